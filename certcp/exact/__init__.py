@@ -1,0 +1,1 @@
+"""Exact arithmetic: what a number means, and the ladder from floats to balls to integers."""
