@@ -1,0 +1,145 @@
+"""The prediction sets that a threshold defines. Float end points round outward."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from certcp.errors import InputError, brief
+from certcp.exact.float_arrays import Reals
+from certcp.exact.floats import U
+from certcp.exact.numbers import Extended, Number, extended, float_above, float_below, rational
+from certcp.exact.scores import Column, Scores, as_scores, is_column
+
+
+@dataclass(frozen=True)
+class Interval:
+    """The real numbers from `lower` to `upper`, ends included; empty if lower > upper."""
+
+    lower: Extended
+    upper: Extended
+
+    @property
+    def is_empty(self) -> bool:
+        return self.lower > self.upper
+
+    @property
+    def length(self) -> Extended:
+        return Fraction(0) if self.is_empty else self.upper - self.lower
+
+    def __contains__(self, value: Number) -> bool:
+        return self.lower <= rational(value, "value") <= self.upper
+
+    def floats(self) -> tuple[float, float]:
+        """The nearest floats that enclose the interval."""
+        return float_below(self.lower), float_above(self.upper)
+
+
+def interval(prediction: Number, threshold: Number, *, scale: Number = 1) -> Interval:
+    """{y: |y - prediction| / scale <= threshold}, exactly."""
+    centre, exact_scale = rational(prediction, "prediction"), rational(scale, "scale")
+    if exact_scale <= 0:
+        raise InputError(f"scale={brief(scale)} must be positive; pass the score's denominator")
+    limit = extended(threshold, "threshold")
+    return _widened(centre, centre, limit * exact_scale if isinstance(limit, Fraction) else limit)
+
+
+def quantile_interval(lower: Number, upper: Number, threshold: Number) -> Interval:
+    """{y: max(lower - y, y - upper) <= threshold}, exactly. A negative threshold may empty it."""
+    ends = rational(lower, "lower"), rational(upper, "upper")
+    return _widened(*ends, extended(threshold, "threshold"))
+
+
+def _widened(lower: Fraction, upper: Fraction, margin: Extended) -> Interval:
+    if isinstance(margin, float):
+        return Interval(-margin, margin)
+    return Interval(lower - margin, upper + margin)
+
+
+def intervals(
+    predictions: Column, threshold: Number | Column, *, scale: Number | Column = 1
+) -> tuple[Reals, Reals]:
+    """Float ends that enclose `interval` for each prediction, a few spacings wider.
+
+    `threshold` and `scale` are one value, or one for each prediction.
+
+    Proof: float-intervals.
+    """
+    centre = _finite(as_scores(predictions, "predictions"), "predictions")
+    scales = _finite(_each(scale, len(centre), "scale"), "scale")
+    if (refused := np.flatnonzero(scales.at_most(0))).size:
+        raise InputError(f"scale[{refused[0]}] must be positive; pass the score's denominator")
+    return _enclose(centre, centre, _each(threshold, len(centre), "threshold"), scales)
+
+
+def quantile_intervals(
+    lower: Column, upper: Column, threshold: Number | Column
+) -> tuple[Reals, Reals]:
+    """Float ends that enclose `quantile_interval` for each pair of predictions.
+
+    Proof: float-intervals.
+    """
+    low = _finite(as_scores(lower, "lower"), "lower")
+    high = _finite(_each(upper, len(low), "upper"), "upper")
+    return _enclose(low, high, _each(threshold, len(low), "threshold"), as_scores([1]))
+
+
+def _each(value: Number | Column, size: int, name: str) -> Scores:
+    if not is_column(value):
+        return as_scores([value], name)
+    column = as_scores(value, name)
+    if len(column) != size:
+        raise InputError(f"{name} has {len(column)} values; pass one, or one for each of {size}")
+    return column
+
+
+def _finite(column: Scores, name: str) -> Scores:
+    if (refused := np.flatnonzero(np.isinf(column.floats()[0]))).size:
+        raise InputError(f"{name}[{refused[0]}] is not a finite float; pass finite numbers")
+    return column
+
+
+def _enclose(lower: Scores, upper: Scores, threshold: Scores, scale: Scores) -> tuple[Reals, Reals]:
+    (limit, limit_radius), (factor, factor_radius) = threshold.floats(), scale.floats()
+    with np.errstate(over="ignore", under="ignore", invalid="ignore"):
+        margin = limit * factor
+        slack = limit_radius * (factor + factor_radius) + np.abs(limit) * factor_radius
+        ends = []
+        for side, (end, radius) in ((-1.0, lower.floats()), (1.0, upper.floats())):
+            error = (radius + slack) * (1 + 8 * U) + 4 * U * (np.abs(end) + np.abs(margin))
+            outer = np.nextafter(end + side * margin + side * error, side * math.inf)
+            ends.append(np.where(np.isnan(outer), side * math.inf, outer))
+    nothing = threshold.at_most(-math.inf)
+    return np.where(nothing, math.inf, ends[0]), np.where(nothing, -math.inf, ends[1])
+
+
+def label_set(scores: Mapping[Any, Number] | Column, threshold: Number) -> set[Any]:
+    """The labels whose score is <= the threshold. In a plain sequence, a label is a position."""
+    pairs = dict(scores.items()) if hasattr(scores, "items") else None
+    column = as_scores(scores if pairs is None else list(pairs.values()))
+    labels = range(len(column)) if pairs is None else list(pairs)
+    return {labels[position] for position in np.flatnonzero(column.at_most(threshold))}
+
+
+def label_sets(scores: Any, threshold: Number | Column) -> NDArray[np.bool_]:
+    """Which labels each case accepts, from a matrix with a row for each case.
+
+    `threshold` is one value, or one for each label.
+    """
+    if hasattr(scores, "columns"):  # A frame as one array would round its columns to one type.
+        columns = [scores[name] for name in scores.columns]
+    else:
+        matrix = scores if isinstance(scores, np.ndarray) else np.array(scores, dtype=object)
+        if matrix.ndim != 2:
+            raise InputError("scores is not a matrix; pass a row for each case, all of one length")
+        columns = list(matrix.T)
+    limits = _each(threshold, len(columns), "threshold")
+    accepted = np.empty((len(scores), len(columns)), bool)
+    for label, column in enumerate(columns):
+        limit = limits.element(label % len(limits))
+        accepted[:, label] = as_scores(column, f"scores[:, {label}]").at_most(limit)
+    return accepted

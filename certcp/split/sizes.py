@@ -1,0 +1,42 @@
+"""How many calibration scores a guarantee needs."""
+
+from fractions import Fraction
+
+from certcp.errors import LimitError, brief
+from certcp.exact.binomial import MAX_TRIALS
+from certcp.exact.levels import level
+from certcp.exact.numbers import Number, count
+from certcp.exact.quantiles import fewest_trials
+
+
+def min_size(alpha: Number, delta: Number | None = None, *, order: Number = 1) -> int:
+    """The least n at which the `order`-th largest score is a valid threshold.
+
+    That is the least n with ``rank(n, alpha, delta) <= n + 1 - order``; with delta it is Wilks'
+    sample size. An interval from the r-th smallest to the s-th largest score has order r + s.
+
+    Proofs: finite-threshold, tail-monotone.
+    """
+    exact_alpha, depth = level(alpha, "alpha"), count(order, "order", 1)
+    if delta is None:
+        return marginal_size(exact_alpha, depth)
+    exact_delta = level(delta, "delta")
+    size = fewest_trials(depth - 1, exact_alpha, exact_delta)
+    if size > MAX_TRIALS:
+        raise size_limit(exact_alpha, exact_delta, depth)
+    return size
+
+
+def marginal_size(alpha: Fraction, order: int) -> int:
+    """Least n with (n + 1) alpha >= order. Integer arrays work too.
+
+    Proof: finite-threshold.
+    """
+    return (order * alpha.denominator - 1) // alpha.numerator
+
+
+def size_limit(alpha: Fraction, delta: Fraction, order: int) -> LimitError:
+    return LimitError(
+        f"alpha={brief(alpha)}, delta={brief(delta)} and order={brief(order)} need more scores "
+        "than the limit of 10^15; use a larger alpha or delta"
+    )

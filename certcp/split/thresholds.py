@@ -1,0 +1,140 @@
+"""Thresholds and p-values from calibration scores."""
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from certcp.errors import InputError, brief
+from certcp.exact.levels import level, optional_level, probability
+from certcp.exact.numbers import Number, extended
+from certcp.exact.scores import Column, as_scores, is_column
+from certcp.split.ranks import rank, two_sided_ranks
+
+
+def threshold(scores: Column, alpha: Number, delta: Number | None = None) -> Number:
+    """The score of rank ``rank(n, alpha, delta)``, unrounded; inf if none is large enough.
+
+    A new score is accepted when it is <= the threshold.
+
+    Proofs: split-coverage, pac-bound.
+    """
+    column = as_scores(scores)
+    return _plain(column.order_statistic(rank(len(column), alpha, delta)))
+
+
+def two_sided_thresholds(
+    scores: Column, alpha: Number, delta: Number | None = None
+) -> tuple[Number, Number]:
+    """The scores at `two_sided_ranks`. A new score is accepted between them, ends included.
+
+    Proof: two-sided.
+    """
+    column = as_scores(scores)
+    lower, upper = two_sided_ranks(len(column), alpha, delta)
+    return _plain(column.order_statistic(lower)), _plain(column.order_statistic(upper))
+
+
+class GroupThresholds(Mapping[Any, Number]):
+    """A threshold for each group. A group with no calibration scores has the threshold inf."""
+
+    def __init__(self, thresholds: dict[Any, Number]) -> None:
+        self._thresholds = thresholds
+
+    def __getitem__(self, group: Any) -> Number:
+        return self._thresholds.get(group, math.inf)
+
+    def __contains__(self, group: object) -> bool:
+        return group in self._thresholds
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._thresholds)
+
+    def __len__(self) -> int:
+        return len(self._thresholds)
+
+    def __repr__(self) -> str:
+        return f"GroupThresholds({self._thresholds!r})"
+
+
+def group_thresholds(
+    scores: Column, groups: Iterable[Hashable], alpha: Number, delta: Number | None = None
+) -> GroupThresholds:
+    """`threshold` within each group, which covers 1 - alpha of that group's new scores.
+
+    delta holds for each group alone; divide it by their number to hold for all at once.
+
+    Proof: split-coverage.
+    """
+    column, levels = as_scores(scores), (level(alpha, "alpha"), optional_level(delta, "delta"))
+    members = group_members(groups, len(column))
+    return GroupThresholds(
+        {group: threshold(column.take(rows), *levels) for group, rows in members.items()}
+    )
+
+
+def group_members(groups: Iterable[Hashable], size: int) -> dict[Any, NDArray[np.intp]]:
+    """The positions of each group's rows, with the groups in order of first appearance."""
+    if not is_column(groups):
+        raise InputError(f"groups={brief(groups)} is not a column; pass one label for each score")
+    labels = groups.tolist() if hasattr(groups, "tolist") else list(groups)
+    if len(labels) != size:
+        raise InputError(f"there are {size} scores but {len(labels)} groups; pass one for each")
+    members = defaultdict(list)
+    try:
+        for position, label in enumerate(labels):
+            members[label].append(position)
+    except TypeError:
+        raise InputError(
+            f"groups[{position}]={brief(label)} is no label; pass text or numbers"
+        ) from None
+    for label, rows in members.items():
+        # NaN, NaT and pandas.NA are the values that do not equal themselves.
+        if label is None or str(label == label) != "True":
+            raise InputError(f"groups[{rows[0]}] is missing; give every score a group")
+    return {label: np.array(rows) for label, rows in members.items()}
+
+
+def p_value(scores: Column, score: Number, *, tau: Number | None = None) -> Fraction:
+    """(1 + the number of scores >= `score`) / (n + 1), which exceeds alpha iff it is accepted.
+
+    With `tau` drawn uniformly from [0, 1], ties count by that share and the p-value is exactly
+    uniform. Assumes exchangeable scores.
+
+    Proofs: p-value, smoothed-p-value, p-value-threshold.
+    """
+    extended(score, "score")
+    return p_values(scores, [score], tau=tau)[0]  # type: ignore[no-any-return]
+
+
+def p_values(
+    scores: Column, test_scores: Column, *, tau: Number | Column | None = None
+) -> NDArray[np.object_]:
+    """`p_value` for each test score, as an array of Fractions. `tau` is one value or one each.
+
+    Proofs: p-value, smoothed-p-value.
+    """
+    column, tests = as_scores(scores), as_scores(test_scores, "test_scores")
+    size = len(column) + 1
+    below, at_most = column.counts(tests)
+    if tau is None:
+        distinct, inverse = np.unique(below, return_inverse=True)
+        values = [Fraction(size - smaller, size) for smaller in distinct.tolist()]
+        return np.array(values, object)[inverse]
+    draws = list(tau) if is_column(tau) else [tau] * len(tests)
+    if len(draws) != len(tests):
+        raise InputError(f"there are {len(tests)} test scores but {len(draws)} values of tau")
+    larger, tied = (size - 1 - at_most).tolist(), (1 + at_most - below).tolist()
+    shares = [probability(draw, "tau") for draw in draws]
+    return np.array(
+        [(x + share * y) / size for x, y, share in zip(larger, tied, shares, strict=True)], object
+    )
+
+
+def _plain(element: Number) -> Number:
+    """A Python number where one means the same; a float32 keeps its type, and so its meaning."""
+    return element.item() if isinstance(element, np.float64 | np.integer) else element
