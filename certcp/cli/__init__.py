@@ -1,0 +1,65 @@
+"""The ``certcp`` command. Each file in ``commands`` is one subcommand, loaded only if it runs."""
+
+import os
+import pkgutil
+import sys
+from importlib import import_module
+
+import click
+
+from certcp.cli import commands
+from certcp.errors import CertcpError
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+CLOSED_PIPE = 141
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="certcp")
+def certcp() -> None:
+    """Exact verification and certification for conformal prediction.
+
+    Exit status: 0 holds, 1 does not hold, 2 bad input, 3 borderline.
+    """
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run a command and return its exit status. Bad input gets one line and no traceback."""
+    try:
+        with certcp.make_context(
+            "certcp", sys.argv[1:] if arguments is None else arguments
+        ) as context:
+            status = certcp.invoke(context) or 0
+        sys.stdout.flush()
+    except click.exceptions.Exit as stop:
+        return stop.exit_code
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message(), err=True)
+        return BAD_INPUT
+    except click.ClickException as error:
+        return _refuse(f"{error.format_message()} See --help.")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Nothing more to flush.
+        return CLOSED_PIPE
+    except (CertcpError, OSError) as error:
+        return _refuse(str(error))
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return int(status)
+
+
+def _refuse(message: str) -> int:
+    click.echo(f"certcp: error: {' '.join(message.splitlines())}", err=True)
+    return BAD_INPUT

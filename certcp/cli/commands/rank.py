@@ -1,0 +1,22 @@
+"""``certcp rank``."""
+
+import click
+
+from certcp.cli.options import json_option, level_options, read_alpha
+from certcp.cli.printing import show
+from certcp.exact.levels import optional_level
+from certcp.exact.numbers import count
+from certcp.reports.answers import rank_answer
+from certcp.split.ranks import rank
+
+
+@click.command("rank")
+@click.option("--n", required=True, metavar="COUNT", help="Number of calibration scores.")
+@level_options
+@json_option
+def command(
+    n: str, alpha: str | None, coverage: str | None, delta: str | None, as_json: bool
+) -> None:
+    """Which of n sorted scores to use as the threshold."""
+    size, levels = count(n, "n"), (read_alpha(alpha, coverage), optional_level(delta, "delta"))
+    show(rank_answer(size, rank(size, *levels), *levels), as_json)

@@ -1,0 +1,42 @@
+"""``certcp size``."""
+
+import click
+
+from certcp.cli.options import json_option, level_options, read_alpha
+from certcp.cli.printing import show
+from certcp.errors import InputError
+from certcp.exact.levels import optional_level
+from certcp.exact.numbers import count
+from certcp.reports.answers import plan_answer, size_answer
+from certcp.split.sizes import min_size
+
+
+@click.command("size")
+@level_options
+@click.option("--order", metavar="COUNT", help="Use the order-th largest score. [default: 1]")
+@click.option("--below", metavar="WIDTH", help="Plan: how far under target coverage may fall.")
+@click.option("--above", metavar="WIDTH", help="Plan: how far over target coverage may rise.")
+@json_option
+def command(
+    alpha: str | None,
+    coverage: str | None,
+    delta: str | None,
+    order: str | None,
+    below: str | None,
+    above: str | None,
+    as_json: bool,
+) -> None:
+    """How many calibration scores are needed.
+
+    With --below, plan a size at which the marginal rank's coverage stays near its target.
+    """
+    levels = read_alpha(alpha, coverage), optional_level(delta, "delta")
+    if below is None and above is None:
+        depth = 1 if order is None else count(order, "order", 1)
+        show(size_answer(min_size(*levels, order=depth), *levels, depth), as_json)
+        return
+    if below is None or delta is None or order is not None:
+        raise InputError("a plan takes --delta and --below, and no --order")
+    from certcp.split.plans import plan_size
+
+    show(plan_answer(plan_size(*levels, below=below, above=above)), as_json)

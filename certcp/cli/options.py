@@ -1,0 +1,68 @@
+"""Options that several commands share, and the reading of their values."""
+
+import re
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any, TypeVar
+
+import click
+
+from certcp.errors import InputError, LimitError, brief
+from certcp.exact.levels import level
+from certcp.exact.numbers import count
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+MAX_LISTED = 10**7
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+
+def level_options(command: Command) -> Command:
+    """--alpha or --coverage, and --delta."""
+    for name, text in (
+        ("--delta", "Share of calibration sets that may fall under target, such as 0.05."),
+        ("--coverage", "Target coverage, such as 90%, in place of --alpha."),
+        ("--alpha", "Miscoverage allowed, such as 0.1, 1/10 or 10%."),
+    ):
+        command = click.option(name, metavar="LEVEL", help=text)(command)
+    return command
+
+
+def read_alpha(alpha: str | None, coverage: str | None) -> Fraction:
+    return _read_alphas(alpha, coverage, lambda text: [text])[0]
+
+
+def read_alphas(alpha: str | None, coverage: str | None) -> list[Fraction]:
+    return _read_alphas(alpha, coverage, lambda text: text.split(","))
+
+
+def _read_alphas(
+    alpha: str | None, coverage: str | None, split: Callable[[str], list[str]]
+) -> list[Fraction]:
+    if alpha is not None and coverage is None:
+        return [level(text, "alpha") for text in split(alpha)]
+    if coverage is not None and alpha is None:
+        return [1 - level(text, "coverage") for text in split(coverage)]
+    raise InputError("give exactly one of --alpha and --coverage, such as --alpha 0.1")
+
+
+def read_counts(text: str, name: str) -> range | list[int]:
+    """Whole numbers and inclusive ranges: ``10:1000``, ``10:1000:10`` or ``50,100,200:205``."""
+    if re.search(r"\d,0\d", text):
+        raise InputError(f"{name}={brief(text)} looks grouped in thousands; write 1000, not 1,000")
+    parts = [_read_range(part, name) for part in text.split(",")]
+    if len(parts) == 1:
+        return parts[0]
+    if sum(len(part[: MAX_LISTED + 1]) for part in parts) > MAX_LISTED:
+        raise LimitError(f"{name}={brief(text)} lists over 10^7 values; give one range instead")
+    return [value for part in parts for value in part]
+
+
+def _read_range(text: str, name: str) -> range:
+    first, *rest = text.split(":", 2)
+    start = count(first, name)
+    stop = count(rest[0], name) if rest else start
+    if stop < start:
+        raise InputError(f"{name}={brief(text)} runs backwards; write it like 10:1000")
+    return range(start, stop + 1, count(rest[1], f"the step of {name}", 1) if rest[1:] else 1)

@@ -1,0 +1,65 @@
+"""Numbers and standing phrases for people to read. Bounds are printed rounded outward."""
+
+import textwrap
+from collections.abc import Iterable
+from decimal import Decimal
+from fractions import Fraction
+
+from certcp.exact.numbers import to_text
+from certcp.exact.real import Known, Real
+
+DIGITS = 6
+ASSUMPTIONS = {
+    "exchangeable": "calibration and new scores are exchangeable",
+    "i.i.d.": "calibration and new scores are i.i.d.",
+}
+
+
+def at_least(value: Real | Fraction, digits: int = DIGITS) -> str:
+    """The value rounded down."""
+    return _text(_bounds(value, digits)[0])
+
+
+def at_most(value: Real | Fraction, digits: int = DIGITS) -> str:
+    """The value rounded up."""
+    return _text(_bounds(value, digits)[1])
+
+
+def level_words(alpha: Fraction, delta: Fraction | None) -> str:
+    words = f"alpha = {to_text(alpha)}"
+    return words if delta is None else f"{words}, delta = {to_text(delta)}"
+
+
+def ordinal(number: int) -> str:
+    suffix = {1: "st", 2: "nd", 3: "rd"}.get(0 if number % 100 // 10 == 1 else number % 10, "th")
+    return f"{number}{suffix}"
+
+
+def summary(headline: str, facts: Iterable[tuple[str, str]]) -> str:
+    """A headline above labelled lines, wrapped for a terminal."""
+    rows = list(facts)
+    width = max(len(label) for label, _ in rows) + 2
+    lines = [
+        textwrap.fill(
+            text,
+            width=100,
+            initial_indent=f"  {label:<{width}}",
+            subsequent_indent=" " * (width + 2),
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+        for label, text in rows
+    ]
+    return "\n".join([headline, "", *lines])
+
+
+def _bounds(value: Real | Fraction, digits: int) -> tuple[Decimal, Decimal]:
+    """Near 1 the leading nines do not count as digits, so 1 - 1e-12 is not shown as 0.999999."""
+    real = Known(value) if isinstance(value, Fraction) else value
+    if Fraction(99, 100) < real < 1:
+        digits += min(-real.complement().bounds(1)[1].adjusted() - 1, 30)
+    return real.bounds(digits)
+
+
+def _text(value: Decimal) -> str:
+    return f"{value:f}" if 0 <= value.adjusted() < 16 else f"{value:g}"

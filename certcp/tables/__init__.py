@@ -1,0 +1,1 @@
+"""Lookup tables of ranks and sizes."""

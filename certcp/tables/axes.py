@@ -1,0 +1,64 @@
+"""The axes of a table: one value or many, made exact."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from certcp.errors import LimitError, brief
+from certcp.exact.float_arrays import Ints
+from certcp.exact.levels import level
+from certcp.exact.numbers import Number, count
+from certcp.exact.quantile_grids import span
+from certcp.exact.scores import Column, is_column
+
+MAX_CELLS = 10**8
+MAX_ENTRY = 2**63 - 2
+"""Tables hold 64-bit integers."""
+
+
+def level_axis(values: Number | Column, name: str) -> list[Fraction]:
+    if not is_column(values):
+        return [level(values, name)]
+    # Iterating over a data frame's column would widen a float32 and change what it means.
+    items = np.asarray(values).ravel() if hasattr(values, "__array__") else values
+    return [level(value, name) for value in items]
+
+
+def count_axis(values: Number | Column, name: str, least: int) -> Ints | range:
+    """Whole numbers, as a range if they form one and otherwise as an array of the table's own."""
+    if isinstance(values, range):
+        if values[MAX_CELLS:]:
+            raise too_many_cells(f"{name} alone has more")
+        _check_ends(*(span(values) if values else (least, least)), name, least)
+        return values if values else range(0)
+    if not is_column(values):
+        values = [values]
+    if hasattr(values, "__array__"):
+        values = np.asarray(values).ravel()
+        if values.dtype == np.float64 and _are_small_integers(values):
+            values = values.astype(np.int64)
+    if not isinstance(values, np.ndarray) or values.dtype.kind not in "iu":
+        values = np.array([count(value, name, least) for value in values], object)
+    if not len(values):
+        return range(0)
+    low, high = span(values)
+    _check_ends(low, high, name, least)
+    if high - low + 1 == len(values) and (values[1:] > values[:-1]).all():
+        return range(low, high + 1)
+    return np.array(values, np.int64)
+
+
+def too_many_cells(found: str) -> LimitError:
+    return LimitError(f"a table may have 10^8 cells, and {found}; split it into several")
+
+
+def _are_small_integers(values: np.ndarray) -> bool:
+    return bool(((values == np.floor(values)) & (np.abs(values) <= 2**53)).all())
+
+
+def _check_ends(low: int, high: int, name: str, least: int) -> None:
+    count(low, name, least)
+    if high > MAX_ENTRY:
+        raise LimitError(
+            f"{name}={brief(high)} is past the limit of 2^63 - 2 for a table; ask for it singly"
+        )

@@ -1,0 +1,69 @@
+"""Tables of ranks."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from certcp.exact.binomial import check_trials
+from certcp.exact.float_arrays import Ints, exact_integers
+from certcp.exact.numbers import Number
+from certcp.exact.quantile_arrays import Pairs
+from certcp.exact.quantile_grids import as_array, misses_grid, span
+from certcp.exact.scores import Column
+from certcp.split.ranks import marginal_rank
+from certcp.tables.axes import count_axis, level_axis
+from certcp.tables.failures import failure_upper
+from certcp.tables.table import Block, Table
+
+
+def rank_table(
+    n: Number | Column,
+    alpha: Number | Column,
+    delta: Number | Column | None = None,
+    *,
+    coverage: bool = False,
+    failure: bool = False,
+) -> "RankTable":
+    """`rank` at every combination of n, alpha and delta; each is one value or many.
+
+    `coverage` adds each cell's exact marginal coverage k / (n + 1). `failure` adds
+    `failure_upper`, a bound on the chance that i.i.d. calibration scores cover less than 1 - alpha.
+
+    Proofs: split-coverage, pac-bound.
+    """
+    deltas = None if delta is None else level_axis(delta, "delta")
+    return RankTable(count_axis(n, "n", 0), level_axis(alpha, "alpha"), deltas, coverage, failure)
+
+
+class RankTable(Table):
+    """The result of `rank_table`. Rank n + 1 means that no finite threshold exists."""
+
+    kind = "rank_table"
+    counted = "n"
+
+    def __init__(
+        self,
+        sizes: Ints | range,
+        alphas: list[Fraction],
+        deltas: list[Fraction] | None,
+        coverage: bool,
+        failure: bool,
+    ) -> None:
+        super().__init__(sizes, alphas, deltas)
+        if len(sizes) and (deltas is not None or failure):
+            check_trials(span(sizes)[1])
+        self.answers = ("rank", *["coverage"] * coverage, *["failure_upper"] * failure)
+        self.columns = ("n", *self.levels, *self.answers)
+
+    def block(self, pairs: Pairs, counts: Ints | range) -> Block:
+        n = as_array(counts)
+        if self.deltas is None:
+            ranks = np.empty((len(pairs.alpha), len(n)), np.int64)
+            for row, index in enumerate(pairs.alpha):
+                alpha = self.alphas[index]
+                ranks[row] = marginal_rank(exact_integers(n, alpha), alpha)
+        else:
+            ranks = n - misses_grid(counts, pairs)
+        if "failure_upper" in self.answers:
+            return {"rank": ranks, "failure_upper": failure_upper(n, ranks, pairs)}
+        return {"rank": ranks}
