@@ -1,6 +1,15 @@
+from . import certificates as certificates
+from . import full as full
+from . import testing as testing
+from .certificates.verification import verify as verify
 from .errors import CertcpError as CertcpError
+from .errors import CertificateError as CertificateError
 from .errors import InputError as InputError
 from .errors import LimitError as LimitError
+from .exact.enumeration import exact_coverage as exact_coverage
+from .exact.enumeration import exchangeable_law as exchangeable_law
+from .exact.enumeration import iid_law as iid_law
+from .exact.enumeration import worst_ties as worst_ties
 from .exact.real import Real as Real
 from .files.table_writers import write_table as write_table
 from .split.law import CoverageLaw as CoverageLaw
