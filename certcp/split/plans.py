@@ -31,7 +31,7 @@ _BRANCHES = 3
 
 @dataclass(frozen=True)
 class SizePlan:
-    """Sizes at which coverage leaves [1 - alpha - below, 1 - alpha + above] with chance <= delta."""
+    """Sizes at which coverage leaves its window around 1 - alpha with chance at most delta."""
 
     alpha: Fraction
     delta: Fraction
