@@ -47,37 +47,62 @@ class Scores:
         """The k-th smallest score as it was given; -inf for k = 0 and +inf for k = n + 1."""
         if not 1 <= k <= len(self):
             return math.inf if k else -math.inf
-        key = np.partition(self.keys, k - 1)[k - 1]
         if self.items is None:
-            return key
-        tied = self._in_exact_order(np.flatnonzero(self.keys == key))
-        return self.element(tied[k - 1 - np.count_nonzero(self.keys < key)])
+            return np.partition(self.keys, k - 1)[k - 1]
+        lower, upper = self._key_bounds()
+        floor = np.partition(lower, k - 1)[k - 1]
+        ceiling = floor if upper is lower else np.partition(upper, k - 1)[k - 1]
+        close = self._in_exact_order(np.flatnonzero((upper >= floor) & (lower <= ceiling)))
+        return self.element(close[k - 1 - np.count_nonzero(upper < floor)])
+
+    def position(self, value: Extended) -> tuple[int, int]:
+        """How many scores lie below the value, and how many at or below it."""
+        below, _, signs = self._sides(value)
+        certain = int(np.count_nonzero(below))
+        return certain + int((signs < 0).sum()), certain + int((signs <= 0).sum())
+
+    def at_most(self, limit: Number, name: str = "threshold") -> NDArray[np.bool_]:
+        """Which scores are <= the limit."""
+        accepted, close, signs = self._sides(extended(limit, name))
+        accepted[close] = signs <= 0
+        return accepted
 
     def counts(self, tests: "Scores") -> tuple[Ints, Ints]:
-        """For each test score, how many of these lie below it, and how many at or below it."""
-        if self.items is None and tests.items is None and self.keys.dtype == tests.keys.dtype:
-            return _positions(self.keys, tests.keys, tests.keys)
-        below, at_most = _positions(*_near(self.keys, tests.keys))
-        for cell in np.flatnonzero(below < at_most).tolist():
+        """`position` for each test score."""
+        if len(tests) == 1:
+            smaller, no_larger = self.position(tests.exact(0))
+            return np.array([smaller]), np.array([no_larger])
+        keys, lower, upper = self.keys, tests.keys, tests.keys
+        alike = self.items is None and tests.items is None and keys.dtype == lower.dtype
+        if not alike:
+            kind = _coarser(keys, lower)
+            keys, (lower, upper) = _cast(keys, kind), _window(_cast(lower, kind))
+        keys = np.sort(keys)
+        below, at_most = np.searchsorted(keys, lower), np.searchsorted(keys, upper, "right")
+        for cell in () if alike else np.flatnonzero(below < at_most).tolist():
             value, close = tests.exact(cell), (below[cell], at_most[cell])
             below[cell] = bisect_left(self._order, value, *close, key=self.exact)
             at_most[cell] = bisect_right(self._order, value, *close, key=self.exact)
         return below, at_most
 
-    def at_most(self, limit: Number, name: str = "threshold") -> NDArray[np.bool_]:
-        """Which scores are <= the limit."""
-        value = extended(limit, name)
-        keys, lower, upper = _near(self.keys, np.array([nearest_float(value)]))
-        accepted: NDArray[np.bool_] = keys < lower[0]
-        close = np.flatnonzero(~accepted & (keys <= upper[0]))
-        distinct, inverse = self._distinct(close)
-        accepted[close] = np.array([exact <= value for exact in distinct], bool)[inverse]
-        return accepted
+    def _key_bounds(self) -> tuple[NDArray[Any], NDArray[Any]]:
+        """Bounds on the key that each score would have, had it been rounded just once."""
+        return self.keys, self.keys
+
+    def _sides(self, value: Extended) -> tuple[NDArray[np.bool_], NDArray[np.intp], Ints]:
+        """Which keys show a score below the value; the undecided positions; their exact signs."""
+        kind = _coarser(self.keys)
+        least, most = _window(_cast(np.array([nearest_float(value)]), kind))
+        lower, upper = self._key_bounds()
+        below = _cast(upper, kind) < least
+        close = np.flatnonzero(~below & (_cast(lower, kind) <= most))
+        distinct, inverse = self._distinct(close) if len(close) else ([], close)
+        signs = np.array([(exact > value) - (exact < value) for exact in distinct], np.int64)
+        return below, close, signs[inverse]
 
     def floats(self) -> tuple[Reals, Reals]:
         """(centre, radius): each finite score lies within radius of its float64 centre."""
-        kind = self.keys.dtype if self.keys.dtype.kind == "f" else np.dtype(np.float64)
-        coarse = np.finfo(kind if kind.itemsize < 8 else np.float64)
+        coarse = np.finfo(_coarser(self.keys))
         with np.errstate(over="ignore", under="ignore"):
             centre = self.keys.astype(np.float64)
             return centre, np.abs(centre) * float(coarse.eps) + float(coarse.smallest_subnormal)
@@ -94,6 +119,8 @@ class Scores:
         return order
 
     def _in_exact_order(self, positions: NDArray[np.intp]) -> NDArray[np.intp]:
+        if len(positions) == 1:
+            return positions
         distinct, inverse = self._distinct(positions)
         places = np.argsort(sorted(range(len(distinct)), key=distinct.__getitem__))
         return positions[np.argsort(places[inverse], kind="stable")]
@@ -165,27 +192,25 @@ def _missing(name: str, position: int, what: str) -> InputError:
     return InputError(f"{name}[{position}] is {what}; fix it or leave it out, which changes n")
 
 
-def _near(
-    keys: NDArray[Any], tests: NDArray[Any]
-) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
-    """The keys in the coarser float type of the two, and a window around each test.
+def _coarser(*arrays: NDArray[Any]) -> np.dtype[Any]:
+    """The narrowest float type among the arrays, and float64 at the widest."""
+    kinds = [array.dtype for array in arrays if array.dtype.kind == "f"]
+    return min([np.dtype(np.float64), *kinds], key=lambda kind: kind.itemsize)
 
-    Each cast value is within one spacing of the number that it stands for, so a key outside a
-    test's window lies on the same side of that test in exact arithmetic.
-    """
-    kinds = [array.dtype for array in (keys, tests) if array.dtype.kind == "f"]
-    kind = min([np.dtype(np.float64), *kinds], key=lambda dtype: dtype.itemsize)
+
+def _cast(keys: NDArray[Any], kind: np.dtype[Any]) -> NDArray[Any]:
+    if keys.dtype == kind:
+        return keys
     with np.errstate(over="ignore", under="ignore"):
-        lower = upper = tests.astype(kind)
-        for _ in range(2):
-            lower, upper = np.nextafter(lower, -np.inf), np.nextafter(upper, np.inf)
-        return keys.astype(kind, copy=False), lower, upper
+        return keys.astype(kind)
 
 
-def _positions(keys: NDArray[Any], lower: NDArray[Any], upper: NDArray[Any]) -> tuple[Ints, Ints]:
-    """How many keys lie below each `lower`, and how many at or below each `upper`."""
-    if len(lower) == 1:
-        below, at_most = np.count_nonzero(keys < lower[0]), np.count_nonzero(keys <= upper[0])
-        return np.array([below]), np.array([at_most])
-    ordered = np.sort(keys)
-    return np.searchsorted(ordered, lower, "left"), np.searchsorted(ordered, upper, "right")
+def _window(keys: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Two floats down and two up.
+
+    A cast key is within one spacing of the number that it stands for, so another key outside this
+    window lies on the same side in exact arithmetic.
+    """
+    with np.errstate(over="ignore", under="ignore"):
+        lower, upper = np.nextafter(keys, -np.inf), np.nextafter(keys, np.inf)
+        return np.nextafter(lower, -np.inf), np.nextafter(upper, np.inf)

@@ -1,0 +1,109 @@
+"""Find the header among the first rows of a file. Every row after it is data, good or bad."""
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from certcp.errors import InputError
+
+HEAD = 200
+"""How many filled rows are looked at."""
+
+_NUMERAL = re.compile(r"(?=.*\d)[\d\s.,'\u2019%+\u2212-]+(e[+-]?\d+)?|[+-]?inf(inity)?", re.I)
+_MISSING = re.compile(r"|-+|\.|\?|#?n/?a|-?nan|<na>|null|none|missing|#\S+[!?]", re.I)
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> int:
+        return sum(bool(cell.strip()) for cell in self.cells)
+
+    def cell(self, column: int) -> str:
+        return self.cells[column].strip() if column < len(self.cells) else ""
+
+
+class Layout(NamedTuple):
+    header: Row | None
+    data_line: int
+    """The first line that may hold data."""
+
+
+def canonical(name: str) -> str:
+    """A column's name without the differences of case and spacing that people do not mean."""
+    return re.sub(r"[\s_-]+", "_", name.strip().lstrip("#").strip()).casefold()
+
+
+def is_numeral(cell: str) -> bool:
+    """Whether a cell was meant as a number, well formed or not."""
+    return _NUMERAL.fullmatch(cell.strip()) is not None
+
+
+def numeric_columns(rows: list[list[str]]) -> list[int]:
+    """The columns in which numbers outnumber words."""
+    width = max(map(len, rows), default=0)
+    cells = [[row[column] for row in rows if column < len(row)] for column in range(width)]
+    return [
+        column
+        for column, values in enumerate(cells)
+        if sum(map(is_numeral, values)) >= max(sum(map(_is_word, values)), 1)
+    ]
+
+
+def find_layout(head: list[Row], expected: Collection[str], header_line: int | None) -> Layout:
+    """Where the header is. `head` holds the first rows that are not blank."""
+    if header_line == 0:
+        return Layout(None, 1)
+    if header_line is not None:
+        for row in head:
+            if row.line == header_line:
+                return Layout(row, row.line + 1)
+        raise InputError(f"line {header_line} is blank or too far down to be the header")
+    numeric = numeric_columns([row.cells for row in head[len(head) // 2 :]])
+    candidates = _rows_of_words(head, numeric)
+    if not candidates:
+        _refuse_numbered_header(head)
+        return Layout(None, 1)
+    wanted = set(map(canonical, expected))
+    lines = {row.line for row in head}
+
+    def merit(row: Row) -> tuple[bool, int, int, int]:
+        # Among equals, the top of the last block: a later choice could skip a row of data.
+        top = next(line for line in range(row.line, 0, -1) if line - 1 not in lines)
+        return not wanted.isdisjoint(map(canonical, row.cells)), row.filled, top, -row.line
+
+    header = max(candidates, key=merit)
+    is_title = header.filled == 1 < len(numeric) and header.cell(0) and not merit(header)[0]
+    return Layout(None if is_title else header, header.line + 1)
+
+
+def _is_word(cell: str) -> bool:
+    return not is_numeral(cell) and _MISSING.fullmatch(cell.strip()) is None
+
+
+def _rows_of_words(head: list[Row], numeric: list[int]) -> list[Row]:
+    """The rows above the data that have words where the data has numbers."""
+    if not numeric:
+        return head[:10]
+    rows = []
+    for row in head:
+        cells = [row.cell(column) for column in numeric]
+        if any(map(_is_word, cells)):
+            rows.append(row)
+        elif all(cells) and (row.filled > 1 or len(head[-1].cells) == 1 or not rows):
+            break
+    return rows
+
+
+def _refuse_numbered_header(head: list[Row]) -> None:
+    """pandas heads unnamed columns 0, 1, ..., which would pass for a row of data."""
+    first = [cell.strip() for cell in head[0].cells if cell.strip()] if head else []
+    if first and first == [str(column) for column in range(len(first))]:
+        below = [row.cell(len(head[0].cells) - 1) for row in head[1:]]
+        if below and not any(cell.lstrip("+-").isdigit() for cell in below):
+            raise InputError(
+                f"line {head[0].line} could be a header or data; pass --header-line "
+                f"{head[0].line} if it is a header, or --header-line 0 if there is none"
+            )
