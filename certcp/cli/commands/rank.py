@@ -2,6 +2,8 @@
 
 import click
 
+import certcp
+from certcp.cli.certifying import certificate_option, certifying
 from certcp.cli.options import json_option, level_options, read_alpha
 from certcp.cli.printing import show
 from certcp.exact.levels import optional_level
@@ -13,10 +15,18 @@ from certcp.split.ranks import rank
 @click.command("rank")
 @click.option("--n", required=True, metavar="COUNT", help="Number of calibration scores.")
 @level_options
+@certificate_option
 @json_option
 def command(
-    n: str, alpha: str | None, coverage: str | None, delta: str | None, as_json: bool
+    n: str,
+    alpha: str | None,
+    coverage: str | None,
+    delta: str | None,
+    certificate: str | None,
+    as_json: bool,
 ) -> None:
     """Which of n sorted scores to use as the threshold."""
     size, levels = count(n, "n"), (read_alpha(alpha, coverage), optional_level(delta, "delta"))
-    show(rank_answer(size, rank(size, *levels), *levels), as_json)
+    with certifying(certificate, lambda: certcp.certificates.rank(size, *levels)):
+        answer = rank_answer(size, rank(size, *levels), *levels)
+    show(answer, as_json)

@@ -2,6 +2,8 @@
 
 import click
 
+import certcp
+from certcp.cli.certifying import certificate_option, certifying
 from certcp.cli.options import json_option, level_options, read_alpha
 from certcp.cli.printing import show
 from certcp.errors import InputError
@@ -16,6 +18,7 @@ from certcp.split.sizes import min_size
 @click.option("--order", metavar="COUNT", help="Use the order-th largest score. [default: 1]")
 @click.option("--below", metavar="WIDTH", help="Plan: how far under target coverage may fall.")
 @click.option("--above", metavar="WIDTH", help="Plan: how far over target coverage may rise.")
+@certificate_option
 @json_option
 def command(
     alpha: str | None,
@@ -24,6 +27,7 @@ def command(
     order: str | None,
     below: str | None,
     above: str | None,
+    certificate: str | None,
     as_json: bool,
 ) -> None:
     """How many calibration scores are needed.
@@ -33,10 +37,12 @@ def command(
     levels = read_alpha(alpha, coverage), optional_level(delta, "delta")
     if below is None and above is None:
         depth = 1 if order is None else count(order, "order", 1)
-        show(size_answer(min_size(*levels, order=depth), *levels, depth), as_json)
-        return
-    if below is None or delta is None or order is not None:
+        with certifying(certificate, lambda: certcp.certificates.min_size(*levels, order=depth)):
+            answer = size_answer(min_size(*levels, order=depth), *levels, depth)
+    elif below is None or delta is None or order is not None:
         raise InputError("a plan takes --delta and --below, and no --order")
-    from certcp.split.plans import plan_size
-
-    show(plan_answer(plan_size(*levels, below=below, above=above)), as_json)
+    else:
+        plan = certcp.plan_size(*levels, below=below, above=above)
+        with certifying(certificate, lambda: certcp.certificates.plan(plan)):
+            answer = plan_answer(plan)
+    show(answer, as_json)

@@ -4,6 +4,8 @@ import sys
 
 import click
 
+import certcp
+from certcp.cli.certifying import certificate_option, certifying
 from certcp.cli.options import json_option, level_options, read_alphas, read_counts
 from certcp.cli.printing import progress_bar
 from certcp.errors import InputError
@@ -24,6 +26,7 @@ from certcp.tables.table import PIECE, Table
 @click.option("--pivot", is_flag=True, help="One column for each level, like a printed table.")
 @click.option("-o", "--output", metavar="FILE", help="Write a .csv, .json, .parquet, .md or .tex.")
 @click.option("--format", "form", type=click.Choice(list(WRITERS), case_sensitive=False))
+@certificate_option
 @json_option
 def command(
     n: str | None,
@@ -36,6 +39,7 @@ def command(
     pivot: bool,
     output: str | None,
     form: str | None,
+    certificate: str | None,
     as_json: bool,
 ) -> None:
     """A lookup table of ranks or of minimal sizes.
@@ -58,7 +62,10 @@ def command(
     on_screen = output in (None, "-") and sys.stdout.isatty()
     if on_screen and form == "parquet":
         raise InputError("Parquet is not text; name a file with -o")
-    with progress_bar("Writing the table", len(table) > PIECE and not on_screen) as progress:
+    with (
+        certifying(certificate, lambda: certcp.certificates.table(table), output),
+        progress_bar("Writing the table", len(table) > PIECE and not on_screen) as progress,
+    ):
         if output is None or output == "-":
             form = form or ("markdown" if on_screen else "csv")
             stream_table(table, sys.stdout.buffer, form, pivot, progress)

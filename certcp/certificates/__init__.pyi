@@ -1,0 +1,10 @@
+from .claims import binomial_tail as binomial_tail
+from .claims import min_size as min_size
+from .claims import plan as plan
+from .claims import plan_size as plan_size
+from .claims import rank as rank
+from .documents import Certificate as Certificate
+from .documents import to_bytes as to_bytes
+from .table_claims import rank_table as rank_table
+from .table_claims import size_table as size_table
+from .table_claims import table as table

@@ -1,0 +1,37 @@
+"""`verify`: the checker, called from Python."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from certcp import checker
+from certcp.errors import CertificateError
+
+
+def verify(
+    certificate: str | os.PathLike[str] | bytes | dict[str, Any],
+    data: str | os.PathLike[str] | bytes | None = None,
+) -> dict[str, Any]:
+    """The claim of a certificate, once it is established. Otherwise raises `CertificateError`.
+
+    The certificate is a path, a file's bytes or a dictionary. `data` is the path or the bytes of
+    the file that the claim is about, for the kinds that have one.
+    """
+    try:
+        return checker.check(_content(certificate), None if data is None else _content(data))[0]
+    except checker.FalseClaim as error:
+        raise CertificateError(f"the claim is false: {error}") from error
+    except checker.Rejected as error:
+        raise CertificateError(f"not checked: {error}") from error
+
+
+def _content(source: object) -> bytes:
+    if isinstance(source, bytes):
+        return source
+    if isinstance(source, str | os.PathLike):
+        return checker.read(Path(source))
+    try:
+        return json.dumps(source, separators=(",", ":")).encode()
+    except (TypeError, ValueError, RecursionError) as error:
+        raise checker.Rejected(f"the certificate is not JSON: {error}") from None

@@ -1,0 +1,653 @@
+"""Check a certcp certificate:  python -I -S checker.py CERTIFICATE [DATA]
+
+Exit status: 0 the claim is true, 1 it is false, 2 the file is malformed, unknown or past a limit.
+
+This file stands alone. It needs only the standard library, and only integers decide anything.
+A certificate holds a claim and no hints: all that the claim says is established here. The parts
+are tails, rules, reading, kinds of claim, and the entry points. The format is specified in
+docs/certificate-format.md, and the proofs named here are in proofs/.
+
+Throughout, F(j; n, p) = P(Bin(n, p) <= j). It rises with j and falls with n.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import math
+import re
+import sys
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import cache, lru_cache
+from itertools import accumulate, pairwise
+from pathlib import Path
+from typing import Any
+
+FORMAT, VERSION = "certcp-certificate", 1
+ACCEPT_RULE = "score <= threshold"
+
+MAX_BYTES = 2**26
+MAX_VALUES = 4 * 10**6  # Counted as commas and opening brackets, before parsing.
+MAX_DIGITS, MAX_EXPONENT = 4000, 5000
+MAX_TRIALS = 10**15
+MAX_SHARPNESS = 10**4  # Of a plan: min(alpha, 1 - alpha) over a side's width.
+MAX_EFFORT = 2 * 10**8  # Of a table: see Rule.effort.
+MAX_EXACT_BITS, MAX_TERMS = 10**5, 10**7  # Of one comparison: see compare.
+PRECISIONS = (32, 64, 128, 256, 512, 1024, 2048, 4096)
+HALF = Fraction(1, 2)
+TOO_LARGE = f"the file is past the limit of {MAX_BYTES:,} bytes"
+TOO_CLOSE = "a tail is too close to its level to settle at this n; give the level fewer digits"
+
+
+class Rejected(Exception):
+    """The claim is not established. Raised as such, the file is malformed or unknown."""
+
+    status = 2
+
+
+class PastLimit(Rejected):
+    """The claim may be true, but it is too large to check."""
+
+
+class FalseClaim(Rejected):
+    status = 1
+
+
+def require(holds: bool, otherwise: str, error: type[Rejected] = FalseClaim) -> None:
+    if not holds:
+        raise error(otherwise)
+
+
+# Tails. An integer x "at w bits" stands for x / 2**w, and a unit is 2**-w.
+
+Tail = tuple[int, int, Fraction]  # F(j; n, p), with 0 <= j < n < 2**64 and 0 < p < 1.
+
+
+@lru_cache(256)
+def log_ratio(top: int, bottom: int, w: int) -> int:
+    """ln(top / bottom) for a ratio from 1 to 2, within 3w units, by the series of atanh."""
+    power = (top - bottom << w) // (top + bottom)
+    square, total, odd = power * power >> w, 0, 1
+    while power:
+        total, power, odd = total + power // odd, power * square >> w, odd + 2
+    return 2 * total
+
+
+def log(x: int, w: int) -> int:
+    """ln x, within 3w units for each bit of x."""
+    k = x.bit_length() - 1
+    return k * log_ratio(2, 1, w) + log_ratio(x, 1 << k, w)
+
+
+@cache
+def stirling_coefficients(w: int) -> list[tuple[int, int]]:
+    """B(2i) / (2i (2i - 1)) as ratios, from the tangent numbers in Seidel's triangle."""
+    row, ratios = [0, 1], []
+    for i in range(1, w // 8 + 1):
+        ratios.append((row[-1] * (-1) ** (i - 1) << w, (2 * i - 1) * 4**i * (4**i - 1)))
+        for _ in range(2):
+            row = [0, *accumulate(reversed(row))]
+    return ratios
+
+
+def stirling(x: int, w: int) -> int:
+    """ln x! less a constant, for x >= w. The series is off by less than its first omitted term."""
+    total, power = (2 * x + 1) * log(x, w) // 2 - (x << w), x
+    for top, bottom in stirling_coefficients(w):
+        term = top // (bottom * power)
+        if abs(term) <= 1:
+            break
+        total, power = total + term, power * x * x
+    return total
+
+
+@cache
+def stirling_constant(w: int) -> int:
+    return log(math.factorial(w), w) - stirling(w, w)
+
+
+def log_factorial(x: int, w: int) -> int:
+    return log(math.factorial(x), w) if x < w else stirling(x, w) + stirling_constant(w)
+
+
+@lru_cache(1)
+def mass(j: int, n: int, a: int, b: int, bits: int, scale: int) -> tuple[int, int]:
+    """Bounds at `scale` bits on P(Bin(n, a / b) = j).
+
+    All the roundings together come to less than 2**100 units, and 2**112 are allowed for.
+
+    Proof: checker-mass.
+    """
+    w = bits + 112
+    exponent = log_factorial(n, w) - log_factorial(j, w) - log_factorial(n - j, w)
+    exponent += j * log(a, w) + (n - j) * log(b - a, w) - n * log(b, w)
+    halvings, rest = divmod(exponent, log_ratio(2, 1, w))
+    total, term, i = 0, 1 << w, 1
+    while term:
+        total, term, i = total + term, (term * rest >> w) // i, i + 1
+    slack, shift = total >> bits, w - halvings
+    return (total - slack << scale) >> shift, ((total + slack << scale) >> shift) + 1
+
+
+def depth(bits: int, variance: int, gap_squared: int) -> int:
+    """How many moments give about this precision. A poor guess only widens an enclosure."""
+    spread = bits * bits * variance
+    return bits // 2 + min(spread // (8 * gap_squared + 1), int(spread ** (1 / 3)))
+
+
+def enclose(tail: Tail, bits: int, scale: int) -> tuple[int, int]:
+    """Bounds at `scale` bits on a tail.
+
+    Let q = 1 - p, g = np - j, and M(r) = E[(j - X)(j - X - 1)...(j - X - r + 1); X <= j].
+    Summing (x + 1) q P(X = x + 1) = (n - x) p P(X = x) against these products shows that the
+    ratios R(r) = M(r) / M(r - 1), which lie from 0 to j + 1 - r, satisfy
+
+        R(r) = q r (j + 1 - r) / (g + r (1 + q) + R(r + 1)),   F = (n - j) p P(X = j) / (g + R(1)).
+
+    Proof: checker-tail.
+    """
+    j, n, p = tail
+    a, b = p.as_integer_ratio()
+    mirrored = 2 * (n * a - j * b) < b
+    if mirrored:  # Take the other tail, so that g >= 1/2.
+        j, a = n - 1 - j, b - a
+    c, gap, w = b - a, n * a - j * b, bits + 32
+    terms = min(j, depth(bits, j * c // b, gap * gap // (b * b)))
+    affordable = terms * (1 + bits // 256) * (1 + (bits + b.bit_length()) // 256) <= MAX_TERMS
+    require(affordable or bits == PRECISIONS[0], TOO_CLOSE, PastLimit)
+    low, high = 0, j - terms << w
+    for r in range(terms, 0, -1):
+        top, base = c * r * (j + 1 - r) << 2 * w, gap + r * (b + c) << w
+        low, high = top // (base + b * high), top // (base + b * low) + 1
+    least, most = mass(j, n, a, b, w, scale)
+    top, base = (n - j) * a << w, gap << w
+    low, high = top * least // (base + b * high), top * most // (base + b * low) + 1
+    return ((1 << scale) - high, (1 << scale) - low) if mirrored else (low, high)
+
+
+def exactly(tail: Tail) -> Fraction | None:
+    """A tail's value, if symmetry gives it or its terms are short enough to add up."""
+    j, n, p = tail
+    a, b = p.as_integer_ratio()
+    if p == HALF and 2 * j + 1 == n:
+        return HALF
+    if n * b.bit_length() > MAX_EXACT_BITS:
+        return None
+    total, term = 0, (b - a) ** n
+    for i in range(j + 1):
+        total, term = total + term, term * ((n - i) * a) // ((i + 1) * (b - a))
+    return Fraction(total, b**n)
+
+
+def mark(level: Fraction, bits: int) -> tuple[int, int]:
+    """A scale that resolves both the level and 1 - level, and the level rounded down at it."""
+    a, b = level.as_integer_ratio()
+    scale = bits + 96 + (b // min(a, b - a)).bit_length()
+    return scale, (a << scale) // b
+
+
+def side(tails: Sequence[Tail], level: Fraction, bits: int) -> int:
+    """-1 if the tails surely add up to less than the level, 1 if to more, 0 if this is open."""
+    scale, floor = mark(level, bits)
+    low, high = map(sum, zip((0, 0), *(enclose(tail, bits, scale) for tail in tails), strict=True))
+    return (low > floor) - (high < floor)
+
+
+def compare(tails: Sequence[Tail], level: Fraction) -> int:
+    """The sign of the sum of the tails less a level in (0, 1). Zero is an exact tie."""
+    for bits in PRECISIONS:
+        if sign := side(tails, level, bits):
+            return sign
+        values = [value for value in map(exactly, tails) if value is not None]
+        if len(values) == len(tails):
+            return (sum(values) > level) - (sum(values) < level)
+    raise PastLimit(TOO_CLOSE)
+
+
+# Rules.
+
+
+class Rule:
+    """Whether rank k of n suffices: k / (n + 1) >= 1 - alpha, or F(n - k; n, alpha) <= delta.
+
+    A table asks about neighbouring points, so bounds on the last tail and mass are carried along.
+
+    Proofs: split-coverage, pac-bound, checker-walk.
+    """
+
+    def __init__(self, alpha: Fraction, delta: Fraction | None, words: str = "") -> None:
+        self.alpha, self.delta, self.words = alpha, delta, words
+        self.a, self.b = alpha.as_integer_ratio()
+        self.symmetric = alpha == delta == HALF
+        self.scale, self.floor = mark(delta or HALF, PRECISIONS[0])
+        self.j = self.n = self.reach = 0
+        self.bounds = (0, 0, 0, 0)
+
+    def suffices(self, n: int, k: int) -> bool:
+        if self.delta is None:
+            return k * self.b >= (n + 1) * (self.b - self.a)
+        if not 1 <= k <= n:
+            return k > n
+        if self.symmetric:  # The tail is 1/2 at 2k = n + 1.
+            return 2 * k > n
+        j = n - k
+        near = j >= self.j and n >= self.n and j - self.j + n - self.n < self.reach
+        if sign := near and self.walk(j, n):
+            return sign < 0
+        for bits in PRECISIONS[:2]:
+            self.j, self.n, self.reach = j, n, self.restart_cost(n)
+            masses = mass(j, n, self.a, self.b, 64, self.scale)
+            self.bounds = (*masses, *enclose((j, n, self.alpha), bits, self.scale))
+            if sign := self.walk(j, n):
+                return sign < 0
+        return compare([(j, n, self.alpha)], self.delta) <= 0
+
+    def walk(self, j: int, n: int) -> int:
+        """Carry the bounds to (j, n), rounding outward, and answer as `side` does."""
+        least, most, low, high = self.bounds
+        a, b, c, start = self.a, self.b, self.b - self.a, self.j
+        for size in range(self.n + 1, n + 1):
+            low, high = low - most * a // b - 1, high - least * a // b
+            top, bottom = size * c, (size - start) * b
+            least, most = least * top // bottom, most * top // bottom + 1
+        for i in range(start, j):
+            top, bottom = (n - i) * a, (i + 1) * c
+            least, most = least * top // bottom, most * top // bottom + 1
+            low, high = low + least, high + most
+        self.j, self.n, self.bounds = j, n, (least, most, low, high)
+        return (low > self.floor) - (high < self.floor)
+
+    def restart_cost(self, n: int) -> int:
+        """About how many steps of a walk cost as much as starting afresh at size n."""
+        variance = n * self.a * (self.b - self.a) // self.b**2
+        offset = 2 * self.floor - (1 << self.scale)
+        return 200 + depth(PRECISIONS[0], variance, 2 * variance * offset**2 >> 2 * self.scale)
+
+    def effort(self, entries: int, first: int, last: int) -> int:
+        """About how many steps it takes to check this many entries, from size first to last."""
+        if self.delta is None:
+            return (50 + 2 * entries) * (1 + self.b.bit_length() // 256)
+        limit_trials(last)
+        restart = self.restart_cost(last)
+        walking = (last - first) * (self.a + self.b) // self.b
+        steps = restart + 8 * entries + min(walking, entries * restart)
+        return steps * (1 + self.b.bit_length() // 256) * (1 + self.scale // 512)
+
+    def least_rank(self, first: int, last: int, spare: int) -> None:
+        """At every n from first to last, the least sufficient rank is n - spare."""
+        if spare < -1 or not self.suffices(first, first - spare):
+            fault = "is past n + 1" if spare < -1 else "is not sufficient"
+            raise FalseClaim(f"rank {first - spare} of n = {first} {fault} at {self.words}")
+        if self.suffices(last, last - spare - 1):
+            raise FalseClaim(f"rank {last - spare} of n = {last} is not minimal at {self.words}")
+
+    def least_size(self, order: int, n: int) -> None:
+        """n is the least size at which rank n + 1 - order suffices."""
+        if n > order and self.suffices(n - 1, n - order):
+            raise FalseClaim(f"n = {n} is not minimal for order {order} at {self.words}")
+        if not self.suffices(n, n + 1 - order):
+            raise FalseClaim(f"n = {n} is not sufficient for order {order} at {self.words}")
+
+
+def limit_trials(n: int) -> None:
+    require(n <= MAX_TRIALS, "n is past the limit of 10^15 for a binomial tail", PastLimit)
+
+
+def limit_effort(effort: int) -> None:
+    fault = "the table is past the limit of 2 * 10^8 steps of checking; split it"
+    require(effort <= MAX_EFFORT, fault, PastLimit)
+
+
+class Plan:
+    """Whether the marginal rank's miscoverage leaves its window with chance at most delta.
+
+    That miscoverage follows Beta(u, v), with u = floor((n + 1) alpha) and v = n + 1 - u. It moves
+    up with u and down with v, and both grow with n, so corners bound a whole block of sizes.
+
+    Proofs: beta-law, checker-plan.
+    """
+
+    def __init__(self, alpha: Fraction, delta: Fraction, edges: list[Fraction]) -> None:
+        self.alpha, self.delta = alpha, delta
+        self.edges = [edge for edge in edges if 0 < edge < 1]
+        self.smallest = self.horizon = math.ceil(1 / alpha) - 1
+        nats = Fraction(7, 10) * math.ceil(2 / delta).bit_length()  # More than ln(2 / delta).
+        for edge in self.edges:  # From the horizon on, Bernstein puts each side under delta / 2.
+            width = abs(edge - alpha)
+            wide = width * MAX_SHARPNESS >= min(alpha, 1 - alpha)
+            require(wide, "a width under min(alpha, 1 - alpha) / 10^4 is past the limit", PastLimit)
+            margin = width * 15 / 16
+            bernstein = 2 * nats * (edge * (1 - edge) + margin / 3) / margin**2
+            self.horizon = max(self.horizon, math.ceil(16 / width), math.ceil(bernstein))
+        small = not self.edges or self.horizon <= 2 * MAX_TRIALS
+        require(small, "the plan involves sizes past the limit of 2 * 10^15", PastLimit)
+
+    def tails(self, n: int, m: int) -> list[Tail]:
+        """They add up to a bound on the chance of leaving the window at every size from n to m:
+        an upper bound if n <= m, and a lower bound if n >= m."""
+        a, b = self.alpha.as_integer_ratio()
+        u_n, u_m = (n + 1) * a // b, (m + 1) * a // b
+        over = [(u_m - 1, u_m + n - u_n, edge) for edge in self.edges if edge > self.alpha]
+        under = [(m - u_m, u_n + m - u_m, 1 - edge) for edge in self.edges if edge < self.alpha]
+        return over + under
+
+    def expect(self, met: bool, first: int, last: int) -> None:
+        """The plan is met, or is not, at every size from first to last."""
+        if first <= last and first < self.smallest:
+            require(not met, f"no finite rank exists at n = {first}")
+        if first <= last and last >= self.horizon:
+            require(met, f"the plan is met at n = {last}")
+        n, last, stride = max(first, self.smallest), min(last, self.horizon - 1), 1
+        while n <= last:
+            m = min(n + stride - 1, last)
+            corner, wanted = (self.tails(n, m), -1) if met else (self.tails(m, n), 1)
+            if n == m:
+                found = compare(corner, self.delta) <= 0
+                require(found == met, f"the plan is {'met' if found else 'not met'} at n = {n}")
+            elif side(corner, self.delta, PRECISIONS[0]) != wanted:
+                stride = (m + 1 - n) * 2 // 3
+                continue
+            n, stride = m + 1, stride + stride // 16 + 1
+
+
+# Reading.
+
+WHOLE = re.compile(r"0|[1-9][0-9]*")
+RATIONAL = re.compile(r"(?:0|[1-9][0-9]*)(?:/[1-9][0-9]*|(?:\.[0-9]+)?(?:e([+-]?[0-9]+))?)")
+
+
+def quote(value: object) -> str:
+    text = ascii(value[:60]) if isinstance(value, str) else f"a JSON {type(value).__name__}"
+    return text if len(text) <= 60 else f"{text[:56]}...'"
+
+
+class Fields:
+    """A JSON object, read strictly: each field is taken once, and none may be left over."""
+
+    def __init__(self, value: object, name: str, data: bytes | None = None) -> None:
+        if not isinstance(value, dict):
+            raise Rejected(f"{name} must be an object, not {quote(value)}")
+        self.name, self.given, self.left, self.data = name, value, dict(value), data
+
+    def take(self, name: str) -> Any:
+        require(name in self.left, f"{self.name} lacks the field {name!r}", Rejected)
+        return self.left.pop(name)
+
+    def fixed(self, name: str, value: str) -> None:
+        found = self.take(name)
+        require(found == value, f"{name} must be {value!r} here, not {quote(found)}", Rejected)
+
+    def items(self, name: str) -> list[Any]:
+        found = self.take(name)
+        require(isinstance(found, list), f"{name} must be a list, not {quote(found)}", Rejected)
+        return list(found)
+
+    @staticmethod
+    def spelling(text: object, name: str, pattern: re.Pattern[str]) -> re.Match[str]:
+        if isinstance(text, str) and len(text) > MAX_DIGITS:
+            raise PastLimit(f"{name} is past the limit of {MAX_DIGITS:,} characters")
+        if not isinstance(text, str) or not (match := pattern.fullmatch(text)):
+            like = '"100"' if pattern is WHOLE else '"0.1", "1/3" or "1e-9"'
+            raise Rejected(f"{name} must be a string like {like}, not {quote(text)}")
+        return match
+
+    def whole(self, name: str) -> int:
+        return int(self.spelling(self.take(name), name, WHOLE)[0])
+
+    def wholes(self, name: str) -> list[int]:
+        return [int(self.spelling(text, name, WHOLE)[0]) for text in self.items(name)]
+
+    def probability(self, name: str) -> Fraction:
+        match = self.spelling(self.take(name), name, RATIONAL)
+        modest = abs(int(match[1] or 0)) <= MAX_EXPONENT
+        require(modest, f"{name} has an exponent past the limit of {MAX_EXPONENT:,}", PastLimit)
+        value = Fraction(match[0])
+        require(value <= 1, f"{name} must lie from 0 to 1, not at {quote(match[0])}", Rejected)
+        return value
+
+    def level(self, name: str) -> Fraction:
+        value = self.probability(name)
+        require(0 < value < 1, f"{name} must lie strictly between 0 and 1", Rejected)
+        return value
+
+    def rule(self) -> Rule:
+        alpha, delta = self.level("alpha"), self.level("delta") if "delta" in self.left else None
+        return Rule(alpha, delta, self.words("alpha", "delta"))
+
+    def words(self, *names: str) -> str:
+        return ", ".join(f"{name} = {self.given[name]}" for name in names if name in self.given)
+
+    def attached(self, name: str) -> bytes:
+        """The data that came with the certificate. This field holds its SHA-256 digest."""
+        digest, data, self.data = self.take(name), self.data, None
+        if data is None:
+            raise Rejected("this claim is about a data file; name it after the certificate")
+        same = hashlib.sha256(data).hexdigest() == digest
+        require(same, f"this is not the data that {name} stands for", Rejected)
+        return data
+
+    def finish(self) -> None:
+        for name in self.left:
+            raise Rejected(f"{self.name} has the unknown field {quote(name)}")
+        require(self.data is None, "this kind of claim takes no data file", Rejected)
+
+    def terms(self, iid: bool) -> str:
+        """Finish a conformal claim, whose accept rule and assumption must suit its levels."""
+        assumption = "i.i.d." if iid else "exchangeable"
+        self.fixed("accept_rule", ACCEPT_RULE)
+        self.fixed("assumption", assumption)
+        self.finish()
+        return f"Accept rule: {ACCEPT_RULE}. Assumes {assumption} calibration and new scores."
+
+
+# Kinds of claim. Each reads all its fields, then establishes the claim, then puts it in words.
+
+
+def promise(rule: Rule) -> str:
+    share = "on average over" if rule.delta is None else "for all but a share delta of"
+    return f"covers at least 1 - alpha {share} calibration sets ({rule.words})"
+
+
+def rank(claim: Fields) -> list[str]:
+    n, rule, k = claim.whole("n"), claim.rule(), claim.whole("rank")
+    terms = claim.terms(iid=rule.delta is not None)
+    limit_trials(n if rule.delta else 0)
+    rule.least_rank(n, n, n - k)
+    if k > n:
+        return [f"No finite rank exists: none of n = {n} scores {promise(rule)}.", terms]
+    return [f"Rank {k} of n = {n} scores {promise(rule)}, and no lower rank does.", terms]
+
+
+def min_size(claim: Fields) -> list[str]:
+    rule, order, n = claim.rule(), claim.whole("order"), claim.whole("n")
+    terms = claim.terms(iid=rule.delta is not None)
+    require(order >= 1, "order must be 1 or more", Rejected)
+    limit_trials(n if rule.delta else 0)
+    rule.least_size(order, n)
+    score = f"the score of order {order}, counted from the largest,"
+    return [f"Among n = {n} scores {score} {promise(rule)}, and among fewer it does not.", terms]
+
+
+def plan_size(claim: Fields) -> list[str]:
+    alpha, delta = claim.level("alpha"), claim.level("delta")
+    edges = [alpha + claim.probability("below")]
+    if "above" in claim.left:
+        edges.append(alpha - claim.probability("above"))
+    require(alpha not in edges, "below and above must be more than 0", Rejected)
+    first, stable, plan = claim.whole("first"), claim.whole("stable"), Plan(alpha, delta, edges)
+    terms = claim.terms(iid=True)
+    require(first <= stable and stable > 0, f"stable = {stable} is too small for first = {first}")
+    plan.expect(True, first, first)
+    plan.expect(False, stable - 1, stable - 1)
+    plan.expect(True, stable, max(stable, plan.horizon))
+    plan.expect(False, 0, first - 1)
+    levels = claim.words("alpha", "delta", "below", "above")
+    top = " and at most 1 - alpha + above" if edges[1:] else ""
+    return [
+        f"The plan is first met at n = {first}, and n = {stable} is the least size from which it "
+        f"always is: the marginal rank is finite and covers at least 1 - alpha - below{top} for "
+        f"all but a share delta of calibration sets ({levels}), if scores have no ties.",
+        f"{terms} Ties can only raise the coverage.",
+    ]
+
+
+def binomial_tail(claim: Fields) -> list[str]:
+    n, k, p = claim.whole("n"), claim.whole("k"), claim.probability("p")
+    lower, upper = claim.probability("lower"), claim.probability("upper")
+    terms = claim.terms(iid=True)
+    limit_trials(n)
+
+    def excess(level: Fraction) -> Fraction | int:
+        if not (1 <= k <= n and 0 < p < 1):  # The tail is 0 or 1.
+            return (k <= n * p) - level
+        return compare([(n - k, n, 1 - p)], level) if 0 < level < 1 else HALF - level
+
+    given = claim.given
+    tail = f"P(Bin({n}, {given['p']}) >= {k})"
+    require(excess(lower) >= 0, f"{tail} is less than {given['lower']}")
+    require(excess(upper) <= 0, f"{tail} is more than {given['upper']}")
+    use = f" It bounds the chance that rank {k} of {n} scores covers less than {given['p']}."
+    return [f"{tail} lies from {given['lower']} to {given['upper']}.{use * (1 <= k <= n)}", terms]
+
+
+def rising(values: list[int], name: str) -> list[int]:
+    ordered = bool(values) and all(x < y for x, y in pairwise(values))
+    require(ordered, f"{name} must be one or more numbers that rise strictly", Rejected)
+    return values
+
+
+def listed(column: Fields, key: str, answer: str) -> list[tuple[int, int]]:
+    keys, answers = rising(column.wholes(key), key), column.wholes(answer)
+    require(len(keys) == len(answers), f"{key} and {answer} differ in length", Rejected)
+    return list(zip(keys, answers, strict=True))
+
+
+Column = tuple[Sequence[tuple[int, ...]], int, int, str]  # Entries, least and greatest n, words.
+
+
+def rank_column(column: Fields) -> Column:
+    """Either layout comes down to runs of sizes, over which n - rank stays the same."""
+    if "breakpoints" in column.left:
+        first, last, k = column.whole("from"), column.whole("to"), column.whole("rank")
+        ends = rising([first, *column.wholes("breakpoints"), last + 1], "from, breakpoints, to + 1")
+        runs = [(n, m - 1, first - k + i) for i, (n, m) in enumerate(pairwise(ends))]
+        which = "every n"
+    else:
+        runs = []
+        for n, k in listed(column, "n", "rank"):
+            goes_on = runs and runs[-1][2] == n - k
+            runs.append((runs.pop()[0] if goes_on else n, n, n - k))
+        first, last, which = runs[0][0], runs[-1][1], "each listed n"
+    words = (
+        f"At {which} from {first} to {last}, the table gives the least rank (n + 1 if none) that"
+    )
+    return runs, first, last, words
+
+
+def size_column(column: Fields) -> Column:
+    rows = listed(column, "order", "n")
+    require(rows[0][0] >= 1, "order must be 1 or more", Rejected)
+    words = (
+        f"At each listed order from {rows[0][0]} to {rows[-1][0]}, the table gives the least n at "
+        "which the score of that order, counted from the largest,"
+    )
+    return rows, min(n for _, n in rows), max(n for _, n in rows), words
+
+
+def table(
+    claim: Fields, reader: Callable[[Fields], Column], prove: Callable[..., None]
+) -> list[str]:
+    work, words, effort = [], [], 0
+    for place, value in enumerate(claim.items("columns"), 1):
+        column = Fields(value, f"column {place}")
+        rule, (entries, first, last, subject) = column.rule(), reader(column)
+        column.finish()
+        limit_effort(effort := effort + rule.effort(len(entries), first, last))
+        work.append((rule, entries))
+        words.append(f"{subject} {promise(rule)}.")
+    require(bool(work), "a table needs a column", Rejected)
+    terms = claim.terms(iid=any(rule.delta for rule, _ in work))
+    for rule, entries in work:
+        for entry in entries:
+            prove(rule, *entry)
+    return [*words, terms]
+
+
+KINDS: dict[str, Callable[[Fields], list[str]]] = {
+    "rank": rank,
+    "min_size": min_size,
+    "plan_size": plan_size,
+    "binomial_tail": binomial_tail,
+    "rank_table": lambda claim: table(claim, rank_column, Rule.least_rank),
+    "size_table": lambda claim: table(claim, size_column, Rule.least_size),
+}
+
+
+# Entry points.
+
+
+def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for name, value in pairs:
+        if name in found:
+            raise Rejected(f"the field {quote(name)} occurs twice")
+        found[name] = value
+    return found
+
+
+def parse(text: bytes) -> Any:
+    require(len(text) <= MAX_BYTES, TOO_LARGE, PastLimit)
+    few = sum(map(text.count, b",[{")) <= MAX_VALUES
+    require(few, f"the file is past the limit of {MAX_VALUES:,} values", PastLimit)
+    try:
+        return json.loads(text.decode("utf-8-sig"), object_pairs_hook=unique)
+    except RecursionError:
+        raise Rejected("the file is nested too deeply") from None
+    except ValueError as error:
+        raise Rejected(f"the file is not JSON, or is cut short: {error}") from None
+
+
+def check(text: bytes, data: bytes | None = None) -> tuple[dict[str, Any], list[str]]:
+    """The claim and its words if it is true. Otherwise raises `Rejected`."""
+    document = Fields(parse(text), "the certificate")
+    document.fixed("format", FORMAT)
+    version = document.take("version")
+    known = type(version) is int and version == VERSION
+    require(known, f"this checker knows only version {VERSION} of the format", Rejected)
+    claim = Fields(document.take("claim"), "the claim", data)
+    document.finish()
+    kind = claim.take("kind")
+    if not isinstance(kind, str) or kind not in KINDS:
+        raise Rejected(f"this checker knows no claim of the kind {quote(kind)}")
+    return claim.given, KINDS[kind](claim)
+
+
+def read(path: str | Path) -> bytes:
+    """A file's bytes. Reading stops at the limit, so an endless file is refused too."""
+    try:
+        with Path(path).open("rb") as stream:
+            text = stream.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise Rejected(f"cannot read {str(path)!a}: {error.strerror}") from None
+    require(len(text) <= MAX_BYTES, TOO_LARGE, PastLimit)
+    return text
+
+
+def main(paths: list[str]) -> int:
+    try:
+        usable = len(paths) in (1, 2) and not paths[0].startswith("-")
+        require(usable, "usage: python -I -S checker.py CERTIFICATE [DATA]", Rejected)
+        _, words = check(*map(read, paths))
+    except FalseClaim as error:
+        print(f"The claim is false: {error}.")
+        return error.status
+    except (Rejected, MemoryError) as error:
+        print(f"Not checked: {str(error) or 'out of memory'}.", file=sys.stderr)
+        return Rejected.status
+    print("The claim is true.", *words, sep="\n")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
