@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -12,31 +11,9 @@ from numpy.typing import NDArray
 from certcp.errors import InputError, brief
 from certcp.exact.float_arrays import Reals
 from certcp.exact.floats import U
-from certcp.exact.numbers import Extended, Number, extended, float_above, float_below, rational
+from certcp.exact.numbers import Extended, Number, extended, rational
 from certcp.exact.scores import Column, Scores, as_scores, is_column
-
-
-@dataclass(frozen=True)
-class Interval:
-    """The real numbers from `lower` to `upper`, ends included; empty if lower > upper."""
-
-    lower: Extended
-    upper: Extended
-
-    @property
-    def is_empty(self) -> bool:
-        return self.lower > self.upper
-
-    @property
-    def length(self) -> Extended:
-        return Fraction(0) if self.is_empty else self.upper - self.lower
-
-    def __contains__(self, value: Number) -> bool:
-        return self.lower <= rational(value, "value") <= self.upper
-
-    def floats(self) -> tuple[float, float]:
-        """The nearest floats that enclose the interval."""
-        return float_below(self.lower), float_above(self.upper)
+from certcp.exact.sets import Interval as Interval
 
 
 def interval(prediction: Number, threshold: Number, *, scale: Number = 1) -> Interval:

@@ -1,0 +1,63 @@
+"""Whole columns of numbers as integers over one denominator, with no Fraction for each."""
+
+import math
+import re
+from collections.abc import Iterable
+
+import numpy as np
+
+from certcp.errors import InputError, LimitError
+from certcp.exact.numbers import rational
+from certcp.exact.scores import Column, as_scores
+
+MAX_SCALE_DIGITS = 10_000
+_SCALE_CEILING = 10**MAX_SCALE_DIGITS
+_PLAIN_DECIMAL = re.compile(r"[+-]?\d{1,50}(?:\.\d{0,50})?(?:e[+-]?\d{1,3})?", re.ASCII)
+
+
+def scaled_integers(column: Column, name: str) -> tuple[list[int], int]:
+    """(integers, scale) such that number i of the column means exactly integers[i] / scale."""
+    if isinstance(column, list) and all(
+        type(item) is str and _PLAIN_DECIMAL.fullmatch(item) for item in column
+    ):
+        return _from_decimals(column)
+    scores = as_scores(column, name)
+    if scores.items is not None:
+        values = [rational(item, f"{name}[{i}]") for i, item in enumerate(scores.items)]
+        scale = common_scale({value.denominator for value in values}, name)
+        return [value.numerator * (scale // value.denominator) for value in values], scale
+    keys = scores.keys
+    if keys.dtype.kind != "f":
+        return keys.tolist(), 1
+    try:
+        if keys.dtype == np.float64:
+            return _from_decimals(map(repr, keys.tolist()))
+        return _from_decimals(np.format_float_scientific(key, unique=True) for key in keys)
+    except ValueError:  # Only inf has no digits.
+        position = np.argmax(np.isinf(keys))
+        raise InputError(f"{name}[{position}] is infinite; pass finite numbers") from None
+
+
+def common_scale(scales: Iterable[int], name: str) -> int:
+    common = 1
+    for scale in scales:
+        common = math.lcm(common, scale)
+        if common > _SCALE_CEILING:
+            raise LimitError(
+                f"the common denominator of {name} is past the limit of {MAX_SCALE_DIGITS:,} "
+                "digits; round the fractions to decimals"
+            )
+    return common
+
+
+def _from_decimals(texts: Iterable[str]) -> tuple[list[int], int]:
+    digits, places = [], []
+    for text in texts:
+        mantissa, _, exponent = text.partition("e")
+        whole, _, part = mantissa.partition(".")
+        digits.append(int(whole + part))
+        places.append(len(part) - int(exponent) if exponent else len(part))
+    distinct = {0, *places}
+    most = max(distinct)
+    powers = {place: 10 ** (most - place) for place in distinct}
+    return [x * powers[place] for x, place in zip(digits, places, strict=True)], powers[0]

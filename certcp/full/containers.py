@@ -1,0 +1,71 @@
+"""Adding and reordering rows for a user's model, in the kind of container that they came in.
+
+Every result is a new container, so a model that overwrites its input harms nothing.
+"""
+
+import copy
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from certcp.errors import InputError, brief
+from certcp.exact.scores import is_column
+
+
+def as_container(rows: Any, name: str) -> Any:
+    """A pandas or Polars frame, an array, or else a list."""
+    if hasattr(rows, "columns"):
+        return rows
+    if not is_column(rows) or isinstance(rows, Mapping | set) or hasattr(rows, "toarray"):
+        raise InputError(f"{name}={brief(rows)} has no rows; pass a list, a dense array or a frame")
+    return np.asarray(rows) if hasattr(rows, "__array__") else list(rows)
+
+
+def reordered(rows: Any, order: Sequence[int]) -> Any:
+    if isinstance(rows, list):
+        return [copy.copy(rows[i]) for i in order]
+    if hasattr(rows, "iloc"):
+        return rows.iloc[list(order)].reset_index(drop=True)
+    return rows[list(order)]
+
+
+def with_row(rows: Any, row: Any, name: str) -> Any:
+    """The rows and one more, which the model cannot tell from the others by its type."""
+    if isinstance(rows, list):
+        return [copy.copy(x) for x in (*rows, row)]
+    if hasattr(rows, "columns"):
+        return _frame_with_row(rows, row, name)
+    last = np.asarray(row)
+    if last.size != np.prod(rows.shape[1:]):
+        raise InputError(f"{name} has shape {last.shape}, but a training row has {rows.shape[1:]}")
+    if (rows.dtype.kind in "UST") != (last.dtype.kind in "UST") and rows.dtype != object:
+        raise InputError(f"{name}={brief(row)} is unlike the training {rows.dtype}; use one type")
+    if rows.dtype != last.dtype:
+        rows, last = widened(rows), widened(last)
+    return np.concatenate([rows, last.reshape(1, *rows.shape[1:])])
+
+
+def widened(array: NDArray[Any]) -> NDArray[Any]:
+    """Narrow floats as the float64 of the same meaning: float32 0.1 is 0.1, not 0.100000001."""
+    if array.dtype.kind != "f" or array.dtype.itemsize >= 8:
+        return array
+    texts = (np.format_float_scientific(x, unique=True) for x in array.flat)
+    return np.fromiter(map(float, texts), float).reshape(array.shape)
+
+
+def _frame_with_row(frame: Any, row: Any, name: str) -> Any:
+    names = list(frame.columns)
+    if hasattr(row, "columns"):
+        if len(row) != 1:
+            raise InputError(f"{name} has {len(row)} rows; pass one")
+        row = {label: np.asarray(row[label])[0] for label in row.columns}
+    elif not hasattr(row, "keys"):
+        values = list(row) if is_column(row) else [row]
+        if len(values) != len(names):
+            raise InputError(f"{name} has {len(values)} values; pass one for each of {len(names)}")
+        row = dict(zip(names, values, strict=True))
+    if missing := [label for label in names if label not in row]:
+        raise InputError(f"{name} has no column {brief(missing[0])}; pass every training column")
+    return type(frame)({x: with_row(np.asarray(frame[x]), row[x], f"{name}[{x!r}]") for x in names})

@@ -1,0 +1,129 @@
+"""Users' feature matrices and test points, as integers over one denominator."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from certcp.errors import InputError, brief
+from certcp.exact.decimals import common_scale, scaled_integers
+from certcp.exact.scores import is_column
+
+Rows: TypeAlias = Any
+"""A matrix with a row for each case: nested sequences, an array, a pandas or Polars frame, or a
+mapping from names to columns. One plain column stands for one feature."""
+
+Row: TypeAlias = Any
+"""The features of one case: a sequence, a matrix of one row, or a mapping from names."""
+
+
+class Point(NamedTuple):
+    """Feature j is integers[j] / scale."""
+
+    integers: list[int]
+    scale: int
+
+
+class Features:
+    """Training features, where case i has rows[i][j] / scale, and the reading of test points.
+
+    If training and test columns both have names, they are matched by name.
+    """
+
+    def __init__(self, X: Rows) -> None:
+        self.names = column_names(X)
+        self.rows, self.scale, self.width = _read(X, self.names, "X")
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def check_size(self, size: int) -> None:
+        if len(self) != size:
+            raise InputError(f"X has {len(self)} rows but y has {size}; pass one y for each row")
+
+    def point(self, x: Row) -> Point:
+        if type(x) is not np.ndarray or x.ndim != 1:
+            if hasattr(x, "keys") and not hasattr(x, "columns"):  # A dict, or a row from pandas.
+                x = {name: [x[name]] for name in x.keys()}  # noqa: SIM118
+            elif not is_column(x):
+                x = [x]
+            elif not hasattr(x, "ndim") and column_names(x) is None:
+                x = list(x)
+            if column_names(x) is not None or (len(x) and is_column(x[0])):
+                return self._only(list(self.points(x)))
+        point = Point(*scaled_integers(x, "x"))
+        self._check_width(len(point.integers))
+        return point
+
+    def points(self, X: Rows) -> Iterator[Point]:
+        names = column_names(X)
+        if names is not None and self.names is not None:
+            if missing := [name for name in self.names if name not in names]:
+                raise InputError(
+                    f"the test features have no column {brief(missing[0])}; "
+                    "pass the columns that the model was fitted on"
+                )
+            names = self.names
+        rows, scale, width = _read(X, names, "x")
+        if rows:
+            self._check_width(width)
+        return (Point(list(row), scale) for row in rows)
+
+    def _check_width(self, width: int) -> None:
+        if width != self.width:
+            raise InputError(
+                f"a test point has {width} features but X has {self.width}; "
+                "pass the columns that the model was fitted on"
+            )
+
+    @staticmethod
+    def _only(points: list[Point]) -> Point:
+        if len(points) != 1:
+            raise InputError(f"x has {len(points)} rows; pass one, or call predict_sets for many")
+        return points[0]
+
+
+def column_names(X: Rows) -> list[Any] | None:
+    if isinstance(X, Mapping):
+        return list(X)
+    return list(X.columns) if hasattr(X, "columns") else None
+
+
+def _read(X: Rows, names: list[Any] | None, name: str) -> tuple[list[tuple[int, ...]], int, int]:
+    """The rows as integers, their denominator, and the number of columns."""
+    if names is None:
+        matrix = as_matrix(X, name)
+        size = len(matrix)
+        given = {
+            f"{name}[:, {j}]": column.tolist() if column.dtype.kind in "OUT" else column
+            for j, column in enumerate(matrix.T)
+        }
+    else:  # A frame as one array would round its columns to one type.
+        given = {f"{name}[{label!r}]": X[label] for label in names}
+        size = len(X[names[0]]) if names else len(X)
+    columns = [scaled_integers(column, label) for label, column in given.items()]
+    if any(len(integers) != size for integers, _ in columns):
+        raise InputError(f"the columns of {name} differ in length; give every row every feature")
+    scale = common_scale((own for _, own in columns), name)
+    for integers, own in columns:
+        if (factor := scale // own) > 1:
+            integers[:] = [x * factor for x in integers]
+    rows = list(zip(*(integers for integers, _ in columns), strict=True))
+    return rows if columns else [()] * size, scale, len(columns)
+
+
+def as_matrix(X: Rows, name: str) -> Any:
+    """A two-dimensional array of the same numbers, none of them rounded or widened."""
+    if hasattr(X, "__array__"):
+        matrix = np.asanyarray(X) if isinstance(X, np.ma.MaskedArray) else np.asarray(X)
+    elif is_column(X) and not isinstance(X, set | frozenset | bytes):
+        rows = [list(row) if is_column(row) else [row] for row in X]
+        if len(widths := set(map(len, rows))) > 1:
+            raise InputError(f"the rows of {name} differ in length; give every row every feature")
+        items = (item for row in rows for item in row)
+        matrix = np.fromiter(items, object).reshape(len(rows), max(widths, default=0))
+    else:
+        raise InputError(f"{name}={brief(X)} is not a matrix; pass a row for each case")
+    if matrix.ndim not in (1, 2):
+        raise InputError(f"{name} has shape {matrix.shape}; pass a row for each case")
+    return matrix[:, None] if matrix.ndim == 1 else matrix

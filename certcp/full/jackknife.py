@@ -1,0 +1,146 @@
+"""Jackknife+ and CV+ intervals from leave-out predictions and residuals.
+
+The intervals and the guarantees are those of Barber, Candes, Ramdas and Tibshirani, "Predictive
+inference with the jackknife+" (2021), Theorems 1 and 4.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from certcp.errors import InputError, brief
+from certcp.exact.floats import U
+from certcp.exact.levels import level
+from certcp.exact.numbers import Number, rational
+from certcp.exact.orders import Order
+from certcp.exact.ratios import Ratio
+from certcp.exact.scores import Column, Scores, as_scores, is_column
+from certcp.exact.sets import Interval
+from certcp.full.features import Rows, as_matrix, column_names
+from certcp.full.labels import read_labels
+from certcp.split.ranks import marginal_rank
+
+
+@dataclass(frozen=True)
+class LeaveOutIntervals:
+    """An interval for each test point, and the coverage that each is sure to have."""
+
+    intervals: tuple[Interval, ...]
+    alpha: Fraction
+    coverage_lower: Fraction
+    """At most 1 - 2 alpha, and not 1 - alpha."""
+    assumption: str
+
+    @property
+    def interval(self) -> Interval:
+        """The interval, where there is one test point."""
+        if len(self.intervals) != 1:
+            raise InputError(f"there are {len(self.intervals)} test points; read .intervals")
+        return self.intervals[0]
+
+
+def jackknife_plus(predictions: Rows, residuals: Column, alpha: Number) -> LeaveOutIntervals:
+    """The jackknife+ interval, which covers with probability at least 1 - 2 alpha.
+
+    For the model fitted without row i, `predictions[i]` is its prediction at the test point and
+    `residuals[i]` its residual at row i, signed or not. For many test points, give `predictions`
+    a row for each. Assumes exchangeable data and a fit that is symmetric in its rows.
+
+    Proof: jackknife-plus.
+    """
+    share, column = level(alpha, "alpha"), _finite(residuals, "residuals")
+    models = np.arange(len(column))
+    intervals = _intervals(predictions, column, models, len(column), share)
+    return LeaveOutIntervals(intervals, share, max(1 - 2 * share, Fraction(0)), "exchangeable")
+
+
+def cv_plus(
+    predictions: Rows, residuals: Column, folds: Iterable[int], alpha: Number
+) -> LeaveOutIntervals:
+    """The K-fold CV+ interval, which covers with probability at least 1 - 2 alpha - a loss.
+
+    Row i lies in fold `folds[i]`, from 0 to K - 1, and `residuals[i]` is from the model fitted
+    without that fold. `predictions[j]` is the prediction at the test point without fold j. For
+    many test points, give `predictions` a row for each.
+
+    The loss is 2 (K - 1) / (n + K), or (1 - K / n) / (K + 1) if that is less and the folds are
+    of one size. Assumes i.i.d. data, a symmetric fit, and folds chosen without seeing the data.
+
+    Proof: cv-plus.
+    """
+    share, column = level(alpha, "alpha"), _finite(residuals, "residuals")
+    models, n = read_labels(folds, "folds"), len(column)
+    if len(models) != n:
+        raise InputError(f"there are {n} residuals but {len(models)} folds; pass one for each")
+    sizes = Counter(models)
+    k = len(sizes)
+    if k < 2 or set(sizes) != set(range(k)):
+        raise InputError(
+            f"folds holds {brief(list(sizes))}; number two or more folds from 0, leaving none out"
+        )
+    loss = Fraction(2 * (k - 1), n + k)
+    if len(set(sizes.values())) == 1:
+        loss = min(loss, Fraction(n - k, n * (k + 1)))
+    intervals = _intervals(predictions, column, np.array(models, np.intp), k, share)
+    return LeaveOutIntervals(intervals, share, max(1 - 2 * share - loss, Fraction(0)), "i.i.d.")
+
+
+def _intervals(
+    predictions: Rows, residuals: Scores, models: NDArray[np.intp], width: int, alpha: Fraction
+) -> tuple[Interval, ...]:
+    n, intervals = len(residuals), []
+    k = marginal_rank(n, alpha)
+    for name, given in _test_points(predictions).items():
+        row = _finite(given, name)
+        if len(row) != width:
+            raise InputError(f"{name} has {len(row)} values; pass one for each of {width} models")
+        centres = row.take(models)
+        lower, upper = _shifted(centres, residuals, -1), _shifted(centres, residuals, 1)
+        intervals.append(Interval(lower[n + 1 - k].reduced(), upper[k].reduced()))
+    return tuple(intervals)
+
+
+def _test_points(predictions: Rows) -> Mapping[str, Column]:
+    rows: Iterable[Any]
+    if (names := column_names(predictions)) is not None:
+        columns = [as_scores(predictions[name], f"predictions[{name!r}]") for name in names]
+        rows = zip(*(map(x.element, range(len(x))) for x in columns), strict=True)
+    else:
+        if is_column(predictions) and not hasattr(predictions, "__array__"):
+            predictions = list(predictions)
+        if not (is_column(predictions) and len(predictions) and is_column(next(iter(predictions)))):
+            return {"predictions": predictions}
+        rows = (
+            predictions if isinstance(predictions, list) else as_matrix(predictions, "predictions")
+        )
+    return {f"predictions[{i}]": row for i, row in enumerate(rows)}
+
+
+def _finite(column: Column, name: str) -> Scores:
+    scores = as_scores(column, name)
+    for position in np.flatnonzero(np.isinf(scores.keys)).tolist():
+        rational(scores.element(position), f"{name}[{position}]")
+    return scores
+
+
+def _shifted(centres: Scores, residuals: Scores, side: int) -> Order:
+    """centre + side * |residual| for each row, in order.
+
+    Proof: float-breakpoints.
+    """
+    (centre, centre_radius), (residual, residual_radius) = centres.floats(), residuals.floats()
+    with np.errstate(all="ignore"):
+        middle = centre + side * np.abs(residual)
+        error = 2 * (centre_radius + residual_radius) + 4 * U * np.abs(middle)
+        bounds = np.array([middle - error, middle + error])
+
+    def exact(i: int) -> Ratio:
+        margin = abs(rational(residuals.element(i), "residual"))
+        return Ratio(*(centres.exact(i) + side * margin).as_integer_ratio())
+
+    return Order(bounds, exact)

@@ -1,0 +1,100 @@
+"""The p-value of every candidate at once, as an exact step function."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
+
+from certcp.exact.levels import level
+from certcp.exact.numbers import Extended, Number, rational
+from certcp.exact.ratios import ABOVE_ALL, BELOW_ALL, Ratio
+from certcp.exact.sets import Interval, RealSet
+from certcp.full.residuals import Absolute, OneSided, Residuals, both_sides
+from certcp.split.ranks import marginal_rank
+
+
+class Steps(NamedTuple):
+    """A step function: `at[j]` at `breakpoints[j]`, and `between[j]` just left of it.
+
+    `between` has one more value, for the right of the last breakpoint.
+    """
+
+    breakpoints: tuple[Extended, ...]
+    at: tuple[Fraction, ...]
+    between: tuple[Fraction, ...]
+
+
+class PFunction:
+    """y -> p_y for one test point. Call it for a p-value; `above(alpha)` is the prediction set.
+
+    p_y is the share of all n + 1 scores that are >= the candidate's. With signed residuals it is
+    twice the smaller of the two one-sided p-values, and at most 1.
+
+    Assumes exchangeable data. Proofs: full-coverage, full-quantile-form.
+    """
+
+    def __init__(self, residuals: Residuals, signed: bool) -> None:
+        self.n = len(residuals.offsets)
+        self._centre, self._stretch, self._scale = residuals[:3]
+        self._sides: Sequence[Absolute | OneSided]
+        self._sides = both_sides(residuals) if signed else [Absolute(residuals)]
+
+    @property
+    def prediction(self) -> Fraction:
+        """The prediction of the model fitted without the test point."""
+        return Fraction(self._centre, self._scale)
+
+    def __call__(self, y: Number) -> Fraction:
+        top, bottom = rational(y, "y").as_integer_ratio()
+        t = Ratio(top * self._scale - self._centre * bottom, self._stretch * bottom)
+        return self._p_value(max(side.at(t) for side in self._sides))
+
+    def above(self, alpha: Number) -> RealSet:
+        """{y: p_y > alpha}, which holds the true y with probability at least 1 - alpha."""
+        share = level(alpha, "alpha")
+        k = marginal_rank(self.n, share if len(self._sides) == 1 else share / 2)
+        rejected = sorted(span for side in self._sides for span in side.at_least(k))
+        pieces, reached = [], BELOW_ALL
+        for low, high in [*rejected, (ABOVE_ALL, ABOVE_ALL)]:
+            if not low < reached:
+                pieces.append(Interval(self._candidate(reached), self._candidate(low)))
+            reached = max(reached, high)
+        return RealSet(pieces)
+
+    @cached_property
+    def steps(self) -> Steps:
+        """Every point where p_y changes, with its values. This computes all of up to 2n points."""
+        counts, events = [0] * len(self._sides), []
+        for which, side in enumerate(self._sides):
+            for low, high in side.spans():
+                counts[which] += not low.bottom
+                events += [(end, which, change) for end, change in ((low, 1), (high, -1))]
+        events = sorted((x for x in events if x[0].bottom), key=lambda x: x[0].key())
+        points, at, between = [], [], [self._p_value(max(counts))]
+        following = counts.copy()
+        for j, (t, which, change) in enumerate(events):
+            following[which] += change
+            counts[which] += min(change, 0)  # An open interval holds neither of its ends.
+            if (
+                j + 1 == len(events)
+                or t.key()[0] < events[j + 1][0].key()[0]
+                or t < events[j + 1][0]
+            ):
+                here, after = self._p_value(max(counts)), self._p_value(max(following))
+                if not between[-1] == here == after:
+                    points.append(self._candidate(t))
+                    at.append(here)
+                    between.append(after)
+                counts = following.copy()
+        return Steps(tuple(points), tuple(at), tuple(between))
+
+    def __repr__(self) -> str:
+        return f"<PFunction of n = {self.n} rows>"
+
+    def _p_value(self, objections: int) -> Fraction:
+        size = self.n + 1
+        return Fraction(min(len(self._sides) * (size - objections), size), size)
+
+    def _candidate(self, t: Ratio) -> Extended:
+        top = self._centre * t.bottom + self._stretch * t.top
+        return Ratio(top, self._scale * t.bottom).reduced()

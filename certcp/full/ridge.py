@@ -1,0 +1,165 @@
+"""Full conformal prediction for ridge regression, least squares and the mean."""
+
+import math
+from fractions import Fraction
+from operator import mul
+
+import numpy as np
+
+from certcp.errors import InputError, LimitError, brief
+from certcp.exact.decimals import scaled_integers
+from certcp.exact.floats import U
+from certcp.exact.levels import level
+from certcp.exact.matrices import first_dependent_column, gram, inverse
+from certcp.exact.numbers import Number, rational
+from certcp.exact.ratios import quotient
+from certcp.exact.scores import Column
+from certcp.exact.sets import RealSet
+from certcp.full.features import Point, Rows
+from certcp.full.p_functions import PFunction
+from certcp.full.regressors import Regressor
+from certcp.full.residuals import FLOAT_RANGE, Residuals, offset
+
+MAX_INVERSE_BITS = 2**29
+MAX_DETERMINANT_BITS = 2**18
+
+
+class Ridge(Regressor):
+    """Minimises |y - X b|^2 + penalty |b|^2; a penalty of 0 gives least squares.
+
+    An intercept is not penalised. The score is the absolute residual after the refit. With
+    `signed`, the residual is tested on each side at alpha / 2 instead.
+
+    With G = X'X + penalty I and w = G^-1 x, adding (x, y) moves the coefficients by w t, where
+    t = (y - prediction) / (1 + x'w). So G is inverted once, exactly, for all test points.
+
+    Proofs: ridge-update, float-breakpoints.
+    """
+
+    def __init__(
+        self,
+        X: Rows,
+        y: Column,
+        penalty: Number = 1,
+        intercept: bool = False,
+        *,
+        signed: bool = False,
+    ) -> None:
+        self.penalty, self.intercept = rational(penalty, "penalty"), bool(intercept)
+        if self.penalty < 0:
+            raise InputError(f"penalty={brief(penalty)} is negative; pass 0 or more")
+        super().__init__(X, y, signed)
+        rows, scale = self._features.rows, self._features.scale
+        if self.intercept:
+            rows[:] = [(scale, *row) for row in rows]
+        width = self._features.width + self.intercept
+        self._fit(width)
+        self._offsets = np.array([offset(self._residual(i), self._scale) for i in range(self.n)])
+        floats = np.fromiter((quotient(x, scale) for row in rows for x in row), float)
+        self._columns = floats.reshape(self.n, width).T.copy()
+        self._reach = np.abs(self._columns).max(1, initial=0).tolist()
+
+    def __repr__(self) -> str:
+        return f"<Ridge on {self.n} rows of {self._features.width} features>"
+
+    def _fit(self, width: int) -> None:
+        """Solve the normal equations on the scaled integers."""
+        rows, penalty = self._features.rows, self.penalty * self._features.scale**2
+        _check_size(rows, width, penalty)
+        products = gram([(*row, y) for row, y in zip(rows, self._targets, strict=True)], width + 1)
+        normal: list[list[int | Fraction]] = [list(row[:width]) for row in products[:width]]
+        for j in range(self.intercept, width):
+            normal[j][j] += penalty
+        try:
+            self._inverse, self._denominator = inverse(normal)
+        except ZeroDivisionError:
+            raise self._singular(first_dependent_column(normal) - self.intercept) from None
+        self._solution = self._inverse @ products[width][:width]
+        self._scale = self._denominator * self._target_scale
+
+    def _singular(self, column: int) -> InputError:
+        if not self.n:
+            return InputError("the design is singular: X has no rows; pass at least one")
+        names = self._features.names
+        earlier = "the intercept and earlier columns" if self.intercept else "earlier columns"
+        return InputError(
+            f"the design is singular: on these {self.n} rows, column "
+            f"{brief(column if names is None else names[column])} is zero or a combination of "
+            f"{earlier}; drop it, add rows, or use a penalty above 0"
+        )
+
+    def _residual(self, i: int) -> int:
+        """Row i's residual before the refit, times `_scale`."""
+        fitted: int = sum(map(mul, self._features.rows[i], self._solution))
+        return self._denominator * self._targets[i] - fitted
+
+    def _residuals(self, x: Point) -> Residuals:
+        rows, s, q, c = self._features.rows, self._features.scale, x.scale, self._target_scale
+        point = [q, *x.integers] if self.intercept else x.integers
+        direction = self._inverse @ point  # w = direction * s^2 / bottom
+        square, bottom = s * s, self._denominator * q
+        w = [quotient(square * entry, bottom) for entry in direction]
+        reach = sum(map(mul, self._reach, map(abs, w)))
+        if reach < FLOAT_RANGE:
+            with np.errstate(under="ignore"):
+                slopes = np.dot(w, self._columns)
+        else:
+            slopes, reach = np.full(self.n, math.nan), 0
+
+        def row(i: int) -> tuple[int, int, int]:
+            return q * self._residual(i), s * c * sum(map(mul, rows[i], direction)), bottom * c
+
+        scale = bottom * (c * q)
+        return Residuals(
+            centre=s * q * sum(map(mul, point, self._solution)),
+            stretch=scale + square * c * sum(map(mul, point, direction)),
+            scale=scale,
+            row=row,
+            offsets=self._offsets,
+            slopes=slopes,
+            slack=32 * U * (len(w) + 1) * (1 + reach),
+        )
+
+
+def mean_p_function(y: Column, *, signed: bool = False) -> PFunction:
+    """The p-value of every candidate for the next y, when the model is the mean.
+
+    Proof: ridge-update.
+    """
+    targets, scale = scaled_integers(y, "y")
+    n, total = len(targets), sum(targets)
+    size = max(n, 1)  # With no rows, every candidate has p = 1 whatever the centre.
+    residuals = Residuals(
+        centre=total,
+        stretch=(n + 1) * scale,
+        scale=size * scale,
+        row=lambda i: (n * targets[i] - total, scale, n * scale),
+        offsets=np.array([offset(n * target - total, n * scale) for target in targets]),
+        slopes=np.full(n, 1 / size),
+        slack=32 * U,
+    )
+    return PFunction(residuals, signed)
+
+
+def mean_set(y: Column, alpha: Number, *, signed: bool = False) -> RealSet:
+    """The full-conformal set for the next y, scored by its residual from the mean of all n + 1.
+
+    It holds that y with probability at least 1 - alpha, if all n + 1 are exchangeable.
+
+    Proof: full-coverage.
+    """
+    share = level(alpha, "alpha")
+    return mean_p_function(y, signed=signed).above(share)
+
+
+def _check_size(rows: list[tuple[int, ...]], width: int, penalty: Fraction) -> None:
+    """Refuse by Hadamard's bound on the determinant, whose size every entry of the inverse has."""
+    largest = max((max(map(abs, row), default=0) for row in rows), default=0)
+    entry = (len(rows) * largest**2 + 1) * penalty.denominator + penalty.numerator
+    bits = width * entry.bit_length()
+    if bits > MAX_DETERMINANT_BITS or width**2 * bits > MAX_INVERSE_BITS:
+        raise LimitError(
+            f"the exact inverse for {width} features, scaled to integers of "
+            f"{largest.bit_length()} bits, is past the limit of 64 MiB in all or 32 KiB an entry; "
+            "use fewer features, or round them to fewer decimal places"
+        )
