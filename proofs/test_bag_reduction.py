@@ -46,7 +46,7 @@ def test_divisions_stand_for_their_orderings():
     for bag in bags(5):
         for m in range(1, len(bag) + 1):
             law = certcp.exchangeable_law(unordered, bag, symmetric=True, holdout=m)
-            assert law == by_permutations(lambda x, m=m: unordered(x[:-m], x[-m:]), bag), (bag, m)
+            assert law == by_permutations(lambda x: unordered(x[:-m], x[-m:]), bag), (bag, m)
 
 
 def test_an_iid_law_is_a_mixture_of_bags():

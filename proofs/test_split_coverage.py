@@ -52,7 +52,7 @@ def test_coverage_within_a_group():
         bag = [("ours", 10 + i) for i in range(size)] + [("theirs", i) for i in range(others)]
         for alpha in levels(size):
 
-            def ours_and_covered(calibration, test, alpha=alpha):
+            def ours_and_covered(calibration, test):
                 groups, scores = [x[0] for x in calibration], [x[1] for x in calibration]
                 limit = certcp.group_thresholds(scores, groups, alpha)[test[0]]
                 return test[0] == "ours" and test[1] <= limit

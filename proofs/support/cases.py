@@ -24,3 +24,9 @@ def untied(bag):
 def chance(law, event):
     """The probability of the values that satisfy `event`."""
     return sum((mass for value, mass in law.items() if event(value)), Fraction(0))
+
+
+def score_laws():
+    """Laws on 1, 2, ...: constant, even, and heavy at either end or in the middle."""
+    weights = [(1,), (1, 1), (4, 1), (1, 1, 1), (1, 7, 2), (6, 1, 1, 2)]
+    return [{x: Fraction(w, sum(law)) for x, w in enumerate(law, 1)} for law in weights]

@@ -32,5 +32,11 @@ def test_an_entry_without_its_sections_is_refused(tmp_path):
         index.read(path)
 
 
+def test_every_cited_proof_exists():
+    sources = (index.FOLDER.parent / "certcp").rglob("*.py")
+    missing = {path: missing_from(path.read_text("utf-8")) for path in sources}
+    assert {path: names for path, names in missing.items() if names} == {}
+
+
 def test_an_unknown_name_is_noticed():
     assert missing_from("Proofs: split-coverage,\n    no-such-proof.") == {"no-such-proof"}

@@ -1,0 +1,73 @@
+"""Float interval ends enclose the exact interval.
+
+Topic: Floating point.
+
+Statement: The ends that `intervals` and `quantile_intervals` return, read as their shortest decimals
+or as binary numbers, lie at or outside the exact ends y -+ t v.
+
+Assumptions: Those of float-functions, with gradual underflow; w is the least positive float.
+
+Proof: A number is within half a spacing of its float c, which is at most max(U |c|, w / 2).
+`Scores.floats` gives a radius of twice that, in the column's own precision if that is coarser. With
+radii r, the product t v is within r_t (v + r_v) + |t| r_v of the product of the floats. The factor
+1 + 8 U covers the roundings of that sum of positive terms, and 4 U (|y| + |t v|) covers rounding
+the product and adding it to y. The last addition is within half a spacing of its result, and the
+next float outward, under either reading, lies beyond that half.
+
+Underflow loses at most w / 2 from the product, and w / 4 of what is needed from each of the two
+terms of its radius, as these are doubled. The radius of y has w / 2 to spare, and so has the last
+step: an inexact addition means that 4 U (|y| + |t v|) has that much to spare itself. An overflow
+makes the error infinite, so the end is infinite or NaN, and NaN is replaced by the infinite end.
+
+Checked: Sampled in fractions, from subnormal to overflowing values, in float64, float32 and text.
+"""
+
+import random
+from fractions import Fraction
+
+import numpy as np
+
+import certcp
+from certcp.exact.numbers import extended
+
+
+def texts(rng, low, high, count=250):
+    return [f"{rng.uniform(1, 9):.20f}e{rng.randint(low, high)}" for _ in range(count)]
+
+
+def columns():
+    rng = random.Random(4)
+    for kind, ranges in (
+        (np.float64, [(-1, 1)] * 3),
+        (np.float32, [(-1, 1)] * 3),
+        (object, [(-1, 1)] * 3),
+        (np.float32, [(-45, -38), (-45, -38), (-1, 1)]),
+        (object, [(-325, -320), (-163, -160), (-163, -160)]),
+        (object, [(-1, 1), (-326, -320), (305, 307)]),
+        (np.float64, [(306, 307), (153, 154), (153, 154)]),
+    ):
+        centre, limit, scale = (texts(rng, *exponents) for exponents in ranges)
+        signed = ([rng.choice("+-") + text for text in column] for column in (centre, limit))
+        yield [np.array(column, kind) for column in (*signed, scale)]
+
+
+def assert_enclosed(lower, upper, exact):
+    for reading in (lambda end: extended(end, "end"), float):
+        assert reading(lower) <= exact.lower, exact
+        assert reading(upper) >= exact.upper, exact
+
+
+def test_scaled_intervals():
+    for centre, limit, scale in columns():
+        ends = certcp.intervals(centre, limit, scale=scale)
+        for lower, upper, y, t, v in zip(*ends, centre, limit, scale, strict=True):
+            assert_enclosed(lower, upper, certcp.interval(y, t, scale=v))
+
+
+def test_ends_that_cancel():
+    margins = [Fraction(i, 997) for i in range(1, 300)]
+    for kind in (np.float64, np.float32):
+        low = np.array(margins, kind)
+        ends = certcp.quantile_intervals(low, -low, margins)
+        for lower, upper, y, t in zip(*ends, low, margins, strict=True):
+            assert_enclosed(lower, upper, certcp.quantile_interval(y, -y, t))
