@@ -22,7 +22,9 @@ import certcp
 
 
 def coverage(limit, size):
-    return certcp.exact_coverage(lambda x, test: test <= limit(x), range(1, size + 1), symmetric=True)
+    return certcp.exact_coverage(
+        lambda x, test: test <= limit(x), range(1, size + 1), symmetric=True
+    )
 
 
 def test_the_maximum_is_not_enough():

@@ -2,8 +2,8 @@
 
 Topic: Floating point.
 
-Statement: The ends that `intervals` and `quantile_intervals` return, read as their shortest decimals
-or as binary numbers, lie at or outside the exact ends y -+ t v.
+Statement: The ends that `intervals` and `quantile_intervals` return, read as their shortest
+decimals or as binary numbers, lie at or outside the exact ends y -+ t v.
 
 Assumptions: Those of float-functions, with gradual underflow; w is the least positive float.
 

@@ -9,11 +9,11 @@ in (0, 1) with nine places or fewer means that decimal.
 Assumptions: Legendre's theorem is taken as known: if |x - a / b| < 1 / (2 b^2), then a / b is a
 convergent of x.
 
-Proof: Two such fractions differ by at least 10^-12 > 2^-51. As 2^-52 < 1 / (2 * 10^12), the fraction
-is a convergent, and a later one under the bound would be a second such fraction. A decimal of nine
-places differs from any other such fraction by at least 10^-15, and from its float by at most 2^-54;
-and 10^-15 > 2^-52 + 2^-54. So it snaps to itself or not at all, and it is its float's shortest
-decimal since it has under 16 digits.
+Proof: Two such fractions differ by at least 10^-12 > 2^-51. As 2^-52 < 1 / (2 * 10^12), the
+fraction is a convergent, and a later one under the bound would be a second such fraction. A decimal
+of nine places differs from any other such fraction by at least 10^-15, and from its float by at
+most 2^-54; and 10^-15 > 2^-52 + 2^-54. So it snaps to itself or not at all, and it is its float's
+shortest decimal since it has under 16 digits.
 
 Checked: Constants; sampled against Fraction.limit_denominator, on both sides of the distance 2^-52.
 """

@@ -21,11 +21,12 @@ By Taylor's theorem, moving from z by h changes Phi by phi(z) h to within max |p
 Add 0.098 / s^2 from normal-bound.
 
 As for rounding, 1 / s has a relative error of 4 and the gap, even one step on, an error of
-3 |d| + 4. So h is off by at most 10 |h| + 9 |z| + 1, and the centre by less than 140 + 24 |h|. The
+3 |d| + 5. So h is off by at most 10 |h| + 9 |z| + 1, and the centre by less than 140 + 24 |h|. The
 radius has 256 U, 0.002 / s^2, 0.004 h^2 and 0.008 |h| / s to spare, and s < 2^24. That covers these
 errors, its own roundings, and those of the comparison with a target.
 
-Checked: The series' equation and the critical points symbolically; constants; sampled against balls.
+Checked: The series' equation and the critical points symbolically; constants; sampled against
+balls.
 """
 
 import math
@@ -37,7 +38,14 @@ import sympy
 from flint import arb
 
 from certcp.exact.float_arrays import ARRAYS
-from certcp.exact.float_tails import NORMAL_REACH, NORMAL_VARIANCE, by_normal, gap_below_mean, rate_of, tangent_at
+from certcp.exact.float_tails import (
+    NORMAL_REACH,
+    NORMAL_VARIANCE,
+    by_normal,
+    gap_below_mean,
+    rate_of,
+    tangent_at,
+)
 from certcp.exact.floats import SCALARS
 from proofs.support.balls import U, ball, error, normal_cdf, normal_density, tail_ball, tail_cases
 
@@ -63,7 +71,7 @@ def test_the_constants():
     assert normal_density(z) * z**80 / math.prod(range(1, 82, 2)) < ball(U)
     assert error(1 / math.sqrt(math.tau), normal_density(arb(0))) < 3 * normal_density(arb(0))
     assert NORMAL_VARIANCE * (1 - 4 * U) >= 399
-    assert 0.008 / 2**24 > 1000 * U
+    assert 1000 * U < 0.008 / 2**24
 
 
 def test_the_tangent_against_balls():

@@ -2,12 +2,12 @@
 
 Topic: Floating point.
 
-Statement: Count F and K in units of the target. Let a lane of L sizes start at a true crossing, with
-F known to within s and K to a relative e0, and let e = e0 + L (5 + p / q) U < 2^-10. Let T be the
-sum of the sizes of the computed changes in F. If every computed F + K / a - 1 exceeds
-2 (s + (T + 1) e + 2 L U) in size, every crossing in the lane is right.
+Statement: Count F and K in units of the target. Let a lane of L sizes start at a true crossing,
+with F known to within s and K to a relative e0, and let e = e0 + L (5 + p / q) U < 2^-10. Let T be
+the sum of the sizes of the computed changes in F. If every computed F + K / a - 1 exceeds 2 (s + (T
++ 1) e + 2 L U) in size, every crossing in the lane is right.
 
-Assumptions: Those of float-tail, with every n at most 10^15.
+Assumptions: Those of float-tail, with every n at most 10^15 and a target of at most 1/2.
 
 Proof: By induction on the steps, suppose that all decisions so far were right, so that the true
 values follow tail-steps and 0 < F <= 1. A step divides K by a whole number and multiplies it by p
@@ -21,11 +21,12 @@ it equals r + 1 - F <= |r| + 1. So the computed r is off by at most B + (|r| + 1
 rounding that keeps its sign. A wrong sign, or r = 0, would need |r| and the computed r both to be
 at most (B + e) / (1 - e), which is below the stated bound.
 
-At a crossing, K lies from 2^-252 to 2^50 units, so it is not saturated and does not underflow. A
-lane that overflows has an infinite bound or a NaN, and is not counted as proved.
+At a crossing j is at most the mode, so f(j) <= F <= a f(j), and F <= 1 <= F + K / (a q). So K lies
+from 2^-252 to 2^50: it is not saturated and does not underflow. A lane that overflows has an
+infinite bound or a NaN, and is not counted as proved.
 
-Checked: The last inequality for all s, T and e; lanes against single ranks up to n = 10^14; a target
-put on a tail inside a lane is never called proved.
+Checked: The last inequality for all s, T and e; lanes against single ranks up to n = 10^14; a
+target put on a tail inside a lane is never called proved.
 """
 
 from fractions import Fraction

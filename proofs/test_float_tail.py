@@ -9,13 +9,14 @@ of K. `tail_bounds` encloses F for every 0 <= j < n, and `failure_upper` is an u
 Assumptions: Those of float-functions; n <= 10^15 + 1, so that U n < 0.112; p, q >= 2^-200; a unit
 of at least 1e-2000; and, for `by_fraction`, a computed gap of at least 4 U n p.
 
-Proof: The gap. Dekker's product gives n times the rounded p exactly, as product + residue.
-The part `lost` is at most U p, and rounding it and multiplying it by n cost 2 U^2 np. The residue
-and that part are each at most U np, so their sum costs 2 U^2 np. Then product - j costs
-U (|d| + 2 U np), and the last sum U |d|. From d >= 4 U np on, that is a relative 3.5 U. For
-d < 4 U np < 0.45 the arrays use the mirrored law, whose gap 1 - d > 0.55 is at least |d| and has a
-relative error of 3 + 0.672 / 0.55 < 5 U. In either case the excess e = q - d is within
-(4 |e| + 4.7) U, and the means (n + 1) p and (n + 1) q within 2 U, as `deviance` needs.
+Proof: The gap. Dekker's product gives n times the rounded p exactly, as product + residue. The part
+`lost` is at most U p, and rounding it and multiplying it by n cost 2 U^2 np. The residue and that
+part are each at most U np, so their sum costs 2 U^2 np. Then product - j costs U (|d| + 2 U np),
+and the last sum U |d|. Higher orders fit, since a rounding is at most U / (1 + U) and that
+difference is exact unless |d| > np / 3. From d >= 4 U np on, that is a relative 3.5 U. For d < 4 U
+np < 0.45 the arrays use the mirrored law, whose gap 1 - d > 0.55 is at least |d| and has a relative
+error of 3 + 0.672 / 0.55 < 5 U. In either case the excess e = q - d is within (4 |e| + 4.7) U, and
+the means (n + 1) p and (n + 1) q within 2 U, as `deviance` needs.
 
 The kernel. With a = j + 1, b = n - j, N = n + 1 and Stirling's remainder s, Loader's form is
 
@@ -31,7 +32,7 @@ positive, so a step of Wallis's recurrence adds at most 6 + 2 to the relative er
 adds 1 in every four steps. Numerator and denominator together have 16.5 m, and d itself, the
 quotient and its reciprocal add 7. With 8 for the caller, the total is 16.5 m + 52 + 204 |E|.
 
-Range. Between rescalings, values grow by less than 2^51 a step, and d >= 2^-251, so nothing
+Range. Between rescalings, values grow by less than 2^64 a step, and d >= 2^-251, so nothing
 overflows or underflows. The mantissa of K lies from 2^-4 to 2^25. A kernel held at the power -700
 is therefore below 2^-668 and too large, and one held at 700 is above 2^668 and too small; the
 arrays then keep only the bound that this leaves true. E is cut off at -10^4, where K is below
@@ -55,7 +56,14 @@ from flint import arb
 
 import certcp
 from certcp.exact.float_arrays import tail_bounds
-from certcp.exact.float_tails import SATURATION, by_fraction, gap_below_mean, least_gap, rate_of, unit_of
+from certcp.exact.float_tails import (
+    SATURATION,
+    by_fraction,
+    gap_below_mean,
+    least_gap,
+    rate_of,
+    unit_of,
+)
 from certcp.exact.floats import SCALARS
 from certcp.exact.quantile_arrays import stack
 from proofs.support.balls import U, ball, error, kernel_ball, tail_ball, tail_cases
@@ -88,7 +96,7 @@ def test_the_constants():
     for terms, exponent in ((4, 0), (8192, 0), (4, 10**4)):
         needed = 2 * (8 + 1 / 4) * terms + constant + (200 + 2 + 2) * exponent
         assert 1.1 * needed < 20 * terms + 160 + 256 * exponent
-    assert 2**-4 < 0.7 * math.sqrt(1 / (2 * math.tau)) / 2
+    assert 0.7 * math.sqrt(1 / (2 * math.tau)) / 2 > 2**-4
     assert 1.42 * math.sqrt(2**50 / 4 / math.tau) * 2 < 2**25
     assert arb(-(10**4)).exp() * 2**25 < arb(10) ** -2000 * arb(2) ** -SATURATION
 
@@ -109,10 +117,16 @@ def test_the_fraction_against_balls():
             continue
         level = Fraction(2) ** min(int(float(true_kernel.log()) / math.log(2)), 0) * 5 / 7
         unit, width = unit_of(*level.as_integer_ratio()), (0.0, math.inf)[case % 2]
-        kernel, lower, upper, bound = by_fraction(SCALARS, float(j), float(n), rate, gap, unit, width)
+        kernel, lower, upper, bound = by_fraction(
+            SCALARS, float(j), float(n), rate, gap, unit, width
+        )
         spare, tail = ball(Fraction(bound) - 8 * U), tail_ball(j, n, p) / ball(level)
         assert error(kernel, true_kernel / ball(level)) * ball(U) < spare * kernel, (j, n, p)
-        assert arb(kernel) * lower * (1 - spare) < tail < arb(kernel) * upper * (1 + spare), (j, n, p)
+        assert arb(kernel) * lower * (1 - spare) < tail < arb(kernel) * upper * (1 + spare), (
+            j,
+            n,
+            p,
+        )
         checked += 1
     assert checked > 500
 
@@ -122,7 +136,12 @@ def test_the_arrays_against_balls():
     tails = [tail_ball(*case) for case in cases]
     j, n = (np.array([case[column] for case in cases], float) for column in (0, 1))
     rate = stack([rate_of(*p.as_integer_ratio()) for _, _, p in cases])
-    for level, accuracy in (("1", 1e-7), ("1/20", 2.0**-26), ("1e-300", 2.0**-6), ("1e-1000", 1e-4)):
+    for level, accuracy in (
+        ("1", 1e-7),
+        ("1/20", 2.0**-26),
+        ("1e-300", 2.0**-6),
+        ("1e-1000", 1e-4),
+    ):
         unit = unit_of(*Fraction(level).as_integer_ratio())
         lower, upper = tail_bounds(j, n, rate, unit, np.full(len(j), accuracy))
         for case, least, tail, most in zip(cases, lower, tails, upper, strict=True):

@@ -7,11 +7,11 @@ down and rounded up, and `float` gives the nearest float.
 
 Assumptions: Arb's balls hold their values. Beyond 10^+-5000, `bounds` may be one digit wider.
 
-Proof: A sign is taken only from a ball that excludes zero, or from an exact difference. For `bounds`,
-a ball is scaled by a power of ten and its ends are rounded outward, to three more digits than were
-asked for. At most one decimal of the asked length lies between them, and an exact comparison says
-on which side of it the value lies. For `float`, the two ends round to one float or to neighbours,
-and an exact comparison with the midpoint of those decides.
+Proof: A sign is taken only from a ball that excludes zero, or from an exact difference. For
+`bounds`, a ball is scaled by a power of ten and its ends are rounded outward, to three more digits
+than were asked for. At most one decimal of the asked length lies between them, and an exact
+comparison says on which side of it the value lies. For `float`, the two ends round to one float or
+to neighbours, and an exact comparison with the midpoint of those decides.
 
 Checked: Sampled against fractions, at ties and at distances from 2^-30 to 2^-4000.
 """
@@ -43,4 +43,6 @@ def test_roundings():
         assert float(real) == float(exact)
         for digits in (1, 4, 15, 54, 300):
             contexts = Context(digits, ROUND_FLOOR), Context(digits, ROUND_CEILING)
-            assert real.bounds(digits) == tuple(x.divide(*exact.as_integer_ratio()) for x in contexts)
+            assert real.bounds(digits) == tuple(
+                x.divide(*exact.as_integer_ratio()) for x in contexts
+            )

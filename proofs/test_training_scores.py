@@ -17,7 +17,6 @@ Checked: The whole example, exactly.
 
 import certcp
 
-
 DATA = [(x, x * x) for x in range(1, 6)]
 
 
@@ -27,7 +26,9 @@ def residuals(training, points):
 
 def test_training_residuals_cover_nothing():
     def covers(training, test):
-        return residuals(training, [test])[0] <= certcp.threshold(residuals(training, training), "1/5")
+        return residuals(training, [test])[0] <= certcp.threshold(
+            residuals(training, training), "1/5"
+        )
 
     assert certcp.exact_coverage(covers, DATA) == 0
 

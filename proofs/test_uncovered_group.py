@@ -18,7 +18,6 @@ from fractions import Fraction
 
 import certcp
 
-
 BAG = [*(("common", score) for score in range(19)), ("rare", 100)]
 
 

@@ -3,9 +3,9 @@
 import dataclasses
 import itertools
 import math
-import numbers
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from decimal import Decimal
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 
@@ -19,12 +19,12 @@ class Bag(NamedTuple):
     def of(cls, items: Sequence[Any]) -> "Bag":
         ties: dict[Hashable, list[Any]] = {}
         for item in items:
-            ties.setdefault(_fingerprint(item), []).append(item)
+            try:
+                fingerprint = _fingerprint(item)
+            except RecursionError:  # The item holds itself.
+                fingerprint = id(item)
+            ties.setdefault(fingerprint, []).append(item)
         return cls([tie[0] for tie in ties.values()], [len(tie) for tie in ties.values()])
-
-    def spread(self, counts: Iterable[int]) -> list[Any]:
-        """A new list with that many copies of each element."""
-        return list(itertools.chain.from_iterable(map(itertools.repeat, self.elements, counts)))
 
     def orderings(self) -> Iterator[list[Any]]:
         """Each distinct ordering once, as a new list. All stand for equally many permutations."""
@@ -47,7 +47,10 @@ class Bag(NamedTuple):
 
     def divisions(self, size: int) -> Iterator[tuple[list[Any], list[Any], int]]:
         """(rest, chosen, ways) for each distinct way to choose `size` of the elements."""
-        whole = self.spread(self.counts)
+        whole = [x for x, copies in zip(*self, strict=True) for _ in range(copies)]
+        if 2 * size > len(whole):  # Choosing what to leave is less work.
+            yield from ((x, y, ways) for y, x, ways in self.divisions(len(whole) - size))
+            return
         starts = [0, *itertools.accumulate(self.counts)]
         for taken in selections(self.counts, size):
             rest, chosen, ways = whole.copy(), [], 1
@@ -59,7 +62,7 @@ class Bag(NamedTuple):
 
 
 def selections(counts: Sequence[int], size: int) -> Iterator[tuple[tuple[int, int], ...]]:
-    """Each way to take `size` >= 1 things, at most counts[i] of kind i, as pairs (i, copies)."""
+    """Each way to take `size` things, at most counts[i] of kind i, as pairs (i, copies)."""
     room = list(itertools.accumulate(reversed(counts), initial=0))[::-1]
     stack: list[tuple[int, int, tuple[tuple[int, int], ...]]] = [(0, size, ())]
     while stack:
@@ -94,16 +97,17 @@ def _fingerprint(item: Any) -> Hashable:
     tie costs only time, so an object of an unknown type ties with itself alone.
     """
     kind = type(item)
-    if isinstance(item, numbers.Rational | str | bytes):
+    if kind in (int, bool, Fraction, str, bytes):
         return kind, item
-    if kind is float or isinstance(item, Decimal):
+    if kind in (float, Decimal):
         return kind, str(item)
-    if kind in (tuple, list) or (isinstance(item, tuple) and hasattr(item, "_fields")):
+    if kind in (tuple, list) or (issubclass(kind, tuple) and "_fields" in vars(kind)):
         return kind, *map(_fingerprint, item)
     if kind is dict:
         return kind, *map(_fingerprint, item.items())
     if dataclasses.is_dataclass(kind):
-        return kind, *(_fingerprint(getattr(item, f.name)) for f in dataclasses.fields(kind))
+        fields = [getattr(item, field.name, None) for field in dataclasses.fields(kind)]
+        return kind, _fingerprint([fields, getattr(item, "__dict__", None)])
     if kind.__module__ == "numpy" and hasattr(item, "tobytes"):
         return kind, item.dtype, item.shape, item.tobytes()
     return id(item)

@@ -224,10 +224,10 @@ def _count_divisions(counts: list[int], size: int) -> int:
     size = min(size, sum(counts) - size)
 
     def partial_counts() -> Iterator[int]:
-        ways = [1] + [0] * size
-        for copies in counts:
-            sums = [0, *itertools.accumulate(ways)]
-            ways = [sums[i + 1] - sums[max(i - copies, 0)] for i in range(size + 1)]
+        ways = [1]
+        for copies in sorted(counts):
+            sums = [0, *itertools.accumulate((ways + [0] * copies)[: size + 1])]
+            ways = [sums[i + 1] - sums[max(i - copies, 0)] for i in range(len(sums) - 1)]
             yield max(ways)  # The coefficients rise up to the middle, so the last is the largest.
 
     return _capped(partial_counts())

@@ -85,7 +85,7 @@ def deviance(kit: Kit, x: Floats, mean: Floats, excess: Floats) -> Floats:
     scaled = kit.ldexp(mean, shift)
     moved = mean - scaled  # Exactly 0 while x is within a factor sqrt 2 of the mean.
     near = excess + moved
-    v = near / (x + scaled)  # |v| < 0.1716, and ln(x / scaled) = 2 artanh v
+    v = near / (x + scaled)  # ln(x / scaled) = 2 artanh v, and the exact |v| < 0.1716
     s = v * v
     series = 2 / 13 + s * (2 / 15 + s * (2 / 17 + s * (2 / 19 + s * (2 / 21))))
     series = s * (2 / 3 + s * (2 / 5 + s * (2 / 7 + s * (2 / 9 + s * (2 / 11 + s * series)))))

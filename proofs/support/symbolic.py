@@ -26,9 +26,7 @@ def same(left, right):
     Whole shifts are taken out of gamma functions and exponents. What is left of those is treated
     as an unknown, so the question becomes whether a polynomial is zero.
     """
-    difference = sympy.sympify(left - right)
-    exact = difference.xreplace({x: sympy.Rational(x) for x in difference.atoms(sympy.Float)})
-    shifted = sympy.expand_power_exp(sympy.expand_func(exact))
+    shifted = sympy.expand_power_exp(sympy.expand_func(_exact(left) - _exact(right)))
     powers = [x for x in shifted.atoms(sympy.Pow) if not x.exp.is_number]
     unknowns = {x: sympy.Dummy() for x in shifted.atoms(gamma)}
     roots = {}
@@ -45,3 +43,9 @@ def nonnegative(expression):
         x for part in (top, bottom) for x in part.expand().as_coefficients_dict().values()
     ]
     return all(x >= 0 for x in coefficients) or all(x <= 0 for x in coefficients)
+
+
+def _exact(value):
+    """The shipped code writes whole numbers as floats."""
+    expression = sympy.sympify(value)
+    return expression.xreplace({x: sympy.Rational(x) for x in expression.atoms(sympy.Float)})
