@@ -90,7 +90,7 @@ def tie_patterns(size: int) -> Iterator[list[int]]:
         yield list(itertools.accumulate(rises, initial=1))
 
 
-def _fingerprint(item: Any) -> Hashable:
+def _fingerprint(item: Any) -> Any:
     """Equal only for items that no procedure can tell apart, short of asking for their identity.
 
     ``==`` would not do: 1 and 1.0, or 0.0 and -0.0, are equal and behave differently. Missing a

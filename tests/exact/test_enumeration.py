@@ -74,7 +74,19 @@ class Row:
 
 @pytest.mark.parametrize(
     "make",
-    [int, float, str, Fraction, Decimal, np.float32, np.int8, lambda x: (x, [x]), lambda x: {"y": x}, lambda x: np.array([x, 1]), lambda x: Row(x, "")],
+    [
+        int,
+        float,
+        str,
+        Fraction,
+        Decimal,
+        np.float32,
+        np.int8,
+        lambda x: (x, [x]),
+        lambda x: {"y": x},
+        lambda x: np.array([x, 1]),
+        lambda x: Row(x, ""),
+    ],
 )
 def test_copies_tie(make):
     bag = [make(x) for x in (1, 1, 2, 1, 2)]
