@@ -1,6 +1,14 @@
 from . import certificates as certificates
 from . import full as full
 from . import testing as testing
+from .audit.holdout import Holdout as Holdout
+from .audit.holdout import audit_holdout as audit_holdout
+from .audit.models import audit_model as audit_model
+from .audit.results import Audit as Audit
+from .audit.results import GroupAudit as GroupAudit
+from .audit.results import Inconclusive as Inconclusive
+from .audit.thresholds import audit_groups as audit_groups
+from .audit.thresholds import audit_threshold as audit_threshold
 from .certificates.verification import verify as verify
 from .errors import CertcpError as CertcpError
 from .errors import CertificateError as CertificateError
@@ -11,7 +19,12 @@ from .exact.enumeration import exchangeable_law as exchangeable_law
 from .exact.enumeration import iid_law as iid_law
 from .exact.enumeration import worst_ties as worst_ties
 from .exact.real import Real as Real
+from .files.certificate_writer import write_certificate as write_certificate
+from .files.report_writer import write_report as write_report
 from .files.table_writers import write_table as write_table
+from .reports.plots import plot_coverage as plot_coverage
+from .reports.plots import plot_groups as plot_groups
+from .reports.plots import plot_scores as plot_scores
 from .split.law import CoverageLaw as CoverageLaw
 from .split.law import binomial_tail as binomial_tail
 from .split.law import supported_alpha as supported_alpha

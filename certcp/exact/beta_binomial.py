@@ -4,7 +4,7 @@ Pool n calibration scores and m new ones, in a uniformly random order. At most c
 below the k-th calibration score exactly when the first k + c places hold at least k calibration
 scores: a hypergeometric tail.
 
-Proof: holdout-count.
+Proofs: holdout-count, table-tail.
 """
 
 import math

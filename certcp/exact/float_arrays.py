@@ -106,6 +106,7 @@ def _bounds(j: Reals, n: Reals, rate: Rate, unit: Unit, accuracy: Reals) -> tupl
         least, most = _by_fraction(
             size - 1 - j[above], size, mirrored, 1 - gap[above], one, accuracy[above]
         )
+        most = np.minimum(most, 1.0)
         centre, radius = 1 - (most + least) / 2, (most - least) / 2 + 4 * U
         lower[above], upper[above] = _in_unit(centre, radius, pick(unit, above))
     return lower, upper

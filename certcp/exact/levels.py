@@ -53,6 +53,8 @@ def _nearby_fraction(value: float) -> Fraction | None:
     Float levels are often computed (``1 - 0.9``, ``0.1 / 3``). A fraction that close is a
     convergent of the float's continued fraction (Legendre), and the last one under the bound.
     ``Fraction.limit_denominator`` finds it too, but takes longer than a whole PAC rank.
+
+    Proof: float-levels.
     """
     top, bottom = value.as_integer_ratio()
     dividend, divisor, previous, denominator = bottom, top, 0, 1

@@ -162,7 +162,10 @@ class Real(ABC):
 
 
 def _climb(left: Real, right: Real) -> int:
-    """The ladder: balls at rising precision, then integers, which alone can show a tie."""
+    """The ladder: balls at rising precision, then integers, which alone can show a tie.
+
+    Proof: real-ladder.
+    """
     length = left._length() + right._length()
     for bits in PRECISIONS:
         if length <= 32 * bits:  # Integers are now the cheaper rung.

@@ -3,6 +3,8 @@
 Each score has a key, and a smaller key always means a smaller score. A NumPy column is its own
 key. Anything else (text, fractions, integers that no float holds) is keyed by its nearest float,
 and only scores whose keys tie are compared as fractions.
+
+Proof: float-keys.
 """
 
 import math
@@ -30,6 +32,8 @@ class Scores:
 
     keys: NDArray[Any]
     items: Any = None
+    ceiling: Extended = math.inf
+    """What no score of this kind can exceed."""
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -41,7 +45,8 @@ class Scores:
         return extended(self.element(position), "score")
 
     def take(self, positions: NDArray[np.intp]) -> "Scores":
-        return Scores(self.keys[positions], None if self.items is None else self.items[positions])
+        items = None if self.items is None else self.items[positions]
+        return Scores(self.keys[positions], items, self.ceiling)
 
     def order_statistic(self, k: int) -> Number:
         """The k-th smallest score as it was given; -inf for k = 0 and +inf for k = n + 1."""
@@ -96,8 +101,8 @@ class Scores:
         lower, upper = self._key_bounds()
         below = _cast(upper, kind) < least
         close = np.flatnonzero(~below & (_cast(lower, kind) <= most))
-        distinct, inverse = self._distinct(close) if len(close) else ([], close)
-        signs = np.array([(exact > value) - (exact < value) for exact in distinct], np.int64)
+        values, inverse = self.distinct(close) if len(close) else ([], close)
+        signs = np.array([(exact > value) - (exact < value) for exact in values], np.int64)
         return below, close, signs[inverse]
 
     def floats(self) -> tuple[Reals, Reals]:
@@ -121,17 +126,18 @@ class Scores:
     def _in_exact_order(self, positions: NDArray[np.intp]) -> NDArray[np.intp]:
         if len(positions) == 1:
             return positions
-        distinct, inverse = self._distinct(positions)
-        places = np.argsort(sorted(range(len(distinct)), key=distinct.__getitem__))
+        values, inverse = self.distinct(positions)
+        places = np.argsort(sorted(range(len(values)), key=values.__getitem__))
         return positions[np.argsort(places[inverse], kind="stable")]
 
-    def _distinct(self, positions: NDArray[np.intp]) -> tuple[list[Extended], NDArray[np.intp]]:
+    def distinct(self, positions: NDArray[np.intp]) -> tuple[list[Extended], NDArray[np.intp]]:
         """The exact value of each distinct spelling, and which of them each position holds."""
         if self.items is None:
             values, inverse = np.unique(self.keys[positions], return_inverse=True)
             return [extended(value, "score") for value in values], inverse
         seen: dict[tuple[type, Any], int] = {}
-        codes = [seen.setdefault((type(x), x), len(seen)) for x in self.items[positions]]
+        items = self.items[positions] if len(positions) > 4 else map(self.element, positions)
+        codes = [seen.setdefault((type(x), x), len(seen)) for x in items]
         return [extended(value, "score") for _, value in seen], np.array(codes, np.intp)
 
 
@@ -163,6 +169,11 @@ def is_column(value: object) -> bool:
     return (
         isinstance(value, Iterable) and not isinstance(value, str) and getattr(value, "ndim", 1) > 0
     )
+
+
+def plain(element: Number) -> Number:
+    """A Python number where one means the same; a float32 keeps its type, and so its meaning."""
+    return element.item() if isinstance(element, np.float64 | np.integer) else element
 
 
 def _from_python(column: Column, name: str) -> NDArray[Any]:

@@ -6,7 +6,7 @@ No row of data is ever skipped, because that would change n: a bad cell is an er
 import io
 import os
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -93,6 +93,14 @@ class Sheet:
             keys = text.cast(pl.Float64, strict=False)
         self._refuse(name, keys.is_null() | keys.is_nan())
         return Scores(keys.to_numpy(), text)
+
+    def numbers_by_row(self, choice: pl.Series, names: Mapping[str, str]) -> Scores:
+        """For each row, its number in the column that `names` gives for its choice."""
+        cells = pl.coalesce(
+            pl.when(choice == key).then(self._column(name)) for key, name in names.items()
+        )
+        title = " or ".join(list(names.values())[:2]) + " or ..." * (len(names) > 2)
+        return replace(self, names=[title], cells=pl.select(cells)).numbers(title)
 
     def where(self, keep: pl.Series) -> "Sheet":
         """Only these rows."""

@@ -1,15 +1,24 @@
 """What `certcp rank` and `certcp size` say, for a person and as JSON."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from certcp.errors import LimitError
 from certcp.exact.binomial import MAX_TRIALS
 from certcp.exact.numbers import to_text
-from certcp.reports.words import ASSUMPTIONS, at_least, at_most, level_words, ordinal, summary
+from certcp.exact.real import Real
+from certcp.reports.words import (
+    ASSUMPTIONS,
+    at_least,
+    at_most,
+    columns,
+    level_words,
+    ordinal,
+    summary,
+)
 from certcp.split.guarantees import ACCEPT_RULE, assumption
 from certcp.split.law import CoverageLaw
-from certcp.split.sizes import min_size
+from certcp.split.sizes import size_needed
 
 if TYPE_CHECKING:
     from certcp.split.plans import SizePlan
@@ -21,9 +30,11 @@ class Answer(NamedTuple):
     headline: str
     facts: list[tuple[str, str]]
     record: dict[str, Any]
+    rows: Sequence[Sequence[str]] = ()
+    """A table to go below the facts, with its header first."""
 
     def __str__(self) -> str:
-        return summary(self.headline, self.facts)
+        return "\n\n".join(filter(None, [summary(self.headline, self.facts), columns(self.rows)]))
 
 
 def rank_answer(n: int, k: int, alpha: Fraction, delta: Fraction | None) -> Answer:
@@ -40,22 +51,18 @@ def rank_answer(n: int, k: int, alpha: Fraction, delta: Fraction | None) -> Answ
     }
     if k <= n:
         headline = f"Rank k = {k}: the threshold is the {ordinal(k)} smallest of {n} scores."
-        facts.append(("Coverage", f"at least {k}/{n + 1} ({at_least(law.mean)}) on average"))
-        if failure is not None:
-            target = to_text(1 - alpha)
-            under = f"at most {at_most(failure)} of calibration sets cover less than {target}"
-            facts.append(("Under target", under if delta else f"{under}, if scores are i.i.d."))
+        facts += guarantee_facts(n, k, alpha, delta, failure)
     else:
         record["min_size"] = needed = size_needed(alpha, delta)
         headline = f"No finite threshold exists: k = {k} is n + 1, so the threshold is inf."
-        facts.append(("Needed", f"{f'at least {needed}' if needed else 'over 10^15'} scores"))
-    return _with_terms(Answer(headline, facts, record), assumption(delta))
+        facts.append(("Needed", needed_words(needed)))
+    return with_terms(Answer(headline, facts, record), assumption(delta))
 
 
 def size_answer(n: int, alpha: Fraction, delta: Fraction | None, order: int) -> Answer:
     k = n + 1 - order
     largest = "largest" if order == 1 else f"{ordinal(order)} largest"
-    _, facts, record = rank_answer(n, k, alpha, delta)
+    _, facts, record, _ = rank_answer(n, k, alpha, delta)
     facts[0] = ("Inputs", f"{level_words(alpha, delta)}, order = {order}")
     headline = (
         f"At least n = {n} scores are needed to use the {largest} (k = {k}) as the threshold."
@@ -86,24 +93,33 @@ def plan_answer(plan: "SizePlan") -> Answer:
         "stable": plan.stable,
     }
     headline = f"The plan is first met at n = {plan.first}, and at every n from {plan.stable} on."
-    return _with_terms(Answer(headline, facts, record), assumption(plan.delta))
+    return with_terms(Answer(headline, facts, record), assumption(plan.delta))
+
+
+def guarantee_facts(
+    n: int, k: int, alpha: Fraction, delta: Fraction | None, failure: Real | None
+) -> list[tuple[str, str]]:
+    facts = [("Coverage", f"at least {k}/{n + 1} ({at_least(Fraction(k, n + 1))}) on average")]
+    if failure is not None:
+        under = (
+            f"at most {at_most(failure)} of calibration sets cover less than {to_text(1 - alpha)}"
+        )
+        facts.append(("Under target", under if delta else f"{under}, if scores are i.i.d."))
+    return facts
+
+
+def needed_words(size: int | None) -> str:
+    return f"at least {size} scores" if size else "over 10^15 scores"
 
 
 def level_record(alpha: Fraction, delta: Fraction | None) -> dict[str, str | None]:
     return {"alpha": to_text(alpha), "delta": None if delta is None else to_text(delta)}
 
 
-def size_needed(alpha: Fraction, delta: Fraction | None) -> int | None:
-    """`min_size`, or None if that is past the limit."""
-    try:
-        return min_size(alpha, delta)
-    except LimitError:
-        return None
-
-
-def _with_terms(answer: Answer, assumed: str) -> Answer:
+def with_terms(answer: Answer, assumed: str, rule: str = ACCEPT_RULE) -> Answer:
     return Answer(
         answer.headline,
-        [*answer.facts, ("Accept rule", ACCEPT_RULE), ("Assumes", ASSUMPTIONS[assumed])],
-        {**answer.record, "accept_rule": ACCEPT_RULE, "assumption": assumed},
+        [*answer.facts, ("Accept rule", rule), ("Assumes", ASSUMPTIONS[assumed])],
+        {**answer.record, "accept_rule": rule, "assumption": assumed},
+        answer.rows,
     )

@@ -1,7 +1,7 @@
 """Numbers and standing phrases for people to read. Bounds are printed rounded outward."""
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 
@@ -9,6 +9,7 @@ from certcp.exact.numbers import to_text
 from certcp.exact.real import Known, Real
 
 DIGITS = 6
+ROWS_SHOWN = 40
 ASSUMPTIONS = {
     "exchangeable": "calibration and new scores are exchangeable",
     "i.i.d.": "calibration and new scores are i.i.d.",
@@ -41,7 +42,7 @@ def summary(headline: str, facts: Iterable[tuple[str, str]]) -> str:
     width = max(len(label) for label, _ in rows) + 2
     lines = [
         textwrap.fill(
-            text,
+            printable(text),
             width=100,
             initial_indent=f"  {label:<{width}}",
             subsequent_indent=" " * (width + 2),
@@ -50,7 +51,22 @@ def summary(headline: str, facts: Iterable[tuple[str, str]]) -> str:
         )
         for label, text in rows
     ]
-    return "\n".join([headline, "", *lines])
+    return "\n".join([printable(headline), "", *lines])
+
+
+def columns(rows: Sequence[Sequence[str]]) -> str:
+    """The top of a table, aligned for a terminal."""
+    shown = [list(map(printable, row)) for row in rows[: ROWS_SHOWN + 1]]
+    widths = [max(map(len, column)) for column in zip(*shown, strict=True)]
+    lines = ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in shown]
+    if len(rows) > len(shown):
+        lines.append(f"  ... and {len(rows) - len(shown):,} more, listed by --json")
+    return "\n".join(lines)
+
+
+def printable(text: str) -> str:
+    """Users' text with its control characters spelt out, so that it cannot act on a terminal."""
+    return "".join(x if x.isprintable() else repr(x)[1:-1] for x in text)
 
 
 def _bounds(value: Real | Fraction, digits: int) -> tuple[Decimal, Decimal]:

@@ -27,6 +27,14 @@ def min_size(alpha: Number, delta: Number | None = None, *, order: Number = 1) -
     return size
 
 
+def size_needed(alpha: Fraction, delta: Fraction | None, order: int = 1) -> int | None:
+    """`min_size`, or None if that is past the limit."""
+    try:
+        return min_size(alpha, delta, order=order)
+    except LimitError:
+        return None
+
+
 def marginal_size(alpha: Fraction, order: int) -> int:
     """Least n with (n + 1) alpha >= order. Integer arrays work too.
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from certcp.errors import InputError, brief
 from certcp.exact.levels import level, optional_level, probability
 from certcp.exact.numbers import Number, extended
-from certcp.exact.scores import Column, as_scores, is_column
+from certcp.exact.scores import Column, as_scores, is_column, plain
 from certcp.split.ranks import rank, two_sided_ranks
 
 
@@ -24,7 +24,7 @@ def threshold(scores: Column, alpha: Number, delta: Number | None = None) -> Num
     Proofs: split-coverage, pac-bound.
     """
     column = as_scores(scores)
-    return _plain(column.order_statistic(rank(len(column), alpha, delta)))
+    return plain(column.order_statistic(rank(len(column), alpha, delta)))
 
 
 def two_sided_thresholds(
@@ -36,7 +36,7 @@ def two_sided_thresholds(
     """
     column = as_scores(scores)
     lower, upper = two_sided_ranks(len(column), alpha, delta)
-    return _plain(column.order_statistic(lower)), _plain(column.order_statistic(upper))
+    return plain(column.order_statistic(lower)), plain(column.order_statistic(upper))
 
 
 class GroupThresholds(Mapping[Any, Number]):
@@ -77,8 +77,13 @@ def group_thresholds(
     )
 
 
-def group_members(groups: Iterable[Hashable], size: int) -> dict[Any, NDArray[np.intp]]:
+class Members(dict[Any, NDArray[np.intp]]):
     """The positions of each group's rows, with the groups in order of first appearance."""
+
+
+def group_members(groups: Iterable[Hashable], size: int) -> Members:
+    if isinstance(groups, Members):
+        return groups
     if not is_column(groups):
         raise InputError(f"groups={brief(groups)} is not a column; pass one label for each score")
     labels = groups.tolist() if hasattr(groups, "tolist") else list(groups)
@@ -96,7 +101,7 @@ def group_members(groups: Iterable[Hashable], size: int) -> dict[Any, NDArray[np
         # NaN, NaT and pandas.NA are the values that do not equal themselves.
         if label is None or str(label == label) != "True":
             raise InputError(f"groups[{rows[0]}] is missing; give every score a group")
-    return {label: np.array(rows) for label, rows in members.items()}
+    return Members((label, np.array(rows)) for label, rows in members.items())
 
 
 def p_value(scores: Column, score: Number, *, tau: Number | None = None) -> Fraction:
@@ -133,8 +138,3 @@ def p_values(
     return np.array(
         [(x + share * y) / size for x, y, share in zip(larger, tied, shares, strict=True)], object
     )
-
-
-def _plain(element: Number) -> Number:
-    """A Python number where one means the same; a float32 keeps its type, and so its meaning."""
-    return element.item() if isinstance(element, np.float64 | np.integer) else element

@@ -48,4 +48,11 @@ def _rounded_up(values: Reals) -> Reals:
     """Short decimals above the values; the margin covers the roundings made here."""
     values = np.clip(values, 1e-200, 1.0)
     scale = _POWERS[_DIGITS - 1 - np.floor(np.log10(values)).astype(np.intp)]
-    return np.ceil(values * scale * (1 + 2.0**-48)) / scale  # type: ignore[no-any-return]
+    digits = np.ceil(values * scale * (1 + 2.0**-48))
+    rounded: Reals = digits / scale
+    if (inexact := scale > 1e22).any():  # No float holds such a scale, so read the decimal.
+        exponents = np.log10(scale[inexact]).round()
+        rounded[inexact] = list(
+            map(float, map("{:.0f}e-{:.0f}".format, digits[inexact], exponents))
+        )
+    return rounded

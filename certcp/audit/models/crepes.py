@@ -1,0 +1,120 @@
+"""crepes' regressors, predictive systems and classifiers: bare or wrapped, Mondrian or not."""
+
+import math
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from certcp.audit.ends import End
+from certcp.audit.models.observing import Observed, Unreadable, last_accepted, threshold_of_ends
+from certcp.audit.thresholds import Rule
+from certcp.errors import InputError
+from certcp.exact.scores import as_scores
+
+
+def observe(fitted: Any, kind: str, X: Any, alpha: Fraction, options: dict[str, Any]) -> Observed:
+    wrapped = kind.startswith("Wrap")
+    parts = [getattr(fitted, name, None) for name in ("cr", "cps", "cc")] if wrapped else [fitted]
+    inner = next((part for part in parts if getattr(part, "fitted", False)), None)
+    if inner is None or not hasattr(inner, "alphas"):
+        raise InputError(f"this {kind} has no calibration scores; calibrate or fit it first")
+    if options.get("online") or {"y_min", "y_max"} & set(options):
+        raise InputError("online, y_min and y_max hide the threshold; audit without them")
+    options = {"confidence": float(1 - alpha), **options}
+    bins = _applied(fitted.mc, X) if wrapped else options.get("bins")
+    if inner.mondrian and bins is None and not wrapped:
+        bins = options["bins"] = np.resize(inner.bins, len(X))
+    observer = _classifier if hasattr(inner, "predict_set") else _regressor
+    rules = observer(fitted, inner, X, None if bins is None else np.asarray(bins), options)
+    notes = (f"crepes was asked for confidence={options['confidence']}.",)
+    return (rules if inner.mondrian else rules[None]), notes
+
+
+def _applied(helper: Any, X: Any) -> Any:
+    return None if helper is None else getattr(helper, "apply", helper)(X)
+
+
+def _groups(inner: Any, others: Any) -> dict[Any, Any]:
+    """The calibration scores of each bin, those of `others` included; None names the only one."""
+    scores = np.asarray(inner.alphas)
+    if not inner.mondrian:
+        return {None: scores}
+    bins = np.asarray(inner.bins)
+    names = [*np.unique(bins).tolist(), *([] if others is None else np.unique(others).tolist())]
+    return {name: scores[bins == name] for name in names}
+
+
+def _regressor(fitted: Any, inner: Any, X: Any, bins: Any, options: Any) -> dict[Any, Rule]:
+    """A bare object takes point predictions for X, and `sigmas` and `bins` as options."""
+    if fitted is inner:
+        centre = np.asarray(X)
+        if centre.ndim != 1:
+            raise InputError("a bare crepes regressor takes point predictions for X; pass those")
+        scale = np.asarray(options.get("sigmas", np.ones(len(centre))))
+        intervals = fitted.predict_int(centre, **{**options, "sigmas": scale})
+    else:
+        centre, scale = fitted.predict(X), _applied(fitted.de, X)
+        intervals = fitted.predict_int(X, **options)
+    scale = scale if inner.normalized else np.ones(len(centre), centre.dtype)
+    rules = {}
+    for name, scores in _groups(inner, bins).items():
+        rows = np.full(len(centre), True) if name is None else bins == name
+        seen = centre[rows], scale[rows], intervals[rows]
+        if name is not None and not rows.any():  # X has no case in this bin, so make one up.
+            zero, one = np.zeros(1), np.ones(1)
+            seen = zero, one, inner.predict_int(zero, one, np.array([name]), options["confidence"])
+        rules[name] = _interval_rule(scores, *seen, signed=hasattr(inner, "predict_percentiles"))
+    return rules
+
+
+def _interval_rule(scores: Any, centre: Any, scale: Any, intervals: Any, *, signed: bool) -> Rule:
+    column = as_scores(scores)
+    top = threshold_of_ends(scores, intervals[:, 1], lambda t: centre + t * scale, 1)
+    if signed:
+        bottom = threshold_of_ends(scores, intervals[:, 0], lambda t: centre + t * scale, -1)
+        return (End(column, -1), End(column, 1)), [bottom, top]
+    bottom = threshold_of_ends(scores, intervals[:, 0], lambda t: centre - t * scale, 1)
+    return (End(column, 1),), [min(top, bottom)]
+
+
+def _classifier(fitted: Any, inner: Any, X: Any, bins: Any, options: Any) -> dict[Any, Rule]:
+    """A bare object takes each label's score for X, and `bins` as an option."""
+    if options.get("smoothing", True):
+        seeded = options.get("seed", inner.seed if fitted is inner else fitted.seed) is not None
+        raise Unreadable(
+            "crepes smooths its p-values by default, so each set depends on a random draw",
+            "With a fresh uniform draw for each case, smoothed sets cover exactly the confidence "
+            "level marginally, and no one rank gives a bound at delta. "
+            + "This object is seeded: called row by row it reuses one draw, which voids that. "
+            * seeded
+            + "Pass smoothing=False, here and in production, to audit the unsmoothed rule.",
+            None if inner.mondrian else len(inner.alphas),
+        )
+    if fitted is inner:
+        cells, sets = np.asarray(X), fitted.predict_set(np.asarray(X), **options)
+    else:
+        cells = fitted.nc(fitted.learner.predict_proba(X))
+        sets = fitted.predict_set(X, **{**options, "labels": False})
+    if getattr(fitted, "class_cond", False):
+        bins = np.broadcast_to(fitted.learner.classes_, cells.shape)
+    elif bins is not None:
+        bins = np.broadcast_to(bins.reshape(-1, *[1] * (cells.ndim - 1)), cells.shape)
+    rules: dict[Any, Rule] = {}
+    for name, scores in _groups(inner, bins).items():
+        threshold = _set_threshold(inner, name, scores, options["confidence"])
+        inside = (cells <= threshold) & (True if name is None else bins == name)
+        if not np.asarray(sets)[inside].all():
+            raise Unreadable("the sets for X leave out labels within the threshold")
+        rules[name] = (End(as_scores(scores), 1),), [threshold]
+    return rules
+
+
+def _set_threshold(inner: Any, name: Any, scores: Any, confidence: float) -> Any:
+    bins = None if name is None else np.array([name])
+
+    def accepts(score: Any) -> bool:
+        sets = inner.predict_set(np.array([[score]]), bins, confidence=confidence, smoothing=False)
+        return bool(sets[0, 0])
+
+    return last_accepted(scores, accepts, beyond=math.inf)

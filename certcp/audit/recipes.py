@@ -1,0 +1,52 @@
+"""Common ways to pick a threshold, to name the one that a deployment probably used."""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+
+from certcp.audit.ends import End
+from certcp.split.ranks import marginal_rank
+
+
+def likely_recipes(
+    end: End, height: Fraction, slack: Fraction, alpha: Fraction, required: int
+) -> tuple[str, ...]:
+    """The recipes that give this threshold, to within the slack, but not the required rank."""
+    lowest, highest = end.position(height - slack)[0], end.position(height + slack)[1] + 1
+    found: dict[Fraction | int, str] = {}
+    for rank, name in _recipes(len(end.scores), alpha, required):
+        if rank == required or rank in found or not max(lowest, 1) <= rank <= highest:
+            continue
+        below, above = (end.height(end.score(x)) for x in (math.floor(rank), math.ceil(rank)))
+        if isinstance(below, Fraction) and isinstance(above, Fraction):
+            value = below + (above - below) * (rank - math.floor(rank))
+            if abs(value - height) <= slack:
+                found[rank] = name
+    return tuple(found.values())[:2]
+
+
+def _recipes(n: int, alpha: Fraction, required: int) -> Iterator[tuple[Fraction | int, str]]:
+    """Each recipe's rank, fractional where it interpolates; the commonest first."""
+    level, marginal = 1 - alpha, marginal_rank(n, alpha)
+    plain, corrected = 1 + (n - 1) * level, 1 + (n - 1) * Fraction(marginal, max(n, 1))
+    if required > n:
+        yield n, "the rank was clamped to n, so the most extreme score stands in for infinity"
+    yield marginal, "the marginal rank, which ignores delta"
+    yield plain, "an interpolated quantile with no n + 1 correction, as np.quantile(s, 1 - alpha)"
+    yield (
+        math.ceil(n * level),
+        "an uncorrected quantile: rank ceil(n (1 - alpha)), with n for n + 1",
+    )
+    yield math.ceil(plain), 'an uncorrected quantile, as np.quantile with method="higher"'
+    yield math.floor(plain), 'an uncorrected quantile, as np.quantile with method="lower"'
+    yield corrected, "the right rank k turned into the level k / n, then interpolated"
+    yield math.ceil(corrected), "the right rank turned into a level and back, or used as an index"
+    yield (
+        1 + (n - 1) * level * (n + 1) / max(n, 1),
+        "a quantile interpolated at (1 + 1/n)(1 - alpha)",
+    )
+    yield (n + 1) * level, "a quantile interpolated at rank (n + 1)(1 - alpha), not rounded up"
+    yield required - 1, "a rank one too low, as from rounding down"
+    yield required + 1, "a rank one too high, as from float rounding or a zero-based index"
+    yield 1 + (n - 1) * alpha, "the wrong tail: the quantile at alpha, not 1 - alpha"
+    yield n + 1 - marginal, "the wrong tail: the rank was counted from the other end"

@@ -1,0 +1,126 @@
+"""``certcp holdout``."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import click
+import numpy as np
+from numpy.typing import NDArray
+
+from certcp.audit.holdout import audit_holdout
+from certcp.cli.file_options import reading_options
+from certcp.cli.options import json_option, level_options, read_alpha
+from certcp.cli.printing import show
+from certcp.cli.score_options import STATUS, check_apart, html_option, per_group, score_options
+from certcp.errors import InputError
+from certcp.exact.levels import optional_level
+from certcp.exact.numbers import count
+from certcp.files.grids import Reading
+from certcp.files.score_columns import (
+    Columns,
+    read_flags,
+    read_groups,
+    read_inside,
+    read_scores,
+    selected,
+)
+from certcp.files.sheets import Sheet, read_sheet
+from certcp.reports.audits import describe
+from certcp.split import ranks
+
+
+@click.command("holdout")
+@click.argument("file", required=False)
+@click.option(
+    "--n", metavar="COUNT", multiple=True, required=True, help="Calibration size, or GROUP=N."
+)
+@click.option("--rank", metavar="K", multiple=True, help="Its rank, or GROUP=K; else give --alpha.")
+@level_options
+@click.option("--covered", metavar="COL", help="Flags in FILE [default: covered]; else a count.")
+@click.option("--total", metavar="COUNT", help="How many cases there were, without a FILE.")
+@click.option("--threshold", metavar="T", help="A case is covered if its score is <= T.")
+@click.option("--group", metavar="COL", help="Test each group too.")
+@click.option(
+    "--significance", metavar="LEVEL", default="0.05", help="False alarms. [default: 0.05]"
+)
+@score_options
+@reading_options
+@html_option
+@json_option
+def command(
+    file: str | None,
+    covered: str | None,
+    total: str | None,
+    threshold: str | None,
+    group: str | None,
+    significance: str,
+    columns: Columns,
+    where: list[tuple[str, str]],
+    reading: Reading,
+    html: str | None,
+    as_json: bool,
+    **calibration: Any,
+) -> int | None:
+    """Is the coverage seen in production consistent with a calibration?
+
+    FILE holds a column of covered flags; or --y with the interval's --lower and --upper; or
+    scores, with --threshold. Without a FILE, give the counts --covered and --total.
+    """
+    check_apart(html, file)
+    n, rank = _calibration(group is not None, **calibration)
+    hits: Any = covered
+    cases: Any = total
+    source = None
+    if file is not None and total is None:
+        sheet = selected(read_sheet(file, [covered or "covered", *columns.names], reading), where)
+        flags, source = _flags(sheet, covered, columns, threshold), sheet.source
+        hits, cases = int(flags.sum()), len(flags)
+        if group is not None:
+            members = read_groups(sheet, group)
+            hits = {name: int(flags[rows].sum()) for name, rows in members.items()}
+            cases = {name: len(rows) for name, rows in members.items()}
+    elif file or covered is None or total is None or group or threshold or where or columns.given:
+        raise InputError("give a FILE of cases, or else just the counts --covered and --total")
+    result = audit_holdout(hits, cases, n, rank, significance=significance)
+    if html is not None:
+        from certcp.files.report_writer import write_page
+        from certcp.reports.pages import section
+
+        write_page([section(result, source)], html, "Conformal holdout test")
+    show(describe(result, source), as_json)
+    return STATUS.get(result.verdict)
+
+
+def _calibration(
+    grouped: bool,
+    n: Sequence[str],
+    rank: Sequence[str],
+    alpha: str | None,
+    coverage: str | None,
+    delta: str | None,
+) -> tuple[Any, Any]:
+    sizes = per_group(n, "--n", lambda text: count(text, "n"), grouped)
+    if bool(rank) == bool(alpha or coverage or delta):
+        raise InputError("give either --rank, or the --alpha (and --delta) that chose it")
+    if rank:
+        return sizes, per_group(rank, "--rank", lambda text: count(text, "rank", 1), grouped)
+    exact_alpha, exact_delta = read_alpha(alpha, coverage), optional_level(delta, "delta")
+    if not isinstance(sizes, dict):
+        return sizes, ranks.rank(sizes, exact_alpha, exact_delta)
+    share = exact_delta and exact_delta / len(sizes)  # As certcp audit shares it.
+    return sizes, {name: ranks.rank(size, exact_alpha, share) for name, size in sizes.items()}
+
+
+def _flags(
+    sheet: Sheet, covered: str | None, columns: Columns, threshold: str | None
+) -> NDArray[np.bool_]:
+    if not len(sheet):
+        raise InputError(f"{sheet.source} has no rows of data; check the export")
+    if threshold is not None and covered is None:
+        return read_scores(sheet, columns)[0].at_most(threshold)
+    if not columns.given and threshold is None:
+        return read_flags(sheet, covered or "covered")
+    y, lower, upper = columns.y, columns.lower, columns.upper
+    if y and lower and upper and len(columns.given) == 3 and covered is None:
+        return read_inside(sheet, y, lower, upper)
+    raise InputError("give --covered, or --y with --lower and --upper, or scores with --threshold")

@@ -1,0 +1,55 @@
+"""A TOML file that lists deployments. Each becomes the arguments of one ``certcp audit``."""
+
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from certcp.errors import InputError, brief
+
+
+def read_deployments(path: str) -> dict[str, list[str]]:
+    """Each deployment's arguments by name. Top-level keys are defaults, and paths are relative."""
+    try:
+        # Floats stay text, so that their printed digits count as they do on the command line.
+        document = tomllib.loads(Path(path).read_text("utf-8-sig"), parse_float=_digits)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not TOML in UTF-8 ({error}); fix it") from None
+    entries = document.pop("deployment", None)
+    if not entries or not isinstance(entries, list) or not all(type(x) is dict for x in entries):
+        raise InputError(f"{path} lists no deployment; start each with [[deployment]]")
+    deployments = {}
+    for entry in entries:
+        overridden = {"alpha", "coverage"} if {"alpha", "coverage"} & set(entry) else set()
+        settings = {key: value for key, value in document.items() if key not in overridden} | entry
+        name = str(settings.pop("name", settings.get("file", "")))
+        if not isinstance(settings.get("file"), str) or "threshold" not in settings:
+            raise InputError(f"{path}: deployment {brief(name)} needs a file and a threshold")
+        if name in deployments:
+            raise InputError(f"{path}: two deployments are called {brief(name)}; name them apart")
+        for key in {"file", "html", "certificate"} & set(settings):
+            settings[key] = str(Path(path).parent / str(settings[key]))
+        source = settings.pop("file")
+        options = [text for item in settings.items() for text in _arguments(*item)]
+        deployments[name] = [*options, "--", source]
+    return deployments
+
+
+def _digits(text: str) -> str:
+    return text.replace("_", "")
+
+
+def _arguments(key: str, value: Any) -> Iterator[str]:
+    option = f"--{key.replace('_', '-')}"
+    if isinstance(value, bool):
+        yield from [option] * value
+    elif isinstance(value, dict):
+        yield from (f"{option}={name}={_joined(item)}" for name, item in value.items())
+    elif isinstance(value, list) and key != "threshold":
+        yield from (f"{option}={item}" for item in value)
+    else:
+        yield f"{option}={_joined(value)}"
+
+
+def _joined(value: Any) -> str:
+    return ":".join(map(str, value)) if isinstance(value, list) else str(value)

@@ -1,0 +1,105 @@
+"""Scores worked out from other columns, exact in the decimals that those columns hold.
+
+Floats with an error bound place nearly every score. Only those too close to call are worked out
+in fractions, once for each distinct row.
+
+Proof: float-residuals.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from certcp.exact.float_arrays import Reals
+from certcp.exact.floats import U
+from certcp.exact.numbers import Extended, rational
+from certcp.exact.scores import Scores
+
+_TINY = 2.0**-1070
+
+
+@dataclass(frozen=True, kw_only=True)
+class Derived(Scores):
+    """`formula` of each row of `inputs`, which lies within `radius` of its key."""
+
+    formula: Callable[..., Fraction]
+    inputs: tuple[Scores, ...]
+    radius: Reals
+
+    @property
+    def is_scaled(self) -> bool:
+        return self.formula is not _overshoot and len(self.inputs) == 3
+
+    def element(self, position: int) -> Fraction:
+        return self.formula(*(rational(x.element(position), "cell") for x in self.inputs))
+
+    def take(self, positions: NDArray[np.intp]) -> "Derived":
+        inputs = tuple(column.take(positions) for column in self.inputs)
+        keys, radius = self.keys[positions], self.radius[positions]
+        return replace(self, keys=keys, inputs=inputs, radius=radius)
+
+    def _key_bounds(self) -> tuple[Reals, Reals]:
+        return self._bounds
+
+    @cached_property
+    def _bounds(self) -> tuple[Reals, Reals]:
+        with np.errstate(all="ignore"):
+            lower, upper = self.keys - self.radius, self.keys + self.radius
+        lost = ~np.isfinite(self.radius)  # After an overflow, only fractions can tell.
+        lower[lost], upper[lost] = -np.inf, np.inf
+        return lower, upper
+
+    def distinct(self, positions: NDArray[np.intp]) -> tuple[list[Extended], NDArray[np.intp]]:
+        values, codes = zip(*(column.distinct(positions) for column in self.inputs), strict=True)
+        seen: dict[tuple[int, ...], int] = {}
+        rows = zip(*(code.tolist() for code in codes), strict=True)
+        inverse = np.array([seen.setdefault(row, len(seen)) for row in rows], np.intp)
+        return [self.formula(*map(list.__getitem__, values, row)) for row in seen], inverse
+
+
+def _ratio(y: Fraction, prediction: Fraction, scale: Fraction = Fraction(1)) -> Fraction:
+    return (y - prediction) / scale
+
+
+def _size(y: Fraction, prediction: Fraction, scale: Fraction = Fraction(1)) -> Fraction:
+    return abs(y - prediction) / scale
+
+
+def _overshoot(y: Fraction, lower: Fraction, upper: Fraction) -> Fraction:
+    return max(lower - y, y - upper)
+
+
+def residuals(y: Scores, prediction: Scores, scale: Scores | None, *, signed: bool) -> Derived:
+    """(y - prediction) / scale or its size, for finite columns and a positive scale."""
+    inputs = [y, prediction]
+    with np.errstate(all="ignore"):
+        keys, radius = _difference(y, prediction)
+        if scale is not None:
+            inputs.append(scale)
+            divisor, error = scale.floats()
+            keys = keys / divisor
+            radius = (radius + (np.abs(keys) + _TINY) * error) / np.maximum(divisor - error, 0)
+            radius = radius * (1 + 16 * U) + 4 * U * np.abs(keys) + _TINY
+    formula = _ratio if signed else _size
+    keys = keys if signed else np.abs(keys)
+    return Derived(keys, (), formula=formula, inputs=tuple(inputs), radius=radius)
+
+
+def overshoots(y: Scores, lower: Scores, upper: Scores) -> Derived:
+    """max(lower - y, y - upper), for finite columns."""
+    with np.errstate(all="ignore"):
+        (under, under_radius), (over, over_radius) = _difference(lower, y), _difference(y, upper)
+    keys, radius = np.maximum(under, over), np.maximum(under_radius, over_radius)
+    return Derived(keys, (), formula=_overshoot, inputs=(y, lower, upper), radius=radius)
+
+
+def _difference(left: Scores, right: Scores) -> tuple[Any, Reals]:
+    """The float difference, and a radius that also covers the roundings of key -+ radius."""
+    (x, x_radius), (y, y_radius) = left.floats(), right.floats()
+    difference = x - y
+    return difference, (x_radius + y_radius) * (1 + 16 * U) + 4 * U * np.abs(difference)

@@ -1,0 +1,19 @@
+"""Write a result's report as an HTML page."""
+
+from collections.abc import Sequence
+
+from certcp.audit.results import Result
+from certcp.files.output import FilePath, replacing
+from certcp.reports.pages import Section, page, section
+
+TITLE = "Conformal calibration audit"
+
+
+def write_report(result: Result, path: FilePath, *, title: str = TITLE) -> None:
+    """Write one self-contained page; an existing file stays whole if anything fails."""
+    write_page([section(result)], path, title)
+
+
+def write_page(sections: Sequence[Section], path: FilePath, title: str = TITLE) -> None:
+    with replacing(path) as stream:
+        stream.write(page(sections, title).encode(errors="backslashreplace"))

@@ -1,0 +1,179 @@
+"""From a sheet's columns to scores, groups and coverage flags."""
+
+import re
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import NDArray
+
+from certcp.errors import InputError, brief
+from certcp.exact.derived import overshoots, residuals
+from certcp.exact.scores import Scores
+from certcp.files.layout import canonical
+from certcp.files.sheets import Sheet
+from certcp.split.thresholds import Members
+
+_ROW_NUMBER = re.compile(r"|(.*_)?(id|index)|row|unnamed:.*")
+_FLAGS = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0"], True) | dict.fromkeys(
+    ["false", "f", "no", "n", "0", "0.0"], False
+)
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Which columns make the score, under the names of the command's options."""
+
+    score: str | None = None
+    y: str | None = None
+    pred: str | None = None
+    scale: str | None = None
+    signed: bool = False
+    lower: str | None = None
+    upper: str | None = None
+    label: str | None = None
+    prefix: str | None = None
+
+    @property
+    def given(self) -> set[str]:
+        return {option for option, value in vars(self).items() if value not in (None, False)}
+
+    @property
+    def names(self) -> list[str]:
+        return [value for value in vars(self).values() if isinstance(value, str)] or ["score"]
+
+
+def read_scores(sheet: Sheet, columns: Columns) -> tuple[Scores, str]:
+    """The scores, and their definition in words."""
+    given = columns.given
+    if given <= {"score"}:
+        name = columns.score if columns.score is not None else _score_column(sheet)
+        return sheet.numbers(name), f"column {brief(sheet.find(name))}"
+    y, pred, scale, lower, upper = (
+        columns.y,
+        columns.pred,
+        columns.scale,
+        columns.lower,
+        columns.upper,
+    )
+    if y and pred and given <= {"y", "pred", "scale", "signed"}:
+        divisor = None if scale is None else _finite(sheet, scale)
+        if divisor is not None:
+            _refuse(sheet, divisor.at_most(0), f"{brief(scale)} must be positive")
+        scores = residuals(_finite(sheet, y), _finite(sheet, pred), divisor, signed=columns.signed)
+        words = f"({y} - {pred})" if columns.signed else f"|{y} - {pred}|"
+        return scores, words if scale is None else f"{words} / {scale}"
+    if y and lower and upper and given == {"y", "lower", "upper"}:
+        parts = (_finite(sheet, name) for name in (y, lower, upper))
+        return overshoots(*parts), f"max({lower} - {y}, {y} - {upper})"
+    if columns.label and given <= {"label", "prefix"}:
+        return _label_scores(sheet, columns.label, columns.prefix), f"1 - p({columns.label})"
+    raise InputError(
+        f"{', '.join(f'--{option}' for option in sorted(given))} do not define a score; give "
+        "--score, or --y and --pred, or --y, --lower and --upper, or --label"
+    )
+
+
+def selected(sheet: Sheet, conditions: list[tuple[str, str]]) -> Sheet:
+    """The rows whose columns hold these values, in any letter case."""
+    for name, value in conditions:
+        text = sheet.text(name)
+        _refuse(sheet, (text == "").to_numpy(), f"{brief(name)} is empty")
+        keep = text.str.to_lowercase() == value.strip().lower()
+        if not keep.any():
+            found = sheet.choices(text.unique(maintain_order=True).head(21).to_list())
+            raise InputError(f"{sheet.source}: no row has {name}={value}; it holds {found}")
+        sheet = sheet.where(keep)
+    return sheet
+
+
+def read_groups(sheet: Sheet, name: str) -> Members:
+    """The rows of each group."""
+    text = sheet.text(name)
+    _refuse(sheet, (text == "").to_numpy(), f"{brief(name)} is empty")
+    frame = text.to_frame("group").with_row_index().group_by("group", maintain_order=True).all()
+    spellings: dict[str, str] = {}
+    for group, rows in zip(frame["group"], frame["index"].list.first(), strict=True):
+        if (other := spellings.setdefault(group.casefold(), group)) != group:
+            raise InputError(
+                f"{sheet.place(rows)}: {brief(group)} and {brief(other)} could be one group or "
+                "two; spell them alike, or unlike"
+            )
+    ends = frame["index"].list.len().cum_sum().to_list()
+    positions = np.split(frame["index"].explode().to_numpy().astype(np.intp), ends[:-1])
+    return Members(zip(frame["group"], positions, strict=False))
+
+
+def read_flags(sheet: Sheet, name: str) -> NDArray[np.bool_]:
+    """A column of true and false, yes and no, or 1 and 0."""
+    flags = sheet.text(name).str.to_lowercase().replace_strict(_FLAGS, default=None)
+    _refuse(sheet, flags.is_null().to_numpy(), f"{brief(name)} must be true or false, or 1 or 0")
+    return flags.to_numpy()
+
+
+def read_inside(sheet: Sheet, y: str, lower: str, upper: str) -> NDArray[np.bool_]:
+    """Whether lower <= y <= upper in each row. The ends may be infinite."""
+    outcome = _finite(sheet, y)
+    inside = np.full(len(sheet), True)
+    for name, sign in ((lower, -1), (upper, 1)):
+        end = sheet.numbers(name)
+        rows = np.flatnonzero(np.isfinite(end.keys))
+        left, right = (outcome.take(rows), end.take(rows))[::sign]
+        reached = sign * end.floats()[0] > 0
+        reached[rows] = residuals(left, right, None, signed=True).at_most(0)
+        inside &= reached
+    return inside
+
+
+def _score_column(sheet: Sheet) -> str:
+    if (named := sheet.find("score")) is not None:
+        return named
+    numeric = (
+        [name for name in sheet.numeric_names() if name] if len(sheet.names) > 1 else sheet.names
+    )
+    if len(numeric) == 1 and not (numeric[0] and _ROW_NUMBER.fullmatch(canonical(numeric[0]))):
+        return numeric[0]
+    raise InputError(
+        f"{sheet.source} has no column named score; choose one with --score, or use --y and "
+        f"--pred, from {sheet.choices(numeric if len(numeric) > 1 else None)}"
+    )
+
+
+def _label_scores(sheet: Sheet, label: str, prefix: str | None) -> Scores:
+    labels = sheet.text(label).str.replace(r"^(-?\d+)\.0$", "$1")
+    _refuse(sheet, (labels == "").to_numpy(), f"{brief(label)} is empty")
+    classes = labels.unique(maintain_order=True).to_list()
+    prefix = _prefix(sheet, classes) if prefix is None else prefix
+    chances = sheet.numbers_by_row(labels, {name: prefix + name for name in classes})
+    outside = ~chances.at_most(1) | (chances.keys < 0)
+    _refuse(sheet, outside, "the label's probability must lie from 0 to 1")
+    scores = residuals(Scores(np.ones(len(sheet), np.int8)), chances, None, signed=True)
+    return replace(scores, ceiling=Fraction(1))
+
+
+def _prefix(sheet: Sheet, classes: list[str]) -> str:
+    """What comes before the class in the names of the probability columns, if one choice fits."""
+    starts = {x[: -len(classes[0])] for x in sheet.names if x.lower().endswith(classes[0].lower())}
+    fitting = [x for x in starts if all(sheet.find(x + name) is not None for name in classes)]
+    fitting = [
+        x
+        for x in fitting
+        if not any(x != y and x.startswith(y) and x[-1].isdigit() for y in fitting)
+    ]
+    if len(fitting) != 1:
+        raise InputError(
+            f"{sheet.source}: cannot tell which columns hold the probabilities of "
+            f"{sheet.choices(classes)}; name them like p_{classes[0]} and pass --prefix p_"
+        )
+    return fitting[0]
+
+
+def _finite(sheet: Sheet, name: str) -> Scores:
+    column = sheet.numbers(name)
+    _refuse(sheet, np.isinf(column.keys), f"{brief(name)} must be finite and below 1e308")
+    return column
+
+
+def _refuse(sheet: Sheet, bad: NDArray[np.bool_], fault: str) -> None:
+    if bad.any():
+        raise InputError(f"{sheet.place(int(np.argmax(bad)))}: {fault}; fix that row")

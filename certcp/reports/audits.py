@@ -1,0 +1,229 @@
+"""What an audit says, for a person and as JSON. The verdict leads."""
+
+import math
+from collections import Counter
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+from certcp.audit.holdout import Holdout
+from certcp.audit.results import SEVERITY, Audit, GroupAudit, Inconclusive, Result, failure_bound
+from certcp.exact.numbers import Number, extended, nearest_float, to_text
+from certcp.reports.answers import Answer, guarantee_facts, level_record, needed_words, with_terms
+from certcp.reports.holdouts import holdout_answer
+from certcp.reports.words import at_least, at_most, level_words
+
+UNSEEN = (
+    "The data cannot show that the rule for the rank was fixed before the scores were seen, or "
+    "that the scores were held out from training. delta, like the share under target, is a chance "
+    "over calibration sets: it says nothing certain about this one."
+)
+_MEANINGS = {
+    "valid": "the threshold reaches the required score and accepts none beyond it.",
+    "conservative": "the threshold is safe, but wider than it needs to be.",
+    "borderline": "the threshold falls short, by no more than rounding explains. This is no pass.",
+    "invalid": "the threshold falls short of the required score.",
+}
+
+
+def describe(result: Result, source: str | None = None) -> Answer:
+    """Any audit's result. `source` says where its data came from."""
+    describers: dict[type, Any] = {
+        Audit: _single,
+        GroupAudit: _grouped,
+        Inconclusive: _inconclusive,
+        Holdout: holdout_answer,
+    }
+    answer: Answer = describers[type(result)](result)
+    if source is None:
+        return answer
+    facts, record = [("Data", source), *answer.facts], {**answer.record, "data": source}
+    return answer._replace(facts=facts, record=record)
+
+
+def ranked(audit: GroupAudit) -> list[tuple[Any, Audit]]:
+    """The groups, worst first."""
+
+    def urgency(item: tuple[Any, Audit]) -> tuple[int, bool]:
+        verdict = item[1].verdict
+        return -SEVERITY.index(verdict) if verdict else 0, item[1].is_finite
+
+    return sorted(audit.groups.items(), key=urgency)
+
+
+def _single(audit: Audit) -> Answer:
+    n, k = audit.n, audit.required_rank
+    facts = [("Inputs", f"n = {n}, {level_words(audit.alpha, audit.delta)}")]
+    if audit.verdict:
+        place = f"{_rank_words(audit)}; it accepts {audit.accepted} of the {n} scores"
+        facts.append(("Deployed", f"{_shown(audit, audit.threshold)}, {place}"))
+    counted = ", counted from the largest score" if audit.ends[-1].sign < 0 else ""
+    where = f"k = {k} ranks apart" if len(audit.ends) > 1 else f"rank k = {k}{counted}"
+    facts.append(("Required", f"{_shown(audit, audit.required_threshold)}, {where}"))
+    if not audit.is_finite:
+        facts.append(("Needed", f"{needed_words(audit.min_size)} for a finite threshold"))
+    if audit.verdict == "conservative":
+        facts.append(("Wider by", _excess_words(audit)))
+    if audit.recipes:
+        facts.append(("Likely recipe", "; or ".join(audit.recipes)))
+    if audit.verdict not in (None, "valid"):
+        facts.append(("Deploy", _shown(audit, audit.safe_threshold)))
+    facts += guarantee_facts(n, audit.rank, audit.alpha, audit.delta, audit.failure_upper)
+    record = _record(audit)
+    if audit.delta and (reached := audit.coverage_at_delta_lower) is not None:
+        record["coverage_at_delta_lower"] = at_least(reached, 12)
+        share = to_text(audit.delta)
+        facts.append(("At delta", f"all but {share} of them cover at least {at_least(reached)}"))
+    return _finished(Answer(_headline(audit), facts, record), audit, audit.notes)
+
+
+def _headline(audit: Audit) -> str:
+    if audit.verdict is None and audit.is_finite:
+        return f"The required threshold is {_shown(audit, audit.safe_threshold)}."
+    if audit.verdict is None:
+        return f"No finite threshold exists: that takes {needed_words(audit.min_size)}."
+    if audit.verdict == "invalid" and audit.required_rank > audit.n:
+        return f"INVALID: no finite threshold is valid with {audit.n} scores."
+    return f"{audit.verdict.upper()}: {_MEANINGS[audit.verdict]}"
+
+
+def _grouped(audit: GroupAudit) -> Answer:
+    groups, size = ranked(audit), len(audit.groups)
+    short = sum(not group.is_finite for _, group in groups)
+    inputs = f"n = {audit.n} in {size} groups, {level_words(audit.alpha, audit.delta)}"
+    facts, example = [("Inputs", inputs)], groups[0][1]
+    if example.delta:
+        facts.append(
+            ("Shared delta", f"{to_text(example.delta)} for each, so that all hold at once")
+        )
+    if short:
+        needed = needed_words(example.min_size)
+        facts.append(("Too small", f"{short} of {size} groups: a finite threshold takes {needed}"))
+    if audit.verdict is None:
+        headline = f"{size - short} of {size} groups have a finite threshold."
+    else:
+        tally = Counter(group.verdict for _, group in groups)
+        parts = ", ".join(f"{number} {verdict}" for verdict, number in tally.items())
+        headline = f"{audit.verdict.upper()}: of {size} groups, {parts}."
+    header = [
+        "Group",
+        "Verdict",
+        "n",
+        "Deployed",
+        "Accepts",
+        "k",
+        "Deploy",
+        "Coverage",
+        "More needed",
+    ]
+    rows = [header, *(_group_row(name, group) for name, group in groups)]
+    if audit.verdict is None:
+        rows = [[row[i] for i in (0, 2, 5, 6, 7, 8)] for row in rows]
+    record = {
+        "verdict": audit.verdict,
+        "n": audit.n,
+        **level_record(audit.alpha, audit.delta),
+        "accepted": audit.accepted,
+        "groups": {str(name): _record(group) for name, group in audit.groups.items()},
+    }
+    return _finished(Answer(headline, facts, record, rows), example, audit.notes)
+
+
+def _group_row(name: Any, audit: Audit) -> list[str]:
+    lacking = "" if audit.is_finite or not audit.min_size else str(audit.min_size - audit.n)
+    return [
+        str(name),
+        audit.verdict or "",
+        str(audit.n),
+        _shown(audit, audit.threshold),
+        str(audit.accepted),
+        str(audit.required_rank),
+        _shown(audit, audit.safe_threshold),
+        f">= {audit.rank}/{audit.n + 1}",
+        lacking,
+    ]
+
+
+def _inconclusive(result: Inconclusive) -> Answer:
+    record = {
+        "verdict": result.verdict,
+        "n": result.n,
+        **level_record(result.alpha, result.delta),
+        "accepted": None,
+        "required_rank": result.required_rank,
+        "reason": result.reason,
+        "holds": result.holds,
+    }
+    facts = [("Inputs", level_words(result.alpha, result.delta)), ("What holds", result.holds)]
+    return Answer(f"INCONCLUSIVE: {result.reason}.", facts, record)
+
+
+def _finished(answer: Answer, audit: Audit, notes: tuple[str, ...]) -> Answer:
+    headline, facts, record, rows = with_terms(answer, audit.assumption, audit.accept_rule)
+    facts += [*(("Note", note) for note in notes), ("Not shown", UNSEEN)]
+    return Answer(headline, facts, {**record, "notes": [*notes, UNSEEN]}, rows)
+
+
+def _record(audit: Audit) -> dict[str, Any]:
+    def spelt(value: Any) -> str | list[str]:
+        texts = list(map(_exactly, audit.per_end(value)))
+        return texts if len(texts) > 1 else texts[0]
+
+    return {
+        "verdict": audit.verdict,
+        "n": audit.n,
+        **level_record(audit.alpha, audit.delta),
+        "threshold": spelt(audit.threshold),
+        "accepted": audit.accepted,
+        "rank": audit.rank,
+        "ranks": list(audit.ranks),
+        "interpolated": audit.interpolated,
+        "required_rank": audit.required_rank,
+        "required_threshold": spelt(audit.required_threshold),
+        "safe_threshold": spelt(audit.safe_threshold),
+        "excess": to_text(audit.excess),
+        "min_size": audit.min_size,
+        "coverage_lower": str(audit.coverage_lower),
+        "failure_upper": _failure_text(audit.n, audit.rank, audit.alpha),
+        "recipes": list(audit.recipes),
+    }
+
+
+@lru_cache(4096)
+def _failure_text(n: int, rank: int, alpha: Fraction) -> str:
+    """Many groups share a size and a rank."""
+    return at_most(failure_bound(n, rank, alpha), 12)
+
+
+def _exactly(value: Number) -> str:
+    return to_text(extended(value, "threshold"))
+
+
+def _shown(audit: Audit, value: Any) -> str:
+    texts = [
+        f"{text} (about {nearest_float(Fraction(text)):.6g})" if "/" in text else text
+        for text in map(_exactly, audit.per_end(value))
+    ]
+    return " to ".join(texts)
+
+
+def _rank_words(audit: Audit) -> str:
+    first, last = audit.ranks
+    if len(audit.ends) > 1:
+        return f"whose ends are {first if first == last else f'{first} to {last}'} ranks apart"
+    if audit.interpolated:
+        return f"between ranks {first} and {first + 1}"
+    return f"rank {first}" if first == last else f"tied over ranks {first} to {last}"
+
+
+def _excess_words(audit: Audit) -> str:
+    if audit.excess == math.inf:
+        return "an infinite amount"
+    heights = (
+        x.height(y)
+        for x, y in zip(audit.ends, audit.per_end(audit.required_threshold), strict=True)
+    )
+    required, excess = sum(heights, Fraction(0)), nearest_float(audit.excess)
+    share = f" ({excess / nearest_float(required):.2%})" if 1e-300 < required < 1e300 else ""
+    spare = audit.ranks[1] - audit.required_rank
+    return f"{excess:.6g}{share}, and {spare} {'rank' if spare == 1 else 'ranks'}"

@@ -1,0 +1,66 @@
+"""What a holdout test says, for a person and as JSON."""
+
+from fractions import Fraction
+from typing import Any
+
+from certcp.audit.holdout import Holdout
+from certcp.exact.numbers import to_text
+from certcp.reports.answers import Answer
+from certcp.reports.words import ASSUMPTIONS, at_least, at_most
+
+_MEANINGS = {
+    "consistent": "the coverage seen is no lower than this calibration can explain.",
+    "inconsistent": "fewer cases are covered than this calibration can explain.",
+}
+
+
+def holdout_answer(test: Holdout) -> Answer:
+    record, size = _record(test), to_text(test.significance)
+    facts = [("Seen", f"{test.covered} of {test.total} covered ({test.covered / test.total:.4f})")]
+    if test.n is not None and test.rank is not None and test.p_value is not None:
+        mean = Fraction(test.rank, test.n + 1)
+        law = f"rank k = {test.rank} of n = {test.n}, which covers at least {at_least(mean)}"
+        chance = f"p = {at_most(test.p_value)} for so few (Beta-binomial); alarm at {size}"
+        facts += [("Calibration", f"{law} on average"), ("Test", chance)]
+        if test.covered > mean * test.total:
+            facts.append(("Note", "Coverage above that is never an alarm: tied scores raise it."))
+    confidence = f"at confidence {to_text(1 - test.significance)} (Clopper-Pearson)"
+    facts.append(("True coverage", f"{_interval_words(record)}, {confidence}"))
+    rows = []
+    if test.groups:
+        role = (
+            "decide the verdict"
+            if test.n is None
+            else "inform only: a pooled calibration promises nothing within one"
+        )
+        share = to_text(test.significance / len(test.groups))
+        facts.append(("Groups", f"Each is tested at {share}. They {role}."))
+        rows = [["Group", "Verdict", "Covered", "p", "True coverage"]]
+        for name, group in sorted(test.groups.items(), key=lambda item: item[1].passed):
+            cells = record["groups"][str(name)]
+            seen = f"{group.covered} of {group.total}"
+            chance = "" if group.p_value is None else at_most(group.p_value)
+            rows.append([str(name), group.verdict, seen, chance, _interval_words(cells)])
+    facts.append(("Assumes", f"{ASSUMPTIONS['exchangeable']}; the interval needs i.i.d. cases"))
+    headline = f"{test.verdict.upper()}: {_MEANINGS[test.verdict]}"
+    return Answer(headline, facts, {**record, "assumption": "exchangeable"}, rows)
+
+
+def _record(test: Holdout) -> dict[str, Any]:
+    lower, upper = test.interval
+    record = {
+        "verdict": test.verdict,
+        "covered": test.covered,
+        "total": test.total,
+        "n": test.n,
+        "rank": test.rank,
+        "significance": to_text(test.significance),
+        "p_value": None if test.p_value is None else at_most(test.p_value, 12),
+        "interval": [at_least(lower), at_most(upper)],
+    }
+    groups = {str(name): _record(group) for name, group in test.groups.items()}
+    return record | {"groups": groups} if groups else record
+
+
+def _interval_words(record: dict[str, Any]) -> str:
+    return " to ".join(record["interval"])

@@ -1,0 +1,141 @@
+"""Pictures of audits. They are drawn in floats, and decide nothing."""
+
+import math
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from certcp.audit.holdout import Holdout
+from certcp.audit.results import Audit, GroupAudit
+from certcp.exact.numbers import extended, nearest_float
+from certcp.extras import require
+from certcp.reports.audits import ranked
+from certcp.reports.words import ROWS_SHOWN, at_most, printable
+from certcp.split.law import CoverageLaw
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+INK, REQUIRED, TARGET = "#30343b", "#0b6bb5", "#777d87"
+COLOURS = {
+    None: REQUIRED,
+    "valid": "#17794a",
+    "consistent": "#17794a",
+    "conservative": "#4b7f8c",
+    "borderline": "#b26a00",
+    "invalid": "#c0322b",
+    "inconsistent": "#c0322b",
+}
+_POINTS = 1500
+
+
+def new_axes(ax: "Axes | None" = None, height: float = 3.2) -> "Axes":
+    """The caller's axes, or new ones on a figure that pyplot does not hold."""
+    if ax is None:
+        require("report", "matplotlib")
+        from matplotlib.figure import Figure
+
+        ax = Figure((5.6, height), layout="constrained").subplots()
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def plot_scores(audit: Audit, ax: "Axes | None" = None) -> "Axes":
+    """The sorted scores, with the deployed and the required threshold."""
+    ax = new_axes(ax)
+    for column in {id(end.scores): end.scores for end in audit.ends}.values():
+        ordered = np.sort(column.floats()[0])
+        ranks = np.unique(np.linspace(1, len(ordered), min(len(ordered), _POINTS)).astype(int))
+        ordered = ordered[:: audit.ends[-1].sign]
+        ax.plot(ranks, ordered[ranks - 1], ".", color=INK, markersize=4 if audit.n < 400 else 1.5)
+    lines = [("required", audit.required_threshold, REQUIRED, "-")]
+    if audit.verdict:
+        lines.append(("deployed", audit.threshold, COLOURS[audit.verdict], "--"))
+    for name, threshold, colour, style in lines:
+        values = [nearest_float(extended(x, name)) for x in audit.per_end(threshold)]
+        label = f"{name}: {' to '.join(f'{value:.6g}' for value in values)}"
+        ax.plot([], [], style, color=colour, label=label)
+        for value in filter(math.isfinite, values):
+            ax.axhline(value, color=colour, linestyle=style, linewidth=1.3)
+    ax.set(title="Calibration scores", xlabel="rank", ylabel="score")
+    ax.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+    _legend(ax)
+    return ax
+
+
+def plot_coverage(audit: Audit, ax: "Axes | None" = None) -> "Axes":
+    """The law of the coverage over i.i.d. calibration sets, with the part under target shaded."""
+    ax = new_axes(ax)
+    target, n = float(1 - audit.alpha), audit.n
+    laws = [("required", audit.required_rank, REQUIRED, "-")]
+    if audit.verdict:
+        laws.append(("deployed", audit.rank, COLOURS[audit.verdict], "--"))
+    for name, rank, colour, style in laws:
+        if not 1 <= rank <= n:
+            ax.axvline(bool(rank), color=colour, linestyle=style, label=f"{name}: rank {rank}")
+            continue
+        law = CoverageLaw(n, rank)
+        mean, spread = float(law.mean), math.sqrt(law.variance)
+        grid = np.linspace(max(mean - 5 * spread, 0), min(mean + 4 * spread, 1), 161)
+        grid = np.sort(np.append(grid, np.clip(target, grid[0], grid[-1])))
+        density = np.array([float(law.pdf(Fraction(v))) for v in grid])
+        label = f"{name}: rank {rank}, {at_most(law.failure(audit.alpha), 3)} under target"
+        ax.plot(grid, density, style, color=colour, label=label)
+        ax.fill_between(grid, density, where=list(grid <= target), color=colour, alpha=0.15, lw=0)
+    ax.axvline(target, color=TARGET, linestyle=":", label=f"target: {target:.6g}")
+    ax.set(
+        title="Coverage over calibration sets", xlabel="coverage", ylabel="density", ylim=(0, None)
+    )
+    _legend(ax)
+    return ax
+
+
+def plot_groups(result: GroupAudit | Holdout, ax: "Axes | None" = None) -> "Axes":
+    """Each group's guaranteed coverage, or its interval in a holdout; the worst groups first."""
+    if isinstance(result, GroupAudit):
+        rows: list[tuple[Any, ...]] = [
+            (f"{name} (n = {x.n})", x.verdict, float(x.coverage_lower), None)
+            for name, x in ranked(result)[:ROWS_SHOWN]
+        ]
+        total, target, axis = len(result.groups), 1 - result.alpha, "guaranteed coverage"
+    else:
+        tests = sorted(result.groups.items(), key=lambda item: item[1].passed)[:ROWS_SHOWN]
+        rows = [
+            (f"{name} ({x.total})", x.verdict, x.covered / x.total, list(map(float, x.interval)))
+            for name, x in [("all", result), *tests]
+        ]
+        total, axis = len(result.groups) + 1, "coverage seen, with its interval"
+        target = Fraction(result.rank or 0, (result.n or 0) + 1)
+    ax = new_axes(ax, 1.9 + 0.24 * len(rows))
+    for place, (_, verdict, value, interval) in enumerate(rows):
+        first = verdict not in [row[1] for row in rows[:place]]
+        ax.plot(value, place, "o", color=COLOURS[verdict], label=verdict if first else None)
+        if interval:
+            ax.plot(interval, [place, place], color=COLOURS[verdict])
+    if target:
+        ax.axvline(float(target), color=TARGET, linestyle=":", label=f"target: {float(target):.6g}")
+    names = [printable(row[0]) for row in rows]
+    labels = [name if len(name) <= 32 else f"{name[:17]}...{name[-12:]}" for name in names]
+    ax.set_yticks(range(len(rows)), labels, parse_math=False)
+    title = "Groups" if total == len(rows) else f"The {len(rows)} worst of {total:,} groups"
+    ax.set(title=title, xlabel=axis, ylim=(len(rows) - 0.4, -0.6))
+    ax.grid(axis="y", color="#e6e8eb")
+    _legend(ax, columns=3)
+    return ax
+
+
+def _legend(ax: "Axes", columns: int = 1) -> None:
+    """Below the axes, where it hides no data."""
+    if ax.get_legend_handles_labels()[0]:
+        from matplotlib.transforms import offset_copy
+
+        below = offset_copy(ax.transAxes, ax.get_figure(root=True), y=-32, units="points")
+        ax.legend(
+            loc="upper left",
+            bbox_to_anchor=(0, 0),
+            bbox_transform=below,
+            frameon=False,
+            ncols=columns,
+            fontsize="small",
+        )
