@@ -620,7 +620,7 @@ def check(text: bytes, data: bytes | None = None) -> tuple[dict[str, Any], list[
     kind = claim.take("kind")
     if not isinstance(kind, str) or kind not in KINDS:
         raise Rejected(f"this checker knows no claim of the kind {quote(kind)}")
-    return claim.given, KINDS[kind](claim)
+    return claim.given, ["The claim is true.", *KINDS[kind](claim)]
 
 
 def read(path: str | Path) -> bytes:
@@ -645,7 +645,7 @@ def main(paths: list[str]) -> int:
     except (Rejected, MemoryError) as error:
         print(f"Not checked: {str(error) or 'out of memory'}.", file=sys.stderr)
         return Rejected.status
-    print("The claim is true.", *words, sep="\n")
+    print(*words, sep="\n")
     return 0
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -58,7 +59,7 @@ def table(lookup: Table) -> Certificate:
 
 
 def _levels(lookup: Table) -> Iterator[tuple[Fraction, Fraction | None]]:
-    return ((alpha, delta) for alpha in lookup.alphas for delta in lookup.deltas or [None])
+    return product(lookup.alphas, [None] if lookup.deltas is None else lookup.deltas)
 
 
 def _answers(lookup: Table, counts: Ints | range) -> Ints:

@@ -1,12 +1,78 @@
 """``certcp verify``."""
 
+import json
+from pathlib import Path
+
 import click
 
 from certcp import checker
+from certcp.cli.certifying import waiting
+from certcp.cli.file_options import reading_options
+from certcp.cli.options import json_option, level_options, read_alpha
+from certcp.errors import CertificateError, InputError
+from certcp.files.grids import Reading
 
 
 @click.command("verify")
-@click.argument("paths", nargs=-1)
-def command(paths: tuple[str, ...]) -> int:
-    """Check a certificate."""
-    return checker.main(list(paths))
+@click.argument("file")
+@click.argument("data", required=False)
+@level_options
+@click.option("--order", metavar="COUNT", help="The order of a table of sizes. [default: 1]")
+@click.option("--minimal", is_flag=True, help="Fail a table that is safe but not minimal, too.")
+@reading_options
+@json_option
+def command(
+    file: str,
+    data: str | None,
+    alpha: str | None,
+    coverage: str | None,
+    delta: str | None,
+    order: str | None,
+    minimal: bool,
+    reading: Reading,
+    as_json: bool,
+) -> int:
+    """Check a certificate, or a lookup table that anyone made.
+
+    DATA is the file that a certificate's claim is about, if it has one. A table has the columns
+    n and rank, or order and n, and its levels are columns, headings like alpha=0.1, or options.
+    """
+    if _is_certificate(file):
+        if any(x is not None for x in (alpha, coverage, delta, order, *reading)):
+            raise InputError("a certificate states all that it claims; drop the options for tables")
+        return _verify_certificate([file] if data is None else [file, data], as_json)
+    if data is not None:
+        raise InputError(f"{file!r} is not a certificate, so it takes no second file")
+    from certcp.files.lookup_tables import verify_table
+    from certcp.reports.table_checks import table_check_lines, table_check_record
+
+    level = None if alpha is coverage is None else read_alpha(alpha, coverage)
+    with waiting("Checking the table"):
+        check = verify_table(file, level, delta, order=order, reading=reading)
+        holds = check.verdict == "valid" if minimal else not check.unsafe
+    if as_json:
+        click.echo(json.dumps(table_check_record(check), indent=2))
+    else:
+        click.echo("\n".join(table_check_lines(check)))
+    return 0 if holds else 1
+
+
+def _is_certificate(file: str) -> bool:
+    path = Path(file)
+    if file == "-" or path.suffix.lower() in (".csv", ".json") or not path.is_file():
+        return file != "-" and path.suffix.lower() != ".csv"
+    with path.open("rb") as stream:
+        return stream.read(4096).lstrip(b"\xef\xbb\xbf \t\r\n")[:1] in b"{["
+
+
+def _verify_certificate(paths: list[str], as_json: bool) -> int:
+    try:
+        with waiting("Checking the certificate"):
+            claim, words = checker.check(*map(checker.read, paths))
+    except checker.FalseClaim as error:
+        claim, words = None, [f"The claim is false: {error}."]
+    except checker.Rejected as error:
+        raise CertificateError(f"{paths[0]} is not checked: {error}") from None
+    record = {"verdict": "valid" if claim else "invalid", "claim": claim, "words": words}
+    click.echo(json.dumps(record, indent=2) if as_json else "\n".join(words))
+    return 0 if claim else 1

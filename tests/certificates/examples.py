@@ -1,0 +1,26 @@
+"""The calls that made fixtures/v1. A stored file is never changed or removed: add new ones."""
+
+from pathlib import Path
+
+from certcp import certificates
+
+FIXTURES = Path(__file__).parent / "fixtures"
+
+EXAMPLES = {
+    "marginal_rank": lambda: certificates.rank(1000000000000017, "0.05"),
+    "marginal_rank_infinite": lambda: certificates.rank(6, "0.1"),
+    "pac_rank": lambda: certificates.rank(10**9, "0.1", "0.05"),
+    "pac_rank_infinite": lambda: certificates.rank(28, "0.1", "0.05"),
+    "pac_rank_tie": lambda: certificates.rank(4, "0.2", "0.4096"),
+    "pac_rank_symmetric_tie": lambda: certificates.rank(10**15 - 1, "1/2", "1/2"),
+    "pac_rank_tiny_delta": lambda: certificates.rank(10**5, "1/3", "1e-1000"),
+    "marginal_size": lambda: certificates.min_size("0.2", order=2),
+    "pac_size": lambda: certificates.min_size("1e-8", "0.05"),
+    "plan_one_sided": lambda: certificates.plan_size("0.1", "0.05", below="0.02"),
+    "plan_two_sided": lambda: certificates.plan_size("0.1", "0.1", below="0.01", above="0.01"),
+    "binomial_tail": lambda: certificates.binomial_tail(100000, 90156, "0.9"),
+    "marginal_table": lambda: certificates.rank_table(range(101), ["0.1", "1/3"]),
+    "pac_table": lambda: certificates.rank_table(range(10, 1001), ["0.1", "0.05"], "0.05"),
+    "listed_table": lambda: certificates.rank_table([10, 20, 500, 10**12], "0.1", "0.05"),
+    "size_table": lambda: certificates.size_table(["0.05", "0.01"], "0.05", range(1, 6)),
+}
