@@ -1,6 +1,8 @@
 from . import certificates as certificates
 from . import full as full
+from . import online as online
 from . import testing as testing
+from . import weighted as weighted
 from .audit.holdout import Holdout as Holdout
 from .audit.holdout import audit_holdout as audit_holdout
 from .audit.models import audit_model as audit_model
