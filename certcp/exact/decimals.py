@@ -3,6 +3,8 @@
 import math
 import re
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
 
 import numpy as np
 
@@ -17,25 +19,26 @@ _PLAIN_DECIMAL = re.compile(r"[+-]?\d{1,50}(?:\.\d{0,50})?(?:e[+-]?\d{1,3})?", r
 
 def scaled_integers(column: Column, name: str) -> tuple[list[int], int]:
     """(integers, scale) such that number i of the column means exactly integers[i] / scale."""
-    if isinstance(column, list) and all(
-        type(item) is str and _PLAIN_DECIMAL.fullmatch(item) for item in column
-    ):
+    if type(column) is np.ndarray and column.ndim == 1 and column.dtype == np.float64:
+        with suppress(ValueError):  # NaN and inf have no digits, and are named below.
+            return _from_decimals(map(repr, column.tolist()))
+    if isinstance(column, list) and _are_plain(column):
         return _from_decimals(column)
     scores = as_scores(column, name)
     if scores.items is not None:
-        values = [rational(item, f"{name}[{i}]") for i, item in enumerate(scores.items)]
+        if _are_plain(items := list(scores.items)):
+            return _from_decimals(items)
+        values = [rational(item, f"{name}[{i}]") for i, item in enumerate(items)]
         scale = common_scale({value.denominator for value in values}, name)
         return [value.numerator * (scale // value.denominator) for value in values], scale
     keys = scores.keys
     if keys.dtype.kind != "f":
         return keys.tolist(), 1
-    try:
-        if keys.dtype == np.float64:
-            return _from_decimals(map(repr, keys.tolist()))
-        return _from_decimals(np.format_float_scientific(key, unique=True) for key in keys)
-    except ValueError:  # Only inf has no digits.
-        position = np.argmax(np.isinf(keys))
-        raise InputError(f"{name}[{position}] is infinite; pass finite numbers") from None
+    if (infinite := np.isinf(keys)).any():
+        raise InputError(f"{name}[{infinite.argmax()}] is infinite; pass finite numbers")
+    if keys.dtype == np.float64:
+        return _from_decimals(map(repr, keys.tolist()))
+    return _from_decimals(np.format_float_scientific(key, unique=True) for key in keys)
 
 
 def common_scale(scales: Iterable[int], name: str) -> int:
@@ -50,6 +53,10 @@ def common_scale(scales: Iterable[int], name: str) -> int:
     return common
 
 
+def _are_plain(items: list[object]) -> bool:
+    return all(type(item) is str and _PLAIN_DECIMAL.fullmatch(item) for item in items)
+
+
 def _from_decimals(texts: Iterable[str]) -> tuple[list[int], int]:
     digits, places = [], []
     for text in texts:
@@ -57,7 +64,12 @@ def _from_decimals(texts: Iterable[str]) -> tuple[list[int], int]:
         whole, _, part = mantissa.partition(".")
         digits.append(int(whole + part))
         places.append(len(part) - int(exponent) if exponent else len(part))
-    distinct = {0, *places}
-    most = max(distinct)
-    powers = {place: 10 ** (most - place) for place in distinct}
-    return [x * powers[place] for x, place in zip(digits, places, strict=True)], powers[0]
+    most = max([0, *places])
+    return [x * _ten_to(most - place) for x, place in zip(digits, places, strict=True)], _ten_to(
+        most
+    )
+
+
+@cache
+def _ten_to(power: int) -> int:
+    return int(10**power)

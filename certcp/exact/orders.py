@@ -70,6 +70,24 @@ class Order:
         self._known.update(enumerate(values, first))
 
 
+def select(floats: Reals, error: float, exact: Callable[[int], Ratio], rank: int) -> Ratio:
+    """The number of one rank from 1 to n, without a sort.
+
+    Number i is ``exact(i)``, and within error * |floats[i]| of floats[i]. Needs 32 U <= error <=
+    1/32, and floats far from overflow and underflow.
+
+    Proof: enclosed-order.
+    """
+    parted = floats.copy()
+    parted.partition(rank - 1)
+    guess = parted.item(rank - 1)
+    low, high = guess - 4 * error * abs(guess), guess + 4 * error * abs(guess)
+    close = ((floats >= low) & (floats <= high)).nonzero()[0].tolist()
+    if len(close) == 1:
+        return exact(close[0])
+    return sorted(map(exact, close), key=Ratio.key)[rank - 1 - int(np.count_nonzero(floats < low))]
+
+
 def _around(value: Ratio) -> tuple[float, float]:
     nearest = float(value)
     if not value.bottom:

@@ -1,7 +1,11 @@
 """Ratios of long integers, left unreduced: most are only compared, and a gcd costs far more."""
 
 import math
+import numbers
 from fractions import Fraction
+from typing import Any, NamedTuple
+
+from flint import fmpq, fmpz
 
 from certcp.exact.numbers import Extended
 
@@ -38,8 +42,22 @@ class Ratio:
         """1 / self, with 1 / 0 = +inf."""
         return Ratio(-self.bottom, -self.top) if self.top < 0 else Ratio(self.bottom, self.top)
 
-    def reduced(self) -> Extended:
-        return Fraction(self.top, self.bottom) if self.bottom else float(self)
+    def reduced(self, shift: int = 0, factor: int = 1, scale: int = 1) -> Extended:
+        """(shift + factor * self) / scale in lowest terms, for a positive factor and scale."""
+        if not self.bottom:
+            return float(self)
+        bottom = fmpz(self.bottom)
+        value = fmpq(bottom * shift + fmpz(self.top) * factor, bottom * scale)
+        lowest: Any = _LowestTerms(int(value.p), int(value.q))
+        return Fraction(lowest)
+
+
+@numbers.Rational.register
+class _LowestTerms(NamedTuple):
+    """Fraction copies a Rational without a second gcd, which in Python takes quadratic time."""
+
+    numerator: int
+    denominator: int
 
 
 BELOW_ALL = Ratio(-1, 0)

@@ -5,7 +5,6 @@ at distances alone, so it is symmetric in the rows however many distances tie.
 """
 
 import math
-from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -21,6 +20,7 @@ from certcp.full.residuals import FLOAT_RANGE
 
 MAX_SITES = 100_000
 _BLOCK_CELLS = 2**17
+_TINY = 1 / FLOAT_RANGE**2
 
 Tallies = NDArray[Any]
 """Sums over sets of rows, one set to a line: first the number of rows, then what they carry."""
@@ -72,70 +72,82 @@ class Neighbourhoods:
         self._scale, self._origin = sites.scale, np.sort(sites.integers, 0)[sites.size // 2]
         self._integers = sites.integers - self._origin
         self._unit = np.abs(self._integers).max(initial=1)
-        self._floats = (self._integers / self._unit).astype(float)
-        self._inner, self.tallies = np.empty_like(carried), np.empty_like(carried)
-        self._radii = np.empty(sites.size, object)
-        for site, (lower, upper) in enumerate(self._enclosures(self._floats)):
-            ball = self._ball(self._integers[site], 1, lower, upper, k + 1)
-            self._radii[site], self._inner[site], self.tallies[site] = ball
+        floats = (self._integers / self._unit).astype(float)
+        self._error = 4 * U * (floats.shape[1] + 8)
+        with np.errstate(under="ignore"):
+            norms = np.einsum("ij,ij->i", floats, floats)
+            self._lifted = np.vstack(
+                [-2 * floats.T, (1 - self._error) * norms, np.ones(sites.size)]
+            )
+        step = max(1, _BLOCK_CELLS // max(sites.size, k * carried.shape[1]))
+        balls = [
+            self._balls(
+                self._integers[i : i + step], 1, *self._enclose(floats[i : i + step]), k + 1
+            )
+            for i in range(0, sites.size, step)
+        ]
+        self._radii, self._inner, self.tallies = map(np.concatenate, zip(*balls, strict=True))
         self._radii_upper = np.nextafter((self._radii / self._unit**2).astype(float), math.inf)
 
     def arrival(self, x: Point) -> Arrival:
         top, q = Fraction(self._scale, x.scale).as_integer_ratio()
-        point = np.array(x.integers, object) * top - self._origin * q
-        floats = np.array([[quotient(entry, q * self._unit) for entry in point]])
+        point = np.array([x.integers], object) * top - self._origin * q
+        floats = np.array([[quotient(entry, q * self._unit) for entry in point[0]]])
         if np.abs(floats).max(initial=0) < FLOAT_RANGE:
-            lower, upper = next(self._enclosures(floats))
+            lower, widths = self._enclose(floats)
         else:
-            lower, upper = np.zeros(len(self._radii)), np.full(len(self._radii), math.inf)
+            lower, widths = np.zeros((1, len(self._radii))), np.array([math.inf])
         close = np.flatnonzero(lower <= self._radii_upper)
         gaps = self._radii[close] * q**2 - self._distances(point, q, close)
         sites, inside = close[gaps >= 0], gaps[gaps >= 0] > 0
         # The rim drops out only if the rows inside it, with the new one, fill all k places.
         displaced = inside & (self._inner[sites, 0] == self._k)
         tallies = np.where(displaced[:, None], self._inner[sites], self.tallies[sites])
-        return Arrival(self._ball(point, q, lower, upper, self._k)[2], sites.tolist(), tallies)
+        return Arrival(self._balls(point, q, lower, widths, self._k)[2][0], sites.tolist(), tallies)
 
-    def _enclosures(self, points: Reals) -> Iterator[tuple[Reals, Reals]]:
-        """Bounds on the squared distances from each point to every site, in `_unit` squared."""
-        error = 4 * U * (points.shape[1] + 8)
-        step = max(1, _BLOCK_CELLS // len(self._floats))
+    def _enclose(self, points: Reals) -> tuple[Reals, Reals]:
+        """Lower bounds on the squared distances to every site, in `_unit`s, and widths for `_upper`."""
         with np.errstate(under="ignore"):
-            norms = np.einsum("ij,ij->i", self._floats, self._floats)
-        for start in range(0, len(points), step):
-            block = points[start : start + step]
-            with np.errstate(under="ignore"):
-                sums = np.einsum("ij,ij->i", block, block)[:, None] + norms
-                middle = (-2 * block) @ self._floats.T
-                middle += sums
-                errors = sums * error + 1 / FLOAT_RANGE**2
-            yield from zip(middle - errors, middle + errors, strict=True)
+            norms = np.einsum("ij,ij->i", points, points)
+            own = (1 - self._error) * norms - _TINY
+            lower = np.column_stack([points, np.ones(len(points)), own]) @ self._lifted
+            return lower, 8 * self._error * norms + 4 * _TINY
 
-    def _distances(self, point: NDArray[Any], q: int, sites: NDArray[np.intp]) -> NDArray[Any]:
-        """The squared distances from point / q to some sites, times q squared."""
-        differences = (self._integers[sites] if q == 1 else self._integers[sites] * q) - point
+    def _upper(self, lower: Reals, widths: Reals) -> Reals:
+        """Upper bounds on the same distances. From one point, they rise with the lower bounds."""
+        with np.errstate(under="ignore"):
+            return lower * (1 + 6 * self._error) + widths
+
+    def _distances(self, points: NDArray[Any], q: int, sites: NDArray[np.intp]) -> NDArray[Any]:
+        """The squared distances from points / q to these sites, times q squared."""
+        differences = (self._integers[sites] if q == 1 else self._integers[sites] * q) - points
         distances: NDArray[Any] = (differences * differences).sum(1)
         return distances
 
-    def _ball(
-        self, point: NDArray[Any], q: int, lower: Reals, upper: Reals, rows: int
-    ) -> tuple[int, Tallies, Tallies]:
-        """The least ball with so many rows: its squared radius, and its open and closed tally."""
-        place = min(rows, len(upper)) - 1
-        near = (lower <= np.partition(upper, place)[place]).nonzero()[0]
-        near = near[lower[near].argsort()]
-        last = self._counts[near].cumsum().searchsorted(rows)
-        reach = upper[near]
-        inside = reach < lower[near[last]]
-        doubtful = near[~inside & (lower[near] <= reach[: last + 1].max())]
-        distances = self._distances(point, q, doubtful)
-        order, core = distances.argsort(), self._carried[near[inside]].sum(0)
-        radius = distances[
-            order[self._counts[doubtful[order]].cumsum().searchsorted(rows - core[0])]
-        ]
-        carried = self._carried[doubtful]
-        return (
-            radius,
-            core + carried[distances < radius].sum(0),
-            core + carried[distances <= radius].sum(0),
-        )
+    def _balls(
+        self, points: NDArray[Any], q: int, lower: Reals, widths: Reals, rows: int
+    ) -> tuple[NDArray[Any], Tallies, Tallies]:
+        """The least ball with so many rows at each point: squared radius, open and closed tally."""
+        place = min(rows, lower.shape[1]) - 1
+        reach = self._upper(np.partition(lower, place)[:, place], widths)
+        pairs = np.flatnonzero(lower <= reach[:, None])
+        (owners, sites), lower = np.divmod(pairs, lower.shape[1]), lower.take(pairs)
+        starts, counts = owners.searchsorted(np.arange(len(points))), self._counts[sites]
+
+        def rim(keys: NDArray[Any]) -> NDArray[np.intp]:
+            """For each point, the pair that fills its ball when pairs enter by these keys."""
+            order = np.lexsort((keys, owners))
+            entered = np.append(0, counts[order].cumsum())
+            return order[entered.searchsorted(entered[starts] + rows) - 1]
+
+        def tally(members: NDArray[np.bool_]) -> Tallies:
+            return np.add.reduceat(self._carried[sites] * members[:, None], starts)
+
+        guess = lower[rim(lower)][owners]
+        inside = self._upper(lower, widths[owners]) < guess
+        doubtful = ~inside & (lower <= self._upper(guess, widths[owners]))
+        exact = self._distances(points[owners[doubtful]], q, sites[doubtful])
+        ranks = np.where(inside, -1, len(exact))
+        distances, ranks[doubtful] = np.unique(exact, return_inverse=True)
+        radii = ranks[rim(ranks)]
+        return distances[radii], tally(ranks < radii[owners]), tally(ranks <= radii[owners])

@@ -9,7 +9,7 @@ from certcp.exact.levels import level
 from certcp.exact.numbers import Extended, Number, rational
 from certcp.exact.ratios import ABOVE_ALL, BELOW_ALL, Ratio
 from certcp.exact.sets import Interval, RealSet
-from certcp.full.residuals import Absolute, OneSided, Residuals, both_sides
+from certcp.full.residuals import Absolute, OneSided, Residuals, both_sides, lone_interval
 from certcp.split.ranks import marginal_rank
 
 
@@ -35,24 +35,25 @@ class PFunction:
 
     def __init__(self, residuals: Residuals, signed: bool) -> None:
         self.n = len(residuals.offsets)
-        self._centre, self._stretch, self._scale = residuals[:3]
-        self._sides: Sequence[Absolute | OneSided]
-        self._sides = both_sides(residuals) if signed else [Absolute(residuals)]
+        self._residuals, self.signed = residuals, signed
 
     @property
     def prediction(self) -> Fraction:
         """The prediction of the model fitted without the test point."""
-        return Fraction(self._centre, self._scale)
+        return Fraction(self._residuals.centre, self._residuals.scale)
 
     def __call__(self, y: Number) -> Fraction:
         top, bottom = rational(y, "y").as_integer_ratio()
-        t = Ratio(top * self._scale - self._centre * bottom, self._stretch * bottom)
+        centre, stretch, scale = self._residuals[:3]
+        t = Ratio(top * scale - centre * bottom, stretch * bottom)
         return self._p_value(max(side.at(t) for side in self._sides))
 
     def above(self, alpha: Number) -> RealSet:
         """{y: p_y > alpha}, which holds the true y with probability at least 1 - alpha."""
         share = level(alpha, "alpha")
-        k = marginal_rank(self.n, share if len(self._sides) == 1 else share / 2)
+        k = marginal_rank(self.n, share / 2 if self.signed else share)
+        if ends := lone_interval(self._residuals, self.signed, k):
+            return RealSet([Interval(*map(self._candidate, ends))])
         rejected = sorted(span for side in self._sides for span in side.at_least(k))
         pieces, reached = [], BELOW_ALL
         for low, high in [*rejected, (ABOVE_ALL, ABOVE_ALL)]:
@@ -91,10 +92,13 @@ class PFunction:
     def __repr__(self) -> str:
         return f"<PFunction of n = {self.n} rows>"
 
+    @cached_property
+    def _sides(self) -> Sequence[Absolute | OneSided]:
+        return both_sides(self._residuals) if self.signed else [Absolute(self._residuals)]
+
     def _p_value(self, objections: int) -> Fraction:
         size = self.n + 1
         return Fraction(min(len(self._sides) * (size - objections), size), size)
 
     def _candidate(self, t: Ratio) -> Extended:
-        top = self._centre * t.bottom + self._stretch * t.top
-        return Ratio(top, self._scale * t.bottom).reduced()
+        return t.reduced(*self._residuals[:3])

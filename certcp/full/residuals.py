@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from certcp.exact.float_arrays import Reals
-from certcp.exact.orders import Order
+from certcp.exact.orders import Order, select
 from certcp.exact.ratios import ABOVE_ALL, BELOW_ALL, ZERO, Ratio, quotient
 
 Span: TypeAlias = tuple[Ratio, Ratio]
@@ -129,6 +129,37 @@ def both_sides(residuals: Residuals) -> list[OneSided]:
         OneSided(up, down, sum(r < 0 for r in flat)),
         OneSided(down, up, sum(r > 0 for r in flat)),
     ]
+
+
+def lone_interval(residuals: Residuals, signed: bool, k: int) -> tuple[Ratio, Ratio] | None:
+    """The ends of the closed interval of t that fewer than k rows object to on each side.
+
+    This is the usual case, where every |g_i| is small and two order statistics are all that is
+    needed. None if the floats do not show that.
+
+    Proofs: affine-objections, float-breakpoints.
+    """
+    _, _, _, row, offsets, slopes, slack = residuals
+    if k > len(offsets):
+        return BELOW_ALL, ABOVE_ALL
+    if not (slack <= 1 / 64 and np.abs(slopes).max() <= 1 / 2 and offsets.dot(offsets) < math.inf):
+        return None
+
+    def cut(i: int, side: int) -> Ratio:
+        """Where row i's residual is the candidate's (+1), or is minus the candidate's (-1)."""
+        r, g, d = row(i)
+        return Ratio(side * r, d + side * g)
+
+    error, meets = 2 * slack, offsets / (slopes + 1)
+    if signed:
+        low = select(meets, error, lambda i: cut(i, 1), len(offsets) + 1 - k)
+        return low, select(meets, error, lambda i: cut(i, 1), k)
+    mirrors = offsets / (slopes - 1)  # The two cuts of a row lie on either side of 0.
+    lows, highs = np.minimum(meets, mirrors), np.maximum(meets, mirrors)
+    return (
+        select(lows, error, lambda i: cut(i, 1 if meets[i] < 0 else -1), len(offsets) + 1 - k),
+        select(highs, error, lambda i: cut(i, 1 if meets[i] > 0 else -1), k),
+    )
 
 
 def _end(r: int, g: int, d: int, side: int) -> Ratio:
