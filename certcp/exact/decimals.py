@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import cache
 
 import numpy as np
@@ -20,8 +19,10 @@ _PLAIN_DECIMAL = re.compile(r"[+-]?\d{1,50}(?:\.\d{0,50})?(?:e[+-]?\d{1,3})?", r
 def scaled_integers(column: Column, name: str) -> tuple[list[int], int]:
     """(integers, scale) such that number i of the column means exactly integers[i] / scale."""
     if type(column) is np.ndarray and column.ndim == 1 and column.dtype == np.float64:
-        with suppress(ValueError):  # NaN and inf have no digits, and are named below.
+        try:
             return _from_decimals(map(repr, column.tolist()))
+        except ValueError:
+            pass  # NaN and inf have no digits, and are named below.
     if isinstance(column, list) and _are_plain(column):
         return _from_decimals(column)
     scores = as_scores(column, name)

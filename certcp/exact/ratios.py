@@ -1,9 +1,7 @@
 """Ratios of long integers, left unreduced: most are only compared, and a gcd costs far more."""
 
 import math
-import numbers
 from fractions import Fraction
-from typing import Any, NamedTuple
 
 from flint import fmpq, fmpz
 
@@ -44,18 +42,21 @@ class Ratio:
 
     def reduced(self, shift: int = 0, factor: int = 1, scale: int = 1) -> Extended:
         """(shift + factor * self) / scale in lowest terms, for a positive factor and scale."""
-        if not self.bottom:
-            return float(self)
+        return self.fraction(shift, factor, scale) if self.bottom else float(self)
+
+    def fraction(self, shift: int, factor: int, scale: int) -> Fraction:
+        """`reduced`, for a finite ratio."""
         bottom = fmpz(self.bottom)
-        value = fmpq(bottom * shift + fmpz(self.top) * factor, bottom * scale)
-        lowest: Any = _LowestTerms(int(value.p), int(value.q))
+        value = fmpq(bottom * shift + fmpz(self.top) * factor, scale) / bottom
+        lowest = object.__new__(_LowestTerms)
+        lowest.numerator, lowest.denominator = int(value.p), int(value.q)
         return Fraction(lowest)
 
 
-@numbers.Rational.register
-class _LowestTerms(NamedTuple):
-    """Fraction copies a Rational without a second gcd, which in Python takes quadratic time."""
+class _LowestTerms(Fraction):
+    """Fraction copies one of these without a second gcd, which in Python takes quadratic time."""
 
+    __slots__ = ("denominator", "numerator")
     numerator: int
     denominator: int
 

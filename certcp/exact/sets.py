@@ -172,6 +172,14 @@ class RealSet:
         return f"<RealSet {self}>"
 
 
+def closed_set(lower: Fraction, upper: Fraction) -> RealSet:
+    """RealSet([(lower, upper)]) for lower <= upper, without comparing two long fractions."""
+    piece, union = object.__new__(Interval), object.__new__(RealSet)
+    vars(piece).update(lower=lower, upper=upper, lower_closed=True, upper_closed=True)
+    vars(union).update(intervals=(piece,))
+    return union
+
+
 def _start(piece: Interval) -> tuple[Extended, bool]:
     return piece.lower, not piece.lower_closed
 

@@ -19,7 +19,7 @@ from certcp.full.features import Features, Point, Row, Rows
 from certcp.full.labels import accepted, read_labels
 from certcp.full.neighbourhoods import Neighbourhoods, Sites
 from certcp.full.regressors import Regressor
-from certcp.full.residuals import Residuals, offset
+from certcp.full.residuals import Residuals, are_gentle, offset
 
 MAX_VOTE_CELLS = 2 * 10**7
 
@@ -68,6 +68,7 @@ class NeighboursRegressor(Regressor):
             offsets=offsets,
             slopes=slopes,
             slack=32 * U,
+            gentle=are_gentle(offsets, slopes, 32 * U),
         )
 
 

@@ -1,14 +1,15 @@
 """The p-value of every candidate at once, as an exact step function."""
 
+import math
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from certcp.exact.levels import level
 from certcp.exact.numbers import Extended, Number, rational
 from certcp.exact.ratios import ABOVE_ALL, BELOW_ALL, Ratio
-from certcp.exact.sets import Interval, RealSet
+from certcp.exact.sets import Interval, RealSet, closed_set
 from certcp.full.residuals import Absolute, OneSided, Residuals, both_sides, lone_interval
 from certcp.split.ranks import marginal_rank
 
@@ -50,10 +51,14 @@ class PFunction:
 
     def above(self, alpha: Number) -> RealSet:
         """{y: p_y > alpha}, which holds the true y with probability at least 1 - alpha."""
-        share = level(alpha, "alpha")
-        k = marginal_rank(self.n, share / 2 if self.signed else share)
-        if ends := lone_interval(self._residuals, self.signed, k):
-            return RealSet([Interval(*map(self._candidate, ends))])
+        residuals = self._residuals
+        rank = _remembered_rank if type(alpha) is float else _rank
+        k = rank(self.n, alpha, self.signed)
+        if k > self.n:
+            return RealSet([(-math.inf, math.inf)])
+        if residuals.gentle:
+            (low, high), line = lone_interval(residuals, self.signed, k), residuals[:3]
+            return closed_set(low.fraction(*line), high.fraction(*line))
         rejected = sorted(span for side in self._sides for span in side.at_least(k))
         pieces, reached = [], BELOW_ALL
         for low, high in [*rejected, (ABOVE_ALL, ABOVE_ALL)]:
@@ -102,3 +107,12 @@ class PFunction:
 
     def _candidate(self, t: Ratio) -> Extended:
         return t.reduced(*self._residuals[:3])
+
+
+def _rank(n: int, alpha: Number, signed: bool) -> int:
+    """The number of objections, on one side, that rejects a candidate."""
+    share = level(alpha, "alpha")
+    return marginal_rank(n, share / 2 if signed else share)
+
+
+_remembered_rank = lru_cache(_rank)  # Reading a float level takes a twentieth of a ridge set.

@@ -38,7 +38,14 @@ class Residuals(NamedTuple):
     slopes: Reals
     """Each g_i to within slack / 2."""
     slack: float
-    """At least 16 U (1 + |slope|) for every slope, and below FLOAT_RANGE."""
+    """At least 16 U (1 + |slope|) for every slope, and far from overflow."""
+    gentle: bool
+    """Promises that no float is NaN, that every |slope| <= 1/2, and that slack <= 1/64."""
+
+
+def are_gentle(offsets: Reals, slopes: Reals, slack: float) -> bool:
+    """`Residuals.gentle`, by looking at every float."""
+    return bool(slack <= 1 / 64 and (np.abs(slopes) <= 1 / 2).all() and not np.isnan(offsets).any())
 
 
 def offset(top: int, bottom: int) -> float:
@@ -131,35 +138,29 @@ def both_sides(residuals: Residuals) -> list[OneSided]:
     ]
 
 
-def lone_interval(residuals: Residuals, signed: bool, k: int) -> tuple[Ratio, Ratio] | None:
-    """The ends of the closed interval of t that fewer than k rows object to on each side.
+def lone_interval(residuals: Residuals, signed: bool, k: int) -> tuple[Ratio, Ratio]:
+    """The ends of the closed interval of t that fewer than k <= n rows object to on each side.
 
-    This is the usual case, where every |g_i| is small and two order statistics are all that is
-    needed. None if the floats do not show that.
+    For gentle residuals only. They are the usual case, and need just two order statistics.
 
     Proofs: affine-objections, float-breakpoints.
     """
-    _, _, _, row, offsets, slopes, slack = residuals
-    if k > len(offsets):
-        return BELOW_ALL, ABOVE_ALL
-    if not (slack <= 1 / 64 and np.abs(slopes).max() <= 1 / 2 and offsets.dot(offsets) < math.inf):
-        return None
+    _, _, _, row, offsets, slopes, slack, _ = residuals
+    # Row i's residual is the candidate's at meets[i], and minus the candidate's at mirrors[i].
+    lows = highs = meets = offsets / (slopes + 1.0)
+    if not signed:
+        mirrors = offsets / (slopes - 1.0)
+        lows, highs = np.minimum(meets, mirrors), np.maximum(meets, mirrors)
 
-    def cut(i: int, side: int) -> Ratio:
-        """Where row i's residual is the candidate's (+1), or is minus the candidate's (-1)."""
+    def low(i: int) -> Ratio:
         r, g, d = row(i)
-        return Ratio(side * r, d + side * g)
+        return Ratio(r, d + g) if signed or r < 0 else Ratio(-r, d - g)
 
-    error, meets = 2 * slack, offsets / (slopes + 1)
-    if signed:
-        low = select(meets, error, lambda i: cut(i, 1), len(offsets) + 1 - k)
-        return low, select(meets, error, lambda i: cut(i, 1), k)
-    mirrors = offsets / (slopes - 1)  # The two cuts of a row lie on either side of 0.
-    lows, highs = np.minimum(meets, mirrors), np.maximum(meets, mirrors)
-    return (
-        select(lows, error, lambda i: cut(i, 1 if meets[i] < 0 else -1), len(offsets) + 1 - k),
-        select(highs, error, lambda i: cut(i, 1 if meets[i] > 0 else -1), k),
-    )
+    def high(i: int) -> Ratio:
+        r, g, d = row(i)
+        return Ratio(r, d + g) if signed or r > 0 else Ratio(-r, d - g)
+
+    return select(lows, 2 * slack, low, len(offsets) + 1 - k), select(highs, 2 * slack, high, k)
 
 
 def _end(r: int, g: int, d: int, side: int) -> Ratio:

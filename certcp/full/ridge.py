@@ -18,7 +18,7 @@ from certcp.exact.sets import RealSet
 from certcp.full.features import Point, Rows
 from certcp.full.p_functions import PFunction
 from certcp.full.regressors import Regressor
-from certcp.full.residuals import FLOAT_RANGE, Residuals, offset
+from certcp.full.residuals import FLOAT_RANGE, Residuals, are_gentle, offset
 
 MAX_INVERSE_BITS = 2**29
 MAX_DETERMINANT_BITS = 2**18
@@ -54,7 +54,12 @@ class Ridge(Regressor):
             rows[:] = [(scale, *row) for row in rows]
         width = self._features.width + self.intercept
         self._fit(width)
-        self._offsets = np.array([offset(self._residual(i), self._scale) for i in range(self.n)])
+        self._misses = [
+            self._denominator * target - sum(map(mul, row, self._solution))
+            for row, target in zip(rows, self._targets, strict=True)
+        ]
+        self._offsets = np.array([offset(miss, self._scale) for miss in self._misses])
+        self._in_range = not np.isnan(self._offsets).any()
         floats = np.fromiter((quotient(x, scale) for row in rows for x in row), float)
         self._columns = floats.reshape(self.n, width).T.copy()
         self._reach = np.abs(self._columns).max(1, initial=0).tolist()
@@ -88,37 +93,31 @@ class Ridge(Regressor):
             f"{earlier}; drop it, add rows, or use a penalty above 0"
         )
 
-    def _residual(self, i: int) -> int:
-        """Row i's residual before the refit, times `_scale`."""
-        fitted: int = sum(map(mul, self._features.rows[i], self._solution))
-        return self._denominator * self._targets[i] - fitted
-
     def _residuals(self, x: Point) -> Residuals:
         rows, s, q, c = self._features.rows, self._features.scale, x.scale, self._target_scale
         point = [q, *x.integers] if self.intercept else x.integers
         direction = self._inverse @ point  # w = direction * s^2 / bottom
         square, bottom = s * s, self._denominator * q
-        w = [quotient(square * entry, bottom) for entry in direction]
-        reach = sum(map(mul, self._reach, map(abs, w)))
+        try:
+            w = [square * entry / bottom for entry in direction]
+        except OverflowError:
+            w = [math.inf] * len(point)
+        reach = sum(map(mul, self._reach, map(abs, w)))  # Bounds every slope, up to rounding.
         if reach < FLOAT_RANGE:
-            with np.errstate(under="ignore"):
-                slopes = np.dot(w, self._columns)
+            slopes, slack = np.array(w).dot(self._columns), 32 * U * (len(w) + 1) * (1 + reach)
         else:
-            slopes, reach = np.full(self.n, math.nan), 0
+            slopes, slack = np.full(self.n, math.nan), 1.0
+        gentle = (reach < 0.49 and self._in_range) or are_gentle(self._offsets, slopes, slack)
+
+        common = bottom * c
 
         def row(i: int) -> tuple[int, int, int]:
-            return q * self._residual(i), s * c * sum(map(mul, rows[i], direction)), bottom * c
+            return q * self._misses[i], s * c * sum(map(mul, rows[i], direction)), common
 
-        scale = bottom * (c * q)
-        return Residuals(
-            centre=s * q * sum(map(mul, point, self._solution)),
-            stretch=scale + square * c * sum(map(mul, point, direction)),
-            scale=scale,
-            row=row,
-            offsets=self._offsets,
-            slopes=slopes,
-            slack=32 * U * (len(w) + 1) * (1 + reach),
-        )
+        scale = common * q
+        centre = s * q * sum(map(mul, point, self._solution))
+        stretch = scale + square * c * sum(map(mul, point, direction))
+        return Residuals(centre, stretch, scale, row, self._offsets, slopes, slack, gentle)
 
 
 def mean_p_function(y: Column, *, signed: bool = False) -> PFunction:
@@ -129,14 +128,17 @@ def mean_p_function(y: Column, *, signed: bool = False) -> PFunction:
     targets, scale = scaled_integers(y, "y")
     n, total = len(targets), sum(targets)
     size = max(n, 1)  # With no rows, every candidate has p = 1 whatever the centre.
+    offsets = np.array([offset(n * target - total, n * scale) for target in targets])
+    slopes = np.full(n, 1 / size)
     residuals = Residuals(
         centre=total,
         stretch=(n + 1) * scale,
         scale=size * scale,
         row=lambda i: (n * targets[i] - total, scale, n * scale),
-        offsets=np.array([offset(n * target - total, n * scale) for target in targets]),
-        slopes=np.full(n, 1 / size),
+        offsets=offsets,
+        slopes=slopes,
         slack=32 * U,
+        gentle=are_gentle(offsets, slopes, 32 * U),
     )
     return PFunction(residuals, signed)
 
