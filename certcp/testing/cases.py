@@ -1,0 +1,56 @@
+"""A check as pytest cases: one for each kind of fault."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any
+
+from certcp.errors import InputError, brief
+from certcp.testing import checks
+from certcp.testing.callers import FunctionCaller
+from certcp.testing.diagnosis import GENERAL
+from certcp.testing.engine import run
+from certcp.testing.extra import require
+
+
+def parametrize_checks(
+    name: str,
+    fn: Callable[..., Any],
+    /,
+    *,
+    expected_failures: Mapping[str, str] | None = None,
+    allow_conservative: bool = False,
+    **options: Any,
+) -> Any:
+    """Decorate ``def test_it(case): case()`` to give each kind of fault its own test.
+
+    `expected_failures` maps a kind to the reason why it is tolerated. Such a case is a strict
+    xfail, so it fails once the fault is mended. The probes run once, in the first case.
+    """
+    pytest, check, reasons = require("pytest"), checks.load(name), expected_failures or {}
+    caller, settings = FunctionCaller(fn), check.options.read(options)
+    kinds = list(dict.fromkeys([*(suspect.kind for suspect in check.suspects), *GENERAL]))
+    if not isinstance(reasons, Mapping):
+        raise InputError("expected_failures needs reasons; pass {kind: reason, ...}")
+    for kind, reason in reasons.items():
+        if kind not in kinds:
+            raise InputError(f"{name} finds no {brief(kind)}; choose from {', '.join(kinds)}")
+        if not (isinstance(reason, str) and reason.strip()):
+            raise InputError(f"the expected failure {kind} has no reason; give one as text")
+    report = cache(lambda: run(check, caller, settings))
+
+    def parameter(kind: str) -> Any:
+        def case() -> None:
+            __tracebackhide__ = True
+            for finding in report().findings:
+                if finding.kind == kind and (
+                    finding.verdict == "invalid" or not allow_conservative
+                ):
+                    raise AssertionError(str(finding))
+
+        known = kind in reasons
+        mark = pytest.mark.xfail(
+            known, reason=reasons.get(kind, ""), raises=AssertionError, strict=True
+        )
+        return pytest.param(case, id=f"{check.name}-{kind}", marks=mark)
+
+    return pytest.mark.parametrize("case", [parameter(kind) for kind in kinds])

@@ -1,0 +1,128 @@
+"""The split conformal threshold."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from certcp.testing.levels import COMMON, Level, allowed
+from certcp.testing.model import Call, Check, Fault, Probe, Suspect, Trial
+from certcp.testing.options import flag
+from certcp.testing.rank_faults import Seen, rank_fault, rank_suspects
+from certcp.testing.scores import SHAPE_SUSPECTS, CalibrationOptions, CalibrationProbe, shaped
+from certcp.testing.values import Answer, read_number
+
+
+@dataclass(frozen=True)
+class ThresholdOptions(CalibrationOptions):
+    bad_input: bool = flag("Also demand an error for a NaN score and for the level 95.")
+
+
+class ThresholdProbe(CalibrationProbe):
+    def prepare(self) -> None:
+        self.expected = self.score(self.ranks[0])
+
+    def also_right(self) -> list[Any]:
+        return [x for x in map(self.score, self.ranks) if x != self.expected]
+
+    def ask(self, call: Call) -> Answer:
+        return self.comparable(read_number(call(self.arguments)))
+
+    def judge(self, answer: Answer) -> Fault | None:
+        right = [self.score(k) for k in self.ranks]
+        if answer in right:
+            return None
+        reached = self.count(answer) + (answer == math.inf)
+        return rank_fault(self.size, self.level.alpha, reached, answer < min(right))
+
+
+class BadInput(Probe):
+    family, may_refuse, expected = "bad-input", True, None
+
+    def __init__(self, arguments: dict[str, Any]) -> None:
+        self.arguments, self.size = arguments, len(arguments["scores"])
+
+    def ask(self, call: Call) -> str:
+        return str(call(self.arguments))
+
+    def judge(self, answer: str) -> Fault:
+        return Fault("invalid", "the answer guarantees nothing, and the caller is not told.")
+
+    def test_code(self, function: str) -> str:
+        return f"import pytest\nwith pytest.raises(Exception):\n    {self.call_code(function)}"
+
+
+def _probes(options: ThresholdOptions) -> Iterator[Probe]:
+    yield from ThresholdProbe.every(options)
+    if options.bad_input and (sizes := options.sizes(40)):
+        scores = shaped("plain", min(max(sizes[0], 40), sizes[-1]), options)
+        for alpha in allowed(options, COMMON)[:1]:
+            level = Level.of(alpha, options.confidence)
+            yield BadInput({"scores": scores, level.name: 95.0})
+            if scores is not None and scores.dtype.kind == "f":
+                spoilt = np.append(scores[1:], scores.dtype.type("nan"))
+                yield BadInput({"scores": spoilt, level.name: level.given})
+
+
+def _see(trial: Trial[Any]) -> Seen | None:
+    probe = trial.probe
+    if probe.family != "plain":
+        return None
+    position = probe.count(trial.answer) + (trial.answer == math.inf)
+    if 1 <= position < probe.size:
+        below, above = probe.score(position), probe.score(position + 1)
+        position += (trial.answer - below) / (above - below)
+    return Seen(probe.size, probe.level, probe.ranks[0], position, trial.fault is not None)
+
+
+def _nudged(trial: Trial[Any]) -> bool | None:
+    probe = trial.probe
+    if probe.family != "plain" or probe.may_refuse:
+        return None
+    gap = probe.score(2) - probe.score(1) if probe.size > 1 else 1
+    return bool(0 < abs(trial.answer - probe.expected) < gap / 20)
+
+
+def _stale(trial: Trial[Any]) -> bool | None:
+    """The answer to the control, given for scores that do not hold it."""
+    probe = trial.probe
+    if probe.family not in ("precise", "tiny", "huge", "negative") or probe.may_refuse:
+        return None
+    return bool(trial.answer == probe.control.expected)
+
+
+CHECK: Check[Any, ThresholdOptions] = Check(
+    name="threshold",
+    contract="fn(scores, alpha) returns the score of rank ceil((n + 1)(1 - alpha)). Where that "
+    "rank is n + 1, it returns inf or None, or raises.",
+    options=ThresholdOptions,
+    probes=_probes,
+    suspects=[
+        Suspect(
+            "bad-input",
+            "A NaN score, or a level outside (0, 1), is accepted. Raise an error that names it.",
+            lambda trial: trial.probe.family == "bad-input" or None,
+        ),
+        Suspect(
+            "empty",
+            "With no calibration scores, as for a group never seen, the threshold must be inf.",
+            lambda trial: trial.probe.size == 0 or None,
+        ),
+        Suspect(
+            "tolerance",
+            "The threshold is moved by a small amount. Added, that accepts everything when scores "
+            "are small; taken off, it rejects every tie. Return the score itself.",
+            _nudged,
+        ),
+        Suspect(
+            "stale",
+            "The answer belongs to an earlier call: a cache does not have the scores in its key.",
+            _stale,
+            lambda trial: trial.probe.control is not None,
+        ),
+        *rank_suspects(_see),
+        *SHAPE_SUSPECTS,
+    ],
+)

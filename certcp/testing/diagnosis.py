@@ -1,0 +1,89 @@
+"""Sort wrong answers by their cause."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from certcp.testing.model import Check, Fault, Probe, Suspect, Trial
+
+AGREEMENT = Fraction(9, 10)
+"""The share of its evidence that a suspect must fit. Real code adds float noise to any formula."""
+
+FATAL = ("hang", "crash")
+UNKNOWN = Fault("invalid", "without an answer, no coverage is guaranteed.")
+
+_CAUSES = {
+    "too-low": "Some answers fall short of the right one, in no pattern that the kit knows.",
+    "too-high": "Some answers go beyond the right one, in no pattern that the kit knows.",
+    "refused": "A question that has a valid answer is refused. If the restriction is meant, state "
+    "it with an option such as min_n or max_alpha.",
+    "refused-scores": "Valid scores are refused. If the restriction is meant, state it with an "
+    "option such as min_score or distinct.",
+    "nan": "The answer is NaN, which raises no error where it is used. Return inf, or raise.",
+    "unreadable": "The answer does not have the form that this check asks for.",
+    "no-answer": "Every question is refused, so nothing can be said for the code.",
+    "random": "The same question gets different answers, and some are wrong. Each answer is judged "
+    "alone, so a rule that is valid only on average over its own draws does not pass.",
+    "hang": "A call did not return, so the probes after it were not asked. If the code is only "
+    "slow, raise timeout or lower max_n. A command must flush its output after each line.",
+    "crash": "The command ended without answering, so the probes after it were not asked. To "
+    'refuse a question, it must reply {"error": "..."} and carry on.',
+}
+GENERAL: dict[str, Suspect[Any]] = {
+    kind: Suspect(kind, cause, lambda _: True) for kind, cause in _CAUSES.items()
+}
+"""The kinds of fault that any check can find."""
+
+
+def diagnose(
+    check: Check[Any, Any], trials: dict[Probe, Trial[Any]]
+) -> Iterator[tuple[Suspect[Any], list[Trial[Any]]]]:
+    """Each suspect that is convicted, with the wrong answers that it explains."""
+    if all(trial.trouble == "refused" for trial in trials.values()):
+        unanswered = [replace(trial, fault=UNKNOWN) for trial in trials.values() if trial.fault]
+        yield GENERAL["no-answer"], unanswered
+        return
+
+    def inherited(trial: Trial[Any]) -> bool:
+        control = trials.get(trial.probe.control) if trial.probe.control else None
+        return control is not None and 0 < control.severity >= trial.severity
+
+    # A murky trial is heard only if it is worse than every clear one.
+    worst = max((trial.severity for trial in trials.values() if not trial.probe.murky), default=0)
+    evidence = [
+        trial
+        for trial in trials.values()
+        if not inherited(trial)
+        and (not trial.probe.murky or trial.severity > worst or trial.trouble in FATAL)
+    ]
+    answered = [trial for trial in evidence if not trial.trouble]
+    for suspect in check.suspects:
+        if shown := _convicted(suspect, answered):
+            yield suspect, shown
+            explained = set(shown)
+            answered = [trial for trial in answered if trial not in explained]
+
+    rest: dict[str, list[Trial[Any]]] = defaultdict(list)
+    for trial in answered + [trial for trial in evidence if trial.trouble]:
+        if trial.fault:
+            rest[_general_kind(trial)].append(trial)
+    for kind, shown in rest.items():
+        yield GENERAL[kind], shown
+
+
+def _convicted(suspect: Suspect[Any], trials: list[Trial[Any]]) -> list[Trial[Any]]:
+    fitting = [trial for trial in trials if trial.fault and suspect.fits(trial)]
+    if not fitting:
+        return []
+    against = sum(vote is not None and not vote for vote in map(suspect.fits, trials))
+    if len(fitting) < AGREEMENT * (len(fitting) + against):
+        return []
+    return [x for x in trials if x.fault and (suspect.fits(x) or suspect.excuses(x))]
+
+
+def _general_kind(trial: Trial[Any]) -> str:
+    if trial.trouble == "refused" and trial.probe.control:
+        return "refused-scores"
+    return trial.trouble or ("too-low" if trial.severity == 2 else "too-high")

@@ -1,0 +1,128 @@
+"""What a check is made of: probes that judge their own answers, and suspects that name faults."""
+
+import textwrap
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, fields
+from fractions import Fraction
+from typing import Any, Generic, Literal, NamedTuple, Self, TypeAlias, TypeVar
+
+from certcp.testing.options import Options
+from certcp.testing.values import literal, read_number
+
+Verdict: TypeAlias = Literal["exact", "conservative", "invalid"]
+SEVERITY: dict[Verdict, int] = {"exact": 0, "conservative": 1, "invalid": 2}
+
+Call: TypeAlias = Callable[[dict[str, Any]], Any]
+"""Runs the code under test on named arguments, which a Python function gets by position."""
+
+
+class Fault(NamedTuple):
+    """What one wrong answer costs: in words, and as the coverage that is left, if known."""
+
+    verdict: Verdict
+    cost: str
+    coverage: Fraction | None = None
+
+
+class Probe(ABC):
+    """One question with a known answer."""
+
+    size: int
+    """What makes one counterexample smaller than another: the number of calibration scores."""
+    arguments: dict[str, Any]
+    expected: Any
+    """A right answer."""
+    family: str = "plain"
+    control: "Probe | None" = None
+    """An earlier probe that differs only in what `family` names, and so isolates that cause."""
+    may_refuse: bool = False
+    """Whether an error or None is a right answer."""
+    murky: bool = False
+    """Whether a wrong answer says little about its cause. It counts towards the verdict alike."""
+    far: bool = False
+    """So large that right code may be too slow for it. Running out of time is then no fault."""
+
+    @abstractmethod
+    def judge(self, answer: Any) -> Fault | None:
+        """None if the answer is right."""
+
+    def ask(self, call: Call) -> Any:
+        """The answer in the form that `judge` takes. Raises InputError if it has no such form."""
+        return read_number(call(self.arguments))
+
+    def judge_beside(self, answer: Any, control_answer: Any) -> Fault | None:
+        """A fault that shows only when the answer is compared with that of the control."""
+        return None
+
+    def resized(self, size: int) -> Self | None:
+        """The same question at a smaller size, to shrink a counterexample."""
+        return None
+
+    def also_right(self) -> list[Any]:
+        """Right answers other than `expected`."""
+        return []
+
+    def source(self, name: str) -> str:
+        """Python code for one argument."""
+        return literal(self.arguments[name])
+
+    def call_code(self, function: str) -> str:
+        return f"{function}({', '.join(map(self.source, self.arguments))})"
+
+    def test_code(self, function: str) -> str:
+        """Python code that fails until the fault is mended."""
+        return f"assert {self.call_code(function)} == {literal(self.expected)}"
+
+
+P = TypeVar("P", bound=Probe)
+Settings = TypeVar("Settings", bound=Options)
+
+
+@dataclass(frozen=True, eq=False)
+class Trial(Generic[P]):
+    """A probe and what came of it. `trouble` is the kind of fault if there is no answer."""
+
+    probe: P
+    answer: Any
+    fault: Fault | None
+    trouble: str | None = None
+    message: str = ""
+
+    @property
+    def severity(self) -> int:
+        return SEVERITY[self.fault.verdict] if self.fault else 0
+
+
+class Suspect(NamedTuple, Generic[P]):
+    """A kind of fault, and how to know it. Suspects name faults; they never decide a verdict.
+
+    `fits` is True where the fault would give this answer, False where the trial speaks against
+    the fault, and None where it says nothing. Once convicted, a suspect also answers for the wrong
+    answers that it `excuses`.
+    """
+
+    kind: str
+    cause: str
+    fits: Callable[[Trial[P]], bool | None]
+    excuses: Callable[[Trial[P]], bool | None] = lambda _: False
+
+
+@dataclass(frozen=True)
+class Check(Generic[P, Settings]):
+    """All that the kit needs to offer a check in Python, in pytest and on the command line."""
+
+    name: str
+    contract: str
+    """What the code under test takes and returns."""
+    options: type[Settings]
+    probes: Callable[[Settings], Iterable[P]]
+    """Among probes of one size, the first makes the counterexample."""
+    suspects: Sequence[Suspect[P]] = ()
+    """The most specific comes first."""
+    one_call: bool = True
+    """Whether each probe is a single call, and so can be written as a test vector."""
+
+    def manual(self) -> str:
+        lines = [f"    {item.name}: {item.metadata['help']}" for item in fields(self.options)]
+        return "\n".join([textwrap.fill(self.contract, 96), "", "Options:", *lines])

@@ -1,0 +1,69 @@
+"""Answers as other people's code returns them, and values as Python code or JSON."""
+
+import math
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from certcp.errors import InputError, brief
+from certcp.exact.numbers import extended, to_text
+
+Answer = int | float | Fraction
+
+
+class NotANumberError(InputError):
+    """The answer is NaN."""
+
+
+def read_items(raw: Any) -> list[Any]:
+    """The entries of a scalar, sequence, array or tensor, whatever its shape."""
+    if isinstance(raw, np.ma.MaskedArray):
+        raw = np.ma.filled(raw.astype(float), math.nan)
+    if isinstance(raw, list | tuple | set | frozenset | range):
+        return [item for part in raw for item in read_items(part)]
+    if hasattr(raw, "tolist") and type(plain := raw.tolist()) is not type(raw):
+        return read_items(plain)
+    return read_items(raw.to_list()) if hasattr(raw, "to_list") else [raw]
+
+
+def read_numbers(raw: Any, size: int) -> list[Answer]:
+    """A float keeps its binary value here, because ``score <= threshold`` compares that."""
+    items = read_items(raw)
+    if len(items) != size or any(isinstance(item, bool) for item in items):
+        raise InputError(f"{brief(raw)} is not {'a number' if size == 1 else f'{size} numbers'}")
+    if any(item in ("nan", "NaN") if isinstance(item, str) else item != item for item in items):
+        raise NotANumberError(brief(raw))
+    return [x if isinstance(x, int | float) else extended(x, "answer") for x in items]
+
+
+def read_number(raw: Any) -> Answer:
+    return read_numbers(raw, 1)[0]
+
+
+def literal(value: Any) -> str:
+    """Python code for a value, given ``import numpy as np``."""
+    if isinstance(value, np.ndarray):
+        dtype = "" if value.dtype == np.float64 else f", np.{value.dtype}"
+        return f"np.array({literal(value.tolist())}{dtype})"
+    if isinstance(value, list | tuple):
+        items = ", ".join(map(literal, value))
+        return f"[{items}]" if isinstance(value, list) else f"({items})"
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value).replace("inf", "np.inf").replace("nan", "np.nan")
+    if isinstance(value, Fraction):
+        return f"{value.numerator} / {value.denominator}"
+    return repr(value)
+
+
+def to_json(value: Any) -> Any:
+    """Strict JSON: rationals, infinities and NaN become text."""
+    if isinstance(value, np.ndarray | np.generic):
+        return to_json(value.tolist())
+    if isinstance(value, dict):
+        return {name: to_json(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [to_json(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
+    return to_text(value) if isinstance(value, Fraction) else value
