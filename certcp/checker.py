@@ -32,7 +32,7 @@ MAX_VALUES = 4 * 10**6  # Counted as commas and opening brackets, before parsing
 MAX_DIGITS, MAX_EXPONENT = 4000, 5000
 MAX_TRIALS = 10**15
 MAX_SHARPNESS = 10**4  # Of a plan: min(alpha, 1 - alpha) over a side's width.
-MAX_EFFORT = 2 * 10**8  # Of a table: see Rule.effort.
+MAX_EFFORT = 5 * 10**8  # Of a table: see Rule.effort.
 MAX_EXACT_BITS, MAX_TERMS = 10**5, 10**7  # Of one comparison: see compare.
 PRECISIONS = (32, 64, 128, 256, 512, 1024, 2048, 4096)
 HALF = Fraction(1, 2)
@@ -295,7 +295,7 @@ def limit_trials(n: int) -> None:
 
 
 def limit_effort(effort: int) -> None:
-    fault = "the table is past the limit of 2 * 10^8 steps of checking; split it"
+    fault = "the table is past the limit of 5 * 10^8 steps of checking; split it"
     require(effort <= MAX_EFFORT, fault, PastLimit)
 
 
