@@ -72,7 +72,7 @@ class Neighbourhoods:
         self._scale, self._origin = sites.scale, np.sort(sites.integers, 0)[sites.size // 2]
         self._integers = sites.integers - self._origin
         self._unit = np.abs(self._integers).max(initial=1)
-        floats = (self._integers / self._unit).astype(float)
+        floats = (self._integers / self._unit).astype(float)  # Lengths in floats are in this unit.
         self._error = 4 * U * (floats.shape[1] + 8)
         with np.errstate(under="ignore"):
             norms = np.einsum("ij,ij->i", floats, floats)
@@ -106,7 +106,7 @@ class Neighbourhoods:
         return Arrival(self._balls(point, q, lower, widths, self._k)[2][0], sites.tolist(), tallies)
 
     def _enclose(self, points: Reals) -> tuple[Reals, Reals]:
-        """Lower bounds on the squared distances to every site, in `_unit`s, and widths for `_upper`."""
+        """Lower bounds on the squared distances to every site, and the widths for `_upper`."""
         with np.errstate(under="ignore"):
             norms = np.einsum("ij,ij->i", points, points)
             own = (1 - self._error) * norms - _TINY
@@ -116,7 +116,7 @@ class Neighbourhoods:
     def _upper(self, lower: Reals, widths: Reals) -> Reals:
         """Upper bounds on the same distances. From one point, they rise with the lower bounds."""
         with np.errstate(under="ignore"):
-            return lower * (1 + 6 * self._error) + widths
+            return np.add(lower * (1 + 6 * self._error), widths, dtype=np.float64)
 
     def _distances(self, points: NDArray[Any], q: int, sites: NDArray[np.intp]) -> NDArray[Any]:
         """The squared distances from points / q to these sites, times q squared."""
@@ -138,7 +138,7 @@ class Neighbourhoods:
             """For each point, the pair that fills its ball when pairs enter by these keys."""
             order = np.lexsort((keys, owners))
             entered = np.append(0, counts[order].cumsum())
-            return order[entered.searchsorted(entered[starts] + rows) - 1]
+            return order.take(entered.searchsorted(entered[starts] + rows) - 1)
 
         def tally(members: NDArray[np.bool_]) -> Tallies:
             return np.add.reduceat(self._carried[sites] * members[:, None], starts)
