@@ -40,7 +40,8 @@ arrays then keep only the bound that this leaves true. E is cut off at -10^4, wh
 lie from 2^-51 to 2^252.
 
 The mirror. 1 - F is turned into a centre and a radius with errors of at most 4 U, and these into
-two ends with at most 8 U, which are added to the radius. The bound on 1 - F is first cut to 1. `failure_upper` rounds up with a margin of 32 U, against five roundings.
+two ends with at most 8 U, which are added to the radius. The bound on 1 - F is first cut to 1.
+`failure_upper` rounds up with a margin of 32 U, against five roundings.
 
 Checked: Loader's form for all n and j; constants; the gap in fractions and the enclosures against
 balls, sampled up to n = 10^15, down to p = 1e-59 and at the least gap.

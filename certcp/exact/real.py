@@ -26,6 +26,7 @@ PRECISIONS = (48, 128, 512, 1280, 3584, 7168, 16384)
 
 MAX_EXACT_BITS = 2**22
 MAX_DIGITS_SHOWN = 2000
+_SHORT_BITS = 4096
 
 
 def decimal_context(digits: int, rounding: str) -> Context:
@@ -56,12 +57,12 @@ class Real(ABC):
 
     def compare(self, other: "Real | Number") -> int:
         """-1, 0 or 1 as this number is below, equal to or above the other."""
-        if isinstance(other, Known):
-            return self._compare(other.value)
         if isinstance(other, Real):
             if type(self) is type(other) and vars(self) == vars(other):
                 return 0
-            return -other.compare(self) if isinstance(self, Known) else _climb(self, other)
+            if other._length() <= _SHORT_BITS:
+                return self._compare(other.exact())
+            return -other.compare(self) if self._length() <= _SHORT_BITS else _climb(self, other)
         exact = extended(other, "the other number")
         return self._compare(exact) if isinstance(exact, Fraction) else 1 if exact < 0 else -1
 

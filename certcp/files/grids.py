@@ -69,7 +69,9 @@ def workbook_grid(raw: bytes, expected: Collection[str], reading: Reading) -> Gr
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
-        sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+        }
     except CalamineError as error:
         raise InputError(f"the workbook cannot be read ({error}); save it again") from None
     names = [name for name, sheet in sheets.items() if sheet.height]

@@ -1,6 +1,5 @@
 """The threshold check against the zoo."""
 
-
 import numpy as np
 import pytest
 

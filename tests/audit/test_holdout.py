@@ -1,0 +1,48 @@
+"""Holdout tests."""
+
+from fractions import Fraction
+
+import pytest
+from scipy import stats
+
+from certcp import InputError, audit_holdout
+from tests import oracles
+
+
+def test_the_count_is_not_binomial():
+    test = audit_holdout(123, 143, 99, 90, significance=0.1)
+    assert stats.binom.cdf(123, 143, 0.9) < 0.1
+    assert (f"{test.p_value:.5f}", test.verdict) == ("0.17098", "consistent")
+    reference = stats.binomtest(123, 143).proportion_ci(0.9, "exact")
+    assert list(map(float, test.interval)) == pytest.approx(list(reference), rel=1e-9)
+
+
+def test_false_alarms_are_as_rare_as_stated_and_no_rarer():
+    alarms = [x for x in range(61) if not audit_holdout(x, 60, 19, 18)]
+    rate = sum(oracles.holdout_pmf(x, 60, 19, 18) for x in alarms)
+    assert alarms == list(range(len(alarms)))
+    assert rate <= Fraction(1, 20) < rate + oracles.holdout_pmf(len(alarms), 60, 19, 18)
+
+
+def test_over_coverage_is_no_alarm():
+    assert audit_holdout(5000, 5000, 999, 900).verdict == "consistent"
+
+
+def test_an_infinite_threshold_cannot_miss():
+    assert audit_holdout(99, 100, 5, 6).verdict == "inconsistent"
+
+
+def test_groups_decide_only_if_calibrated_apart():
+    covered, total = {"a": 930, "b": 5}, {"a": 1000, "b": 20}
+    pooled = audit_holdout(covered, total, 99, 90)
+    assert (pooled.verdict, pooled.groups["b"].verdict) == ("consistent", "inconsistent")
+    assert pooled.groups["b"].significance == Fraction(1, 40)
+    assert audit_holdout(covered, total, {"a": 99, "b": 99}, 90).verdict == "inconsistent"
+    with pytest.raises(InputError, match="'b' has no n"):
+        audit_holdout(covered, total, {"a": 99}, 90)
+
+
+@pytest.mark.parametrize("arguments", [(5, 4, 9, 9), (0, 0, 9, 9), (4, 5, 9, 11)])
+def test_impossible_counts(arguments):
+    with pytest.raises(InputError):
+        audit_holdout(*arguments)

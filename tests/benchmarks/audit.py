@@ -1,0 +1,83 @@
+"""Whole-process audits beside a pandas and SciPy script: python -m tests.benchmarks.audit"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from tests.benchmarks.timing import HEADER, compare, process
+
+CERTCP = Path(sys.executable).with_name("certcp")
+LEVELS = "--alpha", "0.1", "--delta", "0.05"
+PEER = """
+import sys, pandas as pd
+from scipy.stats import binom
+frame = pd.read_csv(sys.argv[1])
+scores = frame.eval(sys.argv[2]).abs().to_numpy(copy=True)
+k = int(binom.isf(0.05, len(scores), 0.9))
+scores.partition(k)
+print(scores[k])
+"""
+# A child's peak memory starts from its parent's, so the files are made in another process.
+MAKE = """
+import sys, numpy as np, polars as pl
+rng = np.random.default_rng(0)
+for name, n in (("small", 10**6), ("large", 10**7)):
+    columns = {"group": rng.integers(0, 10**4, n), "score": rng.gamma(2, 20, n)}
+    pl.DataFrame(columns).write_csv(f"{sys.argv[1]}/{name}.csv")
+y = rng.normal(100, 30, 10**6)
+pairs = pl.DataFrame({"y": y, "pred": y + rng.normal(0, 9, 10**6)})
+pairs.write_csv(f"{sys.argv[1]}/pairs.csv", float_precision=2)
+"""
+
+
+def measure(name, *command):
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as child:
+        _, status, usage = os.wait4(child.pid, 0)
+    assert status == 0
+    print(f"| {name} | {time.perf_counter() - start:.2g} s | {usage.ru_maxrss / 1000:.0f} MB |")
+
+
+def main(folder):
+    subprocess.run([sys.executable, "-c", MAKE, folder], check=True)
+    small, large, pairs = (f"{folder}/{name}.csv" for name in ("small", "large", "pairs"))
+    print(HEADER)
+    for name, path, formula, options in (
+        ("a million scores", small, "score", ()),
+        ("a million rows of y and pred", pairs, "y - pred", ("--y", "y", "--pred", "pred")),
+    ):
+        ours = process(CERTCP, "audit", path, *LEVELS, "--threshold", "80", *options)
+        peer = process(sys.executable, "-c", PEER, path, formula)
+        compare(f"`certcp audit` of {name}, beside pandas and SciPy", ours, peer, 2)
+    print("\n| Whole process | Time | Peak memory |\n|---|--:|--:|")
+    audit = CERTCP, "audit", *LEVELS, "--threshold", "80"
+    measure("Audit of 10^6 rows", *audit, small)
+    measure("Audit of 10^7 rows", *audit, large)
+    measure(
+        "Audit of 10^6 rows in 10,000 groups",
+        *audit[:4],
+        "--threshold",
+        "999",
+        small,
+        "--group",
+        "group",
+    )
+    for suffix in ("csv", "parquet"):
+        output = "-o", f"{folder}/table.{suffix}"
+        measure(
+            f"PAC table of 10^8 cells to {suffix}",
+            CERTCP,
+            "table",
+            "--n",
+            "1:1e8",
+            *LEVELS,
+            *output,
+        )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(scratch)

@@ -1,0 +1,145 @@
+"""Files as people save them give the clean file's scores, or an error that names the cause."""
+
+import io
+from fractions import Fraction
+
+import numpy as np
+import polars as pl
+import pytest
+import xlsxwriter
+
+from certcp import InputError
+from certcp.files.grids import Reading
+from certcp.files.score_columns import Columns, read_scores
+from certcp.files.sheets import read_sheet
+
+SCORES = [Fraction("1.5"), Fraction("-0.25"), Fraction("1234.5")]
+CLEAN = "id,score\n1,1.5\n2,-0.25\n3,1234.5\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def scores_of(content, **reading):
+        path = tmp_path / "data"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        scores, _ = read_scores(read_sheet(path, ["score"], Reading(**reading)), Columns())
+        return [scores.exact(row) for row in range(len(scores))]
+
+    return scores_of
+
+
+FORMS = {
+    "clean": CLEAN,
+    "no final newline": CLEAN.strip(),
+    "windows": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+    "old mac": CLEAN.replace("\n", "\r"),
+    "utf-16 tabs": CLEAN.replace(",", "\t").encode("utf-16"),
+    "latin-1": CLEAN.replace("id", "numéro").encode("cp1252"),
+    "pipes": CLEAN.replace(",", "|"),
+    "spaces after commas": CLEAN.replace(",", ", "),
+    "aligned": "# id   score\n   1     1.5\n   2   -0.25\n   3  1234.5\n",
+    "decimal commas": "id;Score\n1;1,5\n2;-0,25\n3;1.234,5\n",
+    "quoted decimal commas": 'id,score\n1,"1,5"\n2,"-0,25"\n3,"1 234,5"\n',
+    "grouped": 'id,SCORE \n1,1.5\n2,\u22120.25\n3,"1,234.5"\n',
+    "exponents and percent": "score\n150%\n-2.5E-1\n1.2345e+3\n",
+    "title": "Scores, March 2026\nmodel 3\n\n" + CLEAN,
+    "padded title": "Scores,\n,\n" + CLEAN,
+    "empty rows": "\nid,score\n\n1,1.5\n,\n2,-0.25\n  \n3,1234.5\n\n",
+    "trailing delimiters": CLEAN.replace("\n", ",\n"),
+    "line break in a cell": 'note,score\n"a\nb",1.5\n"c,d",-0.25\ne,1234.5\n',
+    "stray quotes": 'size,score\n5",1.5\n6",-0.25\n7,1234.5\n',
+    "bare column": "1.5\n-0.25\n1234.5\n",
+    "one column of decimal commas": "score\n1,5\n-0,25\n1234,5\n",
+    "title over one column": "My residuals\n\nresidual\n1.5\n-0.25\n1234.5\n",
+    "only numeric column": "name,residual\na,1.5\nb,-0.25\nc,1234.5\n",
+    "no header": "a,1.5\nb,-0.25\nc,1234.5\n",
+    "pandas index": ",residual\n0,1.5\n1,-0.25\n2,1234.5\n",
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_forms_of_one_file(read, form):
+    assert read(FORMS[form]) == SCORES
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("id,score\n1,1.5\n2,\n3,2\n", "line 3: 'score' is empty"),
+        ('score\n1.5\n""\n2.5\n', "line 3: 'score' is empty"),
+        ("score\nNA\n1.5\n2.5\n", "line 2: 'score' is 'NA'"),
+        ("NaN\n1.5\n2.5\n", "line 1: '1' is 'NaN'"),
+        ("error\noops\n1.5\n2.5\n3.5\n", "line 2: 'error' is 'oops'"),
+        ('note,score\n"a\nb",1\n\nc,x\nd,2\n', "line 5: 'score' is 'x'"),
+        ("id,score\n1,1,5\n2,2,5\n", "line 2 has more cells"),
+        ("id,score\n" + "1,1.5\n" * 900 + "2,2,5\n", "line 902 has more cells"),
+        ('id,score\n1,"1.5\n2,2.5\n', "quotation marks"),
+        ("id;score\n1;1,5\n2;2.5\n3;3,5\n", "line 3: 'score' is '2.5'"),
+        ('id,score\n1,"1,234"\n2,5\n', "--decimal"),
+        ("id;score\n1;1.234\n2;987\n", "--decimal"),
+        ("1,5\n2,5\n", "one number or two columns"),
+        ("0\n1.5\n2.5\n", "--header-line"),
+        ("name,score\na,1\nb,2\nTotal,3\n", "line 4 looks like a summary"),
+        ("a,b\n1.5,2\n", "--score.*'a', 'b'"),
+        ("row_id,name\n1,a\n2,b\n", "--score"),
+        ("score,score\n1.5,2\n", "2 columns named"),
+        ("", "empty"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not text"),
+        (b"PAR1 cut short", "not a readable table"),
+        (b"PK\x03\x04 cut short", "workbook"),
+    ],
+    ids=range(22),
+)
+def test_no_row_is_dropped_and_nothing_is_guessed(read, content, message):
+    with pytest.raises(InputError, match=message):
+        read(content)
+
+
+def test_options_settle_what_is_ambiguous(read):
+    assert read("1,5\n2,5\n", decimal=",") == [1.5, 2.5]
+    assert read("id;score\n1;1.234\n2;987\n", decimal=",") == [1234, 987]
+    assert read("0\n1.5\n", header_line=0) == [0, 1.5]
+    assert read("0\n1.5\n", header_line=1) == [1.5]
+
+
+def test_digits_beyond_a_float_count(read):
+    assert read("score\n9007199254740993\n0.10000000000000000001\n") == [
+        2**53 + 1,
+        Fraction(1, 10) + Fraction(1, 10**20),
+    ]
+
+
+def workbook(**sheets):
+    stream = io.BytesIO()
+    with xlsxwriter.Workbook(stream) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for row, cells in enumerate(rows):
+                sheet.write_row(row + 1, 1, cells)
+    return stream.getvalue()
+
+
+def test_workbooks(read):
+    rows = [["Calibration"], [], ["id", "score"], [1, 0.123456789012345], [2, "2,5"]]
+    assert read(workbook(a=rows[:4], empty=[])) == [Fraction("0.123456789012345")]
+    assert read(workbook(a=rows, b=[["score"], [7]]), sheet="b") == [7]
+    with pytest.raises(InputError, match=r"--sheet.*'a', 'b'"):
+        read(workbook(a=rows, b=rows))
+    with pytest.raises(InputError, match="row 6: 'score' is empty"):
+        read(workbook(a=[*rows[:4], [2]]))
+
+
+def test_binary_formats(read):
+    def saved(write):
+        stream = io.BytesIO()
+        write(stream)
+        return stream.getvalue()
+
+    narrow = np.array([0.1, 2.5], np.float32)
+    expected = [Fraction(1, 10), Fraction(5, 2)]
+    assert read(saved(pl.DataFrame({"name": ["a", "b"], "x": narrow}).write_parquet)) == expected
+    assert read(saved(lambda stream: np.save(stream, narrow))) == expected
+    with pytest.raises(InputError, match="row 2"):
+        read(saved(pl.DataFrame({"score": [1, None]}).write_parquet))
+    with pytest.raises(InputError, match="not a readable table"):
+        read(saved(lambda stream: np.save(stream, np.array([{}]))))
