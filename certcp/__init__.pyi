@@ -3,6 +3,7 @@ from . import full as full
 from . import online as online
 from . import testing as testing
 from . import weighted as weighted
+from .audit.certifying import certify_audit as certify_audit
 from .audit.holdout import Holdout as Holdout
 from .audit.holdout import audit_holdout as audit_holdout
 from .audit.models import audit_model as audit_model
@@ -22,6 +23,7 @@ from .exact.enumeration import iid_law as iid_law
 from .exact.enumeration import worst_ties as worst_ties
 from .exact.real import Real as Real
 from .files.certificate_writer import write_certificate as write_certificate
+from .files.lookup_tables import verify_table as verify_table
 from .files.report_writer import write_report as write_report
 from .files.table_writers import write_table as write_table
 from .reports.plots import plot_coverage as plot_coverage

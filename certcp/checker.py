@@ -12,12 +12,13 @@ Throughout, F(j; n, p) = P(Bin(n, p) <= j). It rises with j and falls with n.
 
 from __future__ import annotations
 
+import csv
 import hashlib
 import json
 import math
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import accumulate, pairwise
@@ -355,6 +356,7 @@ class Plan:
 
 WHOLE = re.compile(r"0|[1-9][0-9]*")
 RATIONAL = re.compile(r"(?:0|[1-9][0-9]*)(?:/[1-9][0-9]*|(?:\.[0-9]+)?(?:e([+-]?[0-9]+))?)")
+SIGNED = re.compile(r"[+-]?(?:inf|[0-9]+/[1-9][0-9]*|[0-9]+(?:\.[0-9]*)?(?:[eE]([+-]?[0-9]+))?)")
 
 
 def quote(value: object) -> str:
@@ -398,12 +400,17 @@ class Fields:
     def wholes(self, name: str) -> list[int]:
         return [int(self.spelling(text, name, WHOLE)[0]) for text in self.items(name)]
 
+    @classmethod
+    def number(cls, text: object, name: str, pattern: re.Pattern[str] = SIGNED) -> Fraction | float:
+        """A rational, or the float inf or -inf, with which rationals compare exactly."""
+        match = cls.spelling(text, name, pattern)
+        if abs(int(match[1] or 0)) > MAX_EXPONENT:
+            raise PastLimit(f"{name} has an exponent past the limit of {MAX_EXPONENT:,}")
+        return float(match[0]) if match[0].endswith("inf") else Fraction(match[0])
+
     def probability(self, name: str) -> Fraction:
-        match = self.spelling(self.take(name), name, RATIONAL)
-        modest = abs(int(match[1] or 0)) <= MAX_EXPONENT
-        require(modest, f"{name} has an exponent past the limit of {MAX_EXPONENT:,}", PastLimit)
-        value = Fraction(match[0])
-        require(value <= 1, f"{name} must lie from 0 to 1, not at {quote(match[0])}", Rejected)
+        value = Fraction(self.number(text := self.take(name), name, RATIONAL))
+        require(value <= 1, f"{name} must lie from 0 to 1, not at {quote(text)}", Rejected)
         return value
 
     def level(self, name: str) -> Fraction:
@@ -418,27 +425,35 @@ class Fields:
     def words(self, *names: str) -> str:
         return ", ".join(f"{name} = {self.given[name]}" for name in names if name in self.given)
 
-    def attached(self, name: str) -> bytes:
-        """The data that came with the certificate. This field holds its SHA-256 digest."""
-        digest, data, self.data = self.take(name), self.data, None
+    def attached(self, *names: str) -> list[list[str]]:
+        """These columns of the CSV file that came with the certificate, row by row."""
+        data, self.data = self.data, None
         if data is None:
             raise Rejected("this claim is about a data file; name it after the certificate")
-        same = hashlib.sha256(data).hexdigest() == digest
-        require(same, f"this is not the data that {name} stands for", Rejected)
-        return data
+        try:
+            header, *rows = filter(None, csv.reader(data.decode("utf-8-sig").splitlines()))
+            places = [header.index(name) for name in names]
+            return [[row[place] for place in places] for row in rows]
+        except (ValueError, IndexError, csv.Error):
+            raise Rejected(f"the data must be CSV with the columns {', '.join(names)}") from None
+
+    def digest(self, name: str, lines: Iterable[str]) -> None:
+        """This field holds the SHA-256 digest of these lines."""
+        found = hashlib.sha256("".join(f"{line}\n" for line in lines).encode()).hexdigest()
+        require(self.take(name) == found, f"this is not the data that {name} stands for", Rejected)
 
     def finish(self) -> None:
         for name in self.left:
             raise Rejected(f"{self.name} has the unknown field {quote(name)}")
         require(self.data is None, "this kind of claim takes no data file", Rejected)
 
-    def terms(self, iid: bool) -> str:
+    def terms(self, iid: bool, rule: str = ACCEPT_RULE) -> str:
         """Finish a conformal claim, whose accept rule and assumption must suit its levels."""
         assumption = "i.i.d." if iid else "exchangeable"
-        self.fixed("accept_rule", ACCEPT_RULE)
+        self.fixed("accept_rule", rule)
         self.fixed("assumption", assumption)
         self.finish()
-        return f"Accept rule: {ACCEPT_RULE}. Assumes {assumption} calibration and new scores."
+        return f"Accept rule: {rule}. Assumes {assumption} calibration and new scores."
 
 
 # Kinds of claim. Each reads all its fields, then establishes the claim, then puts it in words.
@@ -574,6 +589,68 @@ def table(
     return [*words, terms]
 
 
+ENDS = {  # For each accept rule, its thresholds' fields, and the sign that makes each an upper end.
+    **{f"score <{x} threshold": {"threshold": 1} for x in ("=", "")},
+    **{f"score >{x} threshold": {"threshold": -1} for x in ("=", "")},
+    **{f"lower <{x} score <{x} upper": {"lower": -1, "upper": 1} for x in ("=", "")},
+}
+
+
+def judge(part: Fields, texts: list[str], rule: Rule, accept: str) -> str:
+    """One set of scores. An end that accepts c of them rejects n + 1 - c ranks; the required rank
+    allows n + 1 - k in all.
+
+    Proofs: split-coverage, two-sided, pac-bound.
+    """
+    scores = [part.number(text, "a score") for text in texts]
+    spelt = (x if isinstance(x, float) else f"{x.numerator:x}/{x.denominator:x}" for x in scores)
+    part.digest("scores_sha256", sorted(map(str, spelt)))
+    n, k, accepted = part.whole("n"), part.whole("required_rank"), part.whole("accepted")
+    ceiling = part.probability("ceiling") if "ceiling" in part.left else math.inf
+    ends = [(sign, part.number(part.take(name), name)) for name, sign in ENDS[accept].items()]
+    verdict = part.take("verdict")
+    require(verdict in ("valid", "conservative", "invalid"), "the verdict is unknown", Rejected)
+    require(n == len(scores), f"there are {len(scores)} scores, not {n}")
+    require(all(x <= ceiling for x in scores), "a score exceeds the ceiling")
+    rule.least_rank(n, n, n - k)
+    spare, inside, steps, closed = n + 1 - k, n, [], "=" in accept
+    for sign, threshold in ends:
+        heights, limit = (scores, threshold) if sign > 0 else ([-x for x in scores], -threshold)
+        top = ceiling if sign > 0 else math.inf
+        within = [x for x in heights if x < limit or (closed and x == limit)]
+        endless = limit > top or (limit == top and (closed or (top, len(within)) == (math.inf, n)))
+        spare, inside = spare - (n + 1 - len(within) - endless), inside - (n - len(within))
+        steps.append(within.count(limit if endless else max(within, default=0)) + endless)
+    found = "invalid" if spare < 0 else "conservative" if min(steps) <= spare else "valid"
+    require(accepted == max(inside, 0), f"{max(inside, 0)} scores are accepted, not {accepted}")
+    require(verdict == found, f"the verdict is {found}, not {verdict}")
+    deployed = part.words(*ENDS[accept], "ceiling")
+    return f"{deployed} accepts {accepted} of n = {n} scores, against the rank {k}: it is {found}."
+
+
+def audit(claim: Fields, grouped: bool) -> list[str]:
+    rule, accept = claim.rule(), claim.given.get("accept_rule")
+    require(isinstance(accept, str) and accept in ENDS, "the accept rule is unknown", Rejected)
+    meaning = f"Unless invalid, a threshold {promise(rule)}, if its rank was fixed in advance"
+    if grouped:
+        groups = [Fields(value, "a group") for value in claim.items("groups")]
+        texts: dict[str, list[str]] = {str(place + 1): [] for place in range(len(groups))}
+        require(bool(groups), "an audit of groups needs a group", Rejected)
+        for place, text in claim.attached("group", "score"):
+            require(place in texts, "the data has a group that the claim has not", Rejected)
+            texts[place].append(text)
+        words, share = [], rule.delta and rule.delta / len(groups)
+        for group, own in zip(groups, texts.values(), strict=True):
+            require(isinstance(name := group.take("name"), str), "a name must be text", Rejected)
+            line = judge(group, own, Rule(rule.alpha, share, rule.words), str(accept))
+            words.append(f"Group {quote(name)}: {line}")
+            group.finish()
+        meaning += "; groups share delta equally" * bool(share)
+    else:
+        words = [judge(claim, [text for (text,) in claim.attached("score")], rule, str(accept))]
+    return [*words, f"{meaning}.", claim.terms(rule.delta is not None, str(accept))]
+
+
 KINDS: dict[str, Callable[[Fields], list[str]]] = {
     "rank": rank,
     "min_size": min_size,
@@ -581,6 +658,8 @@ KINDS: dict[str, Callable[[Fields], list[str]]] = {
     "binomial_tail": binomial_tail,
     "rank_table": lambda claim: table(claim, rank_column, Rule.least_rank),
     "size_table": lambda claim: table(claim, size_column, Rule.least_size),
+    "audit": lambda claim: audit(claim, grouped=False),
+    "group_audit": lambda claim: audit(claim, grouped=True),
 }
 
 

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from certcp import certificates
+from certcp import audit_groups, audit_threshold, certificates, certify_audit
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
+# An example gives a certificate, or a certificate and the CSV file that is stored beside it.
 EXAMPLES = {
     "marginal_rank": lambda: certificates.rank(1000000000000017, "0.05"),
     "marginal_rank_infinite": lambda: certificates.rank(6, "0.1"),
@@ -23,4 +24,13 @@ EXAMPLES = {
     "pac_table": lambda: certificates.rank_table(range(10, 1001), ["0.1", "0.05"], "0.05"),
     "listed_table": lambda: certificates.rank_table([10, 20, 500, 10**12], "0.1", "0.05"),
     "size_table": lambda: certificates.size_table(["0.05", "0.01"], "0.05", range(1, 6)),
+    "audit": lambda: certify_audit(
+        audit_threshold([x / 8 for x in range(-9, 31)], 3.5, "0.1", "0.2")
+    ),
+    "audit_two_ends": lambda: certify_audit(
+        audit_threshold([3, 1, 2, 2, "1/3"], (0, 2), "0.4", strict=True)
+    ),
+    "group_audit": lambda: certify_audit(
+        audit_groups(range(9), list("aaaaaaabb"), 7, "0.25", higher_is_better=True)
+    ),
 }

@@ -1,7 +1,6 @@
 """What certcp issues is accepted, and an altered claim is accepted only if it is still true."""
 
 import copy
-import hashlib
 from fractions import Fraction
 
 import pytest
@@ -10,7 +9,6 @@ from hypothesis import strategies as st
 
 import certcp
 from certcp import certificates, checker
-from certcp.certificates.documents import issue
 from tests import oracles
 from tests.certificates.second_checker import is_true, rank_rows
 
@@ -191,24 +189,3 @@ def test_a_wrong_answer_is_never_issued(monkeypatch):
 def test_an_empty_table_is_refused():
     with pytest.raises(certcp.InputError, match="empty table"):
         certificates.rank_table([], "0.1")
-
-
-def test_a_new_kind_with_attached_data(monkeypatch, tmp_path, run):
-    def line_count(claim):
-        n, data = claim.whole("n"), claim.attached("sha256")
-        terms = claim.terms(iid=False)
-        checker.require(len(data.splitlines()) == n, "the count is wrong")
-        return [f"There are {n} lines.", terms]
-
-    monkeypatch.setitem(checker.KINDS, "line_count", line_count)
-    data = b"1\n2\n"
-    digest = hashlib.sha256(data).hexdigest()
-    certificate = issue("line_count", "exchangeable", data=data, n=2, sha256=digest)
-    assert [status(certificate, x) for x in (data, b"1\n3\n", None)] == [0, 2, 2]
-    assert status(changed(certificate, n=3), data) == 1
-    assert status(certificates.rank(9, "0.1"), data) == 2
-    paths = tmp_path / "claim.json", tmp_path / "data.csv"
-    paths[0].write_bytes(certificates.to_bytes(certificate))
-    paths[1].write_bytes(data)
-    assert certcp.verify(*paths)["n"] == "2"
-    assert "There are 2 lines." in run("verify", *paths).out

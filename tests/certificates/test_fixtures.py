@@ -16,13 +16,18 @@ from tests.certificates.examples import EXAMPLES, FIXTURES
 
 @pytest.mark.parametrize("path", sorted(FIXTURES.glob("*/*.json")), ids=lambda path: path.stem)
 def test_a_stored_certificate_is_accepted(path):
-    assert certcp.verify(path) == json.loads(path.read_bytes())["claim"]
+    data = path.with_suffix(".csv")
+    assert (
+        certcp.verify(path, data if data.exists() else None)
+        == json.loads(path.read_bytes())["claim"]
+    )
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_the_same_input_gives_the_stored_bytes(name):
     stored = (FIXTURES / "v1" / f"{name}.json").read_bytes()
-    assert certificates.to_bytes(EXAMPLES[name]()) == stored
+    made = EXAMPLES[name]()
+    assert certificates.to_bytes(made[0] if isinstance(made, tuple) else made) == stored
 
 
 def test_the_spelling_of_the_input_does_not_matter():

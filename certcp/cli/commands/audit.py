@@ -1,7 +1,8 @@
 """``certcp audit``."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import click
@@ -9,6 +10,7 @@ from click.core import ParameterSource
 
 from certcp.audit.results import Audit, GroupAudit, worst
 from certcp.audit.thresholds import audit_groups, audit_threshold
+from certcp.cli.certifying import certificate_option, certifying, waiting
 from certcp.cli.file_options import reading_options
 from certcp.cli.options import json_option, level_options, read_alpha
 from certcp.cli.printing import show
@@ -45,6 +47,7 @@ class Finding(NamedTuple):
 @score_options
 @reading_options
 @html_option
+@certificate_option
 @json_option
 @click.pass_context
 def command(
@@ -58,8 +61,10 @@ def command(
     check_apart(html, file)
     if file.lower().endswith(".toml") and context.obj is None:
         return _audit_all(context, file, html, as_json)
+    certificate = options.pop("certificate")
     finding = _audit(file, **options)
-    _write_html({None: finding}, html)
+    with _certified(finding, certificate, html):
+        _write_html({None: finding}, html)
     if context.obj is not None:  # One deployment of a list.
         return finding
     show(describe(finding.result, finding.source), as_json)
@@ -127,6 +132,25 @@ def _audit_all(context: click.Context, file: str, html: str | None, as_json: boo
         for title, answer in answers.items():
             click.echo(f"\n[{printable(str(title))}] {answer}")
     return STATUS.get(verdict or "")
+
+
+@contextmanager
+def _certified(finding: Finding, path: str | None, html: str | None) -> Iterator[None]:
+    """Write the certificate, and its scores beside it, if the body succeeds."""
+    if path is None:
+        yield
+        return
+    from certcp.audit.certifying import certify_audit
+    from certcp.files.output import replacing
+
+    beside = f"{path.removesuffix('.json')}.scores.csv"
+    check_apart(beside, finding.file, html)
+    with waiting("Making and checking the certificate"):
+        certificate, data = certify_audit(finding.result)
+    with certifying(path, lambda: certificate, finding.file, html), replacing(beside) as stream:
+        stream.write(data)
+        stream.flush()
+        yield
 
 
 def _write_html(findings: dict[str | None, Finding], path: str | None) -> None:
