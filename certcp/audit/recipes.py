@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import lru_cache
 
 from certcp.audit.ends import End
 from certcp.split.ranks import marginal_rank
@@ -13,16 +14,24 @@ def likely_recipes(
 ) -> tuple[str, ...]:
     """The recipes that give this threshold, to within the slack, but not the required rank."""
     lowest, highest = end.position(height - slack)[0], end.position(height + slack)[1] + 1
-    found: dict[Fraction | int, str] = {}
-    for rank, name in _recipes(len(end.scores), alpha, required):
-        if rank == required or rank in found or not max(lowest, 1) <= rank <= highest:
-            continue
-        below, above = (end.height(end.score(x)) for x in (math.floor(rank), math.ceil(rank)))
-        if isinstance(below, Fraction) and isinstance(above, Fraction):
-            value = below + (above - below) * (rank - math.floor(rank))
-            if abs(value - height) <= slack:
-                found[rank] = name
-    return tuple(found.values())[:2]
+    found = []
+    for floor, ceiling, share, name in _candidates(len(end.scores), alpha, required):
+        if lowest <= floor and ceiling <= highest:
+            below, above = end.height(end.score(floor)), end.height(end.score(ceiling))
+            finite = isinstance(below, Fraction) and isinstance(above, Fraction)
+            if finite and abs(below + (above - below) * share - height) <= slack:
+                found.append(name)
+    return tuple(found[:2])
+
+
+@lru_cache(4096)  # Many groups share a size.
+def _candidates(n: int, alpha: Fraction, required: int) -> list[tuple[int, int, Fraction, str]]:
+    """The two ranks that each recipe lies between, and how far; one recipe for each place."""
+    names: dict[Fraction | int, str] = {}
+    for rank, name in _recipes(n, alpha, required):
+        if 1 <= rank <= n and rank != required:
+            names.setdefault(rank, name)
+    return [(math.floor(x), math.ceil(x), Fraction(x % 1), name) for x, name in names.items()]
 
 
 def _recipes(n: int, alpha: Fraction, required: int) -> Iterator[tuple[Fraction | int, str]]:

@@ -32,6 +32,11 @@ def threshold_rounding(threshold: Number) -> Fraction:
     return Fraction(1, 2 * 10**places) if places > 0 else Fraction(0)
 
 
+def most_score_rounding(score: Number) -> Fraction:
+    """A quick ceiling on what the printed digits of this score's column can hide."""
+    return threshold_rounding(score) or Fraction(1, 10)
+
+
 def score_rounding(scores: Scores, near: Fraction) -> Fraction:
     """Half a unit in the last place that the column prints for a score of this size."""
     if isinstance(scores, Derived):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from certcp.audit.ends import End
 from certcp.audit.recipes import likely_recipes
 from certcp.audit.results import Audit, GroupAudit, Verdict, worst
-from certcp.audit.rounding import float_noise, score_rounding, threshold_rounding
+from certcp.audit.rounding import float_noise, most_score_rounding, score_rounding, threshold_rounding
 from certcp.errors import InputError, brief
 from certcp.exact.levels import level, optional_level
 from certcp.exact.numbers import Extended, Number
@@ -131,8 +131,7 @@ def judge(
         if verdict == "borderline":  # A faulty recipe that gives every digit is no rounding.
             nearly = ends[0].height(needed[0]) <= heights[0] + noise
             verdict, recipes = ("invalid", recipes) if recipes and not nearly else (verdict, ())
-        elif not recipes:
-            slack = threshold_rounding(thresholds[0])
+        elif not recipes and (slack := threshold_rounding(thresholds[0])) > noise:
             recipes = likely_recipes(ends[0], heights[0], slack, alpha, required)
 
     def shaped(values: Sequence[Number]) -> Any:
@@ -210,16 +209,18 @@ def _within_rounding(end: End, threshold: Number, last: int) -> int:
     height = end.height(threshold)
     if isinstance(height, float) or last >= len(end.scores):
         return last
-    following = end.height(end.score(last + 1))
+    following = end.height(score := end.score(last + 1))
     if isinstance(following, float):
+        return last
+    noise, slack = float_noise(threshold, end.scores), threshold_rounding(threshold)
+    if following - height > noise + max(slack, most_score_rounding(score)):
         return last
     below, at_most = end.position(height)
     if height.denominator == following.denominator == 1 and not score_rounding(end.scores, height):
         return last  # Integers are exact.
     if end.strict and at_most - below > 1:
         return last  # The strict rule loses a tie's whole mass, which is no rounding.
-    slack = max(threshold_rounding(threshold), score_rounding(end.scores, height))
-    return end.position(height + slack + float_noise(threshold, end.scores))[1]
+    return end.position(height + noise + max(slack, score_rounding(end.scores, height)))[1]
 
 
 def _excess(heights: Sequence[Extended], needed: Sequence[Extended]) -> Extended:

@@ -12,7 +12,8 @@ import polars as pl
 from certcp.errors import InputError, brief
 from certcp.files.layout import HEAD, Layout, Row, find_layout
 
-DELIMITERS = ",;\t| "
+DELIMITERS = "\t;,| "
+"""In order of preference: a comma beside a semicolon is a decimal mark."""
 _ONE_COLUMN = "\x1f"
 """A delimiter that text does not hold."""
 _COMMA_NUMBER = re.compile(r"[+\u2212-]?\d+(,\d+)?(e[+-]?\d+)?", re.I)
@@ -90,16 +91,20 @@ def _cell_text(value: object) -> str:
 
 
 def _delimiter(lines: list[str], reading: Reading) -> str:
-    from clevercsv import Detector
-
     filled = [line for line in lines if line.strip()]
-    sample = [line for line in filled[-20:] if re.search(r"\d", line)] or filled[-20:]
-    if all(_COMMA_NUMBER.fullmatch(line.strip()) for line in sample[len(sample) // 4 :]):
+    sample = [line for line in filled[-40:] if re.search(r"\d", line)] or filled[-40:]
+    sample = sample[len(sample) // 2 :]  # Clear of any title.
+    if all(_COMMA_NUMBER.fullmatch(line.strip()) for line in sample):
         return _comma_role(filled, reading)
-    dialect = Detector().detect("".join(sample)[:8192], delimiters=list(DELIMITERS))
-    delimiter = dialect.delimiter if dialect else ""
-    splits = delimiter and 2 * sum(delimiter in line.strip(" ") for line in sample) > len(sample)
-    return delimiter if delimiter and splits else _ONE_COLUMN
+    # Quoted text and padding say nothing about the delimiter.
+    bare = re.sub(r'"[^"\n]*"|["\']', "x", "".join(sample))
+    bare = re.sub(r"(?m)^ +| +$|(?<= ) +", "", bare)
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(DELIMITERS)
+    try:
+        return sniffer.sniff(bare, DELIMITERS).delimiter
+    except csv.Error:
+        return _ONE_COLUMN
 
 
 def _comma_role(lines: list[str], reading: Reading) -> str:
