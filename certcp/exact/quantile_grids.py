@@ -15,7 +15,8 @@ from certcp.exact.search import least_true
 from certcp.exact.sweep import sweep
 
 _FEW_SIZES = 64
-_FLATNESS = 1000
+_FLATNESS = 8000
+"""Finding one step costs about as much as sweeping this many n."""
 _LANES = 4096
 _SHORTEST_SWEEP = 6000
 _SWEEP_ADVANTAGE = 6
@@ -54,8 +55,8 @@ def _by_structure(
     if alpha == delta == HALF:  # Every odd n is a tie, which symmetry settles.
         return (as_array(sizes) - 1) >> 1
     top, bottom = alpha.as_integer_ratio()
-    if min(top, bottom - top) * high * _FLATNESS < bottom:
-        return _nearly_flat(as_array(sizes), low, high, alpha, delta)
+    if min(top, bottom - top) * high * _FLATNESS < bottom * len(sizes):
+        return _nearly_flat(sizes, low, high, alpha, delta)
     dense = len(sizes) >= _SHORTEST_SWEEP and high - low < _SWEEP_ADVANTAGE * len(sizes)
     if dense and _sweeps_well(high, alpha, delta):
         run = _run(low, high, alpha, delta)
@@ -80,24 +81,32 @@ def as_array(sizes: Ints | range) -> Ints:
     return sizes.start + step * np.arange(len(sizes), dtype=np.int64)
 
 
-def _nearly_flat(sizes: Ints, low: int, high: int, alpha: Fraction, delta: Fraction) -> Ints:
+def _nearly_flat(
+    sizes: Ints | range, low: int, high: int, alpha: Fraction, delta: Fraction
+) -> Ints:
     """Where alpha is so near 0 that r hardly rises with n, or so near 1 that n - r hardly does.
 
-    Both are monotone in n, so bisection finds their few steps. This route also takes every alpha
-    that is out of the floats' range.
+    Both are monotone in n, so it is enough to find their few steps. This route also takes every
+    alpha that is out of the floats' range.
     """
+    turned = alpha > HALF
+    levels = (1 - alpha, 1 - delta) if turned else (alpha, delta)
 
     def height(n: int) -> int:
         misses = quantiles.most_misses(n, alpha, delta)
-        return misses if alpha < HALF else n - misses
+        return n - 2 - misses if turned else misses
 
-    lowest, highest = height(low), height(high)
-    steps = [
-        least_true(lambda n: height(n) > below, low, high, low)  # noqa: B023 (used at once)
-        for below in range(lowest, highest)
-    ]
-    heights = lowest + np.searchsorted(np.array(steps, np.int64), sizes, side="right")
-    return heights if alpha < HALF else sizes - heights
+    def step_to(reached: int) -> int:
+        guess = fewest_trials(reached, *levels)  # Only a tie can move a turned step from here.
+        return least_true(lambda n: height(n) >= reached, low, high, guess)
+
+    stairs = np.arange(height(low), height(high) + 1)
+    steps = np.array(list(map(step_to, stairs[1:].tolist())), np.int64)
+    if isinstance(sizes, range) and sizes.step == 1:
+        heights = stairs.repeat(np.diff(steps, prepend=low, append=high + 1))
+    else:
+        heights = stairs[np.searchsorted(steps, as_array(sizes), side="right")]
+    return as_array(sizes) - 2 - heights if turned else heights
 
 
 def _sweeps_well(high: int, alpha: Fraction, delta: Fraction) -> bool:

@@ -63,7 +63,8 @@ class RankTable(Table):
                 alpha = self.alphas[index]
                 ranks[row] = marginal_rank(exact_integers(n, alpha), alpha)
         else:
-            ranks = n - misses_grid(counts, pairs)
+            misses = misses_grid(counts, pairs)
+            ranks = np.subtract(n, misses, out=misses)
         if "failure_upper" in self.answers:
             return {"rank": ranks, "failure_upper": failure_upper(n, ranks, pairs)}
         return {"rank": ranks}
