@@ -4,7 +4,7 @@ Each of the n + 1 points is scored against its neighbours among the other n: all
 farther than the k-th nearest, with equal weights.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import Any
 
@@ -128,9 +128,9 @@ class NeighboursClassifier:
         """The p-value of each label at x."""
         return self._p_values(self._features.point(x), self.labels)
 
-    def p_functions(self, X: Rows) -> list[dict[Any, Fraction]]:
-        """`p_function` for each row."""
-        return [self._p_values(x, self.labels) for x in self._features.points(X)]
+    def p_functions(self, X: Rows) -> Iterator[dict[Any, Fraction]]:
+        """`p_function` for each row, made as it is asked for."""
+        return (self._p_values(x, self.labels) for x in self._features.points(X))
 
     def _p_values(self, x: Point, labels: list[Any]) -> dict[Any, Fraction]:
         arrival, sites, codes = self._near.arrival(x), self._site_of, self._codes

@@ -1,0 +1,176 @@
+"""``certcp full``."""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import click
+
+from certcp import full
+from certcp.cli.file_options import reading_options
+from certcp.cli.options import json_option, read_alpha
+from certcp.cli.printing import progress_bar, show
+from certcp.cli.score_options import check_apart
+from certcp.errors import InputError
+from certcp.exact.numbers import count, to_text
+from certcp.extras import require
+from certcp.files import feature_files as files
+from certcp.files.grids import Reading
+from certcp.files.set_writers import file_kind, write_picture, write_sets
+from certcp.files.sheets import Sheet, read_sheet
+from certcp.reports.prediction_sets import Prediction, Study, sets_answer
+
+_MODELS = {
+    "ridge": ("x", "penalty", "intercept", "signed"),
+    "mean": ("signed",),
+    "neighbours": ("x", "k", "signed"),
+    "classes": ("x", "k"),
+}
+"""The options that each model takes."""
+
+_UNSEEN = ""
+"""No row has this label, since an empty cell is refused."""
+
+
+class Fit(NamedTuple):
+    n: int
+    words: str
+    settings: dict[str, Any]
+    functions: Iterable[Any]
+    """For each test row, its p-value as a function of y, or a mapping from labels."""
+
+
+@click.command("full")
+@click.argument("train")
+@click.argument("test", required=False)
+@click.option("--alpha", metavar="LEVEL", help="Miscoverage allowed, such as 0.1, 1/10 or 10%.")
+@click.option("--coverage", metavar="LEVEL", help="Target coverage, in place of --alpha.")
+@click.option("--y", metavar="COL", help="Column to predict. [default: the one TEST lacks]")
+@click.option("--x", metavar="COLS", help="Features, with commas. [default: the other columns]")
+@click.option("--model", type=click.Choice(list(_MODELS)), default="ridge", show_default=True)
+@click.option("--penalty", metavar="NUMBER", help="Of ridge; 0 for least squares. [default: 1]")
+@click.option("--intercept", is_flag=True, help="Give ridge an intercept, not penalised.")
+@click.option("--k", metavar="COUNT", help="Number of neighbours. [default: 5]")
+@click.option("--signed", is_flag=True, help="Test signed residuals at alpha / 2 on each side.")
+@click.option("-o", "--output", metavar="FILE", help="Write every set to a .csv.")
+@click.option("--plot", metavar="FILE", help="Draw one row's p-values to a .png, .svg or .pdf.")
+@click.option("--plot-row", metavar="N", default="1", help="Which test row to draw. [default: 1]")
+@reading_options
+@json_option
+def command(
+    train: str,
+    test: str | None,
+    alpha: str | None,
+    coverage: str | None,
+    y: str | None,
+    model: str,
+    output: str | None,
+    plot: str | None,
+    plot_row: str,
+    reading: Reading,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """The exact full conformal set for each row of TEST, from the rows of TRAIN.
+
+    Files are CSV, TSV, xlsx, Parquet, .npy, or - for standard input. The model "neighbours"
+    predicts a number from the nearest rows, and "classes" a label. "mean" needs no TEST. If TEST
+    has the true y, each row's p-value is given too.
+    """
+    share = read_alpha(alpha, coverage)
+    given = {name: value for name, value in options.items() if value not in (None, False)}
+    if stray := [name for name in given if name not in _MODELS[model]]:
+        raise InputError(f"--{stray[0]} does not apply to --model {model}; leave one of them out")
+    if test is None and model != "mean":
+        raise InputError("there is no TEST file; name one after TRAIN, or use --model mean")
+    check_apart(output, train, test)
+    check_apart(plot, train, test)
+    if output is not None:
+        file_kind(output, "csv")
+    if plot is not None:
+        kind = file_kind(plot, "png", "svg", "pdf")
+        require("report", "matplotlib")
+
+    listed = given.pop("x").split(",") if "x" in given else [] if model == "mean" else None
+    training = _read(train, [name for name in (y, *(listed or ())) if name], reading)
+    testing = None if test is None else _read(test, training.names, reading)
+    roles, size = files.find_roles(training, testing, y, listed), len(testing) if testing else 1
+    drawn = count(plot_row, "--plot-row", 1, size)
+    truths: Sequence[Any] = [None] * size
+    if testing is not None and files.has_values(testing, roles.target):
+        truths = _targets(testing, roles.target, model)
+
+    predictions = []
+    with progress_bar("Predicting", len(training) * size > 10**6 or size > 2000) as progress:
+        fit = _fit(model, training, testing, roles, given)
+        for row, (function, truth) in enumerate(zip(fit.functions, truths, strict=True), 1):
+            predictions.append(_predict(function, share, truth))
+            if plot is not None and row == drawn:
+                figure = _draw(function, share)
+            if progress:
+                progress(row / size)
+    score = "absolute residual"
+    if model == "classes":
+        score = "share of neighbours with another label"
+    elif options["signed"]:
+        score = "signed residual, at alpha / 2 on each side"
+    settings = {"model": model, "y": roles.target, "features": roles.features, **fit.settings}
+    answer = sets_answer(Study(predictions, fit.n, share, fit.words, score, settings))
+    if plot is not None:
+        write_picture(figure, plot, kind)
+    if output is not None:
+        write_sets(answer.record["sets"], output)
+    show(answer, as_json)
+
+
+def _read(path: str, expected: list[str], reading: Reading) -> Sheet:
+    sheet = read_sheet(path, expected, reading)
+    if not len(sheet):
+        raise InputError(f"{sheet.source} has no rows of data; check the export")
+    return sheet
+
+
+def _targets(sheet: Sheet, name: str, model: str) -> list[Any]:
+    if model == "classes":
+        return files.read_classes(sheet, name)
+    column = files.read_finite(sheet, name)
+    return [column.element(row) for row in range(len(column))]
+
+
+def _fit(
+    model: str, train: Sheet, test: Sheet | None, roles: files.Roles, options: dict[str, Any]
+) -> Fit:
+    y, signed = _targets(train, roles.target, model), {"signed": "signed" in options}
+    if model == "mean" or test is None:
+        function = full.mean_p_function(y, **options)
+        return Fit(len(y), "the mean", signed, [function] * (len(test) if test else 1))
+    X, points = (files.read_features(sheet, roles.features) for sheet in (train, test))
+    if model == "ridge":
+        ridge = full.Ridge(X, y, **options)
+        settings = {"penalty": to_text(ridge.penalty), "intercept": ridge.intercept, **signed}
+        words = f"ridge at penalty {settings['penalty']}" if ridge.penalty else "least squares"
+        words += ", with an intercept" if ridge.intercept else ", with no intercept"
+        return Fit(ridge.n, words, settings, ridge.p_functions(points))
+    if model == "neighbours":
+        near = full.NeighboursRegressor(X, y, **options)
+        words = f"the mean of the {near.k} nearest rows, and of any tied with them"
+        return Fit(near.n, words, {"k": near.k, **signed}, near.p_functions(points))
+    votes = full.NeighboursClassifier(X, y, labels=[*sorted(set(y)), _UNSEEN], **options)
+    words = f"the votes of the {votes.k} nearest rows, and of any tied with them"
+    return Fit(votes.n, words, {"k": votes.k}, votes.p_functions(points))
+
+
+def _predict(function: Any, alpha: Fraction, truth: Any) -> Prediction:
+    if isinstance(function, full.PFunction):
+        return Prediction(function.above(alpha), None if truth is None else function(truth))
+    accepted = {label: p for label, p in function.items() if p > alpha and label != _UNSEEN}
+    p_value = None if truth is None else function.get(truth, function[_UNSEEN])
+    return Prediction(accepted, p_value, function[_UNSEEN] > alpha)
+
+
+def _draw(function: Any, alpha: Fraction) -> Any:
+    from certcp.reports.p_value_plots import plot_p_function
+
+    if isinstance(function, dict):
+        function = {label or "(unseen)": p for label, p in function.items()}
+    return plot_p_function(function, alpha).figure

@@ -1,0 +1,175 @@
+"""The full conformal set of the mean or of ridge."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from certcp.errors import InputError, brief
+from certcp.exact.levels import probability
+from certcp.exact.numbers import nearest_float
+from certcp.exact.sets import RealSet
+from certcp.split.sets import interval
+from certcp.split.thresholds import threshold
+from certcp.testing.levels import COMMON, Level, allowed
+from certcp.testing.model import Call, Check, Fault, Probe, Suspect, Trial
+from certcp.testing.options import LevelOptions, option
+from certcp.testing.refits import Case, ModelOptions, cases
+from certcp.testing.values import Answer, literal, read_items, read_numbers
+
+Pieces = list[tuple[Answer, Answer]]
+
+
+@dataclass(frozen=True)
+class SetOptions(ModelOptions, LevelOptions):
+    tolerance: Fraction = option(
+        Fraction(1, 10**9), probability, "Error allowed in an end e, as a share of 1 + |e|."
+    )
+
+
+class SetProbe(Probe):
+    def __init__(self, case: Case, level: Level, tolerance: Fraction) -> None:
+        self.case, self.level, self.tolerance = case, level, tolerance
+        self.size, self.arguments = case.function.n, {**case.arguments, level.name: level.given}
+        self.right = case.function.above(level.alpha)
+        self.expected = [tuple(map(nearest_float, piece)) for piece in self.right.intervals]
+        self.may_refuse = not ~self.right
+
+    def ask(self, call: Call) -> Pieces:
+        raw = call(self.arguments)
+        ends = _ends(raw)
+        if len(ends) % 2:
+            raise InputError(f"{brief(raw)} is not a set; return pairs (lower, upper)")
+        numbers = read_numbers(ends, len(ends))
+        return list(zip(numbers[::2], numbers[1::2], strict=True))
+
+    def judge(self, answer: Pieces) -> Fault | None:
+        found = RealSet(answer)
+        rights = [self.right, *map(self.case.function.above, self.level.readings[1:])]
+        if any(self.alike(found, right) for right in rights):
+            return None
+        if any(self.within(right, found) for right in rights):
+            return Fault("conservative", "no coverage is lost, but the set is larger than needed.")
+        lost = self.right & ~found
+        return Fault("invalid", f"it leaves out {lost}, where the p-value exceeds alpha.")
+
+    def test_code(self, function: str) -> str:
+        ends = literal([end for piece in self.expected for end in piece])
+        error = f"rel={float(self.tolerance):g}, abs={float(self.tolerance):g}"
+        call = self.call_code(function)
+        return f"import pytest\nassert list(np.ravel({call})) == pytest.approx({ends}, {error})"
+
+    def within(self, inner: RealSet, outer: RealSet) -> bool:
+        def moved(end: Any, side: int) -> Any:
+            return end if isinstance(end, float) else end + side * self.tolerance * (1 + abs(end))
+
+        return not inner & ~RealSet((moved(a, -1), moved(b, 1)) for a, b in outer.intervals)
+
+    def alike(self, first: RealSet, second: RealSet) -> bool:
+        return self.within(first, second) and self.within(second, first)
+
+    def at_rank(self, steps: int) -> RealSet | None:
+        """The set of a rank that is so many steps above the right one."""
+        step = Fraction(1 + self.case.function.signed, self.size + 1)
+        alpha = self.level.alpha - steps * step
+        return self.case.function.above(max(alpha, step / 4)) if alpha < 1 else None
+
+
+def _ends(raw: Any) -> list[Any]:
+    """The ends in an answer: pairs, or objects with `intervals`, or with `lower` and `upper`."""
+    if hasattr(raw, "intervals"):
+        return _ends(list(raw.intervals))
+    if hasattr(raw, "upper") and not callable(raw.upper):
+        return [raw.lower, raw.upper]
+    if isinstance(raw, list | tuple):
+        return [end for part in raw for end in _ends(part)]
+    return read_items(raw)
+
+
+def _probes(options: SetOptions) -> Iterator[Probe]:
+    for case in cases(options):
+        for alpha in allowed(options, COMMON[:5]):
+            yield SetProbe(case, Level.of(alpha, options.confidence), options.tolerance)
+
+
+def _gives(wrong: Callable[[SetProbe], RealSet | None]) -> Callable[[Trial[Any]], bool | None]:
+    """A fault is known by the set that it would give, where that is not the right one."""
+
+    def fits(trial: Trial[SetProbe]) -> bool | None:
+        guess = wrong(trial.probe)
+        if guess is None or trial.probe.alike(guess, trial.probe.right):
+            return None
+        return trial.probe.alike(guess, RealSet(trial.answer))
+
+    return fits
+
+
+def _unrefitted(probe: SetProbe) -> RealSet:
+    limit = threshold([abs(miss) for miss in probe.case.residuals], probe.level.alpha)
+    return RealSet([interval(probe.case.function.prediction, limit)])
+
+
+def _central_piece(probe: SetProbe) -> RealSet:
+    return RealSet(x for x in probe.right.intervals if probe.case.function.prediction in x)
+
+
+def _clamped(trial: Trial[SetProbe]) -> bool | None:
+    return RealSet(trial.answer).is_bounded if trial.probe.may_refuse else None
+
+
+def _inside(trial: Trial[SetProbe]) -> bool | None:
+    probe = trial.probe
+    if not trial.fault or probe.right.length in (0, math.inf):
+        return None
+
+    return probe.within(RealSet(trial.answer), RealSet([probe.right.hull]))
+
+
+CHECK: Check[Any, SetOptions] = Check(
+    name="full_set",
+    contract="fn(y, alpha) returns the full conformal set for the next y under the mean and "
+    "absolute residuals, as a pair (lower, upper) or a list of pairs. Where the set is the whole "
+    "line, it may return None or raise.",
+    options=SetOptions,
+    probes=_probes,
+    suspects=[
+        Suspect(
+            "no-refit",
+            "The threshold comes from the model's own training residuals, which are too small. "
+            "Refit with each candidate.",
+            _gives(_unrefitted),
+        ),
+        Suspect(
+            "rank-low",
+            "The rank is one too low. Count the candidate among the n + 1 scores.",
+            _gives(lambda probe: probe.at_rank(-1)),
+        ),
+        Suspect(
+            "rank-high",
+            "The rank is one too high. Accept a candidate when p > alpha.",
+            _gives(lambda probe: probe.at_rank(1)),
+        ),
+        Suspect(
+            "lost-piece",
+            "Only the piece around the prediction is returned, but the set is not an interval.",
+            _gives(_central_piece),
+        ),
+        Suspect(
+            "hull",
+            "The gaps between the pieces of the set are filled in.",
+            _gives(lambda probe: RealSet([probe.right.hull])),
+        ),
+        Suspect(
+            "bounded",
+            "The set is the whole line, as it always is if alpha < 1 / (n + 1), but the answer is "
+            "bounded. A clamped rank or a finite grid does that.",
+            _clamped,
+        ),
+        Suspect(
+            "inside",
+            "The answer stops short of the true ends, as the accepted points of a grid do.",
+            _inside,
+        ),
+    ],
+)

@@ -1,0 +1,65 @@
+"""Data sets on which to probe full-conformal code for the mean or for ridge."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from certcp.errors import InputError, brief
+from certcp.exact.numbers import Number, rational
+from certcp.full import PFunction, Ridge, mean_p_function
+from certcp.testing.options import Options, flag, option
+
+LARGEST = 40
+
+
+def _penalty(value: Number, name: str) -> Fraction:
+    if (penalty := rational(value, name)) < 0:
+        raise InputError(f"{name}={brief(value)} is negative; pass 0 or more")
+    return penalty
+
+
+@dataclass(frozen=True)
+class ModelOptions(Options):
+    penalty: Fraction | None = option(
+        None, _penalty, "The model is ridge with this penalty, and X, y, x stand in place of y."
+    )
+    intercept: bool = flag("The ridge has an intercept, which is not penalised.")
+    signed: bool = flag("Signed residuals are tested on each side at alpha / 2.")
+
+
+class Case(NamedTuple):
+    """Data for the code under test, and the right answers on it."""
+
+    arguments: dict[str, Any]
+    function: PFunction
+    residuals: list[Fraction]
+    """Of the model fitted without the test point."""
+
+
+def cases(options: ModelOptions) -> Iterator[Case]:
+    """At each size: decimals that seldom tie, tenths that often do, and a far test point."""
+    generator, sizes = random.Random(0), options.sizes(LARGEST)
+
+    def decimals(size: int, most: int, scale: int) -> Any:
+        return np.array([generator.randint(-most, most) / scale for _ in range(size)])
+
+    for n in dict.fromkeys(n for n in (*sizes[:10], 14, 19, 39, *sizes[-1:]) if n and n in sizes):
+        for most, scale, far in ((9999, 1000, 1), (4, 10, 1), (9999, 1000, 20), (3, 1, 5)):
+            y, X = decimals(n, most, scale), decimals(2 * n, most, scale).reshape(n, 2)
+            x = X[0] if scale == 10 else (far * decimals(2, most, scale)).round(3)
+            if options.penalty is None:
+                function = mean_p_function(y, signed=options.signed)
+                arguments, fitted = {"y": y}, [function.prediction] * n
+            else:
+                try:
+                    model = Ridge(X, y, options.penalty, options.intercept, signed=options.signed)
+                except InputError:  # A singular design has no right answer.
+                    continue
+                arguments, function = {"X": X, "y": y, "x": x}, model.p_function(x)
+                fitted = [row.prediction for row in model.p_functions(X)]
+            misses = [rational(a, "y") - b for a, b in zip(y, fitted, strict=True)]
+            yield Case(arguments, function, misses)
