@@ -1,9 +1,10 @@
 """Exact linear algebra on integer matrices."""
 
 from collections.abc import Sequence
-from fractions import Fraction
+from functools import reduce
+from itertools import chain
 
-from flint import fmpq, fmpq_mat, fmpz_mat
+from flint import fmpz, fmpz_mat
 
 _BLOCK = 4096
 """Rows handed to flint at once, so that no second copy of a tall matrix is held."""
@@ -31,21 +32,26 @@ def gram(rows: Sequence[Sequence[int]], width: int) -> list[list[int]]:
     return _rows(total)
 
 
-def inverse(rows: Sequence[Sequence[int | Fraction]]) -> tuple[Matrix, int]:
-    """(A, c) with c > 0 and A / c the inverse. Raises ZeroDivisionError if there is none."""
-    numerators, denominator = _rational(rows).inv().numer_denom()
-    return Matrix(_rows(numerators), len(rows)), int(denominator)
+class SingularError(ArithmeticError):
+    """`column` is the first that is a combination of the columns before it."""
+
+    def __init__(self, column: int) -> None:
+        self.column = column
 
 
-def first_dependent_column(rows: Sequence[Sequence[int | Fraction]]) -> int:
-    """The first column of a singular square matrix that is a combination of those before it."""
-    echelon, _ = _rational(rows).rref()
-    return next(j for j in range(len(rows)) if not echelon[j, j])
-
-
-def _rational(rows: Sequence[Sequence[int | Fraction]]) -> fmpq_mat:
-    entries = [fmpq(x.numerator, x.denominator) for row in rows for x in row]
-    return fmpq_mat(len(rows), len(rows), entries)
+def inverse(rows: Sequence[Sequence[int]], factor: int = 1) -> tuple[Matrix, int]:
+    """(A, c) in lowest terms, with c > 0 and A / c equal to `factor` times the inverse."""
+    size = len(rows)
+    # Reducing [M | I] is faster than flint's inv, and finds a dependent column.
+    both = [[*row, *(factor * (i == j) for j in range(size))] for i, row in enumerate(rows)]
+    echelon, denominator, _ = Matrix(both, 2 * size)._matrix.rref()
+    for column in range(size):
+        if not echelon[column, column]:
+            raise SingularError(column)
+    right = [row[size:] for row in echelon.tolist()]
+    common = reduce(fmpz.gcd, chain(*right), abs(denominator)) * (1 if denominator > 0 else -1)
+    numerators = [[int(entry // common) for entry in row] for row in right]
+    return Matrix(numerators, size), int(denominator // common)
 
 
 def _rows(matrix: fmpz_mat) -> list[list[int]]:

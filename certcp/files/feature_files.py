@@ -32,7 +32,7 @@ def find_roles(
     if target is None:
         lacking = [x for x in names if test is None or test.find(x) is None]
         usual = [x for x in names if canonical(x) in _TARGETS]
-        choices = usual if not lacking else [x for x in usual if x in lacking] or lacking
+        choices = [x for x in usual if x in lacking] or [*usual, *lacking]
         # Without a header, the column that is lacking is the last, wherever the target is.
         if len(choices) != 1 or (choices[0].isdigit() and len(names) > 1):
             raise InputError(

@@ -68,4 +68,9 @@ def _frame_with_row(frame: Any, row: Any, name: str) -> Any:
         row = dict(zip(names, values, strict=True))
     if missing := [label for label in names if label not in row]:
         raise InputError(f"{name} has no column {brief(missing[0])}; pass every training column")
-    return type(frame)({x: with_row(np.asarray(frame[x]), row[x], f"{name}[{x!r}]") for x in names})
+    joined = type(frame)(
+        {x: with_row(np.asarray(frame[x]), row[x], f"{name}[{x!r}]") for x in names}
+    )
+    if hasattr(frame, "iloc"):  # Some estimators find their categorical features by this type.
+        return joined.astype(dict.fromkeys(frame.select_dtypes("category"), "category"))
+    return joined

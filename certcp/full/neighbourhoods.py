@@ -73,6 +73,8 @@ class Neighbourhoods:
         self._integers = sites.integers - self._origin
         self._unit = np.abs(self._integers).max(initial=1)
         floats = (self._integers / self._unit).astype(float)  # Lengths in floats are in this unit.
+        if 4 * floats.shape[1] * self._unit**2 < 2**63:  # Small integers tie the most.
+            self._integers = self._integers.astype(np.int64)
         self._error = 4 * U * (floats.shape[1] + 8)
         with np.errstate(under="ignore"):
             norms = np.einsum("ij,ij->i", floats, floats)
@@ -86,7 +88,8 @@ class Neighbourhoods:
             )
             for i in range(0, sites.size, step)
         ]
-        self._radii, self._inner, self.tallies = map(np.concatenate, zip(*balls, strict=True))
+        radii, self._inner, self.tallies = map(np.concatenate, zip(*balls, strict=True))
+        self._radii = radii.astype(object)
         self._radii_upper = np.nextafter((self._radii / self._unit**2).astype(float), math.inf)
 
     def arrival(self, x: Point) -> Arrival:
@@ -110,17 +113,22 @@ class Neighbourhoods:
         with np.errstate(under="ignore"):
             norms = np.einsum("ij,ij->i", points, points)
             own = (1 - self._error) * norms - _TINY
-            lower = np.column_stack([points, np.ones(len(points)), own]) @ self._lifted
+            lifted = np.column_stack([points, np.ones(len(points)), own])
+            if self._lifted.size <= 2 * _BLOCK_CELLS:  # By rows, BLAS waits for no other thread.
+                lifted = lifted[:, None]
+            lower = (lifted @ self._lifted).reshape(len(points), -1)
             return lower, 8 * self._error * norms + 4 * _TINY
 
     def _upper(self, lower: Reals, widths: Reals) -> Reals:
         """Upper bounds on the same distances. From one point, they rise with the lower bounds."""
         with np.errstate(under="ignore"):
-            return np.add(lower * (1 + 6 * self._error), widths, dtype=np.float64)
+            upper: Reals = lower * (1 + 6 * self._error) + widths
+        return upper
 
     def _distances(self, points: NDArray[Any], q: int, sites: NDArray[np.intp]) -> NDArray[Any]:
         """The squared distances from points / q to these sites, times q squared."""
-        differences = (self._integers[sites] if q == 1 else self._integers[sites] * q) - points
+        others = self._integers[sites].astype(points.dtype, copy=False)
+        differences = (others if q == 1 else others * q) - points
         distances: NDArray[Any] = (differences * differences).sum(1)
         return distances
 
@@ -138,7 +146,8 @@ class Neighbourhoods:
             """For each point, the pair that fills its ball when pairs enter by these keys."""
             order = np.lexsort((keys, owners))
             entered = np.append(0, counts[order].cumsum())
-            return order.take(entered.searchsorted(entered[starts] + rows) - 1)
+            last: NDArray[np.intp] = order[entered.searchsorted(entered[starts] + rows) - 1]
+            return last
 
         def tally(members: NDArray[np.bool_]) -> Tallies:
             return np.add.reduceat(self._carried[sites] * members[:, None], starts)

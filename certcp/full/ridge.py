@@ -10,7 +10,7 @@ from certcp.errors import InputError, LimitError, brief
 from certcp.exact.decimals import scaled_integers
 from certcp.exact.floats import U
 from certcp.exact.levels import level
-from certcp.exact.matrices import first_dependent_column, gram, inverse
+from certcp.exact.matrices import SingularError, gram, inverse
 from certcp.exact.numbers import Number, rational
 from certcp.exact.ratios import quotient
 from certcp.exact.scores import Column
@@ -72,13 +72,13 @@ class Ridge(Regressor):
         rows, penalty = self._features.rows, self.penalty * self._features.scale**2
         _check_size(rows, width, penalty)
         products = gram([(*row, y) for row, y in zip(rows, self._targets, strict=True)], width + 1)
-        normal: list[list[int | Fraction]] = [list(row[:width]) for row in products[:width]]
+        normal = [[x * penalty.denominator for x in row[:width]] for row in products[:width]]
         for j in range(self.intercept, width):
-            normal[j][j] += penalty
+            normal[j][j] += penalty.numerator
         try:
-            self._inverse, self._denominator = inverse(normal)
-        except ZeroDivisionError:
-            raise self._singular(first_dependent_column(normal) - self.intercept) from None
+            self._inverse, self._denominator = inverse(normal, penalty.denominator)
+        except SingularError as error:
+            raise self._singular(error.column - self.intercept) from None
         self._solution = self._inverse @ products[width][:width]
         self._scale = self._denominator * self._target_scale
 

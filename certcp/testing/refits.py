@@ -1,5 +1,7 @@
 """Data sets on which to probe full-conformal code for the mean or for ridge."""
 
+# ruff: noqa: RUF009
+
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass

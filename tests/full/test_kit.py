@@ -122,6 +122,18 @@ def test_faults_in_sets_are_named(fn, options, verdict, kind):
     assert (report.verdict, report.findings[0].kind) == (verdict, kind)
 
 
+def test_online_cp_loses_no_coverage():
+    from online_cp.regressors import ConformalRidgeRegressor
+
+    def peer(X, y, x, alpha):
+        model = ConformalRidgeRegressor(a=1, warnings=False)
+        model.learn_initial_training_set(X, y)
+        return model.predict(x, alpha)
+
+    report = testing.check_full_set(peer, penalty=1, signed=True, max_n=9, alphas=[0.5])
+    assert report.passes(allow_conservative=True)
+
+
 def test_a_counterexample_fails_until_the_code_is_mended():
     code = testing.check_full_set(unrefitted_set, **SMALL).findings[0].code
     with pytest.raises(AssertionError):

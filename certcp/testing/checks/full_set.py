@@ -1,5 +1,7 @@
 """The full conformal set of the mean or of ridge."""
 
+# ruff: noqa: RUF009
+
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
