@@ -52,14 +52,25 @@ def ranked(audit: GroupAudit) -> list[tuple[Any, Audit]]:
 
 
 def _single(audit: Audit) -> Answer:
-    n, k = audit.n, audit.required_rank
+    n, record = audit.n, _record(audit)
     facts = [("Inputs", f"n = {n}, {level_words(audit.alpha, audit.delta)}")]
+    guarantees = guarantee_facts(n, audit.rank, audit.alpha, audit.delta, audit.failure_upper)
+    if audit.delta and (reached := audit.coverage_at_delta_lower) is not None:
+        record["coverage_at_delta_lower"] = at_least(reached, 12)
+        share = to_text(audit.delta)
+        guarantees.append(("At delta", f"all but {share} of them cover at least {at_least(reached)}"))
     if audit.verdict:
         place = f"{_rank_words(audit)}; it accepts {audit.accepted} of the {n} scores"
-        facts.append(("Deployed", f"{_shown(audit, audit.threshold)}, {place}"))
+        facts += [("Deployed", f"{_shown(audit, audit.threshold)}, {place}"), *guarantees]
+    facts += _advice(audit) + ([] if audit.verdict else guarantees)
+    return _finished(Answer(_headline(audit), facts, record), audit, audit.notes)
+
+
+def _advice(audit: Audit) -> list[tuple[str, str]]:
+    k = audit.required_rank
     counted = ", counted from the largest score" if audit.ends[-1].sign < 0 else ""
     where = f"k = {k} ranks apart" if len(audit.ends) > 1 else f"rank k = {k}{counted}"
-    facts.append(("Required", f"{_shown(audit, audit.required_threshold)}, {where}"))
+    facts = [("Required", f"{_shown(audit, audit.required_threshold)}, {where}")]
     if not audit.is_finite:
         facts.append(("Needed", f"{needed_words(audit.min_size)} for a finite threshold"))
     if audit.verdict == "conservative":
@@ -68,13 +79,7 @@ def _single(audit: Audit) -> Answer:
         facts.append(("Likely recipe", "; or ".join(audit.recipes)))
     if audit.verdict not in (None, "valid"):
         facts.append(("Deploy", _shown(audit, audit.safe_threshold)))
-    facts += guarantee_facts(n, audit.rank, audit.alpha, audit.delta, audit.failure_upper)
-    record = _record(audit)
-    if audit.delta and (reached := audit.coverage_at_delta_lower) is not None:
-        record["coverage_at_delta_lower"] = at_least(reached, 12)
-        share = to_text(audit.delta)
-        facts.append(("At delta", f"all but {share} of them cover at least {at_least(reached)}"))
-    return _finished(Answer(_headline(audit), facts, record), audit, audit.notes)
+    return facts
 
 
 def _headline(audit: Audit) -> str:
