@@ -22,7 +22,7 @@ COLOURS = {
     None: REQUIRED,
     "valid": "#17794a",
     "consistent": "#17794a",
-    "conservative": "#4b7f8c",
+    "conservative": "#6d4c9f",
     "borderline": "#b26a00",
     "invalid": "#c0322b",
     "inconsistent": "#c0322b",

@@ -46,7 +46,17 @@ def test_a_sweep_through_a_tie(alpha, k, shift):
 
 @pytest.mark.parametrize(
     ("alpha", "delta"),
-    [(0.1, 0.05), (0.2, 0.5), (0.5, 0.5), (0.5, 1e-30), (0.97, 0.9), (1e-3, 0.3), (1e-7, 0.4), (0.9999, 0.2), (0.3, "1e-900")],
+    [
+        (0.1, 0.05),
+        (0.2, 0.5),
+        (0.5, 0.5),
+        (0.5, 1e-30),
+        (0.97, 0.9),
+        (1e-3, 0.3),
+        (1e-7, 0.4),
+        (0.9999, 0.2),
+        (0.3, "1e-900"),
+    ],
 )
 @pytest.mark.parametrize("start", [0, 10**7])
 def test_long_runs_against_balls(alpha, delta, start):
