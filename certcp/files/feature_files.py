@@ -41,6 +41,11 @@ def find_roles(
             )
         target = choices[0]
     target = train.find(target) or target
+    if test is not None and test.names != train.names and target in test.names and target.isdigit():
+        raise InputError(
+            f"{test.source} has other columns than {train.source}, and they have only numbers "
+            "for names; add a header to both"
+        )
     if features is None:
         return Roles(target, [name for name in names if name != target])
     chosen = list(dict.fromkeys(train.find(name) or name for name in features))

@@ -114,6 +114,8 @@ def _read(X: Rows, names: list[Any] | None, name: str) -> tuple[list[tuple[int, 
 
 def as_matrix(X: Rows, name: str) -> Any:
     """A two-dimensional array of the same numbers, none of them rounded or widened."""
+    if hasattr(X, "toarray"):
+        raise InputError(f"{name} is sparse; pass {name}.toarray()")
     if hasattr(X, "__array__"):
         matrix = np.asanyarray(X) if isinstance(X, np.ma.MaskedArray) else np.asarray(X)
     elif is_column(X) and not isinstance(X, set | frozenset | bytes):

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 from certcp.exact.levels import level
@@ -77,21 +78,16 @@ class PFunction:
                 events += [(end, which, change) for end, change in ((low, 1), (high, -1))]
         events = sorted((x for x in events if x[0].bottom), key=lambda x: x[0].key())
         points, at, between = [], [], [self._p_value(max(counts))]
-        following = counts.copy()
-        for j, (t, which, change) in enumerate(events):
-            following[which] += change
-            counts[which] += min(change, 0)  # An open interval holds neither of its ends.
-            if (
-                j + 1 == len(events)
-                or t.key()[0] < events[j + 1][0].key()[0]
-                or t < events[j + 1][0]
-            ):
-                here, after = self._p_value(max(counts)), self._p_value(max(following))
-                if not between[-1] == here == after:
-                    points.append(self._candidate(t))
-                    at.append(here)
-                    between.append(after)
-                counts = following.copy()
+        for point, tied in groupby(events, lambda x: self._candidate(x[0])):
+            on_point = counts.copy()
+            for _, which, change in tied:
+                counts[which] += change
+                on_point[which] += min(change, 0)  # An open interval holds neither of its ends.
+            here, after = self._p_value(max(on_point)), self._p_value(max(counts))
+            if not between[-1] == here == after:
+                points.append(point)
+                at.append(here)
+                between.append(after)
         return Steps(tuple(points), tuple(at), tuple(between))
 
     def __repr__(self) -> str:

@@ -114,6 +114,7 @@ def test_the_plot_draws_the_steps_and_the_set():
         ("train.csv", "no TEST file"),
         ("train.csv known.csv", "pass --y"),
         ("bare.csv bare_test.csv", "pass --y"),
+        ("bare.csv bare_test.csv --y 1 --x 2", "add a header"),
         ("plane.csv plane_test.csv", "pass --y"),
         ("train.csv test.csv --y cost", "no column 'cost'"),
         ("train.csv test.csv --x a,price", "leave it out of --x"),

@@ -10,6 +10,7 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
 
 from certcp import InputError, LimitError, full
 from certcp.exact.decimals import scaled_integers
@@ -86,6 +87,7 @@ def test_the_inputs_are_left_alone():
         (lambda: full.Ridge([[1], ["two"]], [1, 2]), "'two' is not a number"),
         (lambda: full.Ridge([[1], [2, 3]], [1, 2]), "differ in length"),
         (lambda: full.Ridge({"a": [1], "b": [2, 3]}, [1]), "differ in length"),
+        (lambda: full.Ridge(csr_array(X), Y), "sparse"),
         (lambda: full.Ridge(None, Y), "not a matrix"),
         (lambda: full.Ridge(np.zeros((5, 2, 2)), Y), "shape"),
         (lambda: full.Ridge(X, Y[1:]), "5 rows but y has 4"),

@@ -105,6 +105,19 @@ def test_ill_conditioned_designs_agree_with_refits(gap, signed):
     assert check(X, y[:-1].tolist(), x, 0, False, signed, [Fraction(1, 5), Fraction(1, 2)])
 
 
+@pytest.mark.parametrize("signed", [False, True])
+@pytest.mark.parametrize("noise", [0, 1e-16, 1])
+def test_the_ends_hold_to_the_last_digit_among_near_ties(noise, signed):
+    generator = np.random.default_rng(3)
+    data = generator.integers(1, 4, (201, 3)) / 10 + noise * generator.normal(size=(201, 3))
+    rows, y = data[:, :2].tolist(), data[:-1, 2].tolist()
+    found = full.Ridge(rows[:-1], y, 0.01, True, signed=signed).predict_set(rows[-1], 0.3)
+    (lower, upper), hair = found.hull, Fraction(1, 10**300)
+    for v, inside in ((lower - hair, False), (lower, True), (upper, True), (upper + hair, False)):
+        residuals = refits.ridge_residuals(rows, [*map(refits.exact, y), v], 0.01, True)
+        assert (refits.p_value(residuals, signed) > Fraction(3, 10)) == inside
+
+
 def test_diabetes_sets_are_often_disconnected():
     from sklearn.datasets import load_diabetes
 
