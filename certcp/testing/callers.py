@@ -30,6 +30,9 @@ class Caller(ABC):
     live = True
     """Whether it can answer questions other than the probes."""
 
+    slow_is_hung = False
+    """Whether running out of time is a fault even on a probe that is `far`."""
+
     def __init__(self) -> None:
         self.notes: dict[str, str] = {}
 

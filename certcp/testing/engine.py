@@ -8,6 +8,7 @@ from certcp.errors import CertcpError, InputError
 from certcp.exact.search import least_true
 from certcp.testing.callers import Caller, NoAnswer, one_line
 from certcp.testing.diagnosis import FATAL, GENERAL, UNKNOWN, diagnose
+from certcp.testing.levels import SMALL
 from certcp.testing.model import Check, Fault, Probe, Suspect, Trial
 from certcp.testing.options import Options
 from certcp.testing.report import Finding, Report
@@ -15,8 +16,6 @@ from certcp.testing.values import NotANumberError, literal
 
 FAR_TIMEOUT = 3.0
 REPEATS = 20
-SMALL = 30
-"""Every size up to this is probed, so only larger counterexamples can shrink."""
 
 _NO_ANSWER = {
     "refused": Fault("conservative", "no coverage is lost, but a valid answer is withheld."),
@@ -48,7 +47,7 @@ def run(
     stopped = []
     for probe in probes:
         trial = attempt(probe)
-        if probe.far and trial.trouble == "hang":
+        if probe.far and trial.trouble == "hang" and not caller.slow_is_hung:
             stopped = [f"the code is too slow for n = {probe.size}; larger sizes are not judged."]
             break
         trials[probe] = _beside(trial, trials.get(probe.control) if probe.control else None)
@@ -76,7 +75,7 @@ def run(
 
 
 def _attempt(probe: Probe, caller: Caller, timeout: float) -> Trial[Any]:
-    seconds = min(timeout, FAR_TIMEOUT) if probe.far else timeout
+    seconds = min(timeout, FAR_TIMEOUT) if probe.far and not caller.slow_is_hung else timeout
     try:
         answer = probe.ask(lambda arguments: caller.call(arguments, seconds))
     except NoAnswer as stop:

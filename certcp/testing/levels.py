@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import cache
 from typing import NamedTuple
 
 from certcp.exact.levels import level
@@ -10,6 +11,8 @@ from certcp.exact.numbers import rational
 from certcp.split.ranks import marginal_rank
 from certcp.testing.options import LevelOptions
 
+SMALL = 30
+"""Every size up to this is probed, so only larger counterexamples can shrink."""
 LARGEST = 5000
 
 
@@ -89,18 +92,15 @@ def near_misses(point: Fraction, places: int) -> Iterator[Fraction]:
 def boundaries(options: LevelOptions) -> list[tuple[int, Level]]:
     """Each size and level to probe, the more familiar levels first."""
     sizes = options.sizes(LARGEST)
-    pairs = [
-        (n, Level.of(alpha, options.confidence))
-        for n, alpha in dict.fromkeys(_pairs(options, sizes))
-        if n in sizes and accepts(options, alpha)
-    ]
+    level_of = cache(lambda x: Level.of(x, options.confidence) if accepts(options, x) else None)
+    pairs = [(n, x) for n, alpha in _pairs(options, sizes) if n in sizes and (x := level_of(alpha))]
     if options.alphas is None and options.places >= 6:
         pairs += [
             (n, Level.of(alpha, options.confidence, computed=True))
             for alpha in allowed(options, COMMON)
             if (n := _first_whole(alpha, sizes.start)) in sizes
         ]
-    return list(dict.fromkeys(pairs))
+    return list({(n, level.given): (n, level) for n, level in pairs}.values())
 
 
 def _first_whole(alpha: Fraction, least: int) -> int:
@@ -110,7 +110,7 @@ def _first_whole(alpha: Fraction, least: int) -> int:
 
 def _pairs(options: LevelOptions, sizes: range) -> Iterator[tuple[int, Fraction]]:
     common = allowed(options, COMMON)
-    yield from ((n, alpha) for alpha in common for n in sizes[:31])
+    yield from ((n, alpha) for alpha in common for n in sizes[: SMALL + 1])
     for alpha in everyday_levels(options):
         floor, whole = math.ceil(1 / alpha) - 1, _first_whole(alpha, sizes.start)
         steps = (-1, 0, 1, alpha.denominator, 2 * alpha.denominator)

@@ -5,7 +5,7 @@ import math
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from certcp.errors import InputError, LimitError, brief
 from certcp.exact.numbers import count, nearest_float
-from certcp.testing.levels import COMMON, Level, allowed, boundaries
+from certcp.testing.levels import COMMON, SMALL, Level, allowed, boundaries
 from certcp.testing.model import Probe, Suspect, Trial
 from certcp.testing.options import LevelOptions, Options, flag, option, real
 from certcp.testing.values import Answer, literal
@@ -117,7 +117,7 @@ def _values(shape: str, n: int, options: ScoreOptions) -> NDArray[Any]:
 
 
 def _skew(shares: NDArray[Any], left: bool) -> NDArray[Any]:
-    return 1 - (1 - shares) * (1 - shares) if left else shares * shares
+    return np.where(left, 1 - (1 - shares) * (1 - shares), shares * shares)
 
 
 class ScoreProbe(Probe):
@@ -136,6 +136,20 @@ class ScoreProbe(Probe):
         if 1 <= rank <= self.size:
             return self.ordered[rank - 1].item()  # type: ignore[no-any-return]
         return math.inf if rank > 0 else -math.inf
+
+    def above(self, rank: int) -> int | float | None:
+        """A score strictly between S(rank) and S(rank + 1), if the code takes one."""
+        (low, high), below, beyond = self.options.limits, self.score(rank), self.score(rank + 1)
+        if math.isinf(below) and math.isinf(beyond):
+            middle = max(low, min(high, 0))
+        elif math.isinf(beyond):
+            middle = min(below + (abs(below) or 1), high)
+        elif math.isinf(below):
+            middle = max(beyond - (abs(beyond) or 1), low)
+        else:
+            middle = below + (beyond - below) / 2
+        score: float = self.scores.dtype.type(middle).item()
+        return score if below < score < beyond and low <= score <= high else None
 
     def comparable(self, answer: Answer) -> Answer:
         """The answer as it compares with scores. The largest float accepts all that inf does."""
@@ -195,23 +209,25 @@ class CalibrationProbe(ScoreProbe):
     @classmethod
     def every(cls, options: CalibrationOptions) -> Iterator[Self]:
         """Plain scores at each boundary, and the other shapes at a few of them."""
-        common = allowed(options, COMMON)
+        common, scores_of = allowed(options, COMMON), cache(partial(shaped, options=options))
         for n, level in boundaries(options):
-            if (control := cls.build("plain", n, level, options)) is None:
+            if (plain := scores_of("plain", n)) is None:
                 continue
+            control = cls("plain", plain, level, options)
             yield control
             if control.murky and options.alphas is None:
                 continue
             shapes: tuple[str, ...]
             if n - options.min_n in (1, 2, 3, 4, 5, 6, 9, 10, 19, 20, 29):
                 shapes = SHAPES if level.alpha in common[:4] + common[8:10] else ()
-            elif n > options.min_n + 30 and level.alpha in common[:1]:
+            elif n > options.min_n + SMALL and level.alpha in common[:1]:
                 shapes = SHAPES if n in (100, 257, 1001) else ("shuffled", "mixed")
             else:
                 continue
             for shape in shapes:
-                probe = cls.build(shape, n, level, options)
-                if probe and not np.array_equal(probe.scores, control.scores):
+                scores = scores_of(shape, n)
+                if scores is not None and not np.array_equal(scores, plain):
+                    probe = cls(shape, scores, level, options)
                     probe.control = control
                     yield probe
 

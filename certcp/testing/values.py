@@ -41,18 +41,26 @@ def read_number(raw: Any) -> Answer:
     return read_numbers(raw, 1)[0]
 
 
+def read_ends(raw: Any) -> list[Answer]:
+    """The ends of an interval. JSON writers put null for an infinite one."""
+    items = read_items(raw)
+    if len(items) == 2:
+        raw = [side * math.inf if x is None else x for side, x in zip((-1, 1), items, strict=True)]
+    return read_numbers(raw, 2)
+
+
 def literal(value: Any) -> str:
     """Python code for a value, given ``import numpy as np``."""
     if isinstance(value, np.ndarray):
         dtype = "" if value.dtype == np.float64 else f", np.{value.dtype}"
         return f"np.array({literal(value.tolist())}{dtype})"
-    if isinstance(value, list | tuple):
+    if type(value) in (list, tuple):
         items = ", ".join(map(literal, value))
         return f"[{items}]" if isinstance(value, list) else f"({items})"
     if isinstance(value, float) and not math.isfinite(value):
         return str(value).replace("inf", "np.inf").replace("nan", "np.nan")
     if isinstance(value, Fraction):
-        return f"{value.numerator} / {value.denominator}"
+        return str(value).replace("/", " / ")
     return repr(value)
 
 

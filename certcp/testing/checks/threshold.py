@@ -12,7 +12,7 @@ from certcp.testing.model import Call, Check, Fault, Probe, Suspect, Trial
 from certcp.testing.options import flag
 from certcp.testing.rank_faults import Seen, rank_fault, rank_suspects
 from certcp.testing.scores import SHAPE_SUSPECTS, CalibrationOptions, CalibrationProbe, shaped
-from certcp.testing.values import Answer, read_number
+from certcp.testing.values import Answer, literal, read_number
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,12 @@ class ThresholdProbe(CalibrationProbe):
             return None
         reached = self.count(answer) + (answer == math.inf)
         return rank_fault(self.size, self.level.alpha, reached, answer < min(right))
+
+    def test_code(self, function: str) -> str:
+        if self.family not in ("precise", "close", "tiny", "huge", "skewed", "mixed"):
+            return super().test_code(function)
+        # NumPy would round the expected value to the answer's own type before comparing.
+        return f"assert np.asarray({self.call_code(function)}).item() == {literal(self.expected)}"
 
 
 class BadInput(Probe):
