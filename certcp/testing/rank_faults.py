@@ -33,6 +33,11 @@ class Seen(NamedTuple):
         return (self.n + 1) % self.level.alpha.denominator == 0
 
     @property
+    def dyadic(self) -> bool:
+        """Whether floats hold the level exactly, so that rounding cannot be to blame."""
+        return self.level.binary == self.level.alpha
+
+    @property
     def fine(self) -> bool:
         return 100 % self.level.alpha.denominator != 0
 
@@ -68,9 +73,10 @@ def _formula(position: Callable[[Seen], float | None], *, feasible: bool = True)
 
 
 def _wrong_tail(seen: Seen) -> bool | None:
-    if not 1 <= seen.position <= seen.n:
+    mirrored = seen.n + 1 - seen.k
+    if not 1 <= seen.position <= seen.n or abs(mirrored - seen.k) < 5:
         return None
-    return abs(seen.position - (1 - seen.target) * (seen.n + 1)) <= 2
+    return abs(seen.position - mirrored) <= 3
 
 
 def _quantiles(level: Callable[[Seen], float]) -> list[Test]:
@@ -171,7 +177,7 @@ _TESTS: list[tuple[str, str, list[Test]]] = [
         "boundary",
         "Wherever (n + 1) alpha is whole, the rank is one too high: floor + 1 stands for ceil, or "
         "p >= alpha for p > alpha. A p-value equal to alpha rejects.",
-        [_formula(lambda x: x.k + 1 if x.whole else None, feasible=False)],
+        [_formula(lambda x: x.k + 1 if x.whole and x.dyadic else None, feasible=False)],
     ),
     (
         "binary-level",
@@ -192,7 +198,7 @@ _TESTS: list[tuple[str, str, list[Test]]] = [
         "other side. Compute the rank in integers, or with Fraction(str(alpha)).",
         [
             _only(
-                lambda x: (x.whole and x.position == x.k + 1) or x.n > 10**12,
+                lambda x: (x.whole and 1 <= x.position - x.k <= 2) or x.n > 10**12,
                 lambda x: (x.fine and x.n > 30) or x.k > x.n or x.position % 1 > 0,
             )
         ],
@@ -213,6 +219,12 @@ _TESTS: list[tuple[str, str, list[Test]]] = [
     ),
 ]
 
+_EXCUSES: dict[str, Test] = {
+    "wrong-tail": lambda x: x.position <= x.n,
+    "level-rounded": lambda x: x.fine,
+    "boundary": lambda x: x.whole and x.position == x.k + 1,
+}
+
 
 def rank_suspects(see: Callable[[Trial[Any]], Seen | None]) -> list[Suspect[Any]]:
     """The suspects for a check whose trials `see` can put in terms of ranks."""
@@ -221,11 +233,8 @@ def rank_suspects(see: Callable[[Trial[Any]], Seen | None]) -> list[Suspect[Any]
     def on_trials(test: Test) -> Callable[[Trial[Any]], bool | None]:
         return lambda trial: None if (seen := see(trial)) is None else test(seen)
 
-    def excuses(kind: str) -> Test:
-        return lambda seen: kind == "level-rounded" and seen.fine
-
     return [
-        Suspect(kind, cause, on_trials(test), on_trials(excuses(kind)))
+        Suspect(kind, cause, on_trials(test), on_trials(_EXCUSES.get(kind, lambda _: False)))
         for kind, cause, tests in _TESTS
         for test in tests
     ]

@@ -10,8 +10,8 @@ from certcp.testing.values import to_json
 
 _MEANINGS = {
     "exact": "every answer is right",
-    "conservative": "no answer loses coverage, but some are wider than needed or refused",
-    "invalid": "the coverage guarantee does not hold",
+    "conservative": "valid, but some answers are too wide or refused",
+    "invalid": "some answers lose coverage or cannot be used",
 }
 
 

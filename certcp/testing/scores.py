@@ -98,7 +98,7 @@ def _values(shape: str, n: int, options: ScoreOptions) -> NDArray[Any]:
     draws = np.random.RandomState(n)  # Unlike Generator's, this stream is frozen.
     kind = np.finfo("float64" if whole else options.dtype)
     precise = plain - step * draws.uniform(0.05, 0.95, n) * (not whole)
-    extreme = 10.0 ** (kind.precision * 2 if kind.bits == 64 else 20)
+    extreme = 1e300 if kind.bits == 64 else 1e30
     shapes: dict[str, Callable[[], NDArray[Any]]] = {
         "shuffled": lambda: draws.permutation(plain),
         "reversed": lambda: plain[::-1],
@@ -108,8 +108,8 @@ def _values(shape: str, n: int, options: ScoreOptions) -> NDArray[Any]:
         "negative": lambda: step * (2 * ranks - 1 - (2 * n if n % 2 else n)),
         "precise": lambda: 2**53 - 1 + 2 * ranks if whole else precise,
         "close": lambda: plain if whole else plain[:1] * (1 + ranks * float(kind.eps)),
-        "tiny": lambda: plain if whole else ranks * (1e-10 if n % 2 else 1 / extreme**1.5),
-        "huge": lambda: ranks * (10**12 if whole or n % 2 else extreme**1.5),
+        "tiny": lambda: plain if whole else ranks * (1e-10 if n % 2 else 1 / extreme),
+        "huge": lambda: ranks * (10**12 if whole or n % 2 else extreme),
         "skewed": lambda: plain[:1] + step * (n - 1) * _skew(ranks / n, n % 2 == 0),
         "mixed": lambda: draws.choice(precise - step * (n // 2) * (low < -n), n),
     }

@@ -38,11 +38,11 @@ class Echo(ClassifierMixin, BaseEstimator):
         return self.predict_proba(X).argmax(axis=1)
 
 
-def mapie_interval(model, X, y, x_new, confidence, *, signed=False, shortest=False):
+def mapie_interval(model, X, y, x_new, confidence, *, signed=False, **settings):
     score = AbsoluteConformityScore(sym=not signed)
     regressor = SplitConformalRegressor(model, confidence, conformity_score=score)
     regressor.conformalize(X, y)
-    return regressor.predict_interval(x_new, minimize_interval_width=shortest)[1].ravel()
+    return regressor.predict_interval(x_new, **settings)[1].ravel()
 
 
 def mapie_threshold(scores, confidence):
@@ -58,8 +58,13 @@ def mapie_procedure(X_train, y_train, X_cal, y_cal, x_new, confidence):
     return mapie_interval(model, X_cal, y_cal, x_new, confidence)
 
 
-def mapie_shortest(X_train, y_train, X_cal, y_cal, x_new, confidence):
-    return mapie_interval(ZERO, X_cal, y_cal, x_new, confidence, signed=True, shortest=True)
+def mapie_shortest(X_train, y_train, X_cal, y_cal, x_new, confidence, **settings):
+    settings.update(signed=True, minimize_interval_width=True)
+    return mapie_interval(ZERO, X_cal, y_cal, x_new, confidence, **settings)
+
+
+def mapie_shortest_unbounded(*arguments):
+    return mapie_shortest(*arguments, allow_infinite_bounds=True)
 
 
 def mapie_labels(scores, label_scores, confidence):
@@ -118,6 +123,12 @@ PEERS = [
     ("MAPIE regressor, whole procedure", "procedure", mapie_procedure, {"confidence": True}),
     ("MAPIE regressor, `sym=False`", "two_sided", mapie_signed, {"confidence": True, "min_n": 1}),
     ("MAPIE `minimize_interval_width`", "procedure", mapie_shortest, {"confidence": True}),
+    (
+        "The same with `allow_infinite_bounds`",
+        "procedure",
+        mapie_shortest_unbounded,
+        {"confidence": True, "min_n": 39},
+    ),
     ("MAPIE classifier, `lac`", "label_set", mapie_labels, {**RESIDUALS, "max_score": 1}),
     ("crepes regressor", "threshold", crepes_threshold, RESIDUALS),
     ("crepes p-values, unsmoothed", "p_value", crepes_p_value, {"min_n": 1}),
@@ -143,10 +154,11 @@ These are the results of [certcp.testing](testing.md) on {versions}.
 `python docs/examples/make_peers.py` writes this page, and [that script](examples/make_peers.py)
 holds the wrapper around each library.
 
-Read the two columns apart. **Loses coverage** breaks the guarantee. **Only wider, or refused** keeps
-it, at the price of a larger set or an error. The probes seek out boundaries, so a count of failing
-probes is not a rate of failure in use, and a step of one rank moves coverage by only 1/(n + 1). The
+Read the last two columns apart. **Loses coverage** breaks the guarantee. **Only wider, or refused**
+keeps it, at the price of a larger set or an error. The probes seek out boundaries, so a count of
+failing probes is not a rate of failure in use, and one rank moves coverage by only 1/(n + 1). The
 cause given for a finding is inferred from the answers; the counterexample is what was observed.
+
 The NumPy and SciPy rows judge recipes that people build on those libraries, which make no conformal
 claim themselves. In the recipes, k is `ceil((n + 1) * (1 - alpha))` in floats.
 

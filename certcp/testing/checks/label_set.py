@@ -35,9 +35,8 @@ class LabelSetProbe(CalibrationProbe):
             sides = np.array([-np.inf, np.inf], self.scores.dtype)
             values += np.nextafter(self.ordered[k - 1], sides).tolist()
         low, high = self.options.limits
-        return sorted(
-            {x for x in values if x is not None and math.isfinite(x) and low <= x <= high}
-        )
+        finite = {x for x in values if x is not None and math.isfinite(x)}
+        return sorted(x for x in finite if low <= x <= high)
 
     def also_right(self) -> list[Any]:
         return [mask for mask in self.right if mask != self.expected]
@@ -79,7 +78,7 @@ def _see(trial: Trial[Any]) -> Seen | None:
     position = probe.reach(trial.answer)
     if probe.size > SMALL and abs(position - k) > 1:
         return None
-    return Seen(probe.size, probe.level, k, position, trial.fault is not None)
+    return Seen(probe.size, probe.level, k, position, bool(trial.fault) and position != k)
 
 
 def _one_label(trial: Trial[Any], surplus: int) -> bool | None:
@@ -108,13 +107,13 @@ CHECK: Check[Any, CalibrationOptions] = Check(
             lambda trial: _one_label(trial, -1),
             lambda trial: trial.probe.control is not None,
         ),
+        *rank_suspects(_see),
         Suspect(
             "tolerance",
             "Labels just above the threshold are accepted. When scores are small, that is all of "
             "them. Compare with no tolerance.",
             lambda trial: _one_label(trial, 1),
         ),
-        *rank_suspects(_see),
         *SHAPE_SUSPECTS,
     ],
 )

@@ -26,6 +26,7 @@ MAX_ROWS = 1000
 MAX_ORDERED = 5
 """The most rows, besides the new one, that are tried in every order: 720 calls."""
 _TRAINING_ROWS = 20
+_FAMILIES = ("features", "uneven", "even", "scattered")
 _SETTINGS = dict(zip((4, 5, 6, 9, 19, 24, 39), fractions(".2 .4 .1 .2 .1 .1 .2"), strict=True))
 _SPLIT_SETTINGS = dict(zip((4, 5), fractions(".5 .4"), strict=True))
 _UNEVEN = (
@@ -34,6 +35,8 @@ _UNEVEN = (
     *(916, 962),
 )
 """Forty responses on which the shortest of several intervals loses much coverage."""
+_SCATTER_SEED = 183
+"""Draws another such bag, on which the shortest interval stays clear of the extreme ranks."""
 
 
 def _features(value: Number, name: str) -> int:
@@ -50,6 +53,9 @@ class Outcome(NamedTuple):
     coverage: Fraction | None
     """None if the procedure depends on row order and there are too many orders to try."""
     clue: str = ""
+
+    def __repr__(self) -> str:
+        return "another set in another order" if self.coverage is None else f"{self.coverage}"
 
 
 class ProcedureProbe(Probe):
@@ -68,9 +74,11 @@ class ProcedureProbe(Probe):
             self.X, self.y = draws.normal(size=self.X.shape), 3 * draws.normal(size=n + 1)
         elif family == "even":
             self.y = 10.0 * np.arange(1, n + 2)
+        elif family == "uneven" and n + 1 == len(_UNEVEN):
+            self.y = np.array(_UNEVEN, float)
         else:
-            uneven = np.sort(draws.choice(25 * (n + 1), n + 1, replace=False)) + 1
-            self.y = np.array(_UNEVEN if n + 1 == len(_UNEVEN) else uneven, float)
+            source = np.random.RandomState(_SCATTER_SEED) if family == "scattered" else draws
+            self.y = np.sort(source.choice(25 * (n + 1), n + 1, replace=False)) + 1.0
         self.arguments = self._arguments(list(range(n)), n)
         self.expected = Fraction(level.ranks(n)[0], n + 1)
         self.may_refuse = (n + 1) * min(level.readings) < 2
@@ -99,6 +107,24 @@ class ProcedureProbe(Probe):
         return exact_coverage(covers, range(self.size + 1), symmetric=symmetric)
 
     def ask(self, call: Call) -> Outcome:
+        """A refusal counts as the whole line, so that it cannot hide what the other calls lose."""
+        refusals = []
+
+        def answering(arguments: dict[str, Any]) -> Any:
+            try:
+                return call(arguments)
+            except NoAnswer as stop:
+                if stop.kind != "refused":
+                    raise
+                refusals.append(stop)
+                return -math.inf, math.inf
+
+        outcome = self._measure(answering)
+        if refusals and outcome.coverage is not None and not self.short(outcome.coverage):
+            raise refusals[0]
+        return outcome
+
+    def _measure(self, call: Call) -> Outcome:
         n, rows = self.size, list(range(self.size))
         first = self._covered(call, rows, n)
         if any(self._covered(call, rows, n) != first for _ in range(2)):
@@ -114,7 +140,8 @@ class ProcedureProbe(Probe):
     def _clue(self, call: Call, coverage: Fraction, first: list[bool]) -> str:
         """Why coverage falls short. Without ties, a fixed rank covers all bags alike."""
         n = self.size
-        if all(self._covered(call, list(range(n)), n, scale) == first for scale in (1e3, -1e3)):
+        stretched = (self._covered(call, list(range(n)), n, scale) for scale in (1e3, -1e3))
+        if not all(first) and all(covered == first for covered in stretched):
             return "training-data"
         other = "uneven" if self.family == "even" else "even"
         usual = ProcedureProbe(other, n, self.level, self.options)._coverage(call, symmetric=True)
@@ -131,7 +158,7 @@ class ProcedureProbe(Probe):
         n, target = self.size, to_text(1 - self.level.alpha)
         bag = (
             f"y = {literal(self.y.tolist())} at one x"
-            if self.family != "features" and n < 40
+            if self.family != "features" and n < len(_UNEVEN)
             else f"{n + 1} rows"
         )
         cost = f"exact coverage is {answer.coverage} on the bag of {bag}, where {target} is asked."
@@ -165,7 +192,7 @@ def _probes(options: ProcedureOptions) -> Iterator[ProcedureProbe]:
     for n in dict.fromkeys(n for n in (*usual, options.min_n) if n > 1 and n in sizes):
         alpha = usual.get(n, Fraction(1, 10))
         for chosen in options.alphas or ([alpha] if accepts(options, alpha) else ends[:1]):
-            for family in ("features", "uneven", "even")[: 2 if options.splits else 3]:
+            for family in _FAMILIES[: 2 if options.splits else 4 if n > 30 else 3]:
                 yield ProcedureProbe(family, n, Level.of(chosen, options.confidence), options)
 
 

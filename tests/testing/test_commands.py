@@ -1,0 +1,181 @@
+"""`certcp check` and `certcp vectors`: functions, files of answers, and programs."""
+
+import json
+import re
+import shlex
+import shutil
+import sys
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+
+from certcp.testing import checks
+from tests import oracles
+
+ROOT = Path(__file__).parent.parent.parent
+QUICK = ("--alphas", "0.3,0.7", "--max-n", 12)
+PROGRAM = """
+import json, math, sys, time
+from fractions import Fraction
+for line in sys.stdin:
+    asked = json.loads(line)
+    scores, n = sorted(asked["scores"]), len(asked["scores"])
+    k = math.ceil((n + 1) * (1 - Fraction(str(asked["alpha"]))))
+    reply = {{"answer": scores[k - 1]}} if k <= n else {{"error": "too few"}}
+    if n == 9:
+        {}
+    print(json.dumps(reply), flush=True)
+"""
+
+
+def python(script):
+    return shlex.join([sys.executable, "-S", "-c", script])
+
+
+def verdict(result):
+    report = json.loads(result.out)
+    return result.status, report["verdict"], [finding["kind"] for finding in report["findings"]]
+
+
+@pytest.fixture
+def vectors(run):
+    return json.loads(run("vectors", *QUICK).out)["vectors"]
+
+
+def test_vectors_hold_the_right_answers(vectors):
+    assert len(vectors) > 100
+    for vector in vectors:
+        k = oracles.rank(len(vector["scores"]), Fraction(str(vector["alpha"])))
+        assert vector["expected"] == [*sorted(vector["scores"]), "inf"][k - 1]
+        assert vector["may_refuse"] == (vector["expected"] == "inf")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "rank",
+        "pac_rank",
+        "min_size",
+        "pac_size",
+        "p_value",
+        "smoothed_p_value",
+        "two_sided",
+        "label_set",
+    ],
+)
+def test_expected_answers_pass_and_others_do_not(name, run, tmp_path):
+    flags, path = ("--check", name, "--max-n", 3), tmp_path / "vectors.json"
+    assert run("vectors", *flags, "-o", path).status == 0
+    document = json.loads(path.read_text(), parse_constant=pytest.fail)
+    listed = document["vectors"]
+    for shift, status in ((0, 0), (1, 1)):
+        for place, vector in enumerate(listed):
+            vector["answer"] = listed[place - shift]["expected"]
+        path.write_text(json.dumps(document))
+        assert run("check", path, *flags).status == status
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda replies: "\n".join(map(json.dumps, replies)).encode(),
+        lambda replies: "\r\n\r\n".join(map(json.dumps, replies[::-1])).encode("utf-8-sig"),
+        lambda replies: json.dumps(replies, indent=2).encode("utf-16"),
+    ],
+)
+def test_files_of_answers(write, vectors, run, tmp_path):
+    replies = [{"id": x["id"], "answer": max(x["scores"], default=None)} for x in vectors]
+    (tmp_path / "answers").write_bytes(write(replies))
+    result = run("check", tmp_path / "answers", *QUICK, "--json")
+    assert verdict(result)[:2] == (1, "invalid")
+    assert "clamped-rank" in verdict(result)[2]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda lines: lines[1:], "no answer to 1 of"),
+        (lambda lines: [], "no answer to"),
+        (lambda lines: lines + lines[:1], "twice"),
+        (lambda lines: [*lines, "Inf"], "not JSON"),
+        (lambda lines: ["9.0", *lines], "entry 1 "),
+        (lambda lines: [x.replace("answer", "expected") for x in lines], "entry 1 "),
+    ],
+)
+def test_faulty_files_are_refused(spoil, message, vectors, run, tmp_path):
+    lines = [json.dumps({"id": x["id"], "answer": x["expected"]}) for x in vectors]
+    (tmp_path / "answers").write_text("\n".join(spoil(lines)))
+    result = run("check", tmp_path / "answers", *QUICK)
+    assert (result.status, message in result.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("fault", "expected"),
+    [
+        ("pass", (0, "exact", [])),
+        ("print('progress: 50%')", (0, "exact", [])),
+        ("reply = reply['answer']", (0, "exact", [])),
+        ("reply = None", (1, "conservative", ["refused"])),
+        ("reply = {'result': 1}", (1, "invalid", ["unreadable"])),
+        ("reply['id'] = 'other'", (1, "invalid", ["unreadable"])),
+        ("reply = {'answer': math.nan}", (1, "invalid", ["nan"])),
+        ("1 / 0", (1, "invalid", ["crash"])),
+        ("sys.exit()", (1, "invalid", ["crash"])),
+    ],
+)
+def test_programs(fault, expected, run):
+    result = run("check", "--command", python(PROGRAM.format(fault)), *QUICK, "--json")
+    assert verdict(result) == expected
+    assert ("ZeroDivisionError: division by zero" in result.out) == (fault == "1 / 0")
+
+
+def test_a_program_that_never_reads_is_a_hang(run):
+    flags = ("--min-n", 50000, "--max-n", 50000, "--alphas", 0.1, "--timeout", 0.3, "--json")
+    result = run("check", "--command", python("import time; time.sleep(600)"), *flags)
+    assert verdict(result) == (1, "invalid", ["hang"])
+
+
+def test_functions_by_name(run, tmp_path, monkeypatch):
+    (tmp_path / "loud_code.py").write_text(
+        "print('loading')\nfrom tests.testing.zoo import FAULTY\nfn = FAULTY['float-product'][0]\n"
+    )
+    monkeypatch.chdir(tmp_path)
+    for target in ("loud_code:fn", "loud_code.py:fn"):
+        result = run("check", target, *QUICK, "--json")
+        assert verdict(result) == (1, "conservative", ["float-rounding"])
+    assert run("check", target, *QUICK, "--allow-conservative").status == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["check"], "exactly one"),
+        (["check", "no_such_module:fn"], "No module named"),
+        (["check", "math:pi"], "not a function"),
+        (["check", "missing.json"], "missing.json"),
+        (["check", "--command", "certcp-no-such-program"], "cannot run"),
+        (["check", "--command", "'open"], "cannot split"),
+        (["check", "--command", " "], "empty"),
+        (["check", "certcp:rank", "--check", "rank", "--distinct"], "no option distinct"),
+        (["vectors", "--check", "thresholds"], "choose from"),
+        (["vectors", "--check", "procedure"], "no test vectors"),
+    ],
+)
+def test_bad_commands(arguments, message, run):
+    result = run(*arguments)
+    assert (result.status, message in result.err) == (2, True)
+
+
+def test_each_check_is_named_after_its_file():
+    assert [checks.load(name).name for name in checks.names()] == checks.names()
+
+
+@pytest.mark.skipif(shutil.which("node") is None, reason="needs Node.js")
+def test_the_javascript_example_does_what_the_manual_shows(run, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    page = (ROOT / "docs" / "testing.md").read_text("utf-8")
+    examples = re.findall(r'^\$ certcp (check --command "node.*)\n((?:(?![$`]).*\n)+)', page, re.M)
+    assert len(examples) == 2
+    for command, shown in examples:
+        assert run(*shlex.split(command)).out.split() == shown.split()

@@ -1,0 +1,110 @@
+"""Every check against right code, and against planted faults whose cause is known."""
+
+from fractions import Fraction
+from functools import cache
+
+import numpy as np
+import pytest
+
+from certcp import testing
+from certcp.testing import engine
+from tests import oracles
+from tests.testing import other_zoo, zoo
+
+FEWER_PROBES = {
+    "pac_rank": {"alphas": (0.1, 0.2, 0.7)},
+    "two_sided": {"alphas": (0.1, 0.5, 0.88), "max_n": 30},
+    "label_set": {"alphas": (0.1, 0.5), "max_n": 20},
+}
+shared_probes = cache(engine.probes_of)
+
+
+@pytest.fixture(autouse=True)
+def _share_probes(monkeypatch):
+    """Building the probes is half of a check's work, and the same for the whole zoo."""
+    monkeypatch.setattr(engine, "probes_of", lambda x, options: shared_probes(Named(x), options))
+
+
+class Named(str):
+    """A check that hashes by its name."""
+
+    def __new__(cls, check):
+        self = super().__new__(cls, check.name)
+        self.probes = check.probes
+        return self
+
+
+def kinds(report):
+    return {finding.kind for finding in report.findings}
+
+
+def assert_counterexamples_fail(report, fn):
+    for finding in report.findings:
+        if finding.kind != "random":
+            with np.errstate(all="ignore"), pytest.raises((AssertionError, ValueError)):
+                exec(finding.code, {report.subject: fn})
+
+
+@pytest.mark.parametrize("name", zoo.RIGHT)
+def test_right_thresholds_pass(name):
+    report = testing.check_threshold(zoo.RIGHT[name])
+    assert (report.verdict, report.findings) == ("exact", ())
+
+
+@pytest.mark.parametrize("name", zoo.FAULTY)
+def test_faulty_thresholds_are_diagnosed(name):
+    fn, verdict, expected = zoo.FAULTY[name]
+    report = testing.check_threshold(fn)
+    assert (report.verdict, kinds(report)) == (verdict, set(expected.split()))
+    assert_counterexamples_fail(report, fn)
+    for finding in report.findings:
+        exec(finding.code, {report.subject: zoo.right})
+        scores, alpha = finding.arguments.values()
+        if finding.coverage is not None:
+            accepted = sum(x <= finding.observed for x in [*scores.tolist(), np.inf])
+            assert finding.coverage == Fraction(accepted, len(scores) + 1)
+            needed = oracles.rank(len(scores), Fraction(str(alpha)))
+            assert (accepted < needed) == (finding.verdict == "invalid")
+
+
+@pytest.mark.parametrize("case", other_zoo.CASES, ids="-".join)
+def test_other_checks(case):
+    fn, verdict, expected, *options = other_zoo.CASES[case]
+    fewer = {} if case[1] == "certcp" else FEWER_PROBES.get(case[0], {})
+    report = getattr(testing, f"check_{case[0]}")(fn, **{**fewer, **dict(*options)})
+    assert (report.verdict, kinds(report)) == (verdict, set(expected.split()))
+    if case[0] != "procedure" or case[1] == "shortest":
+        assert_counterexamples_fail(report, fn)
+        for finding in report.findings if (case[0], "certcp") in other_zoo.CASES else ():
+            mended = other_zoo.CASES[case[0], "certcp"][0]
+            if case[0] not in ("min_size", "pac_size", "two_sided"):
+                exec(finding.code, {report.subject: mended})
+
+
+@pytest.mark.parametrize(
+    ("name", "scores", "alpha", "observed", "expected"),
+    [
+        ("float-product", range(1, 10), 0.7, 4, 3),
+        ("quantile-linear", [1, 2], 0.5, 1.5, 2),
+        ("unsorted", [2, 1], 0.5, 1, 2),
+    ],
+)
+def test_counterexamples_are_the_smallest(name, scores, alpha, observed, expected):
+    finding = testing.check_threshold(zoo.FAULTY[name][0]).findings[0]
+    assert finding.arguments["scores"].tolist() == list(scores)
+    assert (finding.arguments["alpha"], finding.observed, finding.expected) == (
+        alpha,
+        observed,
+        expected,
+    )
+
+
+def test_a_fault_of_large_sizes_shrinks_to_where_it_starts():
+    report = testing.check_threshold(lambda s, a: zoo.right(s, a) + (len(s) > 700))
+    assert [(finding.kind, finding.n) for finding in report.findings] == [("large-n", 701)]
+
+
+def test_side_effects_are_notes():
+    notes = " ".join(testing.check_threshold(zoo.in_place_with_warning).notes)
+    assert "in place" in notes
+    assert "too few scores" in notes
