@@ -69,9 +69,7 @@ class FunctionCaller(Caller):
             ) from None
 
     def call(self, arguments: dict[str, Any], timeout: float) -> Any:
-        copies = {
-            k: v if isinstance(v, int | float) else copy.deepcopy(v) for k, v in arguments.items()
-        }
+        copies = {name: copy.deepcopy(value) for name, value in arguments.items()}
         try:
             with warnings.catch_warnings(record=True) as caught, _deadline(timeout):
                 warnings.simplefilter("always")

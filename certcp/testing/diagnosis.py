@@ -58,15 +58,15 @@ def diagnose(
         if not inherited(trial)
         and (not trial.probe.murky or trial.severity > worst or trial.trouble in FATAL)
     ]
-    answered = [trial for trial in evidence if not trial.trouble]
-    for suspect in check.suspects:
-        if shown := _convicted(suspect, answered):
+    for suspect in check.suspects if any(trial.fault for trial in evidence) else ():
+        heard = (None, "refused" if suspect.hears_refusals else None)
+        if shown := _convicted(suspect, [trial for trial in evidence if trial.trouble in heard]):
             yield suspect, shown
             explained = set(shown)
-            answered = [trial for trial in answered if trial not in explained]
+            evidence = [trial for trial in evidence if trial not in explained]
 
     rest: dict[str, list[Trial[Any]]] = defaultdict(list)
-    for trial in answered + [trial for trial in evidence if trial.trouble]:
+    for trial in evidence:
         if trial.fault:
             rest[_general_kind(trial)].append(trial)
     for kind, shown in rest.items():

@@ -24,6 +24,7 @@ COMMON = fractions(".1 .05 .2 .5 .25 .01 .3 .4 .7 .9 .15 .6 .8 .75 .95 .99")
 FINE = fractions(".125 .025 .005 .001 .015 .075 .0125 .0625 .0025 .0005 .0002 .975 .995 .999")
 REPEATING = fractions("1/3 2/3 1/6 5/6 1/7 1/9 1/11 1/30 1/49")
 _PERCENTS = [Fraction(percent, 100) for percent in range(1, 100)]
+_HAIR = Fraction(1, 10**12)
 _LARGE = (50, 64, 100, 127, 128, 200, 256, 257, 500, 999, 1000, 1001, 1024, 2048, 2999)
 
 
@@ -31,7 +32,8 @@ class Level(NamedTuple):
     """The float that is passed, and each alpha that it may fairly mean, certcp's own first.
 
     A short decimal means that decimal and nothing else: whoever types 0.7 means 7/10. A float such
-    as ``1 / 3`` or ``1 - 0.9`` may mean the fraction, its printed digits, or its binary value.
+    as ``1 / 3`` or ``1 - 0.9`` may mean the fraction, its printed digits, its binary value, or
+    a level a hair to the safe side, as when it is rounded to twelve places.
     """
 
     name: str
@@ -44,7 +46,8 @@ class Level(NamedTuple):
         given = 1 - float(1 - meant) if computed else float(meant)
         values = [level(given, "alpha")]
         if (printed := rational(given, "alpha")) != values[0]:
-            values += [printed, Fraction(given)]
+            safer = values[0] + (_HAIR if confidence else -_HAIR) * min(values[0], 1 - values[0])
+            values += [printed, Fraction(given), safer]
         readings = tuple(1 - value if confidence else value for value in values)
         return cls("confidence" if confidence else "alpha", given, readings)
 
@@ -121,6 +124,7 @@ def _pairs(options: LevelOptions, sizes: range) -> Iterator[tuple[int, Fraction]
     for n in (*_LARGE, *sizes[-2:]):
         yield from ((n, alpha) for alpha in common[:2])
     # Here (n + 1) alpha is as near to a whole number as it can be, which any tolerance will blur.
+    # Past these sizes the coverage at stake is 1e-9, which fair guards against rounding give up.
     scale = 10**options.places
-    for n in (32, 76, 100, 250, 498, 1000, 1502, 2000):
+    for n in (32, 76, 100, 148, 250, 332, 400, 498):
         yield from ((n, Fraction(side * pow(n + 1, -1, scale) % scale, scale)) for side in (-1, 1))

@@ -106,6 +106,8 @@ class Suspect(NamedTuple, Generic[P]):
     cause: str
     fits: Callable[[Trial[P]], bool | None]
     excuses: Callable[[Trial[P]], bool | None] = lambda _: False
+    hears_refusals: bool = False
+    """Whether it is also shown the trials that were refused, whose answer is None."""
 
 
 @dataclass(frozen=True)

@@ -84,10 +84,10 @@ def _quantiles(level: Callable[[Seen], float]) -> list[Test]:
     methods: list[Callable[[int, float], float]] = [
         lambda n, q: (n - 1) * q + 1,
         lambda n, q: math.ceil((n - 1) * q) + 1,
+        lambda n, q: math.ceil(n * q),
         lambda n, q: math.floor((n - 1) * q) + 1,
         lambda n, q: round((n - 1) * q) + 1,
         lambda n, q: (math.floor((n - 1) * q) + math.ceil((n - 1) * q)) / 2 + 1,
-        lambda n, q: math.ceil(n * q),
         lambda n, q: math.floor(n * q) + 1,
         lambda n, q: math.floor(n * q),
         lambda n, q: n * q + 0.5,
@@ -120,6 +120,7 @@ def _only(where: Callable[[Seen], bool], excused: Callable[[Seen], bool]) -> Tes
     return lambda x: (where(x) or (None if excused(x) else False)) if x.wrong else None
 
 
+OFF_BY_ONE = "The rank is off by one. The score of rank k has index k - 1 when counting from 0."
 _CLAMPED = (
     "There are too few scores for this level, yet the answer is finite. Return inf, or raise; do "
     "not cap the rank at n."
@@ -151,13 +152,13 @@ _TESTS: list[tuple[str, str, list[Test]]] = [
     ),
     (
         "rank-to-level",
-        "The rank is turned into a level and handed to a quantile function, which counts by n - 1 "
-        "and lands higher; or an index from 0 is capped at n - 1. Read index k - 1.",
-        [*_quantiles(lambda x: x.k / x.n)[:2], *_quantiles(lambda x: x.target * (1 + 1 / x.n))[:2]],
+        "The rank is turned into a level and handed to a quantile function, which lands elsewhere; "
+        "or the index k is capped at n - 1. Read index k - 1 of the sorted scores.",
+        [*_quantiles(lambda x: x.k / x.n)[:3], *_quantiles(lambda x: x.target * (1 + 1 / x.n))[:3]],
     ),
     (
         "off-by-one",
-        "The rank is off by one. The score of rank k has index k - 1 when counting from 0.",
+        OFF_BY_ONE,
         [_formula(lambda x: x.k - 1), _formula(lambda x: x.k + 1, feasible=False)],
     ),
     (

@@ -117,7 +117,7 @@ def _values(shape: str, n: int, options: ScoreOptions) -> NDArray[Any]:
 
 
 def _skew(shares: NDArray[Any], left: bool) -> NDArray[Any]:
-    return np.where(left, 1 - (1 - shares) * (1 - shares), shares * shares)
+    return np.asarray(1 - np.square(1 - shares) if left else np.square(shares))
 
 
 class ScoreProbe(Probe):
@@ -218,7 +218,7 @@ class CalibrationProbe(ScoreProbe):
             if control.murky and options.alphas is None:
                 continue
             shapes: tuple[str, ...]
-            if n - options.min_n in (1, 2, 3, 4, 5, 6, 9, 10, 19, 20, 29):
+            if n and n - options.min_n in (0, 1, 2, 3, 4, 5, 6, 9, 10, 19, 20, 29):
                 shapes = SHAPES if level.alpha in common[:4] + common[8:10] else ()
             elif n > options.min_n + SMALL and level.alpha in common[:1]:
                 shapes = SHAPES if n in (100, 257, 1001) else ("shuffled", "mixed")

@@ -24,7 +24,9 @@ def read_items(raw: Any) -> list[Any]:
         return [item for part in raw for item in read_items(part)]
     if hasattr(raw, "tolist") and type(plain := raw.tolist()) is not type(raw):
         return read_items(plain)
-    return read_items(raw.to_list()) if hasattr(raw, "to_list") else [raw]
+    if hasattr(raw, "__array__") and not hasattr(raw, "tolist"):
+        return read_items(np.asarray(raw))
+    return [raw]
 
 
 def read_numbers(raw: Any, size: int) -> list[Answer]:
@@ -32,7 +34,7 @@ def read_numbers(raw: Any, size: int) -> list[Answer]:
     items = read_items(raw)
     if len(items) != size or any(isinstance(item, bool) for item in items):
         raise InputError(f"{brief(raw)} is not {'a number' if size == 1 else f'{size} numbers'}")
-    if any(item in ("nan", "NaN") if isinstance(item, str) else item != item for item in items):
+    if any(brief(item).strip("'").lower() == "nan" for item in items):
         raise NotANumberError(brief(raw))
     return [x if isinstance(x, int | float) else extended(x, "answer") for x in items]
 

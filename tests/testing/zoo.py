@@ -10,6 +10,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
+import polars as pl
 
 import certcp
 
@@ -75,8 +76,11 @@ RIGHT = {
     "in-place-with-warning": in_place_with_warning,
     "partition": by_partition,
     "nudged-float": ranked(lambda n, a: math.ceil((n + 1) * (1 - a) - 1e-9)),
+    "twelve-place-level": lambda s, a: right(s, round(a, 12)),
+    "nudged-level": ranked(lambda n, a: math.ceil((n + 1) * (1 - a - 1e-9))),
     "index-error": lambda s, a: float(sorted(s)[rank(len(s), a) - 1]),
     "largest-float": lambda s, a: min(right(s, a), sys.float_info.max),
+    "data-frame": lambda s, a: pl.DataFrame([right(s, a)]),
     "decimal": lambda s, a: Decimal(str(right(s, a))),
     "random-order": lambda s, a: right(np.random.default_rng().permutation(s), a),
 }
@@ -164,6 +168,7 @@ FAULTY = {
     ),
     "unsorted": (guarded(lambda s, a: s[rank(len(s), a) - 1]), INVALID, "unsorted"),
     "one-low": (guarded(ranked(lambda n, a: rank(n, a) - 1)), INVALID, "off-by-one"),
+    "index-k": (lambda s, a: np.sort(s)[rank(len(s), a)], CONSERVATIVE, "off-by-one"),
     "one-high": (ranked(lambda n, a: rank(n, a) + 1), CONSERVATIVE, "off-by-one"),
     "floor": (guarded(ranked(lambda n, a: int((n + 1) * (1 - a)))), INVALID, "rank-rounded-down"),
     "nearest": (

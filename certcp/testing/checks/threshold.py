@@ -10,7 +10,7 @@ import numpy as np
 from certcp.testing.levels import COMMON, Level, allowed
 from certcp.testing.model import Call, Check, Fault, Probe, Suspect, Trial
 from certcp.testing.options import flag
-from certcp.testing.rank_faults import Seen, rank_fault, rank_suspects
+from certcp.testing.rank_faults import OFF_BY_ONE, Seen, rank_fault, rank_suspects
 from certcp.testing.scores import SHAPE_SUSPECTS, CalibrationOptions, CalibrationProbe, shaped
 from certcp.testing.values import Answer, literal, read_number
 
@@ -91,6 +91,16 @@ def _nudged(trial: Trial[Any]) -> bool | None:
     return bool(0 < abs(trial.answer - probe.expected) < gap / 20)
 
 
+def _past_the_end(trial: Trial[Any]) -> bool | None:
+    """The next score up, and an error where there is none."""
+    probe = trial.probe
+    if probe.family != "plain" or probe.may_refuse:
+        return None
+    return bool(
+        trial.answer == (None if (k := probe.ranks[0]) == probe.size else probe.score(k + 1))
+    )
+
+
 def _stale(trial: Trial[Any]) -> bool | None:
     """The answer to the control, given for scores that do not hold it."""
     probe = trial.probe
@@ -124,10 +134,11 @@ CHECK: Check[Any, ThresholdOptions] = Check(
         ),
         Suspect(
             "stale",
-            "The answer belongs to an earlier call: a cache does not have the scores in its key.",
+            "The answer does not follow the scores, as when a cache leaves them out of its key.",
             _stale,
             lambda trial: trial.probe.control is not None,
         ),
+        Suspect("off-by-one", OFF_BY_ONE, _past_the_end, hears_refusals=True),
         *rank_suspects(_see),
         *SHAPE_SUSPECTS,
     ],
