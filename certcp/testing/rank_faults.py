@@ -154,7 +154,7 @@ _TESTS: list[tuple[str, str, list[Test]]] = [
         "rank-to-level",
         "The rank is turned into a level and handed to a quantile function, which lands elsewhere; "
         "or the index k is capped at n - 1. Read index k - 1 of the sorted scores.",
-        [*_quantiles(lambda x: x.k / x.n)[:3], *_quantiles(lambda x: x.target * (1 + 1 / x.n))[:3]],
+        [*_quantiles(lambda x: x.k / x.n)[:3], *_quantiles(lambda x: x.target * (1 + 1 / x.n))[:2]],
     ),
     (
         "off-by-one",

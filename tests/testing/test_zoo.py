@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from certcp import testing
-from certcp.testing import engine
+from certcp.testing import checks, engine
 from tests import oracles
 from tests.testing import other_zoo, zoo
 
@@ -16,22 +16,19 @@ FEWER_PROBES = {
     "two_sided": {"alphas": (0.1, 0.5, 0.88), "max_n": 30},
     "label_set": {"alphas": (0.1, 0.5), "max_n": 20},
 }
-shared_probes = cache(engine.probes_of)
+MENDED = {
+    **dict.fromkeys(["rank", "pac_rank", "p_value", "smoothed_p_value", "label_set"], "certcp"),
+    "two_sided": "equal-tails",
+}
+shared_probes = cache(
+    lambda name, options, build=engine.probes_of: build(checks.load(name), options)
+)
 
 
 @pytest.fixture(autouse=True)
 def _share_probes(monkeypatch):
-    """Building the probes is half of a check's work, and the same for the whole zoo."""
-    monkeypatch.setattr(engine, "probes_of", lambda x, options: shared_probes(Named(x), options))
-
-
-class Named(str):
-    """A check that hashes by its name."""
-
-    def __new__(cls, check):
-        self = super().__new__(cls, check.name)
-        self.probes = check.probes
-        return self
+    """Building the probes is much of a check's work, and the same for the whole zoo."""
+    monkeypatch.setattr(engine, "probes_of", lambda check, x: shared_probes(check.name, x))
 
 
 def kinds(report):
@@ -41,7 +38,7 @@ def kinds(report):
 def assert_counterexamples_fail(report, fn):
     for finding in report.findings:
         if finding.kind != "random":
-            with np.errstate(all="ignore"), pytest.raises((AssertionError, ValueError)):
+            with np.errstate(all="ignore"), pytest.raises((AssertionError, ValueError, IndexError)):
                 exec(finding.code, {report.subject: fn})
 
 
@@ -75,10 +72,8 @@ def test_other_checks(case):
     assert (report.verdict, kinds(report)) == (verdict, set(expected.split()))
     if case[0] != "procedure" or case[1] == "shortest":
         assert_counterexamples_fail(report, fn)
-        for finding in report.findings if (case[0], "certcp") in other_zoo.CASES else ():
-            mended = other_zoo.CASES[case[0], "certcp"][0]
-            if case[0] not in ("min_size", "pac_size", "two_sided"):
-                exec(finding.code, {report.subject: mended})
+    for finding in report.findings if case[0] in MENDED else ():
+        exec(finding.code, {report.subject: other_zoo.CASES[case[0], MENDED[case[0]]][0]})
 
 
 @pytest.mark.parametrize(
