@@ -1,0 +1,126 @@
+"""OLCP-Hedge: five bandwidths, of which one is drawn in each round."""
+
+import math
+from bisect import bisect_right
+from fractions import Fraction
+from hashlib import blake2b
+from itertools import accumulate
+from operator import add, mul
+from typing import Any
+
+from certcp.exact.numbers import Number, count
+from certcp.online.core import OLCP, STEP, WINDOW
+from certcp.online.levels import WHOLE, Experts
+from certcp.online.windows import View, threshold_at
+
+BANDWIDTHS = (0.5, 0.75, 1.0, 1.25, 1.5)
+_LOG_EXPERTS = math.log(len(BANDWIDTHS))
+_KAPPA = 1 / (2 * math.sqrt(2 * (4 + _LOG_EXPERTS)))
+_LEAST_RANGE = 1e-8 / 2  # Of thresholds, which are half the widths.
+
+
+class AdaHedge:
+    """Exponential weights on costs plus penalized misses, with a temperature that tunes itself.
+
+    The penalty is rate * exp(rate * queue), and would overflow on a long stream. The weights do
+    not change if every loss and the temperature are scaled alike, so all are kept divided by that
+    exponential, whose reciprocal is `discount`. The least loss is kept at 0.
+    """
+
+    def __init__(self, alpha: float, rate: float) -> None:
+        self._alpha, self._rate = alpha, rate
+        self.losses, self.temperature, self.discount = [0.0] * len(BANDWIDTHS), 0.0, 1.0
+
+    def learn(
+        self, shares: list[int], costs: list[float], misses: list[bool], excess: float
+    ) -> list[float]:
+        """The next weights. `excess` is the expected miss less alpha."""
+        charges = [_KAPPA * self.discount * cost for cost in costs]
+        if excess > 0:
+            shrink, penalty = math.exp(-self._rate * _KAPPA * excess), _KAPPA * self._rate
+            self.discount *= shrink
+            self.temperature *= shrink
+            self.losses = [loss * shrink for loss in self.losses]
+            charges = [
+                charge * shrink + penalty * (miss - self._alpha)
+                for charge, miss in zip(charges, misses, strict=True)
+            ]
+        before, totals = math.fsum(self._weights()), list(map(add, self.losses, charges))
+        least = min(totals)
+        self.losses = [total - least for total in totals]
+        mixed = least - self.temperature * math.log(math.fsum(self._weights()) / before)
+        gap = math.fsum(map(mul, shares, charges)) / WHOLE - mixed
+        if gap > 0 and max(charges) > min(charges):  # Equal charges leave a gap of rounding alone.
+            self.temperature += gap / _LOG_EXPERTS
+        return self._weights()
+
+    def _weights(self) -> list[float]:
+        if not (temperature := self.temperature):
+            return [1.0] * len(self.losses)
+        return [math.exp(-loss / temperature) for loss in self.losses]
+
+
+class OLCPHedge(OLCP):
+    """OLCP with a bandwidth that is drawn from experts, by the rule of Lai and Raskutti's code.
+
+    If projected, the drawn expert's own threshold is the output. By default it gives only its
+    bandwidth, and one level of the method's own follows the actual misses, so ACI's bound holds
+    whatever is drawn. The draw depends on the seed and the round's number alone.
+
+    Proofs: aci-bound, mixture-identity.
+    """
+
+    name = "OLCP-Hedge"
+    _bandwidths = BANDWIDTHS
+    _experts: Experts
+
+    def __init__(
+        self,
+        alpha: Number,
+        step: Number = STEP,
+        window: Number = WINDOW,
+        bandwidth: Number | None = None,
+        projected: bool = False,
+        *,
+        first_level: Number | None = None,
+        seed: Number = 0,
+    ) -> None:
+        super().__init__(alpha, step, window, bandwidth, projected, first_level=first_level)
+        self._seed = count(seed, "seed", 0, 2**128 - 1)
+        self._hire([Fraction(1)] * len(BANDWIDTHS))
+        self._hedge = AdaHedge(float(self.alpha), float(self.step))
+        self._allowed = self.alpha.numerator * WHOLE, self.alpha.denominator
+        self._draw()
+
+    def _settings(self) -> dict[str, Any]:
+        return super()._settings() | {"seed": str(self._seed)}
+
+    def _draw(self) -> None:
+        digest = blake2b(b"%d %d" % (self._seed, self._rounds), digest_size=8).digest()
+        ends = list(accumulate(self._experts.shares))
+        self._drawn = bisect_right(ends, int.from_bytes(digest) % WHOLE)
+
+    def _top(self) -> int:
+        return (self._experts.levels[self._drawn] if self.projected else self._level).top
+
+    def _choose(self, view: View) -> float:
+        return threshold_at(view, self._top(), self._level.unit, self.projected, self._drawn)
+
+    def _play(self, view: View, key: float) -> tuple[float, bool]:
+        outcome = super()._play(view, key)
+        experts, (allowed, scale) = self._experts, self._allowed
+        offers = [threshold_at(view, x.top, x.unit, True, k) for k, x in enumerate(experts.levels)]
+        misses = [key > offer for offer in offers]
+        excess = (sum(map(mul, experts.shares, misses)) * scale - allowed) / (WHOLE * scale)
+        experts.update(misses, self._hedge.learn(experts.shares, _costs(offers), misses, excess))
+        self._draw()
+        return outcome
+
+
+def _costs(thresholds: list[float]) -> list[float]:
+    """From 0 for the narrowest set to 1 for the widest, and 1 for an infinite one."""
+    halves = [x / 2 for x in thresholds]  # Their differences cannot overflow.
+    finite = list(filter(math.isfinite, halves)) or [0.0]
+    least = min(finite)
+    span = max(max(finite) - least, _LEAST_RANGE / 2)
+    return [(x - least) / span if math.isfinite(x) else 1.0 for x in halves]

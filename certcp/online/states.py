@@ -1,0 +1,131 @@
+"""A method's saved state. This is users' stored data: every later release must open version 1."""
+
+import math
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+from certcp.errors import InputError, brief
+from certcp.exact.keys import Tagged, key_of
+from certcp.exact.numbers import count, rational
+from certcp.online.core import ACI, OLCP, Method
+from certcp.online.dtaci import DtACI
+from certcp.online.hedge import BANDWIDTHS, OLCPHedge
+from certcp.online.levels import WHOLE, Level
+
+FORMAT = "certcp-online-state"
+VERSION = 1
+METHODS: dict[str, type[Method]] = {x.name: x for x in (ACI, DtACI, OLCP, OLCPHedge)}
+_COUNTS = ("rounds", "misses", "infinite", "empty")
+_TALLIES = ("lower", "upper", "switching", "expected")
+
+
+def state_of(method: Method) -> dict[str, Any]:
+    state = {
+        "format": FORMAT,
+        "version": VERSION,
+        "method": method.name,
+        "settings": method._settings(),
+        "counts": dict(zip(_COUNTS, method._counts(), strict=True)),
+        "level": _level_record(method._level),
+        "scores": [_score_text(key) for key in method._window.arrivals],
+        "covariates": method._window.covariates(),
+    }
+    if experts := method._experts:
+        state["experts"] = {
+            "levels": list(map(_level_record, experts.levels)),
+            "shares": list(experts.shares),
+            **{name: str(getattr(experts, name)) for name in _TALLIES},
+        }
+    if isinstance(method, OLCPHedge):
+        hedge = method._hedge
+        state["hedge"] = {
+            "losses": list(hedge.losses),
+            "temperature": hedge.temperature,
+            "discount": hedge.discount,
+        }
+    return state
+
+
+def restore(state: Mapping[str, Any]) -> Method:
+    """The method that gave this `state()`. It goes on exactly as that one would have."""
+    if not isinstance(state, Mapping) or state.get("format") != FORMAT:
+        raise InputError("this is not a saved online state; pass what method.state() returned")
+    if state.get("version") != VERSION:
+        raise InputError(
+            f"the saved state has version {brief(state.get('version'))}, and this certcp reads "
+            f"version {VERSION}; upgrade certcp"
+        )
+    try:
+        return _restored(state)
+    except (KeyError, TypeError, ValueError) as error:
+        fault = f"{error} is missing or unknown" if isinstance(error, KeyError) else error
+        raise InputError(f"the saved state is damaged ({fault}); use an earlier copy") from None
+
+
+def _restored(state: Mapping[str, Any]) -> Method:
+    method = METHODS[state["method"]](**state["settings"])
+    _require(method._settings().keys() == state["settings"].keys(), "a setting is missing")
+    counts = [count(state["counts"][name], name) for name in _COUNTS]
+    method._rounds, method._misses, method._infinite, method._empty = counts
+    _set_level(method._level, state["level"])
+    keys, window = [_score_key(text) for text in state["scores"]], method._window
+    held = min(method._rounds + 1, window.size) if keys or method._rounds else 0
+    _require(len(keys) == held, "the window does not fit the number of rounds")
+    points = window.points(state["covariates"], held) if held else None
+    for position, key in enumerate(keys):
+        window.push(key, None if points is None else points[position])
+    if experts := method._experts:
+        saved = state["experts"]
+        for level, record in zip(experts.levels, saved["levels"], strict=True):
+            _set_level(level, record)
+        experts.shares = [count(share, "share") for share in saved["shares"]]
+        whole = sum(experts.shares) == WHOLE and len(experts.shares) == len(experts.levels)
+        _require(whole, "the experts' shares do not add up")
+        for name in _TALLIES:
+            setattr(experts, name, int(saved[name]))
+    if isinstance(method, OLCPHedge):
+        hedge, saved = method._hedge, state["hedge"]
+        numbers = list(map(float, [saved["temperature"], saved["discount"], *saved["losses"]]))
+        hedge.temperature, hedge.discount, *hedge.losses = numbers
+        usable = all(0 <= x < math.inf for x in numbers) and len(hedge.losses) == len(BANDWIDTHS)
+        _require(usable and min(hedge.losses) == 0, "the experts' losses are out of range")
+        method._draw()
+    account = method.account
+    misses = account.misses if account.expected_misses is None else account.expected_misses
+    balanced = misses - account.alpha * account.rounds == account.excess
+    _require(balanced, "its level does not follow from its counts")
+    return method
+
+
+def _level_record(level: Level) -> dict[str, str]:
+    return dict(zip(("value", "lower", "upper"), map(_text, level.totals()), strict=False))
+
+
+def _text(value: Any) -> str:
+    return str(Fraction(value))
+
+
+def _set_level(level: Level, record: Mapping[str, str]) -> None:
+    top, lower, upper = (rational(record[x], x) * level.unit for x in ("value", "lower", "upper"))
+    covered, missed = (0, 0) if level.projected else level.gains
+    reachable = missed <= top <= level.unit + covered and (level.projected or lower == upper == 0)
+    whole = top.denominator == lower.denominator == upper.denominator == 1
+    _require(reachable and whole, "a level cannot be reached with this step")
+    level.top, level.lower, level.upper = int(top), int(lower), int(upper)
+
+
+def _score_text(key: float) -> str:
+    """A float as its shortest decimal, and any other number as a fraction."""
+    return "{}/{}".format(*key.exact.as_integer_ratio()) if type(key) is Tagged else repr(key)
+
+
+def _score_key(text: str) -> float:
+    key = key_of(rational(text, "score") if "/" in text else text)
+    _require(key != -math.inf, "a score is -inf")
+    return key
+
+
+def _require(holds: bool, fault: str) -> None:
+    if not holds:
+        raise ValueError(fault)
