@@ -9,6 +9,7 @@ from operator import add, mul
 from typing import Any
 
 from certcp.exact.numbers import Number, count
+from certcp.exact.weights import TINY
 from certcp.online.core import OLCP, STEP, WINDOW
 from certcp.online.levels import WHOLE, Experts
 from certcp.online.windows import View, threshold_at
@@ -25,10 +26,14 @@ class AdaHedge:
     The penalty is rate * exp(rate * queue), and would overflow on a long stream. The weights do
     not change if every loss and the temperature are scaled alike, so all are kept divided by that
     exponential, whose reciprocal is `discount`. The least loss is kept at 0.
+
+    If `clamped`, the temperature stays near sqrt(N / ln 5) for N = 1 / (2 rate)^2, and the second
+    round is uniform too. The code behind the published tables does both.
     """
 
-    def __init__(self, alpha: float, rate: float) -> None:
+    def __init__(self, alpha: float, rate: float, clamped: bool) -> None:
         self._alpha, self._rate = alpha, rate
+        self._anchor = 1 / (2 * max(rate, TINY) * math.sqrt(_LOG_EXPERTS)) if clamped else None
         self.losses, self.temperature, self.discount = [0.0] * len(BANDWIDTHS), 0.0, 1.0
 
     def learn(
@@ -49,9 +54,14 @@ class AdaHedge:
         least = min(totals)
         self.losses = [total - least for total in totals]
         mixed = least - self.temperature * math.log(math.fsum(self._weights()) / before)
-        gap = math.fsum(map(mul, shares, charges)) / WHOLE - mixed
+        first, gap = not self.temperature, math.fsum(map(mul, shares, charges)) / WHOLE - mixed
         if gap > 0 and max(charges) > min(charges):  # Equal charges leave a gap of rounding alone.
             self.temperature += gap / _LOG_EXPERTS
+        if self._anchor:
+            anchor = max(self._anchor * self.discount, TINY)
+            self.temperature = min(max(self.temperature, anchor / 1.1), anchor / 0.9)
+            if first:
+                return [1.0] * len(self.losses)
         return self._weights()
 
     def _weights(self) -> list[float]:
@@ -88,7 +98,7 @@ class OLCPHedge(OLCP):
         super().__init__(alpha, step, window, bandwidth, projected, first_level=first_level)
         self._seed = count(seed, "seed", 0, 2**128 - 1)
         self._hire([Fraction(1)] * len(BANDWIDTHS))
-        self._hedge = AdaHedge(float(self.alpha), float(self.step))
+        self._hedge = AdaHedge(float(self.alpha), float(self.step), self.projected)
         self._allowed = self.alpha.numerator * WHOLE, self.alpha.denominator
         self._draw()
 

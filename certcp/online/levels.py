@@ -82,17 +82,17 @@ class Experts:
 
     def mean(self) -> int:
         """The mean level, over unit * WHOLE."""
-        return sum(map(mul, self.shares, [level.top for level in self.levels]))
+        return sum(map(mul, self.shares, [x.top for x in self.levels]))
 
     def update(self, misses: Sequence[bool], weights: Sequence[float]) -> None:
         """Move each level by its own miss, then take probabilities in proportion to `weights`."""
         shares = whole_shares(weights)
-        for k, level in enumerate(self.levels):
-            lower, upper = level.lower, level.upper
-            level.update(misses[k])
-            if self.tallied and not 0 < level.top < self.unit:
-                self.lower += self.shares[k] * self._factors[k] * (level.lower - lower)
-                self.upper += self.shares[k] * self._factors[k] * (level.upper - upper)
+        for k, expert in enumerate(self.levels):
+            lower, upper = expert.lower, expert.upper
+            expert.update(misses[k])
+            if self.tallied and not 0 < expert.top < self.unit:
+                self.lower += self.shares[k] * self._factors[k] * (expert.lower - lower)
+                self.upper += self.shares[k] * self._factors[k] * (expert.upper - upper)
         if self.tallied:
             self.expected += sum(map(mul, self.shares, misses))
             self.switching += self._weighted(list(map(sub, shares, self.shares)))

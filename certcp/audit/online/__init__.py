@@ -1,0 +1,136 @@
+"""Audit someone else's online log: its levels, its thresholds and its flags."""
+
+import math
+from typing import Any
+
+from certcp.audit.online.levels import LoggedLevels, Replay
+from certcp.audit.online.results import INVALID, Departure, OnlineAudit
+from certcp.audit.online.thresholds import LoggedThresholds
+from certcp.errors import InputError, brief
+from certcp.exact.covariates import as_bandwidth
+from certcp.exact.keys import keys_of
+from certcp.exact.levels import level
+from certcp.exact.numbers import Number, count
+from certcp.exact.scores import Column, as_scores
+from certcp.online.accounts import miss_rate_bound
+from certcp.online.levels import as_step
+from certcp.online.windows import MAX_WINDOW, KernelWindow, Window
+
+__all__ = ["Departure", "OnlineAudit", "audit_online"]
+
+
+def audit_online(
+    levels: Column,
+    errors: Column,
+    alpha: Number,
+    step: Number,
+    *,
+    thresholds: Column | None = None,
+    scores: Column | None = None,
+    window: Number | None = None,
+    X: Any = None,
+    bandwidth: Number | None = None,
+    projected: bool | None = None,
+    plus_one: bool = False,
+) -> OnlineAudit:
+    """Whether a log follows ACI's update, and whether the long-run guarantee applies to it.
+
+    `levels`, `errors` and `thresholds` have an entry for each round. `scores` and `X` may begin
+    earlier, with the cases that filled the window. Thresholds and scores let the flags be checked;
+    a window lets the thresholds be checked too, with OLCP's weights if there is an X. `plus_one`
+    says that the rank is ceil((1 - level)(n + 1)). Unless `projected` is given, the log shows it.
+
+    Proofs: aci-bound, projected-identity.
+    """
+    column, flags = as_scores(levels, "levels"), _flags(errors)
+    if len(column) != len(flags) or not flags:
+        raise InputError(
+            f"there are {len(column)} levels and {len(flags)} errors; pass one of each for every "
+            "round, and at least one round"
+        )
+    log = LoggedLevels(column, flags, level(alpha, "alpha"), as_step(step))
+    past, limits = _window(window, X, bandwidth, plus_one), None
+    if thresholds is not None and scores is not None:
+        given, seen = as_scores(thresholds, "thresholds"), as_scores(scores)
+        if not len(flags) == len(given) <= len(seen):
+            raise InputError(
+                f"there are {len(given)} thresholds and {len(seen)} scores for {len(flags)} "
+                "rounds; pass one of each for every round"
+            )
+        limits = LoggedThresholds(given, seen)
+    elif thresholds is not None or scores is not None or past is not None:
+        raise InputError("to check thresholds or flags, pass both the thresholds and the scores")
+
+    replay = Replay(log, bool(projected))
+    reached = any(not 0 <= top <= replay.level.unit for top in replay.tops)
+    if projected is None and reached:
+        replay = min(replay, Replay(log, True), key=lambda x: x.fit)
+        projected = replay.level.projected
+    checked = flagged = None
+    if limits is not None:
+        flagged = limits.flags(flags, past.size if past else len(flags))
+        if past is not None:
+            checked = limits.against(past, X, replay, bool(projected), plus_one)
+    obstacle = _obstacle(replay, flagged)
+    _, lower, upper, *_ = replay.level.totals()
+    return OnlineAudit(
+        alpha=log.alpha,
+        step=log.step,
+        projected=projected,
+        rounds=len(flags),
+        misses=sum(flags),
+        levels=replay.departure(),
+        thresholds=checked,
+        errors=flagged,
+        bound=None if obstacle else miss_rate_bound(log.step, log.first, len(flags)),
+        reason=obstacle or _assurance(reached, flagged),
+        lower=lower,
+        upper=upper,
+    )
+
+
+def _flags(errors: Column) -> list[bool]:
+    keys = keys_of(as_scores(errors, "errors"))
+    if (bad := next((t for t, key in enumerate(keys) if key != 0 and key != 1), None)) is not None:
+        raise InputError(f"errors[{bad}]={brief(keys[bad])} is no flag; pass 1 for a miss, else 0")
+    return list(map(bool, keys))
+
+
+def _window(size: Number | None, X: Any, bandwidth: Number | None, plus_one: bool) -> Window | None:
+    if X is None and bandwidth is not None:
+        raise InputError("a bandwidth weights the covariates; pass them too")
+    if X is not None and plus_one:
+        raise InputError("the n + 1 rank is for equal weights; leave it or the covariates out")
+    if size is None:
+        if X is not None or plus_one:
+            raise InputError("to check the thresholds, pass the size of the window too")
+        return None
+    length = count(size, "window", 1, MAX_WINDOW)
+    if X is None:
+        return Window(length)
+    return KernelWindow(length, None if bandwidth is None else as_bandwidth(bandwidth), [1.0])
+
+
+def _obstacle(replay: Replay, flagged: Departure | None) -> str | None:
+    """What keeps the bound from applying. Which finite threshold was chosen does not matter."""
+    log, unit = replay.log, replay.level.unit
+    if replay.grades.max() == INVALID:
+        return "the levels do not follow the update"
+    if flagged is not None and flagged.status == "invalid":
+        return "the flags are not the misses"
+    if replay.level.projected:
+        return "the levels are projected, and that rule can miss every score of a rising stream"
+    slack = math.floor(log.ceiling * unit)  # The bound has more than this to spare.
+    for t, (top, miss) in enumerate(zip(replay.tops, log.flags, strict=True), 1):
+        if miss and top < -slack:
+            return f"round {t} misses at a level below 0, where the set must be everything"
+        if not miss and top > unit + slack:
+            return f"round {t} covers at a level above 1, where the set must be empty"
+    return None
+
+
+def _assurance(reached: bool, flagged: Departure | None) -> str:
+    reason = "the levels follow the unprojected update"
+    if not reached:
+        reason += "; they never leave [0, 1], so the log cannot show what the code does beyond it"
+    return reason if flagged else f"{reason}; the flags are taken on trust"

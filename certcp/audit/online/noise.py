@@ -1,0 +1,32 @@
+"""How far float arithmetic, or printing, may have moved the numbers of a logged column.
+
+These only grade a departure. Whether there is one is decided exactly.
+"""
+
+from fractions import Fraction
+
+import numpy as np
+
+from certcp.audit.rounding import score_rounding
+from certcp.exact.scores import Scores
+
+_SAMPLE = 200
+_SINGLE, _DOUBLE = 2.0**-23, 2.0**-52
+
+
+def spacing(column: Scores) -> float:
+    """The relative spacing of the floats that the column seems to have been computed in."""
+    keys = column.keys[:: len(column) // _SAMPLE + 1]
+    if keys.dtype.kind == "f" and keys.dtype.itemsize < 8:
+        return float(np.finfo(keys.dtype).eps)
+    keys = keys[(np.abs(keys) > 1e-38) & (np.abs(keys) < 1e38)]
+    pairs = list(zip(keys.tolist(), keys.astype(np.float32), strict=True))
+    fits = all(x in (float(y), float(np.format_float_scientific(y))) for x, y in pairs)
+    # Short decimals fit a float32 by chance, so some must be too long for that.
+    return _SINGLE if fits and any(x != float(f"{x:.7g}") for x, _ in pairs) else _DOUBLE
+
+
+def printing(column: Scores) -> float:
+    """Half a unit in the last place that the column prints for its largest finite number."""
+    sizes = np.abs(column.floats()[0])
+    return float(score_rounding(column, Fraction(sizes[np.isfinite(sizes)].max(initial=0))))

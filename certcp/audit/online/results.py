@@ -1,0 +1,76 @@
+"""What the audit of an online log finds. Rounds count from 1."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal, TypeAlias
+
+from certcp.exact.numbers import Number
+
+Status: TypeAlias = Literal["exact", "drift", "borderline", "invalid"]
+STATUSES: tuple[Status, ...] = ("exact", "drift", "borderline", "invalid")
+EXACT, DRIFT, BORDERLINE, INVALID = range(4)
+
+
+@dataclass(frozen=True)
+class Departure:
+    """How one column departs from its rule, shown at the first round that earns its status.
+
+    "drift" is within the error of float arithmetic, and "borderline" within the printed digits.
+    """
+
+    status: Status
+    count: int = 0
+    """How many rounds are not exact."""
+    round: int | None = None
+    logged: Number = None
+    expected: Number = None
+    cause: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class OnlineAudit:
+    """A column that the log gives no means to check is None."""
+
+    alpha: Fraction
+    step: Fraction
+    projected: bool | None
+    """Which update the levels follow; None if they never reach a boundary, where the two differ."""
+    rounds: int
+    misses: int
+    levels: Departure
+    thresholds: Departure | None
+    errors: Departure | None
+    bound: Fraction | None
+    """The guarantee on |misses / rounds - alpha|, if it applies."""
+    reason: str
+    """Why it applies, or why not."""
+    lower: Fraction
+    upper: Fraction
+    """What the stated update's projection adds at 0 and takes off at 1, over these flags."""
+
+    @property
+    def departures(self) -> dict[str, Departure]:
+        columns = {"levels": self.levels, "thresholds": self.thresholds, "errors": self.errors}
+        return {name: found for name, found in columns.items() if found is not None}
+
+    @property
+    def verdict(self) -> Status:
+        return max((found.status for found in self.departures.values()), key=STATUSES.index)
+
+    @property
+    def first_round(self) -> int | None:
+        """The first round that earns the verdict."""
+        worst = [x for x in self.departures.values() if x.status == self.verdict]
+        return min((x.round for x in worst if x.round), default=None)
+
+    @property
+    def guaranteed(self) -> bool:
+        return self.bound is not None
+
+    @property
+    def passed(self) -> bool:
+        """Whether the log follows its rules. Projected rules can pass, and guarantee nothing."""
+        return self.verdict in ("exact", "drift")
+
+    def __bool__(self) -> bool:
+        return self.passed

@@ -1,0 +1,141 @@
+"""Logged thresholds against the window, and logged flags against the thresholds."""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+from certcp.audit.online.levels import Replay
+from certcp.audit.online.noise import printing, spacing
+from certcp.audit.online.results import BORDERLINE, DRIFT, EXACT, INVALID, STATUSES, Departure
+from certcp.audit.rounding import ULPS
+from certcp.exact.derived import Derived
+from certcp.exact.keys import given, keys_of
+from certcp.exact.numbers import Number
+from certcp.exact.scores import Scores
+from certcp.online.windows import View, Window, threshold_at
+
+_INNOCENT = {
+    DRIFT: "float arithmetic explains every difference",
+    BORDERLINE: "the printed digits could explain every difference",
+}
+
+
+class _Tally:
+    """Counts the departures, and describes the first of the worst grade."""
+
+    def __init__(self) -> None:
+        self._count, self._grade = 0, EXACT
+        self._shown: tuple[Any, ...] = ()
+
+    def add(self, grade: int, t: int, logged: Number, due: Number, why: Callable[[], str]) -> None:
+        self._count += 1
+        if grade > self._grade:
+            self._grade, self._shown = grade, (t + 1, logged, due, _INNOCENT.get(grade) or why())
+
+    def departure(self) -> Departure:
+        return Departure(STATUSES[self._grade], self._count, *self._shown)
+
+
+class LoggedThresholds:
+    """The log's thresholds and scores. The scores before the first round only fill the window."""
+
+    def __init__(self, thresholds: Scores, scores: Scores) -> None:
+        self.keys, self._scores = keys_of(thresholds), keys_of(scores)
+        self._lead = len(scores) - len(thresholds)
+        inputs = scores.inputs if isinstance(scores, Derived) else (scores,)
+        self._spacing = max(map(spacing, (thresholds, *inputs)))
+        self._printing = max(printing(thresholds), printing(scores))
+        # Floats get a difference wrong in proportion to the numbers that it was taken from.
+        self._sizes = abs(inputs[0].floats()[0]) if len(inputs) > 1 else None
+        if self._sizes is not None and isinstance(scores, Derived) and scores.is_scaled:
+            self._sizes = self._sizes / inputs[2].floats()[0]
+
+    def _grade(self, logged: float, due: float, t: int, size: int) -> int:
+        """Of two numbers, either of which may be one of the last `size` scores up to round t."""
+        if logged == due:
+            return EXACT
+        gap, end, scale = abs(logged - due), self._lead + t + 1, abs(due)
+        if not math.isfinite(gap):
+            return INVALID
+        if self._sizes is not None:
+            scale += self._sizes[max(end - size - 1, 0) : end].max()
+        noise = ULPS * self._spacing * scale
+        return DRIFT if gap <= noise else BORDERLINE if gap <= noise + self._printing else INVALID
+
+    def flags(self, flags: list[bool], size: int) -> Departure:
+        tally = _Tally()
+        for t, (score, limit) in enumerate(zip(self._scores[self._lead :], self.keys, strict=True)):
+            if flags[t] != (miss := score > limit or limit == -math.inf):
+                # Arithmetic on y may round a tie either way; a logged score may not be.
+                tied = score == limit and self._sizes is None and math.isfinite(score)
+                grade = self._grade(limit, score, t, size)
+                if grade == EXACT:
+                    rounded = tied and 0 < self._printing > ULPS * self._spacing * abs(score)
+                    grade = BORDERLINE if rounded else INVALID if self._sizes is None else DRIFT
+                side = "exceeds" if miss else "equals" if score == limit else "is below"
+                why = f"the score {float(score)!r} {side} the threshold {float(limit)!r}"
+                tally.add(grade, t, int(flags[t]), int(miss), why.__str__)
+        return tally.departure()
+
+    def against(
+        self, window: Window, X: Any, replay: Replay, clamped: bool, plus_one: bool
+    ) -> Departure:
+        tally, log, moved = _Tally(), replay.log, []
+        rounded = replay.fit[0] >= BORDERLINE and log.blur <= log.ceiling
+        for t, view in self._views(window, X):
+            # After the levels have gone wrong, thresholds answer to the levels that were logged.
+            follows = replay.grades[t] != INVALID
+            top, unit = (replay.tops[t], replay.level.unit) if follows else (log.tops[t], log.unit)
+            logged, due = self.keys[t], _quantile(view, top, unit, clamped, plus_one)
+            if not (grade := self._grade(logged, due, t, window.size)):
+                continue
+            unexcused, drift = grade, log.drift[t] + (len(view.keys) + ULPS) * log.spacing
+            for excuse, slack in ((DRIFT, drift), (BORDERLINE, drift + log.blur)):
+                if grade > excuse and (excuse == DRIFT or rounded):
+                    ends = (Fraction(top, unit) + Fraction(x) for x in (slack, -slack))
+                    low, high = (
+                        _quantile(view, x.numerator, x.denominator, clamped, plus_one) for x in ends
+                    )
+                    between = view.keys[bisect_left(view.keys, low) : bisect_right(view.keys, high)]
+                    best = min(
+                        self._grade(logged, x, t, window.size) for x in (low, high, *between)
+                    )
+                    grade = min(grade, max(best, excuse))
+            if grade < unexcused:
+                moved.append(t + 1)
+            why = partial(self._cause, view, logged, due, t)
+            tally.add(grade, t, given(logged), given(due), why)
+        found = tally.departure()
+        if moved and found.status != "invalid":
+            note = f"the level's error moves the rank in {len(moved)}, first in round {moved[0]}"
+            return replace(found, cause=f"{found.cause}, and {note}")
+        return found
+
+    def _views(self, window: Window, X: Any) -> Iterator[tuple[int, View]]:
+        """Each logged round that has a window."""
+        rounds = window.slide(self._scores, window.points(X, len(self._scores)))
+        return ((t, view) for t, (view, _) in enumerate(rounds, 1 - self._lead) if t >= 0)
+
+    def _cause(self, view: View, logged: float, due: float, t: int) -> str:
+        keys, size = view.keys, len(view.keys)
+        ranks = [k + 1 for k, x in enumerate(keys) if self._grade(logged, x, t, size) <= DRIFT]
+        if math.isinf(due) and math.isfinite(logged):
+            return "the threshold is finite, where the level calls for an infinite one"
+        if math.isinf(logged):
+            return "the threshold is infinite, where the level calls for a score of the window"
+        if not ranks:
+            return "it is no score of the window: it is interpolated, or the window is another"
+        due_ranks = bisect_left(keys, due) + 1, bisect_right(keys, due)
+        rank, needed = (ranks[0], due_ranks[1]) if logged > due else (ranks[-1], due_ranks[0])
+        return f"it has rank {rank} of {size} in the window, where the rule gives rank {needed}"
+
+
+def _quantile(view: View, top: int, unit: int, clamped: bool, plus_one: bool) -> float:
+    if plus_one:  # The level at which rank ceil((1 - level) n) is ceil((1 - level)(n + 1)).
+        size = len(view.keys)
+        top, unit = top * (size + 1) - unit, unit * size
+    return threshold_at(view, top, unit, clamped)

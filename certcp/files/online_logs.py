@@ -1,0 +1,93 @@
+"""Online logs and saved states, as files."""
+
+import json
+from collections.abc import Sequence
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import polars as pl
+
+from certcp.errors import InputError, brief
+from certcp.exact.covariates import LARGEST
+from certcp.exact.float_arrays import Reals
+from certcp.exact.keys import Tagged, key_of
+from certcp.exact.numbers import nearest_float, to_text
+from certcp.exact.scores import Scores
+from certcp.files.output import FilePath, replacing
+from certcp.files.sheets import Sheet
+from certcp.online import Method, Run, restore
+
+
+def read_covariates(sheet: Sheet, names: Sequence[str]) -> Reals | None:
+    if not names:
+        return None
+    rows = np.column_stack([sheet.numbers(name).floats()[0] for name in names])
+    for row, column in np.argwhere(np.abs(rows) > LARGEST)[:1]:
+        raise InputError(
+            f"{sheet.place(row)}: {brief(names[column])} must be within +-1e100; fix that row"
+        )
+    return rows
+
+
+def logged_rounds(sheet: Sheet, level: str) -> Sheet:
+    """The rows from the first that has a level. Those before it only filled the window."""
+    started = ~sheet.text(level).str.to_lowercase().is_in(["", "nan", "na", "null", "none"])
+    if not started.any():
+        raise InputError(f"{sheet.source} has no row with a {brief(level)}; check the export")
+    return sheet.where(started.cum_sum() > 0)
+
+
+def write_log(
+    stream: BinaryIO, run: Run, scores: Scores, covariates: dict[str, Reals] | None = None
+) -> None:
+    """A CSV row for each score. A number that no decimal spells is written as the nearest float."""
+    blank: list[Any] = [None] * (len(scores) - run.rounds)
+    lead = [scores.element(0)] * len(blank)
+    unit = run.level_denominator
+    levels = {top: _spelt(Fraction(top, unit)) for top in set(run.level_numerators)}
+    columns = {
+        "score": pl.Series([*map(_spelt, lead), *_spelt_all(run.scores)], dtype=pl.String),
+        **(covariates or {}),
+        "level": pl.Series(blank + [levels[x] for x in run.level_numerators], dtype=pl.String),
+        "threshold": pl.Series(blank + _spelt_all(run.thresholds), dtype=pl.String),
+        "error": pl.Series(blank + run.errors.astype(int).tolist(), dtype=pl.Int8),
+    }
+    pl.DataFrame(columns).write_csv(stream)
+
+
+def _spelt_all(values: Any) -> list[str]:
+    if values.dtype == np.float64:
+        return list(map(repr, values.tolist()))
+    return list(map(_spelt, values))
+
+
+def _spelt(value: Any) -> str:
+    key = key_of(value)
+    if not isinstance(key, Tagged):
+        return repr(key)
+    text = to_text(key.exact)
+    return repr(nearest_float(key.exact)) if "/" in text else text
+
+
+def state_bytes(method: Method) -> bytes:
+    return f"{json.dumps(method.state())}\n".encode()
+
+
+def write_state(method: Method, path: FilePath) -> None:
+    """Save an online method; an existing file stays whole if anything fails."""
+    with replacing(path) as stream:
+        stream.write(state_bytes(method))
+
+
+def read_state(path: FilePath) -> Method:
+    """The online method that was saved in this file."""
+    try:
+        return restore(json.loads(Path(path).read_bytes()))
+    except OSError as error:
+        raise InputError(f"cannot read {str(path)!r}: {error.strerror}; check the path") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except (ValueError, RecursionError):
+        raise InputError(f"{path} is not JSON; pass a saved online state") from None
