@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
 
@@ -80,7 +81,7 @@ class RunningSums:
         self._weights = weights
         floats, self._slack, self._floor = rough_weights(weights)
         with np.errstate(over="ignore"):
-            self._sums: Sequence[float] = np.cumsum(floats).data  # type: ignore[assignment]
+            self._sums: Any = np.cumsum(floats).data
         self._total = self._sums[-1] if len(floats) else 0.0
 
     @cached_property

@@ -34,40 +34,44 @@ class AdaHedge:
     def __init__(self, alpha: float, rate: float, clamped: bool) -> None:
         self._alpha, self._rate = alpha, rate
         self._anchor = 1 / (2 * max(rate, TINY) * math.sqrt(_LOG_EXPERTS)) if clamped else None
-        self.losses, self.temperature, self.discount = [0.0] * len(BANDWIDTHS), 0.0, 1.0
+        self.resume([0.0] * len(BANDWIDTHS), 0.0, 1.0)
+
+    def resume(self, losses: list[float], temperature: float, discount: float) -> list[float]:
+        """Take on this state, and give its weights."""
+        self.losses, self.temperature, self.discount = losses, temperature, discount
+        weights = [math.exp(-x / temperature) if temperature else 1.0 for x in losses]
+        self._total = math.fsum(weights)
+        return weights
 
     def learn(
         self, shares: list[int], costs: list[float], misses: list[bool], excess: float
     ) -> list[float]:
         """The next weights. `excess` is the expected miss less alpha."""
-        charges = [_KAPPA * self.discount * cost for cost in costs]
+        losses, temperature, discount = self.losses, self.temperature, self.discount
         if excess > 0:
             shrink, penalty = math.exp(-self._rate * _KAPPA * excess), _KAPPA * self._rate
-            self.discount *= shrink
-            self.temperature *= shrink
-            self.losses = [loss * shrink for loss in self.losses]
+            discount, temperature = discount * shrink, temperature * shrink
+            losses = [loss * shrink for loss in losses]
             charges = [
-                charge * shrink + penalty * (miss - self._alpha)
-                for charge, miss in zip(charges, misses, strict=True)
+                _KAPPA * discount * cost + penalty * (miss - self._alpha)
+                for cost, miss in zip(costs, misses, strict=True)
             ]
-        before, totals = math.fsum(self._weights()), list(map(add, self.losses, charges))
-        least = min(totals)
-        self.losses = [total - least for total in totals]
-        mixed = least - self.temperature * math.log(math.fsum(self._weights()) / before)
-        first, gap = not self.temperature, math.fsum(map(mul, shares, charges)) / WHOLE - mixed
-        if gap > 0 and max(charges) > min(charges):  # Equal charges leave a gap of rounding alone.
-            self.temperature += gap / _LOG_EXPERTS
+        else:
+            charges = [_KAPPA * discount * cost for cost in costs]
+        totals, first = list(map(add, losses, charges)), not temperature
+        mixed = least = min(totals)
+        losses = [total - least for total in totals]
+        if temperature:
+            total = math.fsum([math.exp(-loss / temperature) for loss in losses])
+            mixed -= temperature * math.log(total / self._total)
+        gap = math.fsum(map(mul, shares, charges)) / WHOLE - mixed
+        if gap > 0 and charges.count(charges[0]) < len(charges):  # Else the gap is only rounding.
+            temperature += gap / _LOG_EXPERTS
         if self._anchor:
-            anchor = max(self._anchor * self.discount, TINY)
-            self.temperature = min(max(self.temperature, anchor / 1.1), anchor / 0.9)
-            if first:
-                return [1.0] * len(self.losses)
-        return self._weights()
-
-    def _weights(self) -> list[float]:
-        if not (temperature := self.temperature):
-            return [1.0] * len(self.losses)
-        return [math.exp(-loss / temperature) for loss in self.losses]
+            anchor = max(self._anchor * discount, TINY)
+            temperature = min(max(temperature, anchor / 1.1), anchor / 0.9)
+        weights = self.resume(losses, temperature, discount)
+        return [1.0] * len(weights) if first and self._anchor else weights
 
 
 class OLCPHedge(OLCP):
@@ -129,8 +133,10 @@ class OLCPHedge(OLCP):
 
 def _costs(thresholds: list[float]) -> list[float]:
     """From 0 for the narrowest set to 1 for the widest, and 1 for an infinite one."""
-    halves = [x / 2 for x in thresholds]  # Their differences cannot overflow.
-    finite = list(filter(math.isfinite, halves)) or [0.0]
-    least = min(finite)
-    span = max(max(finite) - least, _LEAST_RANGE / 2)
-    return [(x - least) / span if math.isfinite(x) else 1.0 for x in halves]
+    least, most = min(thresholds), max(thresholds)
+    if most - least < math.inf:
+        span = max(most - least, _LEAST_RANGE)
+        return [(x - least) / span for x in thresholds]
+    finite = [x / 2 for x in thresholds if math.isfinite(x)]  # Halved, so the range is finite too.
+    costs = iter(_costs(finite) if finite else ())
+    return [next(costs) if math.isfinite(x) else 1.0 for x in thresholds]

@@ -51,14 +51,16 @@ class Level:
         self.gains = int(step * alpha * unit), int(step * (alpha - 1) * unit)
         self.lower = self.upper = 0
 
-    def update(self, miss: bool) -> None:
-        top = self.top + self.gains[miss]
-        if self.projected:
-            if top < 0:
-                self.lower, top = self.lower - top, 0
-            elif top > self.unit:
-                self.upper, top = self.upper + top - self.unit, self.unit
-        self.top = top
+    def update(self, miss: bool) -> int:
+        """Take one step, and say how far projection then moved `top`."""
+        self.top = top = self.top + self.gains[miss]
+        if not self.projected or 0 <= top <= self.unit:
+            return 0
+        if top < 0:
+            self.lower, self.top = self.lower - top, 0
+        else:
+            self.upper, self.top = self.upper + top - self.unit, self.unit
+        return self.top - top
 
     def totals(self) -> Totals:
         return Totals(*(Fraction(x, self.unit) for x in (self.top, self.lower, self.upper)))
@@ -87,13 +89,12 @@ class Experts:
     def update(self, misses: Sequence[bool], weights: Sequence[float]) -> None:
         """Move each level by its own miss, then take probabilities in proportion to `weights`."""
         shares = whole_shares(weights)
-        for k, expert in enumerate(self.levels):
-            lower, upper = expert.lower, expert.upper
-            expert.update(misses[k])
-            if self.tallied and not 0 < expert.top < self.unit:
-                self.lower += self.shares[k] * self._factors[k] * (expert.lower - lower)
-                self.upper += self.shares[k] * self._factors[k] * (expert.upper - upper)
+        moves = list(map(Level.update, self.levels, misses))
         if self.tallied:
+            if any(moves):
+                terms = list(map(mul, map(mul, self.shares, self._factors), moves))
+                self.lower += sum(term for term in terms if term > 0)
+                self.upper -= sum(term for term in terms if term < 0)
             self.expected += sum(map(mul, self.shares, misses))
             self.switching += self._weighted(list(map(sub, shares, self.shares)))
         self.shares = shares

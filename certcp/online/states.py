@@ -85,11 +85,12 @@ def _restored(state: Mapping[str, Any]) -> Method:
         for name in _TALLIES:
             setattr(experts, name, int(saved[name]))
     if isinstance(method, OLCPHedge):
-        hedge, saved = method._hedge, state["hedge"]
+        saved = state["hedge"]
         numbers = list(map(float, [saved["temperature"], saved["discount"], *saved["losses"]]))
-        hedge.temperature, hedge.discount, *hedge.losses = numbers
-        usable = all(0 <= x < math.inf for x in numbers) and len(hedge.losses) == len(BANDWIDTHS)
-        _require(usable and min(hedge.losses) == 0, "the experts' losses are out of range")
+        temperature, discount, *losses = numbers
+        usable = all(0 <= x < math.inf for x in numbers) and len(losses) == len(BANDWIDTHS)
+        _require(usable and min(losses) == 0, "the experts' losses are out of range")
+        method._hedge.resume(losses, temperature, discount)
         method._draw()
     account = method.account
     misses = account.misses if account.expected_misses is None else account.expected_misses

@@ -98,14 +98,16 @@ class KernelView:
         self.keys, self._weights, self._sums, self._first = keys, weights, sums, first
 
     def place(self, top: int, bottom: int, kernel: int) -> int:
-        size, row = len(self.keys), self._first + kernel
-        start = row * size
+        size = len(self.keys)
+        start = (self._first + kernel) * size
         total = self._sums[start + size - 1]
         if total < NEGLIGIBLE:
             return (top * size - 1) // bottom
         goal = top / bottom * total
         place = float_reach(self._sums, start, start + size, goal, goal * sum_slack(size) + TINY)
-        return binary_reach(self._weights[row], top, bottom) if place is None else place
+        if place is None:
+            return binary_reach(self._weights.ravel()[start : start + size], top, bottom)
+        return place
 
 
 class KernelWindow(Window):
@@ -119,7 +121,7 @@ class KernelWindow(Window):
         self.bandwidth, self._multiples = bandwidth, multiples
         self._serials, self._seen = array("q"), 0  # When each of `keys` arrived.
         self._columns, self._end = np.empty((0, 0)), 0  # The window's covariates stop at `_end`.
-        self._rates = np.empty(0)
+        self._rates: Any = None
 
     def point(self, x: Any) -> list[float]:
         point = covariate_row(x)
@@ -134,8 +136,10 @@ class KernelWindow(Window):
 
     def view(self, point: Any) -> View:
         order = np.frombuffer(self._serials, np.int64) - (self._seen - len(self.keys))
-        weights = self._weights(self._held() - np.array(point)[:, None], order)
-        return KernelView(self.keys, weights, weights.cumsum(axis=-1).ravel().data, 0)
+        held = self._held()
+        differences = held[0] - point[0] if len(point) == 1 else held - np.array(point)[:, None]
+        weights = self._weights(differences, order)
+        return KernelView(self.keys, weights, np.add.accumulate(weights, -1).ravel().data, 0)
 
     def push(self, key: float, point: Any) -> None:
         self._reserve(len(point), 1)
@@ -173,22 +177,28 @@ class KernelWindow(Window):
         shifts = np.arange(rounds)[:, None] * (size - 1) - oldest  # Into the flattened block.
         order = np.frombuffer(serials, np.int64).reshape(rounds, size) + shifts
         differences = np.subtract(windows, points[:, :, None], order="C")
-        weights = self._weights(differences, order[:, None, :]).reshape(-1, size)
-        sums, kernels = weights.cumsum(axis=-1).ravel().data, len(self._multiples)
+        weights = self._weights(differences, order[:, None, :])
+        sums, kernels = np.add.accumulate(weights, -1).ravel().data, len(self._multiples)
         for row, key in enumerate(keys):
             yield KernelView(ordered[row], weights, sums, row * kernels), key
 
     @np.errstate(under="ignore")
     def _weights(self, differences: Reals, order: Any) -> Reals:
-        """From (..., covariate, case) in order of arrival to (..., kernel, case) by score."""
-        size = differences.shape[-1]
-        centred = differences - np.add.reduce(differences, axis=-1, keepdims=True) / size
+        """From (..., covariate, case) in order of arrival to (..., kernel, case) by score.
+
+        An axis of length 1 may be left out, since NumPy takes long to broadcast a short array.
+        """
+        size, stacked = float(differences.shape[-1]), differences.ndim > 1
+        centred = differences - np.add.reduce(differences, -1, keepdims=stacked) / size
         centred *= centred
-        variance = np.add.reduce(centred, axis=-1, keepdims=True) / size
-        variance[variance < NEGLIGIBLE**2] = 1.0
+        variance: Any = np.add.reduce(centred, -1, keepdims=stacked) / size
+        if stacked:
+            variance[variance < NEGLIGIBLE**2] = 1.0
+        elif variance < NEGLIGIBLE**2:
+            variance = 1.0
         differences *= differences
         differences /= variance
-        squares = differences if differences.shape[-2] == 1 else np.add.reduce(differences, -2)
+        squares = np.add.reduce(differences, -2) if len(self._columns) > 1 else differences
         exponents = np.sqrt(squares.take(order)) * self._rates
         weights: Reals = np.exp(exponents, out=exponents)
         return weights
@@ -206,7 +216,8 @@ class KernelWindow(Window):
             columns[:, :size] = self._held()
         else:
             self.bandwidth = self.bandwidth or default_bandwidth(width, self.size)
-            self._rates = -1 / (self.bandwidth * np.array(self._multiples)[:, None])
+            rates = [-1 / (self.bandwidth * multiple) for multiple in self._multiples]
+            self._rates = np.array(rates)[:, None] if len(rates) > 1 else rates[0]
         self._columns, self._end = columns, size
 
     def _insert(self, key: float) -> None:

@@ -23,7 +23,7 @@ PUBLISHED = {  # Coverage and mean width.
 
 def simulate(name, seed):
     """(x, y, prediction) for the online rounds of one repetition."""
-    series = np.random.default_rng([ord(name), seed]).standard_normal(LENGTH + 1)
+    series = np.random.RandomState(seed).standard_normal(LENGTH + 1)
     for t in range(1, LENGTH + 1):
         x = series[t - 1]
         slope = 0.5 if name != "C" else 0.8 if t <= CHANGE else -0.8
