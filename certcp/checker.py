@@ -651,6 +651,51 @@ def audit(claim: Fields, grouped: bool) -> list[str]:
     return [*words, f"{meaning}.", claim.terms(rule.delta is not None, str(accept))]
 
 
+def online_run(claim: Fields) -> list[str]:
+    """Proofs: aci-bound, projected-identity."""
+    scores, limits = (
+        [claim.number(x, name) for x in claim.items(name)] for name in ("scores", "thresholds")
+    )
+    usable = 0 < len(scores) == len(limits) and -math.inf not in scores
+    require(usable, "each of one or more rounds needs a threshold and a score above -inf", Rejected)
+    stated: dict[str, Any] = {name: claim.whole(name) for name in ("misses", "infinite", "empty")}
+    update = claim.take("update")
+    require(update in ("unprojected", "projected", "none"), "the update is unknown", Rejected)
+    if update != "none":
+        alpha, step = claim.level("alpha"), claim.probability("step")
+        names = ["first_level", "next_level", "lower", "upper"] + ["bound"] * (
+            update != "projected"
+        )
+        stated |= {name: claim.number(claim.take(name), name) for name in names}
+        level = first = stated.pop("first_level")
+        require(step > 0 and -step <= first <= 1 + step, "no run has this step and level", Rejected)
+    claim.fixed("accept_rule", ACCEPT_RULE)
+    claim.fixed("assumption", "none")
+    claim.finish()
+    misses = [score > limit for score, limit in zip(scores, limits, strict=True)]
+    found: dict[str, Any] = {"misses": sum(misses), "lower": 0, "upper": 0}
+    found |= {"infinite": limits.count(math.inf), "empty": limits.count(-math.inf)}
+    words = [f"Of {len(scores)} rounds, {sum(misses)} have a score above their threshold."]
+    if update != "none":
+        gains = step * alpha, step * (alpha - 1)
+        for t, (miss, limit) in enumerate(zip(misses, limits, strict=True), 1):
+            due = limit if 0 <= level < 1 else math.inf if level < 0 else -math.inf
+            require(update == "projected" or limit == due, f"round {t} needs the threshold {due}")
+            level += gains[miss]
+            if update == "projected" and not 0 <= level <= 1:
+                found["lower" if level < 0 else "upper"] += max(-level, level - 1)
+                level = int(level > 1)
+        found |= {"next_level": level, "bound": (max(first, 1 - first) + step) / step / len(scores)}
+        terms = claim.words("alpha", "step", "first_level", "next_level", "lower", "upper")
+        words.append(f"The {update} level follows these misses: {terms}.")
+    for name, value in stated.items():
+        require(value == found[name], f"the rounds do not give {claim.words(name)}")
+    bound = (
+        f"On any stream, this rule keeps the miss rate within {claim.given.get('bound')} of alpha."
+    )
+    return [*words, bound if "bound" in stated else "No bound on the miss rate is claimed."]
+
+
 KINDS: dict[str, Callable[[Fields], list[str]]] = {
     "rank": rank,
     "min_size": min_size,
@@ -660,6 +705,7 @@ KINDS: dict[str, Callable[[Fields], list[str]]] = {
     "size_table": lambda claim: table(claim, size_column, Rule.least_size),
     "audit": lambda claim: audit(claim, grouped=False),
     "group_audit": lambda claim: audit(claim, grouped=True),
+    "online_run": online_run,
 }
 
 

@@ -5,6 +5,7 @@ from .claims import plan_size as plan_size
 from .claims import rank as rank
 from .documents import Certificate as Certificate
 from .documents import to_bytes as to_bytes
+from .online_claims import online_run as online_run
 from .table_claims import rank_table as rank_table
 from .table_claims import size_table as size_table
 from .table_claims import table as table

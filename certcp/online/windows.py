@@ -188,7 +188,8 @@ class KernelWindow(Window):
 
         An axis of length 1 may be left out, since NumPy takes long to broadcast a short array.
         """
-        size, stacked = float(differences.shape[-1]), differences.ndim > 1
+        size = float(differences.shape[-1])
+        stacked: Any = differences.ndim > 1
         centred = differences - np.add.reduce(differences, -1, keepdims=stacked) / size
         centred *= centred
         variance: Any = np.add.reduce(centred, -1, keepdims=stacked) / size

@@ -20,7 +20,7 @@ _VERDICTS = {
 }
 _CHECKS = {
     "levels": ("Levels", "every level follows the update", ""),
-    "thresholds": ("Thresholds", "every threshold is its window's quantile", "the window's size"),
+    "thresholds": ("Thresholds", "every threshold is its window's quantile", "the window's size and its scores"),
     "errors": ("Flags", "every flag is score > threshold", "thresholds and scores"),
 }
 
@@ -68,7 +68,7 @@ def log_answer(audit: OnlineAudit, place: Callable[[int], str]) -> Answer:
         ("Missed", _seen(audit.misses, audit.rounds)),
     ]
     scalars = ("verdict", "first_round", "alpha", "step", "projected", "rounds", "misses")
-    scalars_too = ("guaranteed", "bound", "reason", "lower", "upper")
+    scalars_too = ("unchecked", "guaranteed", "bound", "reason", "lower", "upper")
     record = {name: _json(getattr(audit, name)) for name in (*scalars, *scalars_too)}
     for name, (label, holds, needs) in _CHECKS.items():
         found = audit.departures.get(name)
@@ -76,6 +76,9 @@ def log_answer(audit: OnlineAudit, place: Callable[[int], str]) -> Answer:
         facts.append(
             (label, _words(found, holds, place) if found else f"not checked without {needs}")
         )
+    if audit.thresholds and audit.unchecked:
+        why = "since the log does not hold their windows"
+        facts.append(("Not checked", f"the thresholds up to round {audit.unchecked}, {why}"))
     if audit.projected:
         moves = f"added {_short(audit.lower)} at 0 and took off {_short(audit.upper)} at 1"
         facts.append(("Projection", moves))

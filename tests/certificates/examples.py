@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from certcp import audit_groups, audit_threshold, certificates, certify_audit
+from certcp import audit_groups, audit_threshold, certificates, certify_audit, online
 
 FIXTURES = Path(__file__).parent / "fixtures"
+STREAM = [1, 2.5, "10/3", 4, 5, *[1] * 18]
 
 # An example gives a certificate, or a certificate and the CSV file that is stored beside it.
 EXAMPLES = {
@@ -32,5 +33,12 @@ EXAMPLES = {
     ),
     "group_audit": lambda: certify_audit(
         audit_groups(range(9), list("aaaaaaabb"), 7, "0.25", higher_is_better=True)
+    ),
+    "online_run": lambda: certificates.online_run(online.ACI("0.2", "0.5", 3).run(STREAM)),
+    "online_run_projected": lambda: certificates.online_run(
+        online.ACI("0.2", "0.5", 3, projected=True).run(STREAM)
+    ),
+    "online_run_mixture": lambda: certificates.online_run(
+        online.DtACI("0.2", "0.5", 3, projected=True).run([1, 2, 3, 0])
     ),
 }

@@ -66,11 +66,13 @@ def audit_online(
     if projected is None and reached:
         replay = min(replay, Replay(log, True), key=lambda x: x.fit)
         projected = replay.level.projected
-    checked = flagged = None
+    checked, flagged, blind = None, None, len(flags)
     if limits is not None:
         flagged = limits.flags(flags, past.size if past else len(flags))
         if past is not None:
-            checked = limits.against(past, X, replay, bool(projected), plus_one)
+            blind = limits.blind_rounds(past.size, log.first == log.alpha)
+            if blind < len(flags):
+                checked = limits.against(past, X, replay, bool(projected), plus_one, blind)
     obstacle = _obstacle(replay, flagged)
     _, lower, upper, *_ = replay.level.totals()
     return OnlineAudit(
@@ -81,6 +83,7 @@ def audit_online(
         misses=sum(flags),
         levels=replay.departure(),
         thresholds=checked,
+        unchecked=blind,
         errors=flagged,
         bound=None if obstacle else miss_rate_bound(log.step, log.first, len(flags)),
         reason=obstacle or _assurance(reached, flagged),

@@ -80,7 +80,7 @@ class Replay:
 
         def always(expected: Reals) -> bool:
             """Wherever no projection can have hidden the move."""
-            inside = (levels[1:] > 0) & (levels[1:] < 1)
+            inside = (levels[1:] != 0) & (levels[1:] != 1)
             return bool(inside[t - 1] and (np.abs(moves - expected) <= slack)[inside].all())
 
         move, due = moves[t - 1], step * (alpha - flags[t - 1])

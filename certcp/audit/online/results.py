@@ -39,6 +39,8 @@ class OnlineAudit:
     misses: int
     levels: Departure
     thresholds: Departure | None
+    unchecked: int
+    """How many of the first thresholds go unchecked, because their window is not known."""
     errors: Departure | None
     bound: Fraction | None
     """The guarantee on |misses / rounds - alpha|, if it applies."""

@@ -81,12 +81,18 @@ class LoggedThresholds:
                 tally.add(grade, t, int(flags[t]), int(miss), why.__str__)
         return tally.departure()
 
+    def blind_rounds(self, size: int, at_start: bool) -> int:
+        """How many of the first rounds had scores in their window that the log does not hold."""
+        if self._lead:
+            return 0
+        return 1 if at_start and self.keys[0] == math.inf else min(size, len(self.keys))
+
     def against(
-        self, window: Window, X: Any, replay: Replay, clamped: bool, plus_one: bool
+        self, window: Window, X: Any, replay: Replay, clamped: bool, plus_one: bool, blind: int
     ) -> Departure:
         tally, log, moved = _Tally(), replay.log, []
         rounded = replay.fit[0] >= BORDERLINE and log.blur <= log.ceiling
-        for t, view in self._views(window, X):
+        for t, view in self._views(window, X, blind):
             # After the levels have gone wrong, thresholds answer to the levels that were logged.
             follows = replay.grades[t] != INVALID
             top, unit = (replay.tops[t], replay.level.unit) if follows else (log.tops[t], log.unit)
@@ -115,10 +121,10 @@ class LoggedThresholds:
             return replace(found, cause=f"{found.cause}, and {note}")
         return found
 
-    def _views(self, window: Window, X: Any) -> Iterator[tuple[int, View]]:
-        """Each logged round that has a window."""
+    def _views(self, window: Window, X: Any, blind: int) -> Iterator[tuple[int, View]]:
+        """Each logged round whose window is known."""
         rounds = window.slide(self._scores, window.points(X, len(self._scores)))
-        return ((t, view) for t, (view, _) in enumerate(rounds, 1 - self._lead) if t >= 0)
+        return ((t, view) for t, (view, _) in enumerate(rounds, 1 - self._lead) if t >= blind)
 
     def _cause(self, view: View, logged: float, due: float, t: int) -> str:
         keys, size = view.keys, len(view.keys)

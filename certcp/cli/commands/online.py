@@ -7,7 +7,9 @@ from typing import Any
 import click
 import numpy as np
 
+from certcp import certificates
 from certcp.audit.online import audit_online
+from certcp.cli.certifying import certificate_option, certifying
 from certcp.cli.file_options import reading_options
 from certcp.cli.options import json_option, read_alpha
 from certcp.cli.printing import progress_bar, show
@@ -66,6 +68,7 @@ def _rule_options(function: Callable[..., Any]) -> Callable[..., Any]:
 @click.option("--resume", metavar="FILE", help="Go on from a saved state, with its settings.")
 @click.option("--save", metavar="FILE", help="Save the state after the last row.")
 @click.option("-o", "--output", metavar="FILE", help="Write the log of every round, as CSV.")
+@certificate_option
 @score_options
 @reading_options
 @html_option
@@ -76,6 +79,7 @@ def run(
     resume: str | None,
     save: str | None,
     output: str | None,
+    certificate: str | None,
     columns: Columns,
     where: list[tuple[str, str]],
     reading: Reading,
@@ -105,6 +109,8 @@ def run(
     with ExitStack() as files:  # The state goes in place last, so a failed run can be repeated.
         if save is not None:
             files.enter_context(replacing(save)).write(state_bytes(method))
+        issue = lambda: certificates.online_run(result)  # noqa: E731
+        files.enter_context(certifying(certificate, issue, file, resume, save, output, html))
         if output is not None:
             covariates = {} if X is None else {f"x{j}": cells for j, cells in enumerate(X.T, 1)}
             write_log(files.enter_context(replacing(output)), result, scores, covariates)

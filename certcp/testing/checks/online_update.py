@@ -1,0 +1,105 @@
+"""One step of ACI's level."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from itertools import product
+from typing import Any
+
+from certcp.errors import InputError
+from certcp.exact.numbers import nearest_float
+from certcp.testing.levels import COMMON, allowed, fractions
+from certcp.testing.model import Check, Fault, Probe, Suspect, Trial
+from certcp.testing.options import LevelOptions
+from certcp.testing.values import Answer, literal
+
+_NOISE = 2.0**-48
+_STEPS = fractions(".01 .005 .05 .5")
+
+
+class UpdateProbe(Probe):
+    size = 1
+
+    def __init__(self, level: Fraction, error: int, alpha: Fraction, step: Fraction) -> None:
+        self.expected = float(level + step * (alpha - error))
+        self.arguments = {
+            "level": float(level),
+            "error": error,
+            "alpha": float(alpha),
+            "step": float(step),
+        }
+
+    def judge(self, answer: Answer) -> Fault | None:
+        if _near(answer, self.expected):
+            return None
+        cost = "the level no longer counts the misses, so the long-run bound does not hold."
+        return Fault("invalid", cost)
+
+    def test_code(self, function: str) -> str:
+        return f"assert abs({self.call_code(function)} - {literal(self.expected)}) <= {_NOISE!r}"
+
+
+def _near(answer: Answer, value: float) -> bool:
+    return abs(nearest_float(answer) - value) <= _NOISE
+
+
+def _probes(options: LevelOptions) -> Iterator[UpdateProbe]:
+    if options.confidence:
+        raise InputError("this check passes alpha and its level; convert them in a wrapper")
+    for alpha, step, error in product(allowed(options, COMMON[:4]), _STEPS, (1, 0)):
+        edges = (step * (1 - alpha) / 2, -step * alpha / 2, 1 - step * alpha / 2)
+        for level in (alpha, *fractions("3/7 0 1"), *edges, 1 + step * alpha / 2):
+            if not ((level < 0 and error) or (level >= 1 and not error)):  # Those cannot happen.
+                yield UpdateProbe(level, error, alpha, step)
+
+
+def _gives(rule: Callable[..., float]) -> Callable[[Trial[Any]], bool | None]:
+    def fits(trial: Trial[Any]) -> bool | None:
+        wrong = rule(*trial.probe.arguments.values())
+        inside = 0 < wrong < 1 and not _near(wrong, trial.probe.expected)
+        return _near(trial.answer, wrong) if inside else None
+
+    return fits
+
+
+def _projected(trial: Trial[Any]) -> bool | None:
+    """Moved towards the middle, from near either end."""
+    due = trial.probe.expected
+    inward = due < trial.answer <= 0.01 or 0.99 <= trial.answer < due
+    return (trial.fault is not None and inward) or None
+
+
+CHECK = Check(
+    name="online_update",
+    contract="fn(level, error, alpha, step) returns level + step (alpha - error) to within 2^-48, "
+    "even outside [0, 1]. The error is 1 for a miss, and otherwise 0.",
+    options=LevelOptions,
+    probes=_probes,
+    suspects=[
+        Suspect(
+            "sign",
+            "The level moves the wrong way: it must fall after a miss.",
+            _gives(lambda level, error, alpha, step: level - step * (alpha - error)),
+        ),
+        Suspect(
+            "coverage",
+            "The update aims at 1 - alpha misses, in place of alpha.",
+            _gives(lambda level, error, alpha, step: level + step * (1 - alpha - error)),
+        ),
+        Suspect(
+            "flag",
+            "The flag is read as a cover, where it marks a miss.",
+            _gives(lambda level, error, alpha, step: level + step * (alpha - 1 + error)),
+        ),
+        Suspect(
+            "memoryless",
+            "Each step starts from alpha, not from the last level.",
+            _gives(lambda level, error, alpha, step: alpha + step * (alpha - error)),
+        ),
+        Suspect(
+            "projected",
+            "The level is clipped, which forgets misses: a rising stream is then never covered. "
+            "Let it leave [0, 1], and return an infinite threshold there.",
+            _projected,
+        ),
+    ],
+)

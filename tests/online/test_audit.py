@@ -1,0 +1,174 @@
+"""The audit of a log, against a float implementation with faults planted in it."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from certcp import InputError
+from certcp.audit.online import audit_online
+from certcp.online import ACI, OLCP, DtACI, OLCPHedge
+from tests.online import slow
+
+SCORES, X = slow.stream(400)
+
+
+def rank_rule(past, level, more=0):
+    k = math.ceil((1 - level) * (len(past) + more))
+    return math.inf if k > len(past) else past[k - 1] if k > 0 else -math.inf
+
+
+def clamped_rule(past, level):
+    return min(max(rank_rule(past, level), past[0]), past[-1])
+
+
+def float_log(
+    move=lambda a, e, t: a + 0.05 * (0.1 - e),
+    limit=rank_rule,
+    miss=lambda s, q: s > q,
+    scores=SCORES,
+    window=40,
+):
+    level, entries = 0.1, []
+    for t in range(1, len(scores)):
+        threshold = limit(sorted(scores[max(t - window, 0) : t]), level)
+        entries.append((level, threshold, error := int(miss(scores[t], threshold))))
+        level = move(level, error, t)
+    levels, thresholds, errors = map(list, zip(*entries, strict=True))
+    return {"levels": levels, "errors": errors, "thresholds": thresholds, "scores": scores}
+
+
+def audit(log, **options):
+    return audit_online(**{"alpha": 0.1, "step": 0.05, "window": 40} | log | options)
+
+
+@pytest.mark.parametrize("projected", [False, True])
+@pytest.mark.parametrize("kind", [ACI, OLCP])
+def test_certcps_own_logs_are_exact(kind, projected):
+    run = kind(0.1, 0.05, 40, projected=projected).run(SCORES, X)
+    log = {"levels": run.levels, "errors": run.errors, "thresholds": run.thresholds}
+    found = audit(log, scores=SCORES, X=X if kind is OLCP else None)
+    assert (found.verdict, found.projected, found.first_round) == ("exact", projected, None)
+    assert (found.bound, found.lower, found.misses) == (run.bound, run.lower, run.misses)
+    if kind is OLCP:
+        assert audit(log, scores=SCORES, X=X, bandwidth=3).thresholds.status == "invalid"
+
+
+@pytest.mark.parametrize("kind", [DtACI, OLCPHedge])
+def test_the_guarantee_needs_no_window(kind):
+    run = kind(0.1, 0.05, 40).run(SCORES, X)
+    found = audit_online(
+        run.levels, run.errors, 0.1, 0.05, thresholds=run.thresholds, scores=SCORES
+    )
+    assert (found.verdict, found.bound, found.thresholds) == ("exact", run.bound, None)
+
+
+def test_float_drift_passes_even_where_it_moves_the_rank():
+    found = audit(float_log(lambda a, e, t: a + 0.05 * (0.1 - e) - 2e-17))
+    assert found
+    assert (found.verdict, found.thresholds.status, found.guaranteed) == ("drift", "drift", True)
+    assert "moves the rank" in found.thresholds.cause
+
+
+def test_single_precision_is_drift_too():
+    log = float_log(lambda a, e, t: np.float32(a) + np.float32(0.05) * (np.float32(0.1) - e))
+    for levels in (np.array(log["levels"], np.float32), list(map(str, log["levels"]))):
+        assert audit(log, levels=levels).verdict == "drift"
+
+
+def test_rounded_printing_is_borderline():
+    log = float_log(lambda a, e, t: a + (0.1 - e) / 70)
+    printed = {x: [f"{value:.5f}" for value in log[x]] for x in ("levels", "thresholds")}
+    found = audit(log | printed, step="1/70")
+    assert (found.levels.status, found.thresholds.status) == ("borderline", "borderline")
+    printed["levels"][200] = f"{log['levels'][200] + 0.0001:.5f}"
+    assert audit(log | printed, step="1/70").first_round == 201
+
+
+@pytest.mark.parametrize(
+    ("move", "first", "cause"),
+    [
+        (lambda a, e, t: a - 0.05 * (0.1 - e), 2, "wrong way"),
+        (lambda a, e, t: a + 0.05 * (0.9 - e), 2, "1 - alpha"),
+        (lambda a, e, t: a + 0.05 * (e - 0.9), 2, "mark covered"),
+        (lambda a, e, t: a + 0.05000001 * (0.1 - e), 2, "a step of 0.05000001"),
+        (lambda a, e, t: a, 2, "does not move"),
+        (lambda a, e, t: a if t == 99 else a + 0.05 * (0.1 - e), 100, "does not move"),
+        (lambda a, e, t: 0.1 if t == 99 else a + 0.05 * (0.1 - e), 100, "restart"),
+        (lambda a, e, t: a + 0.05 * (0.1 - e) + 1e-9 * (t == 300), 301, "the level moves by"),
+    ],
+)
+def test_a_wrong_update_is_named_at_its_first_round(move, first, cause):
+    found = audit(float_log(move))
+    assert (found.verdict, found.first_round, found.guaranteed) == ("invalid", first, False)
+    assert cause in found.levels.cause
+    assert found.thresholds.status != "invalid"
+
+
+def test_levels_logged_after_their_update_are_recognised():
+    log = float_log()
+    assert (
+        "after its round"
+        in audit_online(log["levels"][1:], log["errors"][:-1], 0.1, 0.05).levels.cause
+    )
+
+
+def test_projection_passes_but_guarantees_nothing():
+    log = float_log(lambda a, e, t: max(a + 0.05 * (0.1 - e), 0), clamped_rule, scores=range(99))
+    found = audit(log)
+    assert (found.passed, found.projected, found.guaranteed) == (True, True, False)
+    assert found.lower == Fraction(45, 1000) * 98 - Fraction(1, 10)
+    assert audit(log, projected=False).first_round == 4
+
+
+def test_a_clamped_threshold_voids_the_guarantee():
+    log = float_log(limit=clamped_rule, scores=range(99))
+    found = audit(log)
+    assert (found.levels.status, found.first_round, found.guaranteed) == ("drift", 4, False)
+    assert "round 4 misses" in audit_online(log["levels"], log["errors"], 0.1, 0.05).reason
+
+
+def test_a_wrong_quantile_fails_but_keeps_the_guarantee():
+    def interpolated(past, level):
+        return np.quantile(past, 1 - level) if level >= 0 else math.inf
+
+    plus_one = float_log(limit=lambda past, level: rank_rule(past, level, 1))
+    for log in (float_log(limit=interpolated), float_log(window=41), plus_one):
+        found = audit(log)
+        assert (found.thresholds.status, found.guaranteed) == ("invalid", True)
+    assert audit(float_log(window=41)).first_round > 40
+    assert audit(plus_one, plus_one=True).passed
+
+
+def test_a_wrong_flag_is_found():
+    found = audit(float_log(miss=lambda s, q: s >= q, scores=[3] * 50))
+    assert (found.errors.status, found.first_round, found.guaranteed) == ("invalid", 1, False)
+    assert audit(float_log(miss=lambda s, q: s > q and s != SCORES[200])).first_round == 200
+
+
+def test_a_log_may_start_in_the_middle():
+    tail = {name: column[150:] for name, column in float_log().items()}
+    for scores, unchecked in ((SCORES, 0), (SCORES[151:], 40)):
+        found = audit(tail, scores=scores)
+        assert (found.passed, found.unchecked) == (True, unchecked)
+    tail["thresholds"][40] = 1e9
+    assert audit(tail, scores=SCORES[151:]).thresholds.round == 41
+    assert audit(tail, scores=SCORES[151:], window=300).thresholds is None
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"errors": [2] * 399}, "no flag"),
+        ({"errors": [1]}, "399 levels and 1 errors"),
+        ({"levels": [math.inf] * 399}, "infinite"),
+        ({"scores": [1]}, "1 scores"),
+        ({"scores": None}, "pass both"),
+        ({"window": None, "X": X}, "size of the window"),
+        ({"bandwidth": 1}, "covariates"),
+    ],
+)
+def test_bad_input(change, words):
+    with pytest.raises(InputError, match=words):
+        audit(float_log(), **change)

@@ -1,0 +1,76 @@
+"""Saved states: those of earlier releases still open, and damaged ones are refused."""
+
+import json
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+
+from certcp import InputError
+from certcp.files.online_logs import read_state, write_state
+from certcp.online import ACI, OLCP, DtACI, OLCPHedge, restore
+
+STORED = Path(__file__).parent / "states"
+"""A stored file is never changed or removed. Each was saved after the first 40 cases below."""
+SCORES = [Fraction(t * 37 % 101, 3) if t % 5 == 0 else t * 37 % 101 / 8 + t for t in range(80)]
+X = [[t * 17 % 23 / 4, t % 3] for t in range(80)]
+CASES = [(kind, rule) for kind in (ACI, DtACI, OLCP, OLCPHedge) for rule in (False, True)]
+
+
+def fresh(kind, projected, cases=0):
+    method = kind("0.1", "1/15", 8, projected=projected)
+    method.run(SCORES[:cases], X[:cases])
+    return method
+
+
+def stored(kind, projected):
+    return STORED / "v1" / f"{kind.__name__.lower()}{'_projected' * projected}.json"
+
+
+@pytest.mark.parametrize(("kind", "projected"), CASES)
+def test_a_stored_state_goes_on_as_an_unbroken_run(kind, projected):
+    method, whole = read_state(stored(kind, projected)), fresh(kind, projected).run(SCORES, X)
+    assert method.run(SCORES[40:], X[40:]).thresholds.tolist() == whole.thresholds[39:].tolist()
+    assert (method.account.rounds, method.account.misses) == (79, whole.misses)
+
+
+@pytest.mark.parametrize(("kind", "projected"), CASES)
+@pytest.mark.parametrize("cases", [0, 1, 2, 5, 33])
+def test_saving_loses_nothing(kind, projected, cases, tmp_path):
+    write_state(fresh(kind, projected, cases), tmp_path / "state.json")
+    method = read_state(tmp_path / "state.json")
+    method.run(SCORES[cases:], X[cases:])
+    assert method.state() == fresh(kind, projected, 80).state()
+
+
+def places(value, path=()):
+    yield path
+    if isinstance(value, dict | list):
+        for key in value if isinstance(value, dict) else range(len(value))[:1]:
+            yield from places(value[key], (*path, key))
+
+
+def test_any_missing_or_mistyped_part_is_refused():
+    text = stored(OLCPHedge, True).read_text()
+    for *path, last in list(places(json.loads(text)))[1:]:
+        for spoil in (lambda x, key: x.pop(key), lambda x, key: x.__setitem__(key, {"a": "b"})):
+            part = state = json.loads(text)
+            for key in path:
+                part = part[key]
+            spoil(part, last)
+            with pytest.raises(InputError, match=r"saved (online )?state"):
+                restore(state)
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"version": 2}, "upgrade certcp"),
+        ({"level": {"value": "7", "lower": "0", "upper": "0"}}, "cannot be reached"),
+        ({"level": {"value": "1/2", "lower": "0", "upper": "0"}}, "does not follow"),
+        ({"scores": ["nan"] * 8}, "not a number"),
+    ],
+)
+def test_a_state_that_no_run_could_have_left_is_refused(change, words):
+    with pytest.raises(InputError, match=words):
+        restore(json.loads(stored(ACI, False).read_text()) | change)

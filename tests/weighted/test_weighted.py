@@ -1,0 +1,121 @@
+"""Weighted and localized thresholds against their definitions, in fractions."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import certcp
+from certcp import InputError, weighted
+from tests.online import slow
+
+WEIGHTS = st.sampled_from(
+    [0, 1, 2, 0.05, 0.1, 0.15, 1 / 3, 1e-17, 5e-324, 1e308, Fraction(1, 3), "1e-400"]
+)
+SCORES = st.sampled_from([-math.inf, -1, 0, 0.1, 2, 2**53, 2**53 + 1, Fraction(1, 3), math.inf])
+LEVELS = st.integers(1, 19).map(lambda k: Fraction(k, 20))
+
+
+def exact(number):
+    return Fraction(str(number))
+
+
+@given(st.lists(st.tuples(SCORES, WEIGHTS), max_size=8), WEIGHTS, LEVELS)
+def test_the_threshold_is_the_definition(pairs, own, alpha):
+    scores, weights = [x for x, _ in pairs], [x for _, x in pairs]
+    masses = list(map(exact, [*weights, own]))
+    if not any(masses):
+        with pytest.raises(InputError, match="add up to 0"):
+            weighted.threshold(scores, weights, alpha, test_weight=own)
+        return
+    due = slow.quantile([*scores, math.inf], masses, 1 - alpha)
+    assert weighted.threshold(scores, weights, alpha, test_weight=own) == due
+    assert weighted.thresholds(scores, weights, alpha, test_weights=[own]).tolist() == [due]
+
+
+@pytest.mark.parametrize("kind", [np.float16, np.float32, np.float64])
+def test_equal_weights_give_the_split_threshold(kind):
+    for n in range(60):
+        scores, weights = np.arange(n)[::-1], np.full(n, 0.05, kind)
+        for alpha in (0.2, 1 - 0.9, 0.7):
+            found = weighted.threshold(scores, weights, alpha, test_weight=0.05)
+            assert found == certcp.threshold(scores, alpha)
+
+
+def test_known_values():
+    assert weighted.threshold(range(1, 20), [0.05] * 19, 0.2, test_weight=0.05) == 16
+    assert weighted.threshold([1, 2, 3], [8] * 3, 0.1, test_weight=1) == 3
+    found = [
+        weighted.quantile([3, 1, 2, 0], [0, 1, 2, 0], x) for x in (-1, 0, "1e-900", 1 / 3, 1, 2)
+    ]
+    assert found == [-math.inf, -math.inf, 1, 1, 2, math.inf]
+
+
+def p_value(scores, kernel):
+    """Of the last point."""
+    shares = [
+        sum(exact(h) for h, other in zip(row, scores, strict=True) if other < score)
+        / sum(map(exact, row))
+        for row, score in zip(kernel, scores, strict=True)
+    ]
+    return Fraction(sum(share >= shares[-1] for share in shares), len(scores))
+
+
+@given(st.data(), st.lists(st.integers(0, 4), max_size=5), LEVELS)
+def test_the_localized_set_is_the_definition(data, scores, alpha):
+    size = len(scores) + 1
+    kernel = [[data.draw(WEIGHTS) or int(i == j) for j in range(size)] for i in range(size)]
+    found = weighted.localized_set(scores, kernel, alpha)
+    for score in (Fraction(k, 2) for k in range(-1, 10)):
+        p = p_value([*scores, score], kernel)
+        assert (found.p_value(score), score in found) == (p, p > alpha)
+
+
+@pytest.mark.parametrize("name", ["exponential", "gaussian", "box"])
+def test_a_kernel_of_distances(name):
+    rng = np.random.default_rng(0)
+    for _ in range(8):
+        X, scores = rng.integers(4, size=(13, 2)), rng.integers(9, size=12).tolist()
+        d = np.linalg.norm(X[:, None] - X, axis=-1) / 2
+        kernel = {"exponential": np.exp(-d), "gaussian": np.exp(-(d**2) / 2), "box": 1 * (d <= 1)}[
+            name
+        ]
+        found = weighted.Localized(scores, X[:-1], bandwidth=2, kernel=name).predict_set(X[-1], 0.3)
+        assert found == weighted.localized_set(scores, kernel, 0.3)
+        assert found.threshold == slow.quantile(
+            [*scores, math.inf], map(exact, kernel[-1]), found.level
+        )
+
+
+def test_the_end_can_be_open():
+    found = weighted.localized_set([1, 2], [[1, 1, 0], [0, 1, 0], [1, 0, 1]], 0.7)
+    assert (found.threshold, found.closed) == (1, True)
+    found = weighted.localized_set([1, 2], [[1, 0, 0], [0, 1, 9], [1, 0, 1]], 0.5)
+    assert (found.threshold, found.closed, 1.9 in found, 2 in found) == (2, False, True, False)
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: weighted.quantile([1, 2], [1], 0.5), "2 scores but 1 weights"),
+        (lambda: weighted.quantile([1, 2], [1, -1], 0.5), r"weights\[1\]=-1"),
+        (lambda: weighted.quantile([1], ["-1e-400"], 0.5), r"weights\[0\]"),
+        (lambda: weighted.quantile([1], [math.inf], 0.5), "no weight"),
+        (lambda: weighted.quantile([1], [math.nan], 0.5), "NaN"),
+        (lambda: weighted.threshold([1], [1], 0.1, test_weight=-1), "negative"),
+        (lambda: weighted.threshold([1], [1], 95, test_weight=1), "alpha=95"),
+        (lambda: weighted.localized_set([1], [[1]], 0.1), "2 rows and columns"),
+        (lambda: weighted.localized_set([1], [[1, 1], [1, 0]], 0.1), r"kernel\[1\]\[1\] is 0"),
+        (lambda: weighted.Localized([1], [1], bandwidth=1, kernel="flat"), "unknown"),
+        (
+            lambda: weighted.Localized([1], [1], bandwidth=1).predict_set([1, 2], 0.1),
+            "2 covariates",
+        ),
+    ],
+)
+def test_bad_input(call, words):
+    with pytest.raises(InputError, match=words):
+        call()
