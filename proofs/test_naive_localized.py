@@ -24,7 +24,9 @@ from certcp import weighted
 def coverages(copies, alpha):
     def naive(calibration, test):
         weights = [int(abs(x - test[0]) <= 1) for x, _ in calibration]
-        return test[1] <= weighted.threshold([s for _, s in calibration], weights, alpha, test_weight=1)
+        return test[1] <= weighted.threshold(
+            [s for _, s in calibration], weights, alpha, test_weight=1
+        )
 
     def recalibrated(calibration, test):
         X, scores = zip(*calibration, strict=True)

@@ -41,10 +41,14 @@ def test_one_shift_in_full():
     def coverage(weight):
         def given(sample):
             weights = list(map(weight, sample))
-            limits = {x: weighted.threshold(sample, weights, 0.2, test_weight=weight(x)) for x in after}
+            limits = {
+                x: weighted.threshold(sample, weights, 0.2, test_weight=weight(x)) for x in after
+            }
             return Fraction(sum(after[x] for x, limit in limits.items() if x <= limit), 10)
 
         law = certcp.iid_law(given, before, 4, symmetric=True)
         return sum(value * mass for value, mass in law.items())
 
-    assert coverage(lambda x: 1) < Fraction(4, 5) <= coverage(lambda x: Fraction(after[x], before[x]))
+    assert (
+        coverage(lambda x: 1) < Fraction(4, 5) <= coverage(lambda x: Fraction(after[x], before[x]))
+    )

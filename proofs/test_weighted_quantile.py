@@ -25,7 +25,9 @@ def test_the_two_sides_agree():
     for bag in bags(4):
         for weights in filter(any, product((0, 1, 3), repeat=len(bag))):
             tails = {
-                s: Fraction(sum(w for x, w in zip(bag, weights, strict=True) if x >= s), sum(weights))
+                s: Fraction(
+                    sum(w for x, w in zip(bag, weights, strict=True) if x >= s), sum(weights)
+                )
                 for s in range(1, max(bag) + 2)
             }
             for a in {x - nudge for x in tails.values() for nudge in (0, Fraction(1, 99))}:

@@ -15,6 +15,7 @@ from certcp.exact.float_arrays import Reals
 from certcp.exact.keys import Tagged, key_of
 from certcp.exact.numbers import nearest_float, to_text
 from certcp.exact.scores import Scores
+from certcp.files.layout import canonical
 from certcp.files.output import FilePath, replacing
 from certcp.files.sheets import Sheet
 from certcp.online import Method, Run, restore
@@ -40,7 +41,7 @@ def logged_rounds(sheet: Sheet, level: str) -> Sheet:
 
 
 def write_log(
-    stream: BinaryIO, run: Run, scores: Scores, covariates: dict[str, Reals] | None = None
+    stream: BinaryIO, run: Run, scores: Scores, covariates: Sequence[tuple[str, Reals]]
 ) -> None:
     """A CSV row for each score. A number that no decimal spells is written as the nearest float."""
     blank: list[Any] = [None] * (len(scores) - run.rounds)
@@ -49,12 +50,18 @@ def write_log(
     levels = {top: _spelt(Fraction(top, unit)) for top in set(run.level_numerators)}
     columns = {
         "score": pl.Series([*map(_spelt, lead), *_spelt_all(run.scores)], dtype=pl.String),
-        **(covariates or {}),
+        **{_heading(name, j): cells for j, (name, cells) in enumerate(covariates, 1)},
         "level": pl.Series(blank + [levels[x] for x in run.level_numerators], dtype=pl.String),
         "threshold": pl.Series(blank + _spelt_all(run.thresholds), dtype=pl.String),
         "error": pl.Series(blank + run.errors.astype(int).tolist(), dtype=pl.Int8),
     }
     pl.DataFrame(columns).write_csv(stream)
+
+
+def _heading(name: str, position: int) -> str:
+    """A covariate keeps its name, unless the log needs it or a spreadsheet could run it."""
+    free = canonical(name) not in ("score", "level", "threshold", "error")
+    return name if free and name.isidentifier() else f"covariate {position}"
 
 
 def _spelt_all(values: Any) -> list[str]:

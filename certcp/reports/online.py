@@ -20,7 +20,11 @@ _VERDICTS = {
 }
 _CHECKS = {
     "levels": ("Levels", "every level follows the update", ""),
-    "thresholds": ("Thresholds", "every threshold is its window's quantile", "the window's size and its scores"),
+    "thresholds": (
+        "Thresholds",
+        "every threshold is its window's quantile",
+        "the window's size and its scores",
+    ),
     "errors": ("Flags", "every flag is score > threshold", "thresholds and scores"),
 }
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-ROWS, WINDOW, ALPHA, STEP = 600, 50, 0.1, 0.02
+ROWS, WINDOW, ALPHA, STEP = 600, 50, 0.1, 0.05
 
 rng = np.random.default_rng(0)
 load = rng.uniform(0, 1, ROWS).round(2)
@@ -24,4 +24,6 @@ for t in range(1, ROWS):
     log.append((level, threshold, error))
     level += STEP * (ALPHA - error)
 frame = pl.DataFrame(log, ["level", "threshold", "error"], orient="row")
-frame.insert_column(0, pl.Series("score", scores)).write_csv(Path(__file__).with_name("online_log.csv"))
+frame.insert_column(0, pl.Series("score", scores)).write_csv(
+    Path(__file__).with_name("online_log.csv")
+)

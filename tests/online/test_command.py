@@ -28,7 +28,7 @@ def test_a_run_writes_a_log_that_the_audit_finds_exact(run):
     assert pl.read_csv("log.csv")["threshold"].cast(float).to_list()[1:] == [x[1] for x in plain]
     record = json.loads(result.out)
     assert (record["misses"], record["bound"]) == (sum(x[2] for x in plain), "19/149")
-    audit = run("online", "audit", "log.csv", *RULE, "--x", "x1", "--json")
+    audit = run("online", "audit", "log.csv", *RULE, "--x", "x", "--json")
     assert (audit.status, json.loads(audit.out)["verdict"]) == (0, "exact")
     wrong = run("online", "audit", "log.csv", *RULE)
     assert (wrong.status, wrong.out[:7]) == (1, "INVALID")

@@ -68,7 +68,7 @@ def audit_online(
         projected = replay.level.projected
     checked, flagged, blind = None, None, len(flags)
     if limits is not None:
-        flagged = limits.flags(flags, past.size if past else len(flags))
+        flagged = limits.flags(flags)
         if past is not None:
             blind = limits.blind_rounds(past.size, log.first == log.alpha)
             if blind < len(flags):
@@ -136,4 +136,6 @@ def _assurance(reached: bool, flagged: Departure | None) -> str:
     reason = "the levels follow the unprojected update"
     if not reached:
         reason += "; they never leave [0, 1], so the log cannot show what the code does beyond it"
-    return reason if flagged else f"{reason}; the flags are taken on trust"
+    if flagged is None:
+        return f"{reason}; the flags are taken on trust"
+    return f"{reason}; {flagged.count} close flags are taken on trust" if flagged.count else reason

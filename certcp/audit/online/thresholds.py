@@ -66,13 +66,13 @@ class LoggedThresholds:
         noise = ULPS * self._spacing * scale
         return DRIFT if gap <= noise else BORDERLINE if gap <= noise + self._printing else INVALID
 
-    def flags(self, flags: list[bool], size: int) -> Departure:
+    def flags(self, flags: list[bool]) -> Departure:
         tally = _Tally()
         for t, (score, limit) in enumerate(zip(self._scores[self._lead :], self.keys, strict=True)):
             if flags[t] != (miss := score > limit or limit == -math.inf):
                 # Arithmetic on y may round a tie either way; a logged score may not be.
                 tied = score == limit and self._sizes is None and math.isfinite(score)
-                grade = self._grade(limit, score, t, size)
+                grade = self._grade(limit, score, t, 0)
                 if grade == EXACT:
                     rounded = tied and 0 < self._printing > ULPS * self._spacing * abs(score)
                     grade = BORDERLINE if rounded else INVALID if self._sizes is None else DRIFT

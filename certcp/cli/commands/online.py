@@ -112,7 +112,7 @@ def run(
         issue = lambda: certificates.online_run(result)  # noqa: E731
         files.enter_context(certifying(certificate, issue, file, resume, save, output, html))
         if output is not None:
-            covariates = {} if X is None else {f"x{j}": cells for j, cells in enumerate(X.T, 1)}
+            covariates = [] if X is None else list(zip(x, X.T, strict=True))
             write_log(files.enter_context(replacing(output)), result, scores, covariates)
         if html is not None:
             unit = result.level_denominator
