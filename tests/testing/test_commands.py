@@ -130,6 +130,17 @@ def test_programs(fault, expected, run):
     assert ("ZeroDivisionError: division by zero" in result.out) == (fault == "1 / 0")
 
 
+def test_a_whole_procedure_as_a_program(run):
+    script = (
+        "import json, sys\n"
+        "for line in sys.stdin: print([0, sorted(json.loads(line)['y_cal'])[-2]], flush=True)"
+    )
+    flags = ("--check", "procedure", "--max-n", 4, "--features", 1, "--json")
+    result = run("check", "--command", python(script), *flags)
+    assert verdict(result)[:2] == (1, "invalid")
+    assert Fraction(json.loads(result.out)["findings"][0]["coverage"]) <= Fraction(3, 5)
+
+
 def test_a_program_that_never_reads_is_a_hang(run):
     flags = ("--min-n", 50000, "--max-n", 50000, "--alphas", 0.1, "--timeout", 0.3, "--json")
     result = run("check", "--command", python("import time; time.sleep(600)"), *flags)

@@ -2,18 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from typing import Any
 
 from certcp.exact.binomial import MAX_TRIALS
 from certcp.exact.quantiles import fewest_trials
 from certcp.split.ranks import marginal_rank, pac_rank
-from certcp.testing.checks.rank import read_rank
+from certcp.testing.checks.rank import AnyRankProbe
 from certcp.testing.levels import Level, allowed
-from certcp.testing.model import Call, Check, Fault, Probe, Suspect, Trial
+from certcp.testing.model import Check, Fault, Suspect, Trial
 from certcp.testing.pac import ALPHAS, APPROXIMATION, FAR, PRECISION_SUSPECTS, PacOptions, pac_fault
 
 
-class PacRankProbe(Probe):
+class PacRankProbe(AnyRankProbe):
     def __init__(self, family: str, n: int, level: Level, delta: Fraction) -> None:
         risk = Level.of(delta, False)
         self.family, self.size, self.alpha, self.delta = family, n, level.alpha, risk.alpha
@@ -21,12 +20,6 @@ class PacRankProbe(Probe):
         ranks = (pac_rank(n, a, d) for a in level.readings for d in risk.readings)
         self.ranks = list(dict.fromkeys(ranks))
         self.expected, self.may_refuse, self.far = self.ranks[0], max(self.ranks) > n, n > FAR
-
-    def also_right(self) -> list[Any]:
-        return self.ranks[1:]
-
-    def ask(self, call: Call) -> int:
-        return read_rank(call(self.arguments), self.size)
 
     def judge(self, answer: int) -> Fault | None:
         if answer in self.ranks:

@@ -1,6 +1,5 @@
 """The marginal rank, apart from any scores."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,28 +13,29 @@ from certcp.testing.values import read_number
 _HUGE = (10**6 - 1, 2**31 - 1, 2**32, 10**12 - 1, 10**15 + 17, 10**15 + 18, 10**15 + 28)
 
 
-def read_rank(raw: Any, n: int) -> int:
-    """A rank from 0 to n + 1. Anything past n says that no finite threshold exists."""
-    rank = read_number(raw)
-    if n + 1 <= rank <= math.inf:
-        return n + 1
-    if rank % 1:
-        raise InputError(f"{brief(raw)} is not a whole number")
-    return max(int(rank), 0)
+class AnyRankProbe(Probe):
+    """A probe whose answer is a rank among `size` scores."""
 
-
-class RankProbe(Probe):
-    def __init__(self, n: int, level: Level) -> None:
-        self.size, self.level, self.ranks = n, level, level.ranks(n)
-        self.arguments, self.expected = {"n": n, level.name: level.given}, self.ranks[0]
-        self.may_refuse, self.murky = max(self.ranks) > n, len(level.readings) > 1
-        self.far = n > LARGEST
+    ranks: list[int]
+    """The right one under each reading of the levels, certcp's own first."""
 
     def also_right(self) -> list[Any]:
         return self.ranks[1:]
 
     def ask(self, call: Call) -> int:
-        return read_rank(call(self.arguments), self.size)
+        """A rank from 0 to n + 1. Anything past n says that no finite threshold exists."""
+        rank = min(read_number(raw := call(self.arguments)), self.size + 1)
+        if rank % 1:
+            raise InputError(f"{brief(raw)} is not a whole number")
+        return max(int(rank), 0)
+
+
+class RankProbe(AnyRankProbe):
+    def __init__(self, n: int, level: Level) -> None:
+        self.size, self.level, self.ranks = n, level, level.ranks(n)
+        self.arguments, self.expected = {"n": n, level.name: level.given}, self.ranks[0]
+        self.may_refuse, self.murky = max(self.ranks) > n, len(level.readings) > 1
+        self.far = n > LARGEST
 
     def judge(self, answer: int) -> Fault | None:
         if answer in self.ranks:
