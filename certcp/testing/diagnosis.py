@@ -42,7 +42,8 @@ def diagnose(
 ) -> Iterator[tuple[Suspect[Any], list[Trial[Any]]]]:
     """Each suspect that is convicted, with the wrong answers that it explains."""
     if all(trial.trouble == "refused" for trial in trials.values()):
-        unanswered = [replace(trial, fault=UNKNOWN) for trial in trials.values() if trial.fault]
+        unanswered = [replace(trial, fault=UNKNOWN) for trial in trials.values()]
+        unanswered.sort(key=lambda trial: trial.probe.may_refuse)
         yield GENERAL["no-answer"], unanswered
         return
 
