@@ -22,10 +22,13 @@ from .exact.enumeration import exchangeable_law as exchangeable_law
 from .exact.enumeration import iid_law as iid_law
 from .exact.enumeration import worst_ties as worst_ties
 from .exact.real import Real as Real
+from .exact.sets import Interval as Interval
+from .exact.sets import RealSet as RealSet
 from .files.certificate_writer import write_certificate as write_certificate
 from .files.lookup_tables import verify_table as verify_table
 from .files.report_writer import write_report as write_report
 from .files.table_writers import write_table as write_table
+from .reports.p_value_plots import plot_p_function as plot_p_function
 from .reports.plots import plot_coverage as plot_coverage
 from .reports.plots import plot_groups as plot_groups
 from .reports.plots import plot_scores as plot_scores
@@ -40,7 +43,6 @@ from .split.ranks import TwoSidedRanks as TwoSidedRanks
 from .split.ranks import joint_rank as joint_rank
 from .split.ranks import rank as rank
 from .split.ranks import two_sided_ranks as two_sided_ranks
-from .split.sets import Interval as Interval
 from .split.sets import interval as interval
 from .split.sets import intervals as intervals
 from .split.sets import label_set as label_set

@@ -19,6 +19,10 @@ term cover, and 2**-1070 covers underflow. If e >= v or anything overflows, the 
 finite and the bounds become -inf and inf. Taking a size or the larger of two moves a value by no
 more than the larger radius.
 
+Short decimals need no radius. A decimal of at most 15 digits is the shortest decimal of its float,
+and no two share a float. So if a key is the float of w / 10**s, for a whole |w| < 10**14, it means
+exactly that. Such w subtract exactly, and one division gives the float that means the difference.
+
 The k-th smallest score lies between the k-th smallest lower bound and the k-th smallest upper
 bound. A score whose upper bound is below the first is strictly smaller, and one whose lower bound
 is above the second is strictly larger; the rest are sorted as fractions.
@@ -39,12 +43,21 @@ from certcp.exact.scores import as_scores
 
 def column(rng, offset, exponent, narrow):
     texts = [f"{offset + rng.randint(1, 9)}e{exponent}" for _ in range(25)]
-    return np.array(texts).astype(np.float32) if narrow else texts
+    return np.array(texts).astype(narrow) if narrow else texts
 
 
 @pytest.mark.parametrize(
     ("offset", "exponent", "narrow"),
-    [(0, -1, False), (10**17, -9, False), (10**6, -3, True), (0, -324, False), (0, 307, False)],
+    [
+        (0, -1, False),
+        (10**17, -9, False),
+        (10**6, -3, "f4"),
+        (10**13, -7, "f8"),
+        (10**15, -3, "f8"),
+        (0, -1, "f8"),
+        (0, -324, False),
+        (0, 307, False),
+    ],
 )
 def test_against_fractions(offset, exponent, narrow):
     rng = random.Random(exponent)
@@ -59,7 +72,7 @@ def test_against_fractions(offset, exponent, narrow):
             (overshoots(y, f, g), [max(b - a, a - c) for a, b, c, _ in rows]),
         ):
             for value, lower, upper in zip(exact, *scores._key_bounds(), strict=True):
-                assert float(lower) <= value <= float(upper)
+                assert float(lower) <= value <= float(upper) or value == extended(lower, "key")
             assert [scores.order_statistic(k + 1) for k in range(25)] == sorted(exact)
             for value in (*exact[:5], Fraction(0)):
                 counts = sum(x < value for x in exact), sum(x <= value for x in exact)

@@ -62,10 +62,11 @@ class End:
         return score
 
     def as_compared(self, threshold: Number) -> Number:
-        """A float32 that was widened to a Python float still means that float32."""
+        """A float32 that was widened to a Python float, or printed as one, still means itself."""
         kind = self.scores.keys.dtype
-        if isinstance(threshold, float) and kind.kind == "f" and kind.itemsize < 8:
-            with np.errstate(over="ignore", under="ignore"):
-                narrow = kind.type(threshold)
-            return narrow if float(narrow) == threshold else threshold
-        return threshold
+        if not (isinstance(threshold, float | str) and kind.kind == "f" and kind.itemsize < 8):
+            return threshold
+        exact = extended(threshold, "threshold")
+        with np.errstate(over="ignore", under="ignore"):
+            narrow = kind.type(nearest_float(exact))
+        return narrow if extended(float(narrow), "threshold") == exact else threshold

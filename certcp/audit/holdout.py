@@ -70,8 +70,8 @@ def audit_holdout(
         name: _test(
             covered[name],
             total[name],
-            _of(n, name, "n"),
-            _of(rank, name, "rank"),
+            of_group(n, name, "n"),
+            of_group(rank, name, "rank"),
             size / len(total),
         )
         for name in covered
@@ -92,7 +92,7 @@ def audit_holdout(
     )
 
 
-def _of(values: Any, group: Any, name: str) -> Number:
+def of_group(values: Any, group: Any, name: str) -> Number:
     if not isinstance(values, Mapping):
         return values
     if group not in values:

@@ -18,8 +18,9 @@ def likely_recipes(
     for floor, ceiling, share, name in _candidates(len(end.scores), alpha, required):
         if lowest <= floor and ceiling <= highest:
             below, above = end.height(end.score(floor)), end.height(end.score(ceiling))
-            finite = isinstance(below, Fraction) and isinstance(above, Fraction)
-            if finite and abs(below + (above - below) * share - height) <= slack:
+            if isinstance(below, float) or isinstance(above, float):
+                continue
+            if abs(below + (above - below) * share - height) <= slack:
                 found.append(name)
     return tuple(found[:2])
 

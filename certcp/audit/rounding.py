@@ -59,11 +59,11 @@ def score_rounding(scores: Scores, near: Fraction) -> Fraction:
 
 def _written(value: Number) -> Decimal | None:
     """The finite decimal that was printed, trailing zeros included; None for anything else."""
+    if isinstance(value, str | Decimal) and set(str(value)).isdisjoint("/%fF"):
+        return Decimal(value)
     exact = extended(value, "threshold")
     if isinstance(exact, float) or isinstance(value, Fraction):
         return None
-    if isinstance(value, str | Decimal) and not set(str(value)) & set("/%"):
-        return Decimal(value)
     text = to_text(exact)
     if "/" in text:
         return None

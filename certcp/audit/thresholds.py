@@ -11,14 +11,25 @@ from numpy.typing import NDArray
 from certcp.audit.ends import End
 from certcp.audit.recipes import likely_recipes
 from certcp.audit.results import Audit, GroupAudit, Verdict, worst
-from certcp.audit.rounding import float_noise, most_score_rounding, score_rounding, threshold_rounding
+from certcp.audit.rounding import (
+    float_noise,
+    most_score_rounding,
+    score_rounding,
+    threshold_rounding,
+)
 from certcp.errors import InputError, brief
 from certcp.exact.levels import level, optional_level
-from certcp.exact.numbers import Extended, Number
+from certcp.exact.numbers import Extended, Number, extended, nearest_float
 from certcp.exact.scores import Column, Scores, as_scores, is_column
 from certcp.split.ranks import rank
 from certcp.split.sizes import size_needed
 from certcp.split.thresholds import GroupThresholds, group_members
+
+_SAME_FLOAT = (
+    "The deployed and the required threshold are the same binary64 float, but text is read exactly "
+    "as written. If production compares floats, export the scores with their shortest digits "
+    '(repr, or fmt="%s" in np.savetxt), or give the threshold with as many.'
+)
 
 
 def audit_threshold(
@@ -68,21 +79,29 @@ def audit_groups(
     exact_alpha, exact_delta = level(alpha, "alpha"), optional_level(delta, "delta")
     by_group = dict(cast(Any, thresholds).items()) if hasattr(thresholds, "items") else None
     nobody: NDArray[np.intp] = np.empty(0, np.intp)
-    names = list(dict.fromkeys([*members, *(by_group or ()), *expected]))
+    names = list(
+        dict.fromkeys(
+            [*members, *(by_group or ()), *([expected] if isinstance(expected, str) else expected)]
+        )
+    )
     if not names:
         raise InputError("there are no groups; pass at least one score with its group")
     rules = {}
+    default = math.inf if isinstance(thresholds, GroupThresholds) else None
     for name in names:
-        if (
-            by_group is not None
-            and name not in by_group
-            and not isinstance(thresholds, GroupThresholds)
-        ):
+        threshold = thresholds if by_group is None else by_group.get(name, default)
+        if threshold is None and by_group is not None:
             raise InputError(f"group {brief(name)} has no threshold; give one for each group")
-        threshold = thresholds if by_group is None else by_group.get(name, math.inf)
         rows = column.take(members.get(name, nobody))
         rules[name] = _rule(rows, threshold, higher_is_better, strict, two_sided)
     return judge_groups(rules, exact_alpha, exact_delta)
+
+
+def count_accepted(scores: Scores, threshold: Any, higher_is_better: bool, strict: bool) -> int:
+    """How many scores a deployed rule accepts."""
+    ends, thresholds = _rule(scores, threshold, higher_is_better, strict, False)
+    heights = map(End.height, ends, map(End.as_compared, ends, thresholds or ()))
+    return _accepted([last for _, last, _ in map(End.ranks, ends, heights)], len(scores))
 
 
 Rule = tuple[tuple[End, ...], Sequence[Number] | None]
@@ -143,7 +162,7 @@ def judge(
         alpha=alpha,
         delta=delta,
         threshold=shaped(thresholds),
-        accepted=max(n - sum(n - min(rank, n) for rank in lasts), 0),
+        accepted=_accepted(lasts, n),
         rank=required if deployed is None or first <= required <= last else first,
         ranks=(first, last),
         interpolated=any(between),
@@ -153,6 +172,7 @@ def judge(
         excess=_excess(heights, list(map(End.height, ends, needed))),
         min_size=size_needed(alpha, delta, len(ends)),
         recipes=recipes,
+        notes=(_SAME_FLOAT,) * (verdict == "borderline" and _same_floats(thresholds, safe)),
         ends=ends,
     )
 
@@ -172,6 +192,10 @@ def _rule(
     if len(pair) != 2 or -ends[0].height(pair[0]) > ends[1].height(pair[1]):
         raise InputError(f"threshold={brief(threshold)} is not (lower, upper); pass that, in order")
     return ends, pair
+
+
+def _accepted(lasts: Iterable[int], n: int) -> int:
+    return max(n - sum(n - min(last, n) for last in lasts), 0)
 
 
 def _joined(ranks: Iterable[int], n: int) -> int:
@@ -220,7 +244,14 @@ def _within_rounding(end: End, threshold: Number, last: int) -> int:
         return last  # Integers are exact.
     if end.strict and at_most - below > 1:
         return last  # The strict rule loses a tie's whole mass, which is no rounding.
-    return end.position(height + noise + max(slack, score_rounding(end.scores, height)))[1]
+    if most_score_rounding(score) > slack:
+        slack = max(slack, score_rounding(end.scores, height))
+    return end.position(height + noise + slack)[1]
+
+
+def _same_floats(deployed: Sequence[Number], safe: Sequence[Number]) -> bool:
+    pairs = zip(deployed, safe, strict=True)
+    return all(len({nearest_float(extended(x, "threshold")) for x in pair}) == 1 for pair in pairs)
 
 
 def _excess(heights: Sequence[Extended], needed: Sequence[Extended]) -> Extended:

@@ -13,6 +13,8 @@ from certcp.errors import CertcpError
 BAD_INPUT = 2
 INTERRUPTED = 130
 CLOSED_PIPE = 141
+_LONGEST_ANSWER = 20_000
+"""Digits. A marginal rank or size can be longer than Python prints by default."""
 
 
 class _Commands(click.Group):
@@ -37,6 +39,7 @@ def certcp() -> None:
 
 def main(arguments: list[str] | None = None) -> int:
     """Run a command and return its exit status. Bad input gets one line and no traceback."""
+    sys.set_int_max_str_digits(_LONGEST_ANSWER)
     try:
         with certcp.make_context(
             "certcp", sys.argv[1:] if arguments is None else arguments

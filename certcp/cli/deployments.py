@@ -2,14 +2,27 @@
 
 import tomllib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from certcp.errors import InputError, brief
+import click
+
+from certcp.errors import CertcpError, InputError, brief
 
 
-def read_deployments(path: str) -> dict[str, list[str]]:
-    """Each deployment's arguments by name. Top-level keys are defaults, and paths are relative."""
+@contextmanager
+def naming(path: str, name: str) -> Iterator[None]:
+    """Say which deployment an error belongs to."""
+    try:
+        yield
+    except (CertcpError, click.ClickException) as error:
+        cause = error.format_message() if isinstance(error, click.ClickException) else error
+        raise InputError(f"{path}, deployment {brief(name)}: {cause}") from None
+
+
+def read_deployments(path: str, command: click.Command) -> dict[str, dict[str, Any]]:
+    """Each deployment's options by name. Top-level keys are defaults, and paths are relative."""
     try:
         # Floats stay text, so that their printed digits count as they do on the command line.
         document = tomllib.loads(Path(path).read_text("utf-8-sig"), parse_float=_digits)
@@ -23,15 +36,18 @@ def read_deployments(path: str) -> dict[str, list[str]]:
         overridden = {"alpha", "coverage"} if {"alpha", "coverage"} & set(entry) else set()
         settings = {key: value for key, value in document.items() if key not in overridden} | entry
         name = str(settings.pop("name", settings.get("file", "")))
-        if not isinstance(settings.get("file"), str) or "threshold" not in settings:
+        deployed = list(_arguments("threshold", settings.get("threshold", {})))
+        if not isinstance(settings.get("file"), str) or not deployed:
             raise InputError(f"{path}: deployment {brief(name)} needs a file and a threshold")
         if name in deployments:
             raise InputError(f"{path}: two deployments are called {brief(name)}; name them apart")
         for key in {"file", "html", "certificate"} & set(settings):
             settings[key] = str(Path(path).parent / str(settings[key]))
         source = settings.pop("file")
-        options = [text for item in settings.items() for text in _arguments(*item)]
-        deployments[name] = [*options, "--", source]
+        with naming(path, name):
+            options = [text for item in settings.items() for text in _arguments(*item)]
+            context = command.make_context("audit", [*options, "--", source], help_option_names=[])
+        deployments[name] = {key: x for key, x in context.params.items() if key != "as_json"}
     return deployments
 
 
@@ -41,6 +57,8 @@ def _digits(text: str) -> str:
 
 def _arguments(key: str, value: Any) -> Iterator[str]:
     option = f"--{key.replace('_', '-')}"
+    if isinstance(value, list | dict) and key not in ("threshold", "where", "expect"):
+        raise InputError(f"{key} takes one value; list a deployment for each")
     if isinstance(value, bool):
         yield from [option] * value
     elif isinstance(value, dict):

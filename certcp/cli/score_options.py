@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 
 import click
 
+from certcp.cli.options import Command
 from certcp.errors import InputError, brief
-from certcp.files.score_columns import Columns
+from certcp.files.score_columns import Columns, label
 
 Value = TypeVar("Value")
 
@@ -51,13 +52,36 @@ def per_group(
     if len(texts) == 1 and "=" not in texts[0]:
         return read(texts[0])
     pairs = [text.rpartition("=") for text in texts]
-    values = {name.strip(): read(value) for name, _, value in pairs if name}
+    values = {label(name): read(value) for name, _, value in pairs if name}
     if not grouped or len(values) < len(texts):
         raise InputError(f"give {option} once, or with --group once for each group as GROUP=VALUE")
     return values
 
 
+def read_thresholds(texts: Sequence[str], grouped: bool) -> Any:
+    """T or LOWER:UPPER, once or for each group."""
+    return per_group(texts, "--threshold", lambda text: tuple(text.split(":")), grouped)
+
+
+def rule_options(command: Command) -> Command:
+    """The deployed accept rule."""
+    for option in (
+        click.option("--strict", is_flag=True, help="A score equal to the threshold is rejected."),
+        click.option("--higher-is-better", is_flag=True, help="Scores >= T are accepted."),
+        click.option(
+            "--threshold",
+            metavar="T",
+            multiple=True,
+            help="What is deployed: T, LOWER:UPPER, or GROUP=T for each group.",
+        ),
+    ):
+        command = option(command)
+    return command
+
+
 def check_apart(output: str | None, *inputs: str | None) -> None:
-    """Refuse to write a result over the data that it came from."""
+    """Refuse to write a result over the data that it came from, or over another result."""
+    if output == "-":
+        raise InputError("this output cannot go to standard output; name a file")
     if output and os.path.realpath(output) in [os.path.realpath(x) for x in inputs if x]:
         raise InputError(f"{output!r} is already used by this command; name another file")

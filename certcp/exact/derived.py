@@ -25,7 +25,10 @@ _TINY = 2.0**-1070
 
 @dataclass(frozen=True, kw_only=True)
 class Derived(Scores):
-    """`formula` of each row of `inputs`, which lies within `radius` of its key."""
+    """`formula` of each row of `inputs`, which lies within `radius` of its key.
+
+    Where `items` is None, each key means exactly its score, and the formula is not needed.
+    """
 
     formula: Callable[..., Fraction]
     inputs: tuple[Scores, ...]
@@ -36,6 +39,8 @@ class Derived(Scores):
         return self.formula is not _overshoot and len(self.inputs) == 3
 
     def element(self, position: int) -> Fraction:
+        if self.items is None:
+            return rational(self.keys[position], "score")
         return self.formula(*(rational(x.element(position), "cell") for x in self.inputs))
 
     def take(self, positions: NDArray[np.intp]) -> "Derived":
@@ -55,6 +60,8 @@ class Derived(Scores):
         return lower, upper
 
     def distinct(self, positions: NDArray[np.intp]) -> tuple[list[Extended], NDArray[np.intp]]:
+        if self.items is None:
+            return super().distinct(positions)
         values, codes = zip(*(column.distinct(positions) for column in self.inputs), strict=True)
         seen: dict[tuple[int, ...], int] = {}
         rows = zip(*(code.tolist() for code in codes), strict=True)
@@ -76,7 +83,10 @@ def _overshoot(y: Fraction, lower: Fraction, upper: Fraction) -> Fraction:
 
 def residuals(y: Scores, prediction: Scores, scale: Scores | None, *, signed: bool) -> Derived:
     """(y - prediction) / scale or its size, for finite columns and a positive scale."""
-    inputs = [y, prediction]
+    inputs, formula = [y, prediction], _ratio if signed else _size
+    if scale is None and (whole := _in_units(y, prediction)):
+        (left, right), unit = whole
+        return _faithful((left - right if signed else np.abs(left - right)) / unit, formula, inputs)
     with np.errstate(all="ignore"):
         keys, radius = _difference(y, prediction)
         if scale is not None:
@@ -85,17 +95,49 @@ def residuals(y: Scores, prediction: Scores, scale: Scores | None, *, signed: bo
             keys = keys / divisor
             radius = (radius + (np.abs(keys) + _TINY) * error) / np.maximum(divisor - error, 0)
             radius = radius * (1 + 16 * U) + 4 * U * np.abs(keys) + _TINY
-    formula = _ratio if signed else _size
     keys = keys if signed else np.abs(keys)
     return Derived(keys, (), formula=formula, inputs=tuple(inputs), radius=radius)
 
 
 def overshoots(y: Scores, lower: Scores, upper: Scores) -> Derived:
     """max(lower - y, y - upper), for finite columns."""
+    if whole := _in_units(y, lower, upper):
+        (middle, low, high), unit = whole
+        return _faithful(
+            np.maximum(low - middle, middle - high) / unit, _overshoot, [y, lower, upper]
+        )
     with np.errstate(all="ignore"):
         (under, under_radius), (over, over_radius) = _difference(lower, y), _difference(y, upper)
     keys, radius = np.maximum(under, over), np.maximum(under_radius, over_radius)
     return Derived(keys, (), formula=_overshoot, inputs=(y, lower, upper), radius=radius)
+
+
+def _in_units(*columns: Scores) -> tuple[list[Reals], float] | None:
+    """Short decimals as whole numbers of one unit, so that floats subtract them exactly."""
+    if not all(map(_keys_are_exact, columns)):
+        return None
+    keys = [column.keys.astype(np.float64, copy=False) for column in columns]
+    for unit in (float(10**places) for places in range(13)):
+        if all((np.rint(x[:100] * unit) / unit == x[:100]).all() for x in keys):
+            whole = [np.rint(x * unit) for x in keys]
+            if max(np.abs(x).max(initial=0) for x in whole) >= 10**14:
+                return None
+            if all((x / unit == key).all() for x, key in zip(whole, keys, strict=True)):
+                return whole, unit
+    return None
+
+
+def _keys_are_exact(column: Scores) -> bool:
+    """Text of up to 15 characters and no exponent reads back from its float."""
+    if column.items is None:
+        kind = column.keys.dtype
+        return (kind == np.float64 or kind.kind in "iu") and not (np.abs(column.keys) > 1e14).any()
+    text = getattr(column.items, "str", None)  # A Polars column.
+    return text is not None and bool(text.contains(r"^[-+0-9.]{1,15}$").all())
+
+
+def _faithful(keys: Reals, formula: Callable[..., Fraction], inputs: list[Scores]) -> Derived:
+    return Derived(keys, formula=formula, inputs=tuple(inputs), radius=np.zeros(len(keys)))
 
 
 def _difference(left: Scores, right: Scores) -> tuple[Any, Reals]:

@@ -45,6 +45,8 @@ def extended(value: Number, name: str) -> Extended:
         return _from_text(_shortest_mpf(value, name), name)
     if isinstance(value, Decimal):
         return _from_text(str(value), name)
+    if getattr(value, "is_infinite", None) is True and value.is_extended_real:  # SymPy's oo.
+        return float(value)
     if hasattr(value, "dtype") and getattr(value, "ndim", None) == 0:
         return _from_numpy(value[()], name)
     raise InputError(f"{name}={brief(value)} is not a number; pass one such as 0.1 or '1/10'")

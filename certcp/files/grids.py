@@ -5,18 +5,22 @@ import io
 import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from certcp.errors import InputError, brief
-from certcp.files.layout import HEAD, Layout, Row, find_layout
+from certcp.files.layout import HEAD, Layout, Row, canonical, find_layout, is_numeral
 
 DELIMITERS = "\t;,| "
 """In order of preference: a comma beside a semicolon is a decimal mark."""
 _ONE_COLUMN = "\x1f"
 """A delimiter that text does not hold."""
-_COMMA_NUMBER = re.compile(r"[+\u2212-]?\d+(,\d+)?(e[+-]?\d+)?", re.I)
+_COMMA_NUMBER = re.compile(
+    r"[+\u2212-]?(\d+(,\d+)?(e[+-]?\d+)?|\d{1,3}(([ .]\d{3})+,\d+|(,\d{3})+\.\d+)|\d{1,3}\.\d+)",
+    re.I,
+)
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
 class Reading(NamedTuple):
@@ -27,6 +31,7 @@ class Reading(NamedTuple):
     header_line: int | None = None
     """0 if there is no header."""
     sheet: str | None = None
+    encoding: str | None = None
 
 
 class Grid(NamedTuple):
@@ -40,22 +45,25 @@ class Grid(NamedTuple):
 def text_grid(raw: bytes, expected: Collection[str], reading: Reading) -> Grid:
     from charset_normalizer import from_bytes
 
-    decoded = from_bytes(raw, threshold=1.0).best()
+    encodings = [reading.encoding] if reading.encoding else _ENCODINGS
+    decoded = from_bytes(raw, threshold=1.0, cp_isolation=encodings).best()
     if decoded is None or "\0" in (text := str(decoded)):
-        raise InputError("this is not text; save it as CSV, xlsx, Parquet or .npy")
+        raise InputError(
+            "this is not text in a known encoding; pass --encoding, or save it as CSV in UTF-8"
+        )
     if not text or text.isspace():
         raise InputError("the file is empty; check the path or the export")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     lines = [match[0] for match in islice(re.finditer(r".*\n?", text), 4 * HEAD)]
-    delimiter = reading.delimiter or _delimiter(lines, reading)
+    delimiter = reading.delimiter or _delimiter(lines, expected, reading)
     if delimiter == " ":
-        text = re.sub(r"(?m)^[ #]+| +$|(?<= ) +", "", text)
+        text = re.sub(r"(?m)^ +| +$|(?<=[ #]) +", "", text)  # Padding, and the gap in "# name".
     head = _head(_rows(text, delimiter))
     layout = find_layout(head, expected, reading.header_line)
     width = _width(head, layout)
     return Grid(
-        layout.header,
+        _with_row_names(layout.header, lines, width, delimiter),
         *(
             _in_bulk(text, delimiter, layout.data_line, width)
             or _row_by_row(_rows(text, delimiter), layout, width)
@@ -79,18 +87,31 @@ def workbook_grid(raw: bytes, expected: Collection[str], reading: Reading) -> Gr
     chosen = [name for name in names if reading.sheet in (None, name)]
     if len(chosen) != 1:
         raise InputError(f"choose a sheet with --sheet, from {', '.join(map(brief, names))}")
-    values = sheets[chosen[0]].to_python(skip_empty_area=False)
+    values: list[list[Any]] = sheets[chosen[0]].to_python(
+        skip_empty_area=False, preserve_errors=True
+    )
     rows = [Row(line, list(map(_cell_text, cells))) for line, cells in enumerate(values, 1)]
     head = _head(rows)
     layout = find_layout(head, expected, reading.header_line)
     return Grid(layout.header, *_row_by_row(rows, layout, _width(head, layout)))
 
 
+def _with_row_names(header: Row | None, lines: list[str], width: int, delimiter: str) -> Row | None:
+    """R leaves its quoted row names out of the header."""
+    if header is None or len(header.cells) != width - 1:
+        return header
+    rows = [line for line in lines[header.line - 1 : header.line + 20] if line.strip()]
+    named = delimiter != "," and all(line.startswith('"') for line in rows)
+    return Row(header.line, ["", *header.cells]) if named else header
+
+
 def _cell_text(value: object) -> str:
-    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    return str(getattr(value, "value", value))  # An error cell has a value such as #N/A.
 
 
-def _delimiter(lines: list[str], reading: Reading) -> str:
+def _delimiter(lines: list[str], expected: Collection[str], reading: Reading) -> str:
     filled = [line for line in lines if line.strip()]
     sample = [line for line in filled[-40:] if re.search(r"\d", line)] or filled[-40:]
     sample = sample[len(sample) // 2 :]  # Clear of any title.
@@ -99,12 +120,20 @@ def _delimiter(lines: list[str], reading: Reading) -> str:
     # Quoted text and padding say nothing about the delimiter.
     bare = re.sub(r'"[^"\n]*"|["\']', "x", "".join(sample))
     bare = re.sub(r"(?m)^ +| +$|(?<= ) +", "", bare)
+    # Where a line names an expected column, the delimiter is among those that stand beside it.
+    wanted = set(map(canonical, expected))
+    beside = {
+        mark
+        for line in filled[:20]
+        for mark in DELIMITERS[:-1]
+        if mark in line and wanted & {canonical(x.strip().strip('"')) for x in line.split(mark)}
+    }
     sniffer = csv.Sniffer()
     sniffer.preferred = list(DELIMITERS)
     try:
-        return sniffer.sniff(bare, DELIMITERS).delimiter
+        return sniffer.sniff(bare, "".join(beside) or DELIMITERS).delimiter
     except csv.Error:
-        return _ONE_COLUMN
+        return beside.pop() if len(beside) == 1 else _ONE_COLUMN
 
 
 def _comma_role(lines: list[str], reading: Reading) -> str:
@@ -129,10 +158,17 @@ def _rows(text: str, delimiter: str) -> Iterator[Row]:
     line = 1
     try:
         for cells in reader:
+            if reader.line_num > line and _holds_rows(cells, delimiter):
+                raise csv.Error("a quoted cell runs on over lines that look like rows")
             yield Row(line, cells)
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"line {line}: {error}; check its quotation marks") from None
+
+
+def _holds_rows(cells: list[str], delimiter: str) -> bool:
+    inner = (line.split(delimiter) for cell in cells if "\n" in cell for line in cell.split("\n"))
+    return any(len(parts) == len(cells) and any(map(is_numeral, parts)) for parts in inner)
 
 
 def _head(rows: Iterable[Row]) -> list[Row]:
@@ -182,5 +218,6 @@ def _row_by_row(rows: Iterable[Row], layout: Layout, width: int) -> tuple[pl.Dat
 def too_many_cells(line: int, width: int) -> InputError:
     return InputError(
         f"line {line} has more cells than the {width} that the header names; "
-        "quote any cell that holds the delimiter, such as a number with a decimal comma"
+        "quote any cell that holds the delimiter, such as a number with a decimal comma, "
+        "or pass --delimiter"
     )

@@ -9,7 +9,10 @@ from certcp.errors import InputError
 HEAD = 200
 """How many filled rows are looked at."""
 
-_NUMERAL = re.compile(r"(?=.*\d)[\d\s.,'\u2019%+\u2212-]+(e[+-]?\d+)?|[+-]?inf(inity)?", re.I)
+_PREAMBLE = 3
+"""More rows with numbers than this above a header are data, not a title."""
+
+_NUMERAL = re.compile(r"(?=.*\d)[\W\d]+(e[+-]?\d+\W*)?|[+-]?inf(inity)?", re.I)
 _MISSING = re.compile(r"|-+|\.|\?|#?n/?a|-?nan|<na>|null|none|missing|#\S+[!?]", re.I)
 
 
@@ -38,7 +41,7 @@ def canonical(name: str) -> str:
 
 def is_numeral(cell: str) -> bool:
     """Whether a cell was meant as a number, well formed or not."""
-    return _NUMERAL.fullmatch(cell.strip()) is not None
+    return _NUMERAL.fullmatch(cell.strip()) is not None and not cell.lstrip().startswith("#")
 
 
 def numeric_columns(rows: list[list[str]]) -> list[int]:
@@ -75,6 +78,14 @@ def find_layout(head: list[Row], expected: Collection[str], header_line: int | N
         return not wanted.isdisjoint(map(canonical, row.cells)), row.filled, top, -row.line
 
     header = max(candidates, key=merit)
+    skipped = [row for row in head if row.line < header.line and any(map(is_numeral, row.cells))]
+    if len(skipped) > _PREAMBLE or (
+        skipped and any(merit(x)[0] for x in head if x.line < skipped[-1].line)
+    ):
+        raise InputError(
+            f"line {skipped[0].line} holds numbers above the header on line {header.line}; "
+            "keep one table in the file, or pass --header-line"
+        )
     is_title = header.filled == 1 < len(numeric) and header.cell(0) and not merit(header)[0]
     return Layout(None if is_title else header, header.line + 1)
 
@@ -92,7 +103,9 @@ def _rows_of_words(head: list[Row], numeric: list[int]) -> list[Row]:
         cells = [row.cell(column) for column in numeric]
         if any(map(_is_word, cells)):
             rows.append(row)
-        elif all(cells) and (row.filled > 1 or len(head[-1].cells) == 1 or not rows):
+        elif any(map(is_numeral, cells)) and (
+            row.filled > 1 or len(head[-1].cells) == 1 or not rows
+        ):
             break
     return rows
 
@@ -101,9 +114,7 @@ def _refuse_numbered_header(head: list[Row]) -> None:
     """pandas heads unnamed columns 0, 1, ..., which would pass for a row of data."""
     first = [cell.strip() for cell in head[0].cells if cell.strip()] if head else []
     if first and first == [str(column) for column in range(len(first))]:
-        below = [row.cell(len(head[0].cells) - 1) for row in head[1:]]
-        if below and not any(cell.lstrip("+-").isdigit() for cell in below):
-            raise InputError(
-                f"line {head[0].line} could be a header or data; pass --header-line "
-                f"{head[0].line} if it is a header, or --header-line 0 if there is none"
-            )
+        raise InputError(
+            f"line {head[0].line} could be a header or data; pass --header-line {head[0].line} "
+            "if it is a header, or --header-line 0 if there is none"
+        )

@@ -54,9 +54,7 @@ def verify_table(
         sheet = read_sheet(table, [x for names in _NAMES.values() for x in names], reading)
     else:
         sheet = _from_columns(table)
-    if not len(sheet):
-        raise InputError(f"{sheet.source} has no rows; check the export")
-    return _Reader(sheet, {"alpha": alpha, "delta": delta}, order).check()
+    return _Reader(sheet.with_rows(), {"alpha": alpha, "delta": delta}, order).check()
 
 
 def _from_columns(table: Any) -> Sheet:
@@ -110,6 +108,14 @@ class _Reader:
             cells.append(Cells(name, lines, Pairs(alphas, deltas, alpha, delta), counts, given))
         used = {*answers, *map(columns.get, ("alpha", "delta", "n" if of_ranks else "order"))}
         unchecked = [name for name in sheet.names if name and name not in used]
+        for name in unchecked:
+            if re.search(rf"(?i)({_LEVEL_NAMES})\W*[0-9]", name) and not re.match(
+                "coverage |failure", name
+            ):
+                raise InputError(
+                    f"{sheet.source}: cannot read the levels in the heading {brief(name)}; "
+                    "write it like alpha=0.1 delta=0.05"
+                )
         return TableCheck("rank_table" if of_ranks else "size_table", cells, unchecked)
 
     def _find(self, names: tuple[str, ...]) -> tuple[str, str] | None:
@@ -162,6 +168,12 @@ class _Reader:
     def _ranks(self, name: str, n: Ints) -> Ints:
         finite, ranks = ~self.sheet.text(name).str.contains(_NO_RANK), n + 1
         ranks[finite.to_numpy()] = self._wholes(name, -MAX_ENTRY, self.sheet.where(finite))
+        if (ranks > n + 1).any():
+            row = int(np.argmax(ranks > n + 1))
+            raise InputError(
+                f"{self.sheet.place(row)}: rank {ranks[row]} is past n + 1 = {n[row] + 1}; fix it, "
+                "or write none where no finite rank exists"
+            )
         return ranks
 
     def _wholes(self, name: str, least: int, rows: Sheet | None = None) -> Ints:
@@ -181,7 +193,7 @@ class _Reader:
         text = sheet.text(name)
         firsts = sheet.where(text.is_first_distinct())
         cells = firsts.text(name)
-        plain = plain_numerals(cells, sheet.decimal, sheet.suspect_points, firsts.place)
+        plain = plain_numerals(cells, sheet.decimal, sheet.delimiter, firsts.place)
         values = []
         for row, cell in enumerate(plain.fill_null(cells)):
             try:

@@ -5,16 +5,18 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from certcp.errors import InputError, brief
 from certcp.exact.derived import overshoots, residuals
 from certcp.exact.scores import Scores
-from certcp.files.layout import canonical
+from certcp.files.layout import HEAD, canonical
 from certcp.files.sheets import Sheet
 from certcp.split.thresholds import Members
 
 _ROW_NUMBER = re.compile(r"|(.*_)?(id|index)|row|unnamed:.*")
+_WHOLE = r"^(-?\d+)\.0$"
 _FLAGS = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0"], True) | dict.fromkeys(
     ["false", "f", "no", "n", "0", "0.0"], False
 )
@@ -77,9 +79,8 @@ def read_scores(sheet: Sheet, columns: Columns) -> tuple[Scores, str]:
 def selected(sheet: Sheet, conditions: list[tuple[str, str]]) -> Sheet:
     """The rows whose columns hold these values, in any letter case."""
     for name, value in conditions:
-        text = sheet.text(name)
-        _refuse(sheet, (text == "").to_numpy(), f"{brief(name)} is empty")
-        keep = text.str.to_lowercase() == value.strip().lower()
+        text = _labels(sheet, name)
+        keep = text.str.to_lowercase() == label(value).lower()
         if not keep.any():
             found = sheet.choices(text.unique(maintain_order=True).head(21).to_list())
             raise InputError(f"{sheet.source}: no row has {name}={value}; it holds {found}")
@@ -89,8 +90,7 @@ def selected(sheet: Sheet, conditions: list[tuple[str, str]]) -> Sheet:
 
 def read_groups(sheet: Sheet, name: str) -> Members:
     """The rows of each group."""
-    text = sheet.text(name)
-    _refuse(sheet, (text == "").to_numpy(), f"{brief(name)} is empty")
+    text = _labels(sheet, name)
     frame = text.to_frame("group").with_row_index().group_by("group", maintain_order=True).all()
     spellings: dict[str, str] = {}
     for group, rows in zip(frame["group"], frame["index"].list.first(), strict=True):
@@ -126,12 +126,10 @@ def read_inside(sheet: Sheet, y: str, lower: str, upper: str) -> NDArray[np.bool
 
 
 def _score_column(sheet: Sheet) -> str:
-    if (named := sheet.find("score")) is not None:
-        return named
-    numeric = (
-        [name for name in sheet.numeric_names() if name] if len(sheet.names) > 1 else sheet.names
-    )
-    if len(numeric) == 1 and not (numeric[0] and _ROW_NUMBER.fullmatch(canonical(numeric[0]))):
+    if (named := sheet.find("score")) is not None or len(sheet.names) == 1:
+        return sheet.names[0] if named is None else named
+    numeric = [name for name in sheet.numeric_names() if name]
+    if len(numeric) == 1 and not _may_be_another_column(sheet, numeric[0]):
         return numeric[0]
     raise InputError(
         f"{sheet.source} has no column named score; choose one with --score, or use --y and "
@@ -139,9 +137,32 @@ def _score_column(sheet: Sheet) -> str:
     )
 
 
-def _label_scores(sheet: Sheet, label: str, prefix: str | None) -> Scores:
-    labels = sheet.text(label).str.replace(r"^(-?\d+)\.0$", "$1")
-    _refuse(sheet, (labels == "").to_numpy(), f"{brief(label)} is empty")
+def _may_be_another_column(sheet: Sheet, name: str) -> bool:
+    """Whether the only numbers may be row numbers, beside scores that are missing or misspelt."""
+    if _ROW_NUMBER.fullmatch(canonical(name)):
+        return True
+    if not sheet.text(name).head(HEAD).str.contains(r"^\d+$").all():
+        return False
+    others = (sheet.text(other).head(HEAD) for other in sheet.names if other not in (name, ""))
+    return any(
+        x.str.contains(r"(?i)\d[.,]\d|^\d+\s+\w+$|^(|n/?a|nan|null|none)$").all() for x in others
+    )
+
+
+def _labels(sheet: Sheet, name: str) -> pl.Series:
+    """A column of names, none empty. pandas writes 1 as 1.0 once its column has held a gap."""
+    labels = sheet.text(name)
+    _refuse(sheet, (labels == "").to_numpy(), f"{brief(name)} is empty")
+    return labels.str.replace(_WHOLE, "$1") if labels.str.ends_with(".0").any() else labels
+
+
+def label(text: str) -> str:
+    """A name as `_labels` spells it."""
+    return re.sub(_WHOLE, r"\1", text.strip())
+
+
+def _label_scores(sheet: Sheet, column: str, prefix: str | None) -> Scores:
+    labels = _labels(sheet, column)
     classes = labels.unique(maintain_order=True).to_list()
     prefix = _prefix(sheet, classes) if prefix is None else prefix
     chances = sheet.numbers_by_row(labels, {name: prefix + name for name in classes})

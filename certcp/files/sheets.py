@@ -17,10 +17,14 @@ from certcp.errors import InputError, brief
 from certcp.exact.scores import Scores
 from certcp.files.grids import Grid, Reading, text_grid, too_many_cells, workbook_grid
 from certcp.files.layout import HEAD, canonical, is_numeral, numeric_columns
-from certcp.files.numerals import plain_numerals
+from certcp.files.numerals import plain_numerals, points_may_group
 from certcp.files.output import FilePath
 
-_SUMMARY = r"(?i)^\s*(grand |sub)?(total|sum|summe|gesamt|mean|average|median|count)s?:?\s*$"
+_SUMMARY = (
+    r"(?i)^\s*((grand |sub)?totals?\b.*|gesamt\w*|summe?|mean|average|avg|median|count|all):?\s*$"
+)
+_FOOTER = 8
+"""A summary is looked for in this many last rows, unless its word occurs among the data too."""
 
 
 @dataclass(frozen=True)
@@ -33,10 +37,15 @@ class Sheet:
     lines: pl.Series
     unit: str = "line"
     decimal: str | None = None
-    suspect_points: bool = False
+    delimiter: str = ""
+    remarks: tuple[str, ...] = ()
+    """What was passed over, for the report."""
 
     def __len__(self) -> int:
         return self.cells.height
+
+    def __str__(self) -> str:
+        return f"{self.source} ({'; '.join(self.remarks)})" if self.remarks else self.source
 
     def line(self, row: int) -> int:
         return int(self.lines[int(row)])
@@ -88,8 +97,8 @@ class Sheet:
             return Scores(column.to_numpy())
         text = column if column.dtype == pl.String else self.text(name)
         keys = text.cast(pl.Float64, strict=False)
-        if keys.has_nulls() or self.suspect_points or self.decimal == ",":
-            text = plain_numerals(text, self.decimal, self.suspect_points, self.place)
+        if keys.has_nulls() or points_may_group(text, self.delimiter) or self.decimal == ",":
+            text = plain_numerals(text, self.decimal, self.delimiter, self.place)
             keys = text.cast(pl.Float64, strict=False)
         self._refuse(name, keys.is_null() | keys.is_nan())
         return Scores(keys.to_numpy(), text)
@@ -101,6 +110,12 @@ class Sheet:
         )
         title = " or ".join(list(names.values())[:2]) + " or ..." * (len(names) > 2)
         return replace(self, names=[title], cells=pl.select(cells)).numbers(title)
+
+    def with_rows(self) -> "Sheet":
+        """This sheet, unless it is empty."""
+        if not len(self):
+            raise InputError(f"{self.source} has no rows of data; check the export")
+        return self
 
     def where(self, keep: pl.Series) -> "Sheet":
         """Only these rows."""
@@ -155,6 +170,8 @@ def _from_binary(source: str, raw: bytes) -> Sheet:
             array = np.load(io.BytesIO(raw), allow_pickle=False)
             if array.ndim not in (1, 2) or array.dtype.kind == "c":
                 raise ValueError(f"it holds {array.dtype} in shape {array.shape}")
+            if array.dtype.kind == "f" and array.dtype.itemsize > 8:
+                array = array.astype(str)  # Polars has no wider float.
             cells = pl.from_numpy(array.astype(array.dtype.newbyteorder("=")), orient="row")
             names = list(array.dtype.names or map(str, range(1, cells.width + 1)))
     except (pl.exceptions.PolarsError, ValueError, EOFError, OSError) as error:
@@ -170,6 +187,15 @@ def _from_grid(source: str, grid: Grid, unit: str, reading: Reading) -> Sheet:
     keep = ~cells.select(pl.all_horizontal(blank)).to_series()
     if not keep.all():
         cells, lines = cells.filter(keep), lines.filter(keep)
+    remarks = [f"header on {unit} {header.line}"] if header and header.line > 1 else []
+    if gaps := len(lines) and (~keep).slice(keep.arg_max() or 0).sum() - (
+        keep.reverse().arg_max() or 0
+    ):
+        remarks.append(f"{gaps} blank {'row' if gaps == 1 else 'rows'} passed over")
+    if delimiter == " " and (short := cells[:, -1].is_null()).any():
+        raise InputError(
+            f"line {lines.filter(short)[0]} lacks a cell, and spaces do not show which; fill it in"
+        )
     names = [str(column + 1) for column in range(cells.width)]
     if header is not None:
         named = (
@@ -180,8 +206,19 @@ def _from_grid(source: str, grid: Grid, unit: str, reading: Reading) -> Sheet:
             if extra.any():
                 raise too_many_cells(lines.filter(extra)[0], named)
         names, cells = [header.cell(column) for column in range(named)], cells[:, :named]
-    summaries = cells.to_series(0).tail(HEAD).str.contains(_SUMMARY).arg_true()
-    if len(summaries) and summaries[0] >= max(min(cells.height, HEAD) - 3, 1):
-        line = lines.tail(HEAD)[summaries[0]]
-        raise InputError(f"{unit} {line} looks like a summary of the rows above; remove it")
-    return Sheet(source, names, cells, lines, unit, reading.decimal, delimiter == ";")
+    _refuse_summary(cells.tail(HEAD), lines.tail(HEAD), unit)
+    return Sheet(source, names, cells, lines, unit, reading.decimal, delimiter, tuple(remarks))
+
+
+def _refuse_summary(cells: pl.DataFrame, lines: pl.Series, unit: str) -> None:
+    for column in cells:
+        rows = column.str.contains(_SUMMARY).arg_true()
+        if (
+            len(rows)
+            and rows[0] >= max(len(column) - _FOOTER, 1)
+            and column.gather(rows).is_unique().all()
+        ):
+            raise InputError(
+                f"{unit} {lines[rows[0]]} ({brief(column[rows[0]])}) looks like a summary of "
+                "the rows above; remove it, or rename it if it is data"
+            )

@@ -105,6 +105,9 @@ def guarantee_facts(
             f"at most {at_most(failure)} of calibration sets cover less than {to_text(1 - alpha)}"
         )
         facts.append(("Under target", under if delta else f"{under}, if scores are i.i.d."))
+    if delta and 2 * delta > 1:
+        advice = f"for {to_text(100 * delta)}% confidence, pass {to_text(1 - delta)}"
+        facts.append(("Check delta", f"it is the share that may fail, and is over half: {advice}"))
     return facts
 
 

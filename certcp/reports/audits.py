@@ -58,7 +58,9 @@ def _single(audit: Audit) -> Answer:
     if audit.delta and (reached := audit.coverage_at_delta_lower) is not None:
         record["coverage_at_delta_lower"] = at_least(reached, 12)
         share = to_text(audit.delta)
-        guarantees.append(("At delta", f"all but {share} of them cover at least {at_least(reached)}"))
+        guarantees.append(
+            ("At delta", f"all but {share} of them cover at least {at_least(reached)}")
+        )
     if audit.verdict:
         place = f"{_rank_words(audit)}; it accepts {audit.accepted} of the {n} scores"
         facts += [("Deployed", f"{_shown(audit, audit.threshold)}, {place}"), *guarantees]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from certcp.exact.float_arrays import Reals
-from certcp.reports.plots import COLOURS, REQUIRED, TARGET, _legend, new_axes
+from certcp.reports.plots import COLOURS, REQUIRED, TARGET, legend_below, new_axes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -52,7 +52,7 @@ def online_pictures(
         if departure:
             ax.axvline(departure, color=_ALARM, linestyle="--", label=f"departs: {departure:,}")
         ax.set(xlabel="round", xlim=(0, len(rounds) + 1))
-        _legend(ax, columns=4)
+        legend_below(ax, columns=4)
     return pictures
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from certcp.exact.levels import optional_level
 from certcp.exact.numbers import Number, nearest_float, to_text
 from certcp.full import PFunction
-from certcp.reports.plots import INK, REQUIRED, TARGET, _legend, new_axes
+from certcp.reports.plots import INK, REQUIRED, TARGET, legend_below, new_axes
 from certcp.reports.words import ROWS_SHOWN, printable
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def plot_p_function(
     if share is not None:
         ax.axhline(float(share), color=TARGET, linestyle=":", label=f"alpha = {to_text(share)}")
     ax.set(title="Full conformal p-values", ylabel="p-value", ylim=(0, 1.05))
-    _legend(ax, columns=2)
+    legend_below(ax, columns=2)
     return ax
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from certcp.audit.holdout import Holdout
 from certcp.audit.results import Audit, GroupAudit
+from certcp.errors import InputError
 from certcp.exact.numbers import extended, nearest_float
 from certcp.extras import require
 from certcp.reports.audits import ranked
@@ -28,6 +29,8 @@ COLOURS = {
     "inconsistent": "#c0322b",
 }
 _POINTS = 1500
+_LARGEST = 1e300
+"""Matplotlib overflows on an axis that reaches further."""
 
 
 def new_axes(ax: "Axes | None" = None, height: float = 3.2) -> "Axes":
@@ -43,12 +46,16 @@ def new_axes(ax: "Axes | None" = None, height: float = 3.2) -> "Axes":
 
 def plot_scores(audit: Audit, ax: "Axes | None" = None) -> "Axes":
     """The sorted scores, with the deployed and the required threshold."""
+    _expect(audit, Audit)
     ax = new_axes(ax)
-    for column in {id(end.scores): end.scores for end in audit.ends}.values():
+    columns = list({id(end.scores): end.scores for end in audit.ends}.values())
+    for column, shade, side in zip(columns, (INK, "#9aa1ab"), ("lower", "upper"), strict=False):
         ordered = np.sort(column.floats()[0])
+        ordered[np.abs(ordered) > _LARGEST] = np.nan
         ranks = np.unique(np.linspace(1, len(ordered), min(len(ordered), _POINTS)).astype(int))
         ordered = ordered[:: audit.ends[-1].sign]
-        ax.plot(ranks, ordered[ranks - 1], ".", color=INK, markersize=4 if audit.n < 400 else 1.5)
+        name, size = f"score of the {side} end" * (len(columns) > 1), 4 if audit.n < 400 else 1.5
+        ax.plot(ranks, ordered[ranks - 1], ".", color=shade, markersize=size, label=name)
     lines = [("required", audit.required_threshold, REQUIRED, "-")]
     if audit.verdict:
         lines.append(("deployed", audit.threshold, COLOURS[audit.verdict], "--"))
@@ -56,16 +63,17 @@ def plot_scores(audit: Audit, ax: "Axes | None" = None) -> "Axes":
         values = [nearest_float(extended(x, name)) for x in audit.per_end(threshold)]
         label = f"{name}: {' to '.join(f'{value:.6g}' for value in values)}"
         ax.plot([], [], style, color=colour, label=label)
-        for value in filter(math.isfinite, values):
+        for value in (x for x in values if abs(x) <= _LARGEST):
             ax.axhline(value, color=colour, linestyle=style, linewidth=1.3)
     ax.set(title="Calibration scores", xlabel="rank", ylabel="score")
     ax.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
-    _legend(ax)
+    legend_below(ax)
     return ax
 
 
 def plot_coverage(audit: Audit, ax: "Axes | None" = None) -> "Axes":
     """The law of the coverage over i.i.d. calibration sets, with the part under target shaded."""
+    _expect(audit, Audit)
     ax = new_axes(ax)
     target, n = float(1 - audit.alpha), audit.n
     laws = [("required", audit.required_rank, REQUIRED, "-")]
@@ -87,18 +95,28 @@ def plot_coverage(audit: Audit, ax: "Axes | None" = None) -> "Axes":
     ax.set(
         title="Coverage over calibration sets", xlabel="coverage", ylabel="density", ylim=(0, None)
     )
-    _legend(ax)
+    legend_below(ax)
     return ax
 
 
 def plot_groups(result: GroupAudit | Holdout, ax: "Axes | None" = None) -> "Axes":
     """Each group's guaranteed coverage, or its interval in a holdout; the worst groups first."""
+    _expect(result, GroupAudit, Holdout)
     if isinstance(result, GroupAudit):
         rows: list[tuple[Any, ...]] = [
-            (f"{name} (n = {x.n})", x.verdict, float(x.coverage_lower), None)
+            (
+                f"{name} (n = {x.n})",
+                x.verdict,
+                float(x.coverage_at_delta_lower or 0) if x.delta else float(x.coverage_lower),
+                None,
+            )
             for name, x in ranked(result)[:ROWS_SHOWN]
         ]
-        total, target, axis = len(result.groups), 1 - result.alpha, "guaranteed coverage"
+        total, target, axis = (
+            len(result.groups),
+            1 - result.alpha,
+            f"coverage guaranteed {'at delta' if result.delta else 'on average'}",
+        )
     else:
         tests = sorted(result.groups.items(), key=lambda item: item[1].passed)[:ROWS_SHOWN]
         rows = [
@@ -121,11 +139,19 @@ def plot_groups(result: GroupAudit | Holdout, ax: "Axes | None" = None) -> "Axes
     title = "Groups" if total == len(rows) else f"The {len(rows)} worst of {total:,} groups"
     ax.set(title=title, xlabel=axis, ylim=(len(rows) - 0.4, -0.6))
     ax.grid(axis="y", color="#e6e8eb")
-    _legend(ax, columns=3)
+    legend_below(ax, columns=3)
     return ax
 
 
-def _legend(ax: "Axes", columns: int = 1) -> None:
+def _expect(result: object, *kinds: type) -> None:
+    if not isinstance(result, kinds):
+        wanted = " or ".join(kind.__name__ for kind in kinds)
+        raise InputError(
+            f"this plot does not draw a {type(result).__name__}; pass the type {wanted}"
+        )
+
+
+def legend_below(ax: "Axes", columns: int = 1) -> None:
     """Below the axes, where it hides no data."""
     if ax.get_legend_handles_labels()[0]:
         from matplotlib.transforms import offset_copy

@@ -106,7 +106,10 @@ def test_what_no_rank_describes_never_passes():
         (audit_model(aps, PIXELS[:9], 0.1), "audit_holdout"),
         (audit_model(cross, X[NEW], 0.1), "1 - 2 alpha"),
         (audit_model(smoothed, PIXELS[:9], 0.1), "reuses one draw"),
-        (audit_model(mapie_regressor(), X[NEW], 0.1, minimize_interval_width=True), "27/40"),
+        (
+            audit_model(mapie_regressor(), X[NEW], 0.1, minimize_interval_width=True),
+            "No coverage guarantee",
+        ),
     ):
         assert (audit.verdict, audit.passed) == ("inconclusive", False)
         assert words in audit.holds
@@ -176,3 +179,15 @@ def test_what_cannot_be_audited():
     for model in (LINEAR, regression.SplitConformalRegressor(LINEAR), crepes.WrapRegressor(LINEAR)):
         with pytest.raises(InputError):
             audit_model(model, X[NEW], 0.1)
+
+
+def test_float32_predictions():
+    narrow = X.astype(np.float32)
+    learner = LinearRegression().fit(narrow[TRAIN], Y[TRAIN])
+    model = crepes.WrapRegressor(learner).calibrate(narrow[CAL], Y[CAL])
+    agrees(
+        audit_model(model, narrow[NEW], 0.1), inside(model.predict_int(narrow[CAL], confidence=0.9))
+    )
+    for rows, options in ((narrow[NEW, :3], {}), (narrow[NEW], {"confidense": 0.9})):
+        with pytest.raises(InputError, match="cannot predict"):
+            audit_model(model, rows, 0.1, **options)

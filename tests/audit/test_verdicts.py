@@ -161,8 +161,9 @@ def test_thresholds_for_groups():
     assert audit_groups(SCORES, groups, own, 0.1, expected=["d"]).verdict == "valid"
     assert audit_groups(SCORES, groups, pd.Series(dict(own)), 0.1).verdict == "valid"
     assert audit_groups(SCORES, groups, 1e9, 0.1, expected=["d"]).verdict == "invalid"
-    with pytest.raises(InputError, match="'c' has no threshold"):
-        audit_groups(SCORES, groups, {"a": 1, "b": 1}, 0.1)
+    for missing in ({}, {"c": None}):
+        with pytest.raises(InputError, match="'c' has no threshold"):
+            audit_groups(SCORES, groups, {"a": 1, "b": 1, **missing}, 0.1)
 
 
 @pytest.mark.parametrize("threshold", [math.nan, "high", (2, 1), (1, 2, 3)])

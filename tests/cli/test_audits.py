@@ -164,3 +164,51 @@ def test_holdout_groups_calibrated_apart(run, scores):
         "a": (9, 9),
         "b": (10, 18),
     }
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "threshold = {}",
+        "threshold = false",
+        "threshold = 20\ndelta = [0.05, 0.5]",
+        'threshold = 20\nhtml = "all.toml"',
+        'threshold = 20\ncertificate = "c.json"\n'
+        '[[deployment]]\nfile = "c.scores.csv"\nthreshold = 1',
+    ],
+)
+def test_a_list_that_would_mislead_or_overwrite_is_refused(run, scores, entry):
+    scores.with_name("c.scores.csv").write_text("score\n5\n")
+    scores.with_name("all.toml").write_text(
+        f'alpha = 0.1\n[[deployment]]\nfile = "scores.csv"\n{entry}'
+    )
+    before = {path: path.read_text() for path in scores.parent.iterdir()}
+    assert run("audit", scores.with_name("all.toml")).status == 2
+    assert {path: path.read_text() for path in scores.parent.iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    ("rule", "covered"),
+    [
+        ("--threshold 2.004:5.004", 4),
+        ("--threshold 2.004:5.004 --strict", 2),
+        ("--threshold 17.004 --higher-is-better", 3),
+        ("--group g --threshold a=4.004 --threshold b=1.004", 3),
+    ],
+)
+def test_holdout_takes_every_rule_that_audit_takes(run, scores, rule, covered):
+    out = run("holdout", scores, "--n", 19, "--rank", 18, "--json", *rule.split()).out
+    assert json.loads(out)["covered"] == covered
+
+
+def test_a_whole_number_is_one_label_however_it_is_written(audit, tmp_path):
+    (path := tmp_path / "folds.csv").write_text("fold,score\n1,0.5\n1.0,0.6\n2.0,0.7\n")
+    assert audit(path, "--where", "fold=1")["n"] == 2
+    assert list(audit(path, "--group", "fold")["groups"]) == ["1", "2"]
+
+
+def test_long_digits_of_the_same_float_are_explained(audit, tmp_path):
+    (path := tmp_path / "saved.txt").write_text(f"{0.1:.18e}\n" * 9)
+    record = audit(path, "--threshold", 0.1)
+    assert record["verdict"] == "borderline"
+    assert "same binary64 float" in record["notes"][0]

@@ -31,6 +31,14 @@ def test_too_few_scores_gives_the_right_advice(run):
         assert words in result.out
 
 
+def test_a_marginal_rank_of_any_length(run):
+    assert f"k = 9{'0' * 4498}1:" in run("rank", "--n", "1e4500", "--alpha", 0.1).out
+
+
+def test_a_confidence_given_as_delta_is_questioned(run):
+    assert "pass 0.05" in run("rank", "--n", 99, "--alpha", 0.1, "--delta", 0.95).out
+
+
 def test_sizes_and_plans(run):
     assert json.loads(run("size", "--alpha", 0.2, "--order", 2, "--json").out)["n"] == 9
     plan = json.loads(run("size", "--alpha", 0.1, "--delta", 0.05, "--below", 0.02, "--json").out)

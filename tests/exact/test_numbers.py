@@ -74,6 +74,11 @@ def test_levels_at_the_limit():
     assert level("1e-1000", "alpha") == Fraction(1, 10**1000) == 1 - level("0." + "9" * 1000, "a")
 
 
+def test_infinities():
+    for value in ("Infinity", Decimal("inf"), np.float32("inf"), mpmath.inf, sympy.oo):
+        assert extended(value, "score") == math.inf
+
+
 def test_counts():
     assert [count(x, "n") for x in (7, 7.0, "7", "0.7e1", np.uint8(7), Decimal(7))] == [7] * 6
     for value in (-1, 2.5, "x", math.inf, math.nan, True, None):

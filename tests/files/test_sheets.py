@@ -53,6 +53,11 @@ FORMS = {
     "title over one column": "My residuals\n\nresidual\n1.5\n-0.25\n1234.5\n",
     "only numeric column": "name,residual\na,1.5\nb,-0.25\nc,1234.5\n",
     "no header": "a,1.5\nb,-0.25\nc,1234.5\n",
+    "row names from R": '"id" "score"\n"1" 7 1.5\n"2" 8 -0.25\n"3" 9 1234.5\n',
+    "one column grouped by points": "score\n1,5\n-0,25\n1.234,5\n",
+    "one column grouped by commas": "score\n1.5\n-0.25\n1,234.5\n",
+    "semicolons in text": "tags,score\na;b,1.5\nc;d,-0.25\ne;f,1234.5\n",
+    "settings above": "alpha,0.1\nn,3\n\n" + CLEAN,
     "pandas index": ",residual\n0,1.5\n1,-0.25\n2,1234.5\n",
 }
 
@@ -79,16 +84,28 @@ def test_forms_of_one_file(read, form):
         ("id;score\n1;1.234\n2;987\n", "--decimal"),
         ("1,5\n2,5\n", "one number or two columns"),
         ("0\n1.5\n2.5\n", "--header-line"),
-        ("name,score\na,1\nb,2\nTotal,3\n", "line 4 looks like a summary"),
+        ("name,score\na,1\nb,2\nTotal,3\n", "line 4.*looks like a summary"),
         ("a,b\n1.5,2\n", "--score.*'a', 'b'"),
         ("row_id,name\n1,a\n2,b\n", "--score"),
         ("score,score\n1.5,2\n", "2 columns named"),
+        ("score,id\n9.5,1\n8.5,2\nscore,id,run\n" + "1.5,3,7\n" * 9, "line 5 has more cells"),
+        ("name,score\na,9.5\n\nscore,name\n" + "1.5,b\n" * 9, "line 2 holds numbers above"),
+        ("0\n1\n2\n3\n", "--header-line"),
+        ("id;score\n1;2.100\n2;3.400\n", "--decimal"),
+        ("id\tscore\n1\t2.100\n2\t908\n", "--decimal"),
+        ("case,residual\n1,tensor(9.1)\n2,tensor(8.2)\n", "--score"),
+        ("patient,residual\n1,NA\n2,NA\n", "--score"),
+        ("score,id\n1.5,a\n2.5,b\n4,Total (2)\n1.5,Min\n", "line 4.*summary"),
+        ("id score\n1 1.5\n# 2 9.5\n3 2.5\n", "line 3"),
+        ("score weight\n1.5 7\n 7\n2.5 7\n", "line 3 lacks a cell"),
+        ("<0.001\n1.5\n2.5\n", "line 1"),
+        ('note\tscore\n"big\t1.5\nb\t2.5\ndisk 5"\t3.5\nd\t4.5\n', "line 2.*quot"),
         ("", "empty"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not text"),
         (b"PAR1 cut short", "not a readable table"),
         (b"PK\x03\x04 cut short", "workbook"),
     ],
-    ids=range(22),
+    ids=range(34),
 )
 def test_no_row_is_dropped_and_nothing_is_guessed(read, content, message):
     with pytest.raises(InputError, match=message):
@@ -100,6 +117,19 @@ def test_options_settle_what_is_ambiguous(read):
     assert read("id;score\n1;1.234\n2;987\n", decimal=",") == [1234, 987]
     assert read("0\n1.5\n", header_line=0) == [0, 1.5]
     assert read("0\n1.5\n", header_line=1) == [1.5]
+
+
+def test_what_is_passed_over_is_reported(tmp_path):
+    (path := tmp_path / "data").write_text("Title\n\nscore\n\n1.5\n\n\n2.5\n\n")
+    assert str(read_sheet(path, ["score"])).endswith("(header on line 3; 2 blank rows passed over)")
+
+
+@pytest.mark.parametrize(("word", "encoding"), [("Genève", None), ("Москва", "cp1251")])
+def test_code_pages(tmp_path, word, encoding):
+    (path := tmp_path / "data").write_bytes(
+        f"city,score\n{word},1.5\n".encode(encoding or "cp1252")
+    )
+    assert read_sheet(path, ["score"], Reading(encoding=encoding)).text("city").to_list() == [word]
 
 
 def test_digits_beyond_a_float_count(read):
@@ -116,6 +146,8 @@ def workbook(**sheets):
             sheet = book.add_worksheet(name)
             for row, cells in enumerate(rows):
                 sheet.write_row(row + 1, 1, cells)
+                if cells == ["#N/A"]:
+                    sheet.write_formula(row + 1, 1, "=NA()", value="#N/A")
     return stream.getvalue()
 
 
@@ -125,6 +157,8 @@ def test_workbooks(read):
     assert read(workbook(a=rows, b=[["score"], [7]]), sheet="b") == [7]
     with pytest.raises(InputError, match=r"--sheet.*'a', 'b'"):
         read(workbook(a=rows, b=rows))
+    with pytest.raises(InputError, match="row 4: 'score' is '#N/A'"):
+        read(workbook(a=[["score"], [1.5], ["#N/A"], [2.5]]))
     with pytest.raises(InputError, match="row 6: 'score' is empty"):
         read(workbook(a=[*rows[:4], [2]]))
 

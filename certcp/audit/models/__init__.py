@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from certcp.audit.models import crepes, mapie
-from certcp.audit.models.observing import Unreadable
+from certcp.audit.models.observing import Unreadable, predicting
 from certcp.audit.results import Audit, GroupAudit, Inconclusive
 from certcp.audit.thresholds import judge, judge_groups
 from certcp.errors import InputError
@@ -36,7 +36,8 @@ def audit_model(
             "and threshold to audit_threshold"
         )
     try:
-        rules, notes = observe(fitted, kind.__name__, X, levels[0], options)
+        with predicting():
+            rules, notes = observe(fitted, kind.__name__, X, levels[0], options)
     except Unreadable as stop:
         required = None if stop.n is None else rank(stop.n, *levels)
         return Inconclusive(
@@ -48,4 +49,4 @@ def audit_model(
             required_rank=required,
         )
     audit = judge_groups(rules, *levels) if isinstance(rules, dict) else judge(*rules, *levels)
-    return replace(audit, notes=notes)
+    return replace(audit, notes=(f"Observed on a fitted {kind.__name__}.", *notes))

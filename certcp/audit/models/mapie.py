@@ -9,7 +9,7 @@ import numpy as np
 
 from certcp.audit.ends import End
 from certcp.audit.models.observing import Observed, Unreadable, last_accepted, threshold_of_ends
-from certcp.errors import InputError, brief
+from certcp.errors import InputError
 from certcp.exact.scores import as_scores
 
 _RESAMPLED = (
@@ -31,11 +31,13 @@ def observe(fitted: Any, kind: str, X: Any, alpha: Fraction, options: dict[str, 
     if options.get("minimize_interval_width"):
         raise Unreadable(
             "minimize_interval_width chooses the ranks by looking at the calibration scores",
-            "No coverage guarantee holds: on 40 scores it can cover 27/40 at alpha = 0.2.",
+            "No coverage guarantee holds: one bag of 40 scores is covered 29/40 at alpha = 0.2.",
             scores.shape[-1],
         )
     try:
-        return _READERS[kind](fitted, scores, X, alpha, options)
+        rule, notes = _READERS[kind](fitted, scores, X, alpha, options)
+        own = _alphas(fitted)[_level(fitted, alpha)]
+        return rule, (f"Its confidence level is {1 - own:.12g}.", *notes)
     except AttributeError as error:
         raise Unreadable(f"this version of MAPIE is laid out differently ({error})") from None
 
@@ -119,7 +121,7 @@ def _predict(method: Callable[..., Any], X: Any, options: dict[str, Any], n: int
         return method(X, **options)
     except ValueError as error:
         if "Number of samples" not in str(error):
-            raise InputError(f"the model cannot predict X ({brief(error)}); check X") from error
+            raise
         raise Unreadable(
             f"MAPIE refuses to predict from {n} scores at its confidence level",
             "It deploys nothing. min_size gives the number of scores that is really needed.",
@@ -127,9 +129,13 @@ def _predict(method: Callable[..., Any], X: Any, options: dict[str, Any], n: int
         ) from None
 
 
+def _alphas(fitted: Any) -> Any:
+    return np.ravel(fitted._alphas if hasattr(fitted, "_alphas") else fitted._alpha)
+
+
 def _level(fitted: Any, alpha: Fraction) -> int:
     """Which of the model's confidence levels is nearest to the audited one."""
-    return int(np.argmin(np.abs(np.asarray(fitted._alphas) - float(alpha))))
+    return int(np.argmin(np.abs(_alphas(fitted) - float(alpha))))
 
 
 _READERS = {

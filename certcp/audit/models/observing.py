@@ -1,7 +1,8 @@
 """Recover a model's threshold from its predictions."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,18 @@ class Unreadable(Exception):
         self.reason, self.holds, self.n = reason, holds, n
 
 
+@contextmanager
+def predicting() -> Iterator[None]:
+    """Turn a model's complaint about X or about an option into certcp's error."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (ValueError, TypeError, IndexError) as error:
+        cause = " ".join(str(error).split())[:200]
+        raise InputError(f"the model cannot predict ({cause}); check X and the options") from error
+
+
 def threshold_of_ends(scores: Reals, ends: Reals, end_at: Callable[[Any], Reals], sign: int) -> Any:
     """The threshold t for which ``end_at(t)`` gives these interval ends.
 
@@ -35,8 +48,8 @@ def threshold_of_ends(scores: Reals, ends: Reals, end_at: Callable[[Any], Reals]
     if not len(ends):
         raise InputError("X has no rows; pass some cases for the model to predict")
     with np.errstate(all="ignore"):
-        origin = end_at(0.0)
-        slope = end_at(1.0) - origin
+        origin = end_at(np.float64(0))
+        slope = end_at(np.float64(1)) - origin
         estimates = (ends - origin) / slope
         if np.isinf(estimates).all() and np.isinf(ends).all():
             return sign * float((sign * estimates).min())

@@ -7,11 +7,20 @@ import click
 import numpy as np
 from numpy.typing import NDArray
 
-from certcp.audit.holdout import audit_holdout
+from certcp.audit.holdout import audit_holdout, of_group
+from certcp.audit.thresholds import count_accepted
 from certcp.cli.file_options import reading_options
 from certcp.cli.options import json_option, level_options, read_alpha
 from certcp.cli.printing import show
-from certcp.cli.score_options import STATUS, check_apart, html_option, per_group, score_options
+from certcp.cli.score_options import (
+    STATUS,
+    check_apart,
+    html_option,
+    per_group,
+    read_thresholds,
+    rule_options,
+    score_options,
+)
 from certcp.errors import InputError
 from certcp.exact.levels import optional_level
 from certcp.exact.numbers import count
@@ -38,7 +47,7 @@ from certcp.split import ranks
 @level_options
 @click.option("--covered", metavar="COL", help="Flags in FILE [default: covered]; else a count.")
 @click.option("--total", metavar="COUNT", help="How many cases there were, without a FILE.")
-@click.option("--threshold", metavar="T", help="A case is covered if its score is <= T.")
+@rule_options
 @click.option("--group", metavar="COL", help="Test each group too.")
 @click.option(
     "--significance", metavar="LEVEL", default="0.05", help="False alarms. [default: 0.05]"
@@ -51,7 +60,9 @@ def command(
     file: str | None,
     covered: str | None,
     total: str | None,
-    threshold: str | None,
+    threshold: Sequence[str],
+    higher_is_better: bool,
+    strict: bool,
     group: str | None,
     significance: str,
     columns: Columns,
@@ -71,14 +82,27 @@ def command(
     hits: Any = covered
     cases: Any = total
     source = None
+    deployed = read_thresholds(threshold, group is not None)
+    if (deployed is None and (higher_is_better or strict)) or (deployed is not None and covered):
+        raise InputError("give either --covered, or a --threshold with its rule")
     if file is not None and total is None:
-        sheet = selected(read_sheet(file, [covered or "covered", *columns.names], reading), where)
-        flags, source = _flags(sheet, covered, columns, threshold), sheet.source
-        hits, cases = int(flags.sum()), len(flags)
-        if group is not None:
-            members = read_groups(sheet, group)
+        whole = read_sheet(file, [covered or "covered", *columns.names], reading)
+        sheet, source = selected(whole.with_rows(), where), str(whole)
+        members = {None: np.arange(len(sheet))} if group is None else read_groups(sheet, group)
+        if deployed is None:
+            flags = _flags(sheet, covered, columns)
             hits = {name: int(flags[rows].sum()) for name, rows in members.items()}
-            cases = {name: len(rows) for name, rows in members.items()}
+        else:
+            scores, rule = read_scores(sheet, columns)[0], (higher_is_better, strict)
+            hits = {
+                name: count_accepted(
+                    scores.take(rows), of_group(deployed, name, "threshold"), *rule
+                )
+                for name, rows in members.items()
+            }
+        cases = {name: len(rows) for name, rows in members.items()}
+        if group is None:
+            hits, cases = hits[None], cases[None]
     elif file or covered is None or total is None or group or threshold or where or columns.given:
         raise InputError("give a FILE of cases, or else just the counts --covered and --total")
     result = audit_holdout(hits, cases, n, rank, significance=significance)
@@ -111,14 +135,8 @@ def _calibration(
     return sizes, {name: ranks.rank(size, exact_alpha, share) for name, size in sizes.items()}
 
 
-def _flags(
-    sheet: Sheet, covered: str | None, columns: Columns, threshold: str | None
-) -> NDArray[np.bool_]:
-    if not len(sheet):
-        raise InputError(f"{sheet.source} has no rows of data; check the export")
-    if threshold is not None and covered is None:
-        return read_scores(sheet, columns)[0].at_most(threshold)
-    if not columns.given and threshold is None:
+def _flags(sheet: Sheet, covered: str | None, columns: Columns) -> NDArray[np.bool_]:
+    if not columns.given:
         return read_flags(sheet, covered or "covered")
     y, lower, upper = columns.y, columns.lower, columns.upper
     if y and lower and upper and len(columns.given) == 3 and covered is None:
