@@ -651,49 +651,67 @@ def audit(claim: Fields, grouped: bool) -> list[str]:
     return [*words, f"{meaning}.", claim.terms(rule.delta is not None, str(accept))]
 
 
+def replay(
+    claim: Fields, rounds: list[tuple[bool, float]], projected: bool
+) -> tuple[dict[str, Fraction], str]:
+    """The terms of the level that follows these misses, and the first round that breaks its rule.
+
+    A round is its miss, and its threshold if that is infinite.
+
+    Proofs: aci-bound, projected-identity.
+    """
+    alpha, step = claim.level("alpha"), claim.probability("step")
+    first = claim.number(claim.take("first_level"), "first_level")
+    require(step > 0 and -step <= first <= 1 + step, "no run has this step and level", Rejected)
+    first = Fraction(first)
+    unit = alpha.denominator * step.denominator * first.denominator
+    level, gain, loss = (int(x * unit) for x in (first, step * alpha, step))
+    lower, upper, fault = 0, 0, ""
+    for t, (miss, end) in enumerate(rounds, 1):
+        level, before = level + gain - loss * miss, level
+        if projected:
+            lower, upper = lower + max(-level, 0), upper + max(level - unit, 0)
+            level = min(max(level, 0), unit)
+        elif not 0 <= before < unit and end != (due := math.inf if before < 0 else -math.inf):
+            fault = fault or f"round {t} needs the threshold {due}"
+    terms = {"next_level": level, "lower": lower, "upper": upper}
+    bound = {} if projected else {"bound": (max(first, 1 - first) + step) / (step * len(rounds))}
+    return {name: Fraction(value, unit) for name, value in terms.items()} | bound, fault
+
+
 def online_run(claim: Fields) -> list[str]:
-    """Proofs: aci-bound, projected-identity."""
-    scores, limits = (
-        [claim.number(x, name) for x in claim.items(name)] for name in ("scores", "thresholds")
-    )
-    usable = 0 < len(scores) == len(limits) and -math.inf not in scores
-    require(usable, "each of one or more rounds needs a threshold and a score above -inf", Rejected)
-    stated: dict[str, Any] = {name: claim.whole(name) for name in ("misses", "infinite", "empty")}
+    scores, limits = (claim.items(name) for name in ("scores", "thresholds"))
+    require(0 < len(scores) == len(limits), "each round needs a score and a threshold", Rejected)
+    number, rounds = lru_cache(4096)(lambda text: claim.number(text, "a score")), []
+    for texts in zip(scores, limits, strict=True):
+        usable = all(isinstance(text, str) for text in texts) and texts[0] != "-inf"
+        require(usable, "scores and thresholds must be strings, and no score -inf", Rejected)
+        score, limit = map(number, texts)
+        rounds.append((score > limit, limit if isinstance(limit, float) else 0.0))
+    misses, ends = zip(*rounds, strict=True)
+    counts = {
+        "misses": sum(misses),
+        "infinite": ends.count(math.inf),
+        "empty": ends.count(-math.inf),
+    }
+    stated: dict[str, Any] = {name: claim.whole(name) for name in counts}
     update = claim.take("update")
     require(update in ("unprojected", "projected", "none"), "the update is unknown", Rejected)
-    if update != "none":
-        alpha, step = claim.level("alpha"), claim.probability("step")
-        names = ["first_level", "next_level", "lower", "upper"] + ["bound"] * (
-            update != "projected"
-        )
-        stated |= {name: claim.number(claim.take(name), name) for name in names}
-        level = first = stated.pop("first_level")
-        require(step > 0 and -step <= first <= 1 + step, "no run has this step and level", Rejected)
+    terms, fault = ({}, "") if update == "none" else replay(claim, rounds, update == "projected")
+    stated |= {name: claim.number(claim.take(name), name) for name in terms}
     claim.fixed("accept_rule", ACCEPT_RULE)
     claim.fixed("assumption", "none")
     claim.finish()
-    misses = [score > limit for score, limit in zip(scores, limits, strict=True)]
-    found: dict[str, Any] = {"misses": sum(misses), "lower": 0, "upper": 0}
-    found |= {"infinite": limits.count(math.inf), "empty": limits.count(-math.inf)}
-    words = [f"Of {len(scores)} rounds, {sum(misses)} have a score above their threshold."]
-    if update != "none":
-        gains = step * alpha, step * (alpha - 1)
-        for t, (miss, limit) in enumerate(zip(misses, limits, strict=True), 1):
-            due = limit if 0 <= level < 1 else math.inf if level < 0 else -math.inf
-            require(update == "projected" or limit == due, f"round {t} needs the threshold {due}")
-            level += gains[miss]
-            if update == "projected" and not 0 <= level <= 1:
-                found["lower" if level < 0 else "upper"] += max(-level, level - 1)
-                level = int(level > 1)
-        found |= {"next_level": level, "bound": (max(first, 1 - first) + step) / step / len(scores)}
-        terms = claim.words("alpha", "step", "first_level", "next_level", "lower", "upper")
-        words.append(f"The {update} level follows these misses: {terms}.")
-    for name, value in stated.items():
-        require(value == found[name], f"the rounds do not give {claim.words(name)}")
-    bound = (
-        f"On any stream, this rule keeps the miss rate within {claim.given.get('bound')} of alpha."
-    )
-    return [*words, bound if "bound" in stated else "No bound on the miss rate is claimed."]
+    require(not fault, fault)
+    for name, value in (counts | terms).items():
+        require(stated[name] == value, f"the rounds do not give {claim.words(name)}")
+    words = [f"Of {len(rounds)} rounds, {sum(misses)} have a score above their threshold."]
+    if terms:
+        levels = claim.words("alpha", "step", "first_level", "next_level", "lower", "upper")
+        words.append(f"The {update} level follows these misses: {levels}.")
+    if bound := claim.given.get("bound"):
+        return [*words, f"On any stream, this rule keeps the miss rate within {bound} of alpha."]
+    return [*words, "No bound on the miss rate is claimed."]
 
 
 KINDS: dict[str, Callable[[Fields], list[str]]] = {

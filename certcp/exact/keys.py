@@ -1,7 +1,8 @@
 """Scores as Python floats that compare exactly, for work that takes them one at a time.
 
 Rounding keeps order, so floats that differ are in the order of the scores that they stand for.
-A float64 score is its own key. Any other score gets a `Tagged` key, which settles ties exactly.
+A float64 score is its own key, and a narrower float has the float64 of the same decimal. Any other
+score gets a `Tagged` key, which settles ties exactly.
 
 Proof: float-keys.
 """
@@ -32,10 +33,17 @@ def _comparison(holds: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]
     return compare
 
 
-class Tagged(float):
-    """The float nearest to a score, with the score as it was given and its exact value."""
+class Standing(float):
+    """A float that stands for a score of another type."""
 
+    __slots__ = ("given",)
     given: Number
+
+
+class Tagged(Standing):
+    """The float nearest to a score, with the score's exact value."""
+
+    __slots__ = ("exact",)
     exact: Extended
     __lt__, __le__, __eq__, __ne__, __ge__, __gt__ = map(
         _comparison, (operator.lt, operator.le, operator.eq, operator.ne, operator.ge, operator.gt)
@@ -48,6 +56,8 @@ def key_of(score: Number, name: str = "score") -> float:
         return float(score)
     if isinstance(score, int | np.integer) and -_WHOLE <= score <= _WHOLE:
         return float(score)
+    if isinstance(score, np.float32 | np.float16) and score == score:
+        return _widened(score)
     exact = extended(score, name)
     if isinstance(exact, float):
         return exact
@@ -61,6 +71,8 @@ def keys_of(scores: Scores) -> list[float]:
     if scores.items is None:
         if scores.keys.dtype == np.float64:
             return keys
+        if scores.keys.dtype in (np.float32, np.float16):
+            return list(map(_widened, scores.keys))
         return list(map(key_of, scores.keys if scores.keys.dtype.kind == "f" else keys))
     if isinstance(scores, Derived):
         return [key_of(scores.element(position)) for position in range(len(scores))]
@@ -72,7 +84,7 @@ def keys_of(scores: Scores) -> list[float]:
 
 def given(key: float) -> Number:
     """The score that a key stands for."""
-    return key.given if type(key) is Tagged else key
+    return key.given if isinstance(key, Standing) else key
 
 
 def meaning(key: float) -> Extended:
@@ -81,10 +93,10 @@ def meaning(key: float) -> Extended:
 
 def given_array(keys: list[float]) -> NDArray[Any]:
     """The scores, in an array of a type that rounds none of them."""
-    if Tagged not in set(map(type, keys)):
+    if set(map(type, keys)) <= {float}:
         return np.array(keys, np.float64)
     scores = list(map(given, keys))
-    kind, *others = {type(x) for x in scores if not (type(x) is float and math.isinf(x))}
+    kind, *others = {type(x) for x in scores if type(x) is not float or math.isfinite(x)}
     return np.array(scores, kind if issubclass(kind, np.floating) and not others else object)
 
 
@@ -93,6 +105,12 @@ def ascending(scores: Scores) -> NDArray[np.intp]:
     if scores.items is None:
         return np.argsort(scores.keys)
     return np.array(sorted(range(len(scores)), key=keys_of(scores).__getitem__), np.intp)
+
+
+def _widened(score: Number) -> float:
+    key = Standing(np.format_float_scientific(score))
+    key.given = score
+    return key
 
 
 def _spells(text: str, key: float) -> bool:

@@ -18,7 +18,7 @@ from certcp.exact.covariates import check_width, covariate_row, covariate_rows
 from certcp.exact.float_arrays import Reals
 from certcp.exact.weights import TINY, binary_reach, float_reach, sum_slack
 
-MAX_WINDOW = 10**7
+MAX_WINDOW = 10**12
 NEGLIGIBLE = 1e-12
 """A smaller deviation counts as 1, and a smaller total weight gives way to equal weights."""
 _BLOCK_CELLS = 2**15

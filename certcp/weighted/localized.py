@@ -175,7 +175,7 @@ class Localized:
             raise InputError(f"kernel={brief(kernel)} is unknown; choose from {', '.join(KERNELS)}")
         column = as_scores(scores)
         column = column.take(np.arange(len(column)))  # The caller may reuse its array.
-        self._kernel, self._bandwidth = KERNELS[kernel], as_bandwidth(bandwidth)
+        self._kernel, self._bandwidth = kernel, as_bandwidth(bandwidth)
         self._columns = covariate_rows(X, len(column)).T.copy()
         self._calibration = _Calibration(column, self._row)
 
@@ -192,4 +192,4 @@ class Localized:
     def _weights(self, point: Reals) -> Any:
         with np.errstate(under="ignore"):
             distances = np.sqrt(np.square(self._columns - point[:, None]).sum(axis=0))
-            return self._kernel(distances / self._bandwidth) + 0
+            return KERNELS[self._kernel](distances / self._bandwidth) + 0

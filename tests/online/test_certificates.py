@@ -52,7 +52,15 @@ def test_a_finite_threshold_at_a_negative_level_is_false_even_if_it_covers():
 
 @pytest.mark.parametrize(
     "change",
-    [{"bound": "1"}, {"update": []}, {"scores": []}, {"step": "0"}, {"first_level": "inf"}],
+    [
+        {"bound": "1"},
+        {"update": []},
+        {"scores": []},
+        {"scores": [[]] * 22},
+        {"scores": ["-inf"] * 22},
+        {"step": "0"},
+        {"first_level": "inf"},
+    ],
 )
 def test_malformed_claims(change):
     certificate = stored("online_run_projected")

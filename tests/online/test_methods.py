@@ -171,6 +171,9 @@ def test_scores_are_compared_as_the_numbers_they_mean():
         assert streamed(kind(0.5, STEP, 9), scores, X) == rows(run)
     assert ACI(ALPHA).run([2**53 + 1] * 3).thresholds.tolist() == [2**53 + 1] * 2
     assert ACI(ALPHA).run(np.ones(3, np.float32) / 3).thresholds.dtype == np.float32
+    narrow = ACI(ALPHA)
+    narrow.run(np.full(3, 0.1, np.float32))
+    assert narrow.run([0.1, 0.100000001]).errors.tolist() == [False, True]
     assert ACI(ALPHA).run([Fraction(1, 3)] * 2).thresholds[0] == Fraction(1, 3)
 
 
