@@ -35,7 +35,7 @@ def test_every_bag():
             points = list(zip(places, bag, strict=True))
             if points != sorted(points, key=lambda point: point[::-1]):
                 continue  # The same bag as another.
-            for alpha in levels(len(bag))[1::2]:
+            for alpha in levels(len(bag)):
 
                 def covers(calibration, test):
                     xs = [x for x, _ in [*calibration, test]]
