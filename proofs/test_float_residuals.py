@@ -73,7 +73,9 @@ def test_against_fractions(offset, exponent, narrow):
         ):
             for value, lower, upper in zip(exact, *scores._key_bounds(), strict=True):
                 assert float(lower) <= value <= float(upper) or value == extended(lower, "key")
-            assert [scores.order_statistic(k + 1) for k in range(25)] == sorted(exact)
+            assert [extended(scores.order_statistic(k + 1), "x") for k in range(25)] == sorted(
+                exact
+            )
             for value in (*exact[:5], Fraction(0)):
                 counts = sum(x < value for x in exact), sum(x <= value for x in exact)
                 assert scores.position(value) == counts

@@ -40,6 +40,7 @@ def test_exactly_the_wrong_cells_are_named(pac, counted, answer, rows):
         right = (
             oracles.rank(at, alpha, delta) if counted == "n" else oracles.min_size(alpha, delta, at)
         )
+        error = min(error, at + 1 - right) if counted == "n" else error
         table.append(
             {counted: at, "alpha": alpha, answer: right + error} | ({"delta": delta} if pac else {})
         )
@@ -104,7 +105,7 @@ def test_the_report_and_the_status(verify):
 
 
 def test_large_sizes_are_read_exactly():
-    table = {"n": [1000000000000017, 2**62 + 1], "rank": [950000000000017, 2**62 + 3]}
+    table = {"n": [1000000000000017, 2**62 + 1], "rank": [950000000000017, 2**62 + 2]}
     check = verify_table(pl.DataFrame(table), "0.05")
     assert [cell.right for cell in check.unsafe] == [950000000000018]
     assert [cell.right for cell in check.conservative] == [-(-(2**62 + 2) * 19 // 20)]
@@ -114,6 +115,8 @@ def test_large_sizes_are_read_exactly():
     ("text", "options", "words"),
     [
         ("n,rank\n9,9\n", "", "no column alpha or coverage"),
+        ("n,rank,alpha\n100,910,0.1\n", "", "past n + 1"),
+        ("n,alpha=0.1,alpha 0.05\n100,91,50\n", "", "cannot read the levels"),
         ("n,alpha,rank\n", "", "no rows"),
         ("n,alpha,rank\n9,0.1,\n19,0.1,\n", "", "nothing under 'rank'"),
         ("n,alpha,index\n9,0.1,9\n", "", "needs n and rank"),
