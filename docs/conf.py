@@ -10,3 +10,16 @@ autodoc_typehints = "none"
 html_theme = "furo"
 html_title = "certcp"
 html_show_copyright = False
+
+
+def bars_are_not_markup(app, what, name, obj, options, lines):
+    lines[:] = [line.replace("|", r"\|") for line in lines]
+
+
+def proofs_are_downloads(app, page, source):
+    source[0] = source[0].replace("](../proofs/README.md", "](path:../proofs/README.md")
+
+
+def setup(app):
+    app.connect("autodoc-process-docstring", bars_are_not_markup)
+    app.connect("source-read", proofs_are_downloads)

@@ -206,6 +206,10 @@ def _from_grid(source: str, grid: Grid, unit: str, reading: Reading) -> Sheet:
             if extra.any():
                 raise too_many_cells(lines.filter(extra)[0], named)
         names, cells = [header.cell(column) for column in range(named)], cells[:, :named]
+    marked = cells.to_series(0).str.starts_with("#")
+    if cells.width > 1 and marked.any() and not marked.all():
+        line = lines.filter(marked)[0]
+        raise InputError(f"{unit} {line} could be a comment or data; remove the row or its #")
     _refuse_summary(cells.tail(HEAD), lines.tail(HEAD), unit)
     return Sheet(source, names, cells, lines, unit, reading.decimal, delimiter, tuple(remarks))
 
