@@ -7,6 +7,8 @@ from .audit.certifying import certify_audit as certify_audit
 from .audit.holdout import Holdout as Holdout
 from .audit.holdout import audit_holdout as audit_holdout
 from .audit.models import audit_model as audit_model
+from .audit.online import OnlineAudit as OnlineAudit
+from .audit.online import audit_online as audit_online
 from .audit.results import Audit as Audit
 from .audit.results import GroupAudit as GroupAudit
 from .audit.results import Inconclusive as Inconclusive
@@ -26,6 +28,8 @@ from .exact.sets import Interval as Interval
 from .exact.sets import RealSet as RealSet
 from .files.certificate_writer import write_certificate as write_certificate
 from .files.lookup_tables import verify_table as verify_table
+from .files.online_logs import read_state as read_state
+from .files.online_logs import write_state as write_state
 from .files.report_writer import write_report as write_report
 from .files.table_writers import write_table as write_table
 from .reports.p_value_plots import plot_p_function as plot_p_function

@@ -23,6 +23,8 @@ COLOURS = {
     None: REQUIRED,
     "valid": "#17794a",
     "consistent": "#17794a",
+    "exact": "#17794a",
+    "drift": "#17794a",
     "conservative": "#6d4c9f",
     "borderline": "#b26a00",
     "invalid": "#c0322b",
