@@ -18,6 +18,7 @@ import json
 import math
 import re
 import sys
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import cache, lru_cache
@@ -570,6 +571,23 @@ def size_column(column: Fields) -> Column:
     return rows, min(n for _, n in rows), max(n for _, n in rows), words
 
 
+HEADINGS: dict[object, tuple[str, str]] = {rank_column: ("n", "rank"), size_column: ("order", "n")}
+
+
+def match_rows(rows: list[list[str]], work: list[Any], names: tuple[str, str]) -> None:
+    """Each row of a published table must be one that the claim holds."""
+    columns = {(rule.alpha, rule.delta): entries for rule, entries in work}
+    level = cache(lambda text: Fields.number(text, "a level", RATIONAL))
+    for key, answer, alpha, *delta in rows:
+        at, given = (int(Fields.spelling(text, "a cell", WHOLE)[0]) for text in (key, answer))
+        entries = columns.get((level(alpha), level(delta[0]) if delta else None), [])
+        place, where = bisect_left(entries, (at + 1,)) - 1, f"{names[0]} = {at}, alpha = {alpha}"
+        first, *rest = entries[place] if place >= 0 else (-1, -1)
+        last, right = (rest[0], at - rest[1]) if rest[1:] else (first, rest[0])
+        require(at <= last, f"the claim does not cover the row at {where}", Rejected)
+        require(given == right, f"the row at {where} has {given}, where the table has {right}")
+
+
 def table(
     claim: Fields, reader: Callable[[Fields], Column], prove: Callable[..., None]
 ) -> list[str]:
@@ -582,10 +600,15 @@ def table(
         work.append((rule, entries))
         words.append(f"{subject} {promise(rule)}.")
     require(bool(work), "a table needs a column", Rejected)
-    terms = claim.terms(iid=any(rule.delta for rule, _ in work))
+    iid, names = any(rule.delta for rule, _ in work), HEADINGS[reader]
+    rows = None if claim.data is None else claim.attached(*names, "alpha", *["delta"] * iid)
+    terms = claim.terms(iid)
     for rule, entries in work:
         for entry in entries:
             prove(rule, *entry)
+    if rows is not None:
+        match_rows(rows, work, names)
+        words.append(f"Each of the {len(rows)} rows of the data file agrees with the table.")
     return [*words, terms]
 
 

@@ -82,3 +82,19 @@ main(["rank", "--n", "9", "--alpha", "0.1", "--certificate", "c.json"])
 assert "certcp.checker" in sys.modules and not {"numpy", "polars"} & set(sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "grid", ["--n 0:40 --delta 0.3", "--n 5,9,4000,9000", "--order 1,2,7 --delta 0.1,0.2"]
+)
+def test_a_published_table_is_tied_to_its_certificate(run, tmp_path, grid):
+    table, claim = tmp_path / "t.csv", tmp_path / "t.json"
+    run("table", *grid.split(), "--alpha", "0.1,1/3", "-o", table, "--certificate", claim)
+    assert run("verify", claim, table).status == 0
+    header, *rows = table.read_text().split()
+    for row in rows[::3]:
+        start, _, answer = row.rpartition(",")
+        table.write_text(f"{header}\n{start},{int(answer) + 1}\n")
+        assert run("verify", claim, table).status == 1
+    table.write_text(f"{header}\n{rows[0].replace('0.1', '0.11', 1)}\n")
+    assert run("verify", claim, table).status == 2
