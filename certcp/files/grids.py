@@ -20,7 +20,7 @@ _COMMA_NUMBER = re.compile(
     r"[+\u2212-]?(\d+(,\d+)?(e[+-]?\d+)?|\d{1,3}(([ .]\d{3})+,\d+|(,\d{3})+\.\d+)|\d{1,3}\.\d+)",
     re.I,
 )
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 
 
 class Reading(NamedTuple):

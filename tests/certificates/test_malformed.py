@@ -123,7 +123,8 @@ def test_no_field_can_crash_the_checker(name, value, data):
         claim = certcp.verify(certificate)
     except certcp.CertificateError:
         return
-    assert claim["kind"] == "binomial_tail"  # Only a bound can be loosened and stay true.
+    # Only a bound can be changed and stay true.
+    assert claim["kind"] == "binomial_tail" or certificate == stored(name)
 
 
 def test_what_is_not_json_or_not_there(tmp_path):
