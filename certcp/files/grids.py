@@ -10,16 +10,9 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from certcp.errors import InputError, brief
-from certcp.files.layout import HEAD, Layout, Row, canonical, find_layout, is_numeral
+from certcp.files.delimiters import find_delimiter
+from certcp.files.layout import HEAD, Layout, Row, find_layout, is_numeral
 
-DELIMITERS = "\t;,| "
-"""In order of preference: a comma beside a semicolon is a decimal mark."""
-_ONE_COLUMN = "\x1f"
-"""A delimiter that text does not hold."""
-_COMMA_NUMBER = re.compile(
-    r"[+\u2212-]?(\d+(,\d+)?(e[+-]?\d+)?|\d{1,3}(([ .]\d{3})+,\d+|(,\d{3})+\.\d+)|\d{1,3}\.\d+)",
-    re.I,
-)
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 
 
@@ -56,7 +49,7 @@ def text_grid(raw: bytes, expected: Collection[str], reading: Reading) -> Grid:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     lines = [match[0] for match in islice(re.finditer(r".*\n?", text), 4 * HEAD)]
-    delimiter = reading.delimiter or _delimiter(lines, expected, reading)
+    delimiter = reading.delimiter or find_delimiter(lines, expected, reading.decimal)
     if delimiter == " ":
         text = re.sub(r"(?m)^ +| +$|(?<=[ #]) +", "", text)  # Padding, and the gap in "# name".
     head = _head(_rows(text, delimiter))
@@ -109,47 +102,6 @@ def _cell_text(value: object) -> str:
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
     return str(getattr(value, "value", value))  # An error cell has a value such as #N/A.
-
-
-def _delimiter(lines: list[str], expected: Collection[str], reading: Reading) -> str:
-    filled = [line for line in lines if line.strip()]
-    sample = [line for line in filled[-40:] if re.search(r"\d", line)] or filled[-40:]
-    sample = sample[len(sample) // 2 :]  # Clear of any title.
-    if all(_COMMA_NUMBER.fullmatch(line.strip()) for line in sample):
-        return _comma_role(filled, reading)
-    # Quoted text and padding say nothing about the delimiter.
-    bare = re.sub(r'"[^"\n]*"|["\']', "x", "".join(sample))
-    bare = re.sub(r"(?m)^ +| +$|(?<= ) +", "", bare)
-    # Where a line names an expected column, the delimiter is among those that stand beside it.
-    wanted = set(map(canonical, expected))
-    beside = {
-        mark
-        for line in filled[:20]
-        for mark in DELIMITERS[:-1]
-        if mark in line and wanted & {canonical(x.strip().strip('"')) for x in line.split(mark)}
-    }
-    sniffer = csv.Sniffer()
-    sniffer.preferred = list(DELIMITERS)
-    try:
-        return sniffer.sniff(bare, "".join(beside) or DELIMITERS).delimiter
-    except csv.Error:
-        return beside.pop() if len(beside) == 1 else _ONE_COLUMN
-
-
-def _comma_role(lines: list[str], reading: Reading) -> str:
-    """Lines like 12,5 are one number or two, and only a header or the user can say which."""
-    numbers = [line.strip() for line in lines if _COMMA_NUMBER.fullmatch(line.strip())]
-    if reading.decimal == "," or not any("," in line for line in numbers):
-        return _ONE_COLUMN
-    words = [line.strip() for line in lines[: [x.strip() for x in lines].index(numbers[0])]]
-    if reading.decimal == "." or (words and "," in words[-1] and all("," in x for x in numbers)):
-        return ","
-    if words and not re.search(r"[,\s]", words[-1]):
-        return _ONE_COLUMN
-    example = next(line for line in numbers if "," in line)
-    raise InputError(
-        f"{example!r} could be one number or two columns; pass --decimal , or --delimiter ,"
-    )
 
 
 def _rows(text: str, delimiter: str) -> Iterator[Row]:

@@ -15,16 +15,11 @@ import polars as pl
 
 from certcp.errors import InputError, brief
 from certcp.exact.scores import Scores
-from certcp.files.grids import Grid, Reading, text_grid, too_many_cells, workbook_grid
+from certcp.files.grids import Grid, Reading, text_grid, workbook_grid
 from certcp.files.layout import HEAD, canonical, is_numeral, numeric_columns
 from certcp.files.numerals import plain_numerals, points_may_group
 from certcp.files.output import FilePath
-
-_SUMMARY = (
-    r"(?i)^\s*((grand |sub)?totals?\b.*|gesamt\w*|summe?|mean|average|avg|median|count|all):?\s*$"
-)
-_FOOTER = 8
-"""A summary is looked for in this many last rows, unless its word occurs among the data too."""
+from certcp.files.rows import column_names, refuse_doubtful_rows, without_blank_rows
 
 
 @dataclass(frozen=True)
@@ -180,49 +175,12 @@ def _from_binary(source: str, raw: bytes) -> Sheet:
 
 
 def _from_grid(source: str, grid: Grid, unit: str, reading: Reading) -> Sheet:
-    header, cells, lines, delimiter = grid
-    empty = pl.all().str.strip_chars().fill_null("") == ""
-    # In a single column of text, "" is how pandas writes a missing value; a blank line is not.
-    blank = empty & pl.all().ne_missing("") if cells.width == 1 and delimiter else empty
-    keep = ~cells.select(pl.all_horizontal(blank)).to_series()
-    if not keep.all():
-        cells, lines = cells.filter(keep), lines.filter(keep)
-    remarks = [f"header on {unit} {header.line}"] if header and header.line > 1 else []
-    if gaps := len(lines) and (~keep).slice(keep.arg_max() or 0).sum() - (
-        keep.reverse().arg_max() or 0
-    ):
-        remarks.append(f"{gaps} blank {'row' if gaps == 1 else 'rows'} passed over")
-    if delimiter == " " and (short := cells[:, -1].is_null()).any():
-        raise InputError(
-            f"line {lines.filter(short)[0]} lacks a cell, and spaces do not show which; fill it in"
-        )
-    names = [str(column + 1) for column in range(cells.width)]
-    if header is not None:
-        named = (
-            max(column for column in range(cells.width) if header.cell(column) or not column) + 1
-        )
-        if named < cells.width:
-            extra = cells[:, named:].select(pl.any_horizontal(~empty)).to_series()
-            if extra.any():
-                raise too_many_cells(lines.filter(extra)[0], named)
-        names, cells = [header.cell(column) for column in range(named)], cells[:, :named]
-    marked = cells.to_series(0).str.starts_with("#")
-    if cells.width > 1 and marked.any() and not marked.all():
-        line = lines.filter(marked)[0]
-        raise InputError(f"{unit} {line} could be a comment or data; remove the row or its #")
-    _refuse_summary(cells.tail(HEAD), lines.tail(HEAD), unit)
-    return Sheet(source, names, cells, lines, unit, reading.decimal, delimiter, tuple(remarks))
-
-
-def _refuse_summary(cells: pl.DataFrame, lines: pl.Series, unit: str) -> None:
-    for column in cells:
-        rows = column.str.contains(_SUMMARY).arg_true()
-        if (
-            len(rows)
-            and rows[0] >= max(len(column) - _FOOTER, 1)
-            and column.gather(rows).is_unique().all()
-        ):
-            raise InputError(
-                f"{unit} {lines[rows[0]]} ({brief(column[rows[0]])}) looks like a summary of "
-                "the rows above; remove it, or rename it if it is data"
-            )
+    grid, blanks = without_blank_rows(grid)
+    names = column_names(grid)
+    if reading.header_line is None:
+        refuse_doubtful_rows(grid, unit)
+    header = grid.header.line if grid.header else 1
+    remarks = [f"header on {unit} {header}"] if header > 1 else []
+    remarks += [f"{blanks} blank {'row' if blanks == 1 else 'rows'} passed over"] if blanks else []
+    cells, notation = grid.cells[:, : len(names)], (reading.decimal, grid.delimiter)
+    return Sheet(source, names, cells, grid.lines, unit, *notation, tuple(remarks))

@@ -115,6 +115,7 @@ def test_no_row_is_dropped_and_nothing_is_guessed(read, content, message):
 def test_options_settle_what_is_ambiguous(read):
     assert read("1,5\n2,5\n", decimal=",") == [1.5, 2.5]
     assert read("id;score\n1;1.234\n2;987\n", decimal=",") == [1234, 987]
+    assert read("rating,score\nGood,1.5\nAverage,2.5\n", header_line=1) == [1.5, 2.5]
     assert read("0\n1.5\n", header_line=0) == [0, 1.5]
     assert read("0\n1.5\n", header_line=1) == [1.5]
 
