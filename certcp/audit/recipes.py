@@ -10,10 +10,17 @@ from certcp.split.ranks import marginal_rank
 
 
 def likely_recipes(
-    end: End, height: Fraction, slack: Fraction, alpha: Fraction, required: int
+    end: End,
+    height: Fraction,
+    slack: Fraction,
+    alpha: Fraction,
+    required: int,
+    rounded: bool = False,
 ) -> tuple[str, ...]:
     """The recipes that give this threshold, to within the slack, but not the required rank."""
     lowest, highest = end.position(height - slack)[0], end.position(height + slack)[1] + 1
+    if rounded and highest - lowest > 3:  # So few digits would fit almost any recipe.
+        return ()
     found = []
     for floor, ceiling, share, name in _candidates(len(end.scores), alpha, required):
         if lowest <= floor and ceiling <= highest:

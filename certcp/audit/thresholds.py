@@ -151,7 +151,7 @@ def judge(
             nearly = ends[0].height(needed[0]) <= heights[0] + noise
             verdict, recipes = ("invalid", recipes) if recipes and not nearly else (verdict, ())
         elif not recipes and (slack := threshold_rounding(thresholds[0])) > noise:
-            recipes = likely_recipes(ends[0], heights[0], slack, alpha, required)
+            recipes = likely_recipes(ends[0], heights[0], slack, alpha, required, rounded=True)
 
     def shaped(values: Sequence[Number]) -> Any:
         return values[0] if len(ends) == 1 else tuple(values)

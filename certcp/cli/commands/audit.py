@@ -93,6 +93,7 @@ def _audit(
     sheet = selected(whole, where)
     scores, words = read_scores(sheet, columns)
     source = ", ".join([str(whole), words, *(f"where {name} = {value}" for name, value in where)])
+    source += f" ({len(sheet)} of {len(whole)} rows)" if where else ""
     if group is None:
         return Finding(audit_threshold(scores, deployed, *levels, **rule), source)
     expected = [*(read_groups(whole, group) if where else ()), *map(label, expect)]
