@@ -18,7 +18,7 @@ from certcp.exact.scores import Scores
 from certcp.files.layout import canonical
 from certcp.files.output import FilePath, replacing
 from certcp.files.sheets import Sheet
-from certcp.online import Method, Run, restore
+from certcp.online import Method, Run, resume
 
 
 def read_covariates(sheet: Sheet, names: Sequence[str]) -> Reals | None:
@@ -84,6 +84,8 @@ def state_bytes(method: Method) -> bytes:
 
 def write_state(method: Method, path: FilePath) -> None:
     """Save an online method; an existing file stays whole if anything fails."""
+    if not isinstance(method, Method):
+        raise InputError(f"{brief(method)} is not an online method; pass the method, then the path")
     with replacing(path) as stream:
         stream.write(state_bytes(method))
 
@@ -91,7 +93,7 @@ def write_state(method: Method, path: FilePath) -> None:
 def read_state(path: FilePath) -> Method:
     """The online method that was saved in this file."""
     try:
-        return restore(json.loads(Path(path).read_bytes()))
+        return resume(json.loads(Path(path).read_bytes()))
     except OSError as error:
         raise InputError(f"cannot read {str(path)!r}: {error.strerror}; check the path") from None
     except InputError as error:

@@ -4,6 +4,6 @@ from certcp.online.accounts import Account, Run
 from certcp.online.core import ACI, OLCP, Method
 from certcp.online.dtaci import DtACI
 from certcp.online.hedge import OLCPHedge
-from certcp.online.states import restore
+from certcp.online.states import resume
 
-__all__ = ["ACI", "OLCP", "Account", "DtACI", "Method", "OLCPHedge", "Run", "restore"]
+__all__ = ["ACI", "OLCP", "Account", "DtACI", "Method", "OLCPHedge", "Run", "resume"]

@@ -8,14 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from certcp.errors import InputError, brief
-from certcp.exact.covariates import as_bandwidth
+from certcp.errors import InputError
 from certcp.exact.keys import given, given_array, key_of, keys_of
 from certcp.exact.levels import level, probability
 from certcp.exact.numbers import Number, count, to_text
 from certcp.exact.scores import Column, as_scores
 from certcp.online.accounts import Account, Run
-from certcp.online.levels import Experts, Level, Totals, as_step, common_unit
+from certcp.online.levels import Experts, Level, Totals, as_flag, as_step, common_unit
 from certcp.online.windows import MAX_WINDOW, KernelWindow, View, Window, threshold_at
 
 STEP = Fraction(1, 100)
@@ -44,17 +43,18 @@ class Method:
         alpha: Number,
         step: Number = STEP,
         window: Number = WINDOW,
-        *,
+        bandwidth: Number | None = None,
         projected: bool = False,
+        *,
         first_level: Number | None = None,
     ) -> None:
-        if not isinstance(projected, bool | np.bool_):
-            raise InputError(f"projected={brief(projected)} is not a flag; pass True or False")
         self._alpha, self._step = level(alpha, "alpha"), as_step(step)
         self._first = self.alpha if first_level is None else probability(first_level, "first_level")
         unit = common_unit(self.alpha, self.step / self._fineness, self._first)
-        self._level = Level(self.alpha, self.step, self._first, unit, bool(projected))
-        self._window = Window(count(window, "window", 1, MAX_WINDOW))
+        self._level = Level(
+            self.alpha, self.step, self._first, unit, as_flag(projected, "projected")
+        )
+        self._window = self._new_window(count(window, "window", 1, MAX_WINDOW), bandwidth)
         self._rounds = self._misses = self._infinite = self._empty = 0
         self._asked: tuple[Any, View | None] = None, None
         self._opening = self._level.totals()
@@ -150,7 +150,7 @@ class Method:
         )
 
     def state(self) -> dict[str, Any]:
-        """All that `certcp.online.restore` needs to go on from here, in JSON's types."""
+        """All that `certcp.online.resume` needs to go on from here, in JSON's types."""
         from certcp.online.states import state_of
 
         return state_of(self)
@@ -162,6 +162,11 @@ class Method:
     def __repr__(self) -> str:
         settings = ", ".join(f"{name}={value!r}" for name, value in self._settings().items())
         return f"{type(self).__name__}({settings})"
+
+    def _new_window(self, size: int, bandwidth: Number | None) -> Window:
+        if bandwidth is not None:
+            raise InputError(f"{self.name} has no bandwidth; leave it out, or use OLCP")
+        return Window(size)
 
     def _settings(self) -> dict[str, Any]:
         """The arguments that make a fresh method like this one."""
@@ -249,24 +254,13 @@ class OLCP(Method):
     _bandwidths: tuple[float, ...] = (1.0,)
     _window: KernelWindow
 
-    def __init__(
-        self,
-        alpha: Number,
-        step: Number = STEP,
-        window: Number = WINDOW,
-        bandwidth: Number | None = None,
-        projected: bool = False,
-        *,
-        first_level: Number | None = None,
-    ) -> None:
-        super().__init__(alpha, step, window, projected=projected, first_level=first_level)
-        width = None if bandwidth is None else as_bandwidth(bandwidth)
-        self._window = KernelWindow(self.window, width, self._bandwidths)
-
     @property
     def bandwidth(self) -> float | None:
         """None until the first case, if the rule of thumb is to set it."""
         return self._window.bandwidth
+
+    def _new_window(self, size: int, bandwidth: Number | None) -> Window:
+        return KernelWindow(size, bandwidth, self._bandwidths)
 
     def _settings(self) -> dict[str, Any]:
         return super()._settings() | {"bandwidth": self.bandwidth}

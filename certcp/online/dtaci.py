@@ -36,11 +36,12 @@ class DtACI(Method):
         alpha: Number,
         step: Number = STEP,
         window: Number = WINDOW,
-        *,
+        bandwidth: None = None,
         projected: bool = False,
+        *,
         first_level: Number | None = None,
     ) -> None:
-        super().__init__(alpha, step, window, projected=projected, first_level=first_level)
+        super().__init__(alpha, step, window, bandwidth, projected, first_level=first_level)
         self._hire(MULTIPLES)
         spread = max(float(self.alpha * (1 - self.alpha)), 1e-300)
         self._rate = 3 * math.sqrt((math.log(len(MULTIPLES) * INTERVAL) + 2) / INTERVAL) / spread

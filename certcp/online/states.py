@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from fractions import Fraction
 from typing import Any
 
 from certcp.errors import InputError, brief
@@ -47,7 +46,7 @@ def state_of(method: Method) -> dict[str, Any]:
     return state
 
 
-def restore(state: Mapping[str, Any]) -> Method:
+def resume(state: Mapping[str, Any]) -> Method:
     """The method that gave this `state()`. It goes on exactly as that one would have."""
     if not isinstance(state, Mapping) or state.get("format") != FORMAT:
         raise InputError("this is not a saved online state; pass what method.state() returned")
@@ -57,20 +56,22 @@ def restore(state: Mapping[str, Any]) -> Method:
             f"version {VERSION}; upgrade certcp"
         )
     try:
-        return _restored(state)
-    except (KeyError, TypeError, ValueError) as error:
+        return _resumed(state)
+    except (KeyError, OverflowError, TypeError, ValueError) as error:
         fault = f"{error} is missing or unknown" if isinstance(error, KeyError) else error
         raise InputError(f"the saved state is damaged ({fault}); use an earlier copy") from None
 
 
-def _restored(state: Mapping[str, Any]) -> Method:
+def _resumed(state: Mapping[str, Any]) -> Method:
     method = METHODS[state["method"]](**state["settings"])
     _require(method._settings().keys() == state["settings"].keys(), "a setting is missing")
     counts = [count(state["counts"][name], name) for name in _COUNTS]
+    rounds, misses, infinite, empty = counts
+    _require(empty <= misses <= rounds - infinite, "its counts contradict each other")
     method._rounds, method._misses, method._infinite, method._empty = counts
     _set_level(method._level, state["level"])
     keys, window = [_score_key(text) for text in state["scores"]], method._window
-    held = min(method._rounds + 1, window.size) if keys or method._rounds else 0
+    held = min(rounds + 1, window.size) if keys or rounds else 0
     _require(len(keys) == held, "the window does not fit the number of rounds")
     points = window.points(state["covariates"], held) if held else None
     for position, key in enumerate(keys):
@@ -89,22 +90,20 @@ def _restored(state: Mapping[str, Any]) -> Method:
         numbers = list(map(float, [saved["temperature"], saved["discount"], *saved["losses"]]))
         temperature, discount, *losses = numbers
         usable = all(0 <= x < math.inf for x in numbers) and len(losses) == len(BANDWIDTHS)
-        _require(usable and min(losses) == 0, "the experts' losses are out of range")
+        _require(
+            usable and min(losses) == 0 and discount <= 1, "the experts' losses are out of range"
+        )
         method._hedge.resume(losses, temperature, discount)
         method._draw()
     account = method.account
-    misses = account.misses if account.expected_misses is None else account.expected_misses
-    balanced = misses - account.alpha * account.rounds == account.excess
+    counted = misses if account.expected_misses is None else account.expected_misses
+    balanced = counted - account.alpha * rounds == account.excess
     _require(balanced, "its level does not follow from its counts")
     return method
 
 
 def _level_record(level: Level) -> dict[str, str]:
-    return dict(zip(("value", "lower", "upper"), map(_text, level.totals()), strict=False))
-
-
-def _text(value: Any) -> str:
-    return str(Fraction(value))
+    return dict(zip(("value", "lower", "upper"), map(str, level.totals()), strict=False))
 
 
 def _set_level(level: Level, record: Mapping[str, str]) -> None:

@@ -14,8 +14,9 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from certcp.exact.covariates import check_width, covariate_row, covariate_rows
+from certcp.exact.covariates import as_bandwidth, check_width, covariate_row, covariate_rows
 from certcp.exact.float_arrays import Reals
+from certcp.exact.numbers import Number
 from certcp.exact.weights import TINY, binary_reach, float_reach, sum_slack
 
 MAX_WINDOW = 10**12
@@ -116,9 +117,10 @@ class KernelWindow(Window):
     Each covariate is standardized by the window's own mean and population deviation.
     """
 
-    def __init__(self, size: int, bandwidth: float | None, multiples: Sequence[float]) -> None:
+    def __init__(self, size: int, bandwidth: Number | None, multiples: Sequence[float]) -> None:
         super().__init__(size)
-        self.bandwidth, self._multiples = bandwidth, multiples
+        self.bandwidth = None if bandwidth is None else as_bandwidth(bandwidth)
+        self._multiples = multiples
         self._serials, self._seen = array("q"), 0  # When each of `keys` arrived.
         self._columns, self._end = np.empty((0, 0)), 0  # The window's covariates stop at `_end`.
         self._rates: Any = None

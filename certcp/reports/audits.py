@@ -8,6 +8,7 @@ from typing import Any
 
 from certcp.audit.holdout import Holdout
 from certcp.audit.results import SEVERITY, Audit, GroupAudit, Inconclusive, Result, failure_bound
+from certcp.errors import InputError, brief
 from certcp.exact.numbers import Number, extended, nearest_float, to_text
 from certcp.reports.answers import Answer, guarantee_facts, level_record, needed_words, with_terms
 from certcp.reports.holdouts import holdout_answer
@@ -34,11 +35,21 @@ def describe(result: Result, source: str | None = None) -> Answer:
         Inconclusive: _inconclusive,
         Holdout: holdout_answer,
     }
-    answer: Answer = describers[type(result)](result)
+    answer: Answer = describers.get(type(result), _online)(result)
     if source is None:
         return answer
     facts, record = [("Data", source), *answer.facts], {**answer.record, "data": source}
     return answer._replace(facts=facts, record=record)
+
+
+def _online(result: Result) -> Answer:
+    """Loaded on demand, so that the other audits start without the online methods."""
+    from certcp.audit.online import OnlineAudit
+    from certcp.reports.online import log_answer
+
+    if not isinstance(result, OnlineAudit):
+        raise InputError(f"{brief(result)} is not the result of an audit; pass what one returned")
+    return log_answer(result)
 
 
 def ranked(audit: GroupAudit) -> list[tuple[Any, Audit]]:

@@ -25,15 +25,16 @@ _CHECKS = {
         "every threshold is its window's quantile",
         "the window's size and its scores",
     ),
-    "errors": ("Flags", "every flag is score > threshold", "thresholds and scores"),
+    "errors": ("Errors", "every error is score > threshold", "thresholds and scores"),
 }
+_TERMS = {"accept_rule": ACCEPT_RULE, "assumption": "none"}
 
 
 def run_answer(run: Account, window: int, bandwidth: float | None) -> Answer:
     record = {field.name: _json(getattr(run, field.name)) for field in fields(Account)}
     shares = ("coverage", "infinite_share", "empty_share", "excess", "bound")
     record |= {name: _json(getattr(run, name)) for name in shares}
-    record |= {"window": window, "bandwidth": bandwidth, "accept_rule": ACCEPT_RULE}
+    record |= {"window": window, "bandwidth": bandwidth, **_TERMS}
     settings = f"alpha = {to_text(run.alpha)}, step = {to_text(run.step)}, window = {window}"
     facts = [("Inputs", settings + (f", bandwidth = {bandwidth:.6g}" if bandwidth else ""))]
     name = f"Projected {run.method}" if run.projected else run.method
@@ -64,7 +65,7 @@ def run_answer(run: Account, window: int, bandwidth: float | None) -> Answer:
     return Answer(f"{name} missed {_seen(run.misses, run.rounds)}.", facts, record)
 
 
-def log_answer(audit: OnlineAudit, place: Callable[[int], str]) -> Answer:
+def log_answer(audit: OnlineAudit, place: Callable[[int], str] | None = None) -> Answer:
     """`place` says where in the file a round is, given its index."""
     rule = {None: "", True: ", projected", False: ", unprojected"}[audit.projected]
     facts = [
@@ -89,15 +90,16 @@ def log_answer(audit: OnlineAudit, place: Callable[[int], str]) -> Answer:
     applies = "does not apply" if audit.bound is None else f"applies: {_bound_words(audit.bound)}"
     facts += [("Guarantee", applies), ("Because", audit.reason)]
     headline = _VERDICTS[audit.verdict].format(round=audit.first_round)
-    return Answer(f"{audit.verdict.upper()}: {headline}", facts, record)
+    return Answer(f"{audit.verdict.upper()}: {headline}", facts, record | _TERMS)
 
 
-def _words(found: Departure, holds: str, place: Callable[[int], str]) -> str:
+def _words(found: Departure, holds: str, place: Callable[[int], str] | None) -> str:
     if found.round is None:
         return f"exact: {holds}"
     rounds = "1 round differs" if found.count == 1 else f"{found.count} rounds differ"
+    where = f" ({place(found.round - 1)})" if place else ""
     return (
-        f"{found.status}: {rounds}. Round {found.round} ({place(found.round - 1)}) has "
+        f"{found.verdict}: {rounds}. Round {found.round}{where} has "
         f"{_long(found.logged)} for {_long(found.expected)}; {found.cause}"
     )
 

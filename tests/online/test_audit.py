@@ -1,13 +1,14 @@
 """The audit of a log, against a float implementation with faults planted in it."""
 
+import json
 import math
+import re
 from fractions import Fraction
 
 import numpy as np
 import pytest
 
-from certcp import InputError
-from certcp.audit.online import audit_online
+from certcp import InputError, audit_online, write_report
 from certcp.online import ACI, OLCP, DtACI, OLCPHedge
 from tests.online import slow
 
@@ -52,7 +53,7 @@ def test_certcps_own_logs_are_exact(kind, projected):
     assert (found.verdict, found.projected, found.first_round) == ("exact", projected, None)
     assert (found.bound, found.lower, found.misses) == (run.bound, run.lower, run.misses)
     if kind is OLCP:
-        assert audit(log, scores=SCORES, X=X, bandwidth=3).thresholds.status == "invalid"
+        assert audit(log, scores=SCORES, X=X, bandwidth=3).thresholds.verdict == "invalid"
 
 
 @pytest.mark.parametrize("kind", [DtACI, OLCPHedge])
@@ -67,7 +68,7 @@ def test_the_guarantee_needs_no_window(kind):
 def test_float_drift_passes_even_where_it_moves_the_rank():
     found = audit(float_log(lambda a, e, t: a + 0.05 * (0.1 - e) - 2e-17))
     assert found
-    assert (found.verdict, found.thresholds.status, found.guaranteed) == ("drift", "drift", True)
+    assert (found.verdict, found.thresholds.verdict, found.guaranteed) == ("drift", "drift", True)
     assert "moves the rank" in found.thresholds.cause
 
 
@@ -77,11 +78,66 @@ def test_single_precision_is_drift_too():
         assert audit(log, levels=levels).verdict == "drift"
 
 
+@pytest.mark.parametrize(
+    ("form", "verdict"), [(".9g", "drift"), (".12f", "drift"), (".7f", "borderline")]
+)
+def test_single_precision_is_no_fault_however_it_is_printed(form, verdict):
+    log = float_log(lambda a, e, t: np.float32(a) + np.float32(0.005) * (np.float32(0.1) - e))
+    levels = [format(float(np.float32(x)), form) for x in log["levels"]]
+    assert audit(log, levels=levels, step=0.005).verdict == verdict
+
+
+def test_single_precision_does_not_excuse_a_wrong_rank_in_a_long_window():
+    scores = np.random.default_rng(0).random(10_001)
+    log = {"levels": np.float32([0.1]), "errors": [0], "scores": [*scores, 0], "window": 10_001}
+    right, wrong = np.sort(scores)[[9000, 9005]]
+    assert [audit(log, thresholds=[x]).verdict for x in (right, wrong)] == ["exact", "invalid"]
+
+
+def test_whole_scores_are_not_taken_for_single_precision():
+    log = {"thresholds": [12_000_001], "scores": [12_000_001, 12_000_009]}
+    assert audit_online([0.1], [0], 0.1, 0.05, **log).verdict == "invalid"
+
+
+def test_a_fault_in_a_rounded_log_is_named_at_its_own_round():
+    log = float_log(lambda a, e, t: a + 0.005 * (0.1 - e) + 0.02 * (t == 299))
+    found = audit(log, levels=[f"{x:.3f}" for x in log["levels"]], step=0.005)
+    assert (found.verdict, found.first_round) == ("invalid", 300)
+
+
+def test_levels_that_show_no_update_earn_no_guarantee():
+    log = float_log(lambda a, e, t: a)
+    found = audit_online(log["levels"], log["errors"], 0.1, 0.0001)
+    assert (found.verdict, found.guaranteed) == ("borderline", False)
+
+
+@pytest.mark.parametrize("levels", [[1e308, -1e308], [0.1, "1e400"]])
+def test_huge_levels_fail_without_a_warning(levels):
+    assert audit_online(levels, [0, 1], 0.1, 0.05).first_round == 2
+
+
+def test_the_result_behaves_like_the_other_audits(run, tmp_path):
+    log = float_log(limit=clamped_rule, scores=range(99))
+    rows = zip(log["levels"], log["errors"], log["thresholds"], range(1, 99), strict=True)
+    lines = ["level,error,threshold,score", ",,,0", *(",".join(map(str, row)) for row in rows)]
+    (path := tmp_path / "log.csv").write_text("\n".join(lines))
+    command = "online", "audit", path, "--alpha", "0.1", "--step", "0.05", "--window", "40"
+    found = audit(log)
+    assert not found
+    assert found.to_dict() == json.loads(run(*command, "--json").out)
+    assert str(found).split() == re.sub(r"\(line\s+\d+\)", "", run(*command).out).split()
+    write_report(found, tmp_path / "page.html")
+    for page in ((tmp_path / "page.html").read_text(), found._repr_html_()):
+        assert "INVALID: the log breaks its rules, first in round 4." in page
+    with pytest.raises(InputError, match="not the result of an audit"):
+        write_report(ACI(0.1).run(SCORES), tmp_path / "page.html")
+
+
 def test_rounded_printing_is_borderline():
     log = float_log(lambda a, e, t: a + (0.1 - e) / 70)
     printed = {x: [f"{value:.5f}" for value in log[x]] for x in ("levels", "thresholds")}
     found = audit(log | printed, step="1/70")
-    assert (found.levels.status, found.thresholds.status) == ("borderline", "borderline")
+    assert (found.levels.verdict, found.thresholds.verdict) == ("borderline", "borderline")
     printed["levels"][200] = f"{log['levels'][200] + 0.0001:.5f}"
     assert audit(log | printed, step="1/70").first_round == 201
 
@@ -103,7 +159,7 @@ def test_a_wrong_update_is_named_at_its_first_round(move, first, cause):
     found = audit(float_log(move))
     assert (found.verdict, found.first_round, found.guaranteed) == ("invalid", first, False)
     assert cause in found.levels.cause
-    assert found.thresholds.status != "invalid"
+    assert found.thresholds.verdict != "invalid"
 
 
 def test_levels_logged_after_their_update_are_recognised():
@@ -125,7 +181,7 @@ def test_projection_passes_but_guarantees_nothing():
 def test_a_clamped_threshold_voids_the_guarantee():
     log = float_log(limit=clamped_rule, scores=range(99))
     found = audit(log)
-    assert (found.levels.status, found.first_round, found.guaranteed) == ("drift", 4, False)
+    assert (found.levels.verdict, found.first_round, found.guaranteed) == ("drift", 4, False)
     assert "round 4 misses" in audit_online(log["levels"], log["errors"], 0.1, 0.05).reason
 
 
@@ -136,14 +192,14 @@ def test_a_wrong_quantile_fails_but_keeps_the_guarantee():
     plus_one = float_log(limit=lambda past, level: rank_rule(past, level, 1))
     for log in (float_log(limit=interpolated), float_log(window=41), plus_one):
         found = audit(log)
-        assert (found.thresholds.status, found.guaranteed) == ("invalid", True)
+        assert (found.thresholds.verdict, found.guaranteed) == ("invalid", True)
     assert audit(float_log(window=41)).first_round > 40
     assert audit(plus_one, plus_one=True).passed
 
 
 def test_a_wrong_flag_is_found():
     found = audit(float_log(miss=lambda s, q: s >= q, scores=[3] * 50))
-    assert (found.errors.status, found.first_round, found.guaranteed) == ("invalid", 1, False)
+    assert (found.errors.verdict, found.first_round, found.guaranteed) == ("invalid", 1, False)
     assert audit(float_log(miss=lambda s, q: s > q and s != SCORES[200])).first_round == 200
 
 
@@ -167,6 +223,8 @@ def test_a_log_may_start_in_the_middle():
         ({"scores": None}, "pass both"),
         ({"window": None, "X": X}, "size of the window"),
         ({"bandwidth": 1}, "covariates"),
+        ({"projected": "no"}, "not a flag"),
+        ({"plus_one": "no"}, "not a flag"),
     ],
 )
 def test_bad_input(change, words):

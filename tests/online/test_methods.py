@@ -245,3 +245,15 @@ def test_bad_input_is_named_and_changes_nothing(call, words):
     with pytest.raises(InputError, match=words):
         call(method)
     assert method.state() == before
+
+
+@pytest.mark.parametrize("kind", [ACI, DtACI, OLCP, OLCPHedge])
+def test_every_method_takes_the_same_arguments(kind):
+    named = kind(0.1, step=0.05, window=9, bandwidth=None, projected=True)
+    assert (named.projected, named.state()) == (True, kind(0.1, 0.05, 9, None, True).state())
+
+
+@pytest.mark.parametrize("kind", [ACI, DtACI])
+def test_equal_weights_refuse_a_bandwidth(kind):
+    with pytest.raises(InputError, match="has no bandwidth"):
+        kind(0.1, bandwidth=1)

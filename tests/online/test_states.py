@@ -6,9 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from certcp import InputError
-from certcp.files.online_logs import read_state, write_state
-from certcp.online import ACI, OLCP, DtACI, OLCPHedge, restore
+from certcp import InputError, read_state, write_state
+from certcp.online import ACI, OLCP, DtACI, OLCPHedge, resume
 
 STORED = Path(__file__).parent / "states"
 """A stored file is never changed or removed. Each was saved after the first 40 cases below."""
@@ -59,7 +58,7 @@ def test_any_missing_or_mistyped_part_is_refused():
                 part = part[key]
             spoil(part, last)
             with pytest.raises(InputError, match=r"saved (online )?state"):
-                restore(state)
+                resume(state)
 
 
 @pytest.mark.parametrize(
@@ -69,8 +68,22 @@ def test_any_missing_or_mistyped_part_is_refused():
         ({"level": {"value": "7", "lower": "0", "upper": "0"}}, "cannot be reached"),
         ({"level": {"value": "1/2", "lower": "0", "upper": "0"}}, "does not follow"),
         ({"scores": ["nan"] * 8}, "not a number"),
+        ({"counts": {"rounds": 39, "misses": 9, "infinite": 31, "empty": 0}}, "contradict"),
     ],
 )
 def test_a_state_that_no_run_could_have_left_is_refused(change, words):
     with pytest.raises(InputError, match=words):
-        restore(json.loads(stored(ACI, False).read_text()) | change)
+        resume(json.loads(stored(ACI, False).read_text()) | change)
+
+
+@pytest.mark.parametrize("discount", [1e308, 10**400], ids=["huge", "past floats"])
+def test_a_discount_above_one_is_refused(discount):
+    state = OLCPHedge(0.1).state()
+    state["hedge"]["discount"] = discount
+    with pytest.raises(InputError, match="damaged"):
+        resume(state)
+
+
+def test_only_a_method_can_be_saved(tmp_path):
+    with pytest.raises(InputError, match="not an online method"):
+        write_state(ACI(0.1).run(SCORES), tmp_path / "state.json")

@@ -1,19 +1,27 @@
-"""Audit someone else's online log: its levels, its thresholds and its flags."""
+"""Audit someone else's online log: its levels, its thresholds and its errors."""
 
 import math
 from typing import Any
 
+import numpy as np
+
 from certcp.audit.online.levels import LoggedLevels, Replay
-from certcp.audit.online.results import INVALID, Departure, OnlineAudit
+from certcp.audit.online.results import (
+    BORDERLINE,
+    INVALID,
+    VERDICTS,
+    Departure,
+    OnlineAudit,
+    Series,
+)
 from certcp.audit.online.thresholds import LoggedThresholds
 from certcp.errors import InputError, brief
-from certcp.exact.covariates import as_bandwidth
 from certcp.exact.keys import keys_of
 from certcp.exact.levels import level
 from certcp.exact.numbers import Number, count
 from certcp.exact.scores import Column, as_scores
 from certcp.online.accounts import miss_rate_bound
-from certcp.online.levels import as_step
+from certcp.online.levels import as_flag, as_step
 from certcp.online.windows import MAX_WINDOW, KernelWindow, Window
 
 __all__ = ["Departure", "OnlineAudit", "audit_online"]
@@ -36,7 +44,7 @@ def audit_online(
     """Whether a log follows ACI's update, and whether the long-run guarantee applies to it.
 
     `levels`, `errors` and `thresholds` have an entry for each round. `scores` and `X` may begin
-    earlier, with the cases that filled the window. Thresholds and scores let the flags be checked;
+    earlier, with the cases that filled the window. Thresholds and scores let the errors be checked;
     a window lets the thresholds be checked too, with OLCP's weights if there is an X. `plus_one`
     says that the rank is ceil((1 - level)(n + 1)). Unless `projected` is given, the log shows it.
 
@@ -49,7 +57,8 @@ def audit_online(
             "round, and at least one round"
         )
     log = LoggedLevels(column, flags, level(alpha, "alpha"), as_step(step))
-    past, limits = _window(window, X, bandwidth, plus_one), None
+    projected = None if projected is None else as_flag(projected, "projected")
+    past, limits, drawn = _window(window, X, bandwidth, as_flag(plus_one, "plus_one")), None, None
     if thresholds is not None and scores is not None:
         given, seen = as_scores(thresholds, "thresholds"), as_scores(scores)
         if not len(flags) == len(given) <= len(seen):
@@ -57,9 +66,9 @@ def audit_online(
                 f"there are {len(given)} thresholds and {len(seen)} scores for {len(flags)} "
                 "rounds; pass one of each for every round"
             )
-        limits = LoggedThresholds(given, seen)
+        limits, drawn = LoggedThresholds(given, seen), given.floats()[0]
     elif thresholds is not None or scores is not None or past is not None:
-        raise InputError("to check thresholds or flags, pass both the thresholds and the scores")
+        raise InputError("to check thresholds or errors, pass both the thresholds and the scores")
 
     replay = Replay(log, bool(projected))
     reached = any(not 0 <= top <= replay.level.unit for top in replay.tops)
@@ -73,22 +82,24 @@ def audit_online(
             blind = limits.blind_rounds(past.size, log.first == log.alpha)
             if blind < len(flags):
                 checked = limits.against(past, X, replay, bool(projected), plus_one, blind)
-    obstacle = _obstacle(replay, flagged)
+    moved, obstacle = replay.departure(), _obstacle(replay, flagged)
     _, lower, upper, *_ = replay.level.totals()
     return OnlineAudit(
+        verdict=max((x.verdict for x in (moved, checked, flagged) if x), key=VERDICTS.index),
         alpha=log.alpha,
         step=log.step,
         projected=projected,
         rounds=len(flags),
         misses=sum(flags),
-        levels=replay.departure(),
+        levels=moved,
         thresholds=checked,
         unchecked=blind,
         errors=flagged,
         bound=None if obstacle else miss_rate_bound(log.step, log.first, len(flags)),
-        reason=obstacle or _assurance(reached, flagged),
+        reason=obstacle or _assurance(reached, moved, flagged),
         lower=lower,
         upper=upper,
+        series=Series(np.array(flags), column.floats()[0], drawn),
     )
 
 
@@ -111,7 +122,7 @@ def _window(size: Number | None, X: Any, bandwidth: Number | None, plus_one: boo
     length = count(size, "window", 1, MAX_WINDOW)
     if X is None:
         return Window(length)
-    return KernelWindow(length, None if bandwidth is None else as_bandwidth(bandwidth), [1.0])
+    return KernelWindow(length, bandwidth, [1.0])
 
 
 def _obstacle(replay: Replay, flagged: Departure | None) -> str | None:
@@ -119,8 +130,10 @@ def _obstacle(replay: Replay, flagged: Departure | None) -> str | None:
     log, unit = replay.log, replay.level.unit
     if replay.grades.max() == INVALID:
         return "the levels do not follow the update"
-    if flagged is not None and flagged.status == "invalid":
-        return "the flags are not the misses"
+    if replay.grades.max() == BORDERLINE and log.coarse:
+        return "the levels have too few digits to show whether they follow the update"
+    if flagged is not None and flagged.verdict == "invalid":
+        return "the errors are not the misses"
     if replay.level.projected:
         return "the levels are projected, and that rule can miss every score of a rising stream"
     slack = math.floor(log.ceiling * unit)  # The bound has more than this to spare.
@@ -132,10 +145,12 @@ def _obstacle(replay: Replay, flagged: Departure | None) -> str | None:
     return None
 
 
-def _assurance(reached: bool, flagged: Departure | None) -> str:
+def _assurance(reached: bool, moved: Departure, flagged: Departure | None) -> str:
     reason = "the levels follow the unprojected update"
+    if moved.verdict == "borderline":
+        reason += ", as far as their digits show"
     if not reached:
         reason += "; they never leave [0, 1], so the log cannot show what the code does beyond it"
     if flagged is None:
-        return f"{reason}; the flags are taken on trust"
-    return f"{reason}; {flagged.count} close flags are taken on trust" if flagged.count else reason
+        return f"{reason}; the errors are taken on trust"
+    return f"{reason}; {flagged.count} close errors are taken on trust" if flagged.count else reason

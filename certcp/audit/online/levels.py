@@ -4,13 +4,16 @@ from fractions import Fraction
 
 import numpy as np
 
-from certcp.audit.online.noise import printing, spacing
-from certcp.audit.online.results import BORDERLINE, DRIFT, INVALID, STATUSES, Departure
+from certcp.audit.online.noise import SINGLE, printing, spacing
+from certcp.audit.online.results import BORDERLINE, DRIFT, INVALID, VERDICTS, Departure
 from certcp.exact.decimals import scaled_integers
 from certcp.exact.float_arrays import Reals
 from certcp.exact.ratios import quotient
 from certcp.exact.scores import Scores, plain
 from certcp.online.levels import Level, common_unit
+
+_CONVINCING = 10
+"""Levels that look exact count as rounded once rounding has explained this many of them."""
 
 
 class LoggedLevels:
@@ -22,13 +25,17 @@ class LoggedLevels:
         self.spacing, self.printing = spacing(column), printing(column)
         self.ceiling = step * min(alpha, 1 - alpha) / 4
         """No drift is allowed to grow so large that it could hide an update."""
-        self.drift = np.minimum(
-            2 * self.spacing * np.arange(1, len(flags) + 1), float(self.ceiling)
-        )
+        rounds = np.arange(1, len(flags) + 1)
+        self.drift = np.minimum(2 * self.spacing * rounds, float(self.ceiling))
         self.first = Fraction(self.tops[0], self.unit)
         if abs(self.first - alpha) <= self.drift[0]:
             self.first = alpha
         self.blur = self.printing * (1 if self.first == alpha else 2)
+        # Few digits also hide whether the levels were float32, which lose up to SINGLE / 2 a round.
+        hidden = np.minimum(SINGLE / 2 * rounds, float(self.ceiling)) * (self.printing > 1e-9)
+        self.leeway = np.maximum(self.drift, hidden) + self.blur
+        self.coarse = self.blur > step * max(alpha, 1 - alpha) / 4
+        """Whether rounding to so few digits could hide even the larger of the two updates."""
 
 
 class Replay:
@@ -45,8 +52,11 @@ class Replay:
         self.gaps = np.array([quotient(gap, unit * log.unit) for gap in gaps])
         self.grades = np.array(list(map(bool, gaps)), np.int8)
         self.grades[self.gaps > log.drift] = BORDERLINE
-        wrong = self.gaps > log.drift + log.blur
-        if wrong.any() and log.blur > log.ceiling:  # Levels so short are exact, not rounded.
+        wrong = self.gaps > log.leeway
+        explained = np.count_nonzero(self.grades[: wrong.argmax()] == BORDERLINE)
+        self.rounded = log.blur <= log.ceiling or (explained >= _CONVINCING and not log.coarse)
+        """Whether short levels are taken as rounded, even in a log that breaks the rule."""
+        if wrong.any() and not self.rounded:
             wrong = self.grades == BORDERLINE
         self.grades[wrong] = INVALID
 
@@ -62,7 +72,7 @@ class Replay:
         reason = "float arithmetic explains" if grade == DRIFT else "the printed digits explain"
         cause = f"off by at most {self.gaps.max():.2g}, which {reason}"
         return Departure(
-            STATUSES[grade],
+            VERDICTS[grade],
             int(np.count_nonzero(self.grades)),
             t + 1,
             plain(self.log.column.element(t)),
@@ -70,13 +80,13 @@ class Replay:
             self._cause(t) if grade == INVALID else cause,
         )
 
+    @np.errstate(all="ignore")
     def _cause(self, t: int) -> str:
         log = self.log
         alpha, step, slack = float(log.alpha), float(log.step), 4 * log.spacing
-        slack += 2 * log.printing * (log.blur <= log.ceiling)
+        slack += 2 * log.printing * self.rounded
         levels, flags = log.column.floats()[0], np.array(log.flags)
-        with np.errstate(all="ignore"):
-            moves = np.diff(levels)
+        moves = np.diff(levels)
 
         def always(expected: Reals) -> bool:
             """Wherever no projection can have hidden the move."""
@@ -91,7 +101,7 @@ class Replay:
         if always(step * (1 - alpha - flags[:-1])):
             return "the update uses 1 - alpha in place of alpha"
         if always(step * (alpha - ~flags[:-1])):
-            return "the flags mark covered rounds, where the update needs misses"
+            return "the errors mark covered rounds, where the update needs misses"
         if abs(move) <= slack:
             return "the level does not move"
         if abs(move - due) <= slack:

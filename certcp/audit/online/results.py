@@ -1,24 +1,29 @@
 """What the audit of an online log finds. Rounds count from 1."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
+
+from certcp.audit.results import Result
+from certcp.exact.float_arrays import Reals
 from certcp.exact.numbers import Number
 
-Status: TypeAlias = Literal["exact", "drift", "borderline", "invalid"]
-STATUSES: tuple[Status, ...] = ("exact", "drift", "borderline", "invalid")
+Verdict: TypeAlias = Literal["exact", "drift", "borderline", "invalid"]
+VERDICTS: tuple[Verdict, ...] = ("exact", "drift", "borderline", "invalid")
 EXACT, DRIFT, BORDERLINE, INVALID = range(4)
 
 
 @dataclass(frozen=True)
 class Departure:
-    """How one column departs from its rule, shown at the first round that earns its status.
+    """How one column departs from its rule, shown at the first round that earns its verdict.
 
     "drift" is within the error of float arithmetic, and "borderline" within the printed digits.
     """
 
-    status: Status
+    verdict: Verdict
     count: int = 0
     """How many rounds are not exact."""
     round: int | None = None
@@ -27,10 +32,20 @@ class Departure:
     cause: str = ""
 
 
+class Series(NamedTuple):
+    """Each round in floats, for pictures."""
+
+    errors: NDArray[np.bool_]
+    levels: Reals
+    thresholds: Reals | None
+
+
 @dataclass(frozen=True, kw_only=True)
-class OnlineAudit:
+class OnlineAudit(Result):
     """A column that the log gives no means to check is None."""
 
+    verdict: Verdict
+    """The worst of the columns' verdicts."""
     alpha: Fraction
     step: Fraction
     projected: bool | None
@@ -48,7 +63,8 @@ class OnlineAudit:
     """Why it applies, or why not."""
     lower: Fraction
     upper: Fraction
-    """What the stated update's projection adds at 0 and takes off at 1, over these flags."""
+    """What the stated update's projection adds at 0 and takes off at 1, over these errors."""
+    series: Series = field(repr=False, compare=False)
 
     @property
     def departures(self) -> dict[str, Departure]:
@@ -56,13 +72,9 @@ class OnlineAudit:
         return {name: found for name, found in columns.items() if found is not None}
 
     @property
-    def verdict(self) -> Status:
-        return max((found.status for found in self.departures.values()), key=STATUSES.index)
-
-    @property
     def first_round(self) -> int | None:
         """The first round that earns the verdict."""
-        worst = [x for x in self.departures.values() if x.status == self.verdict]
+        worst = [x for x in self.departures.values() if x.verdict == self.verdict]
         return min((x.round for x in worst if x.round), default=None)
 
     @property
@@ -73,6 +85,3 @@ class OnlineAudit:
     def passed(self) -> bool:
         """Whether the log follows its rules. Projected rules can pass, and guarantee nothing."""
         return self.verdict in ("exact", "drift")
-
-    def __bool__(self) -> bool:
-        return self.passed

@@ -9,8 +9,8 @@ from functools import partial
 from typing import Any
 
 from certcp.audit.online.levels import Replay
-from certcp.audit.online.noise import printing, spacing
-from certcp.audit.online.results import BORDERLINE, DRIFT, EXACT, INVALID, STATUSES, Departure
+from certcp.audit.online.noise import DOUBLE, printing, spacing
+from certcp.audit.online.results import BORDERLINE, DRIFT, EXACT, INVALID, VERDICTS, Departure
 from certcp.audit.rounding import ULPS
 from certcp.exact.derived import Derived
 from certcp.exact.keys import given, keys_of
@@ -37,7 +37,7 @@ class _Tally:
             self._grade, self._shown = grade, (t + 1, logged, due, _INNOCENT.get(grade) or why())
 
     def departure(self) -> Departure:
-        return Departure(STATUSES[self._grade], self._count, *self._shown)
+        return Departure(VERDICTS[self._grade], self._count, *self._shown)
 
 
 class LoggedThresholds:
@@ -91,7 +91,8 @@ class LoggedThresholds:
         self, window: Window, X: Any, replay: Replay, clamped: bool, plus_one: bool, blind: int
     ) -> Departure:
         tally, log, moved = _Tally(), replay.log, []
-        rounded = replay.fit[0] >= BORDERLINE and log.blur <= log.ceiling
+        rounded = replay.fit[0] >= BORDERLINE and replay.rounded
+        summed = DOUBLE if X is None else log.spacing  # What each weight adds to a sum's error.
         for t, view in self._views(window, X, blind):
             # After the levels have gone wrong, thresholds answer to the levels that were logged.
             follows = replay.grades[t] != INVALID
@@ -99,10 +100,10 @@ class LoggedThresholds:
             logged, due = self.keys[t], _quantile(view, top, unit, clamped, plus_one)
             if not (grade := self._grade(logged, due, t, window.size)):
                 continue
-            unexcused, drift = grade, log.drift[t] + (len(view.keys) + ULPS) * log.spacing
-            for excuse, slack in ((DRIFT, drift), (BORDERLINE, drift + log.blur)):
+            unexcused, noise = grade, ULPS * log.spacing + len(view.keys) * summed
+            for excuse, slack in ((DRIFT, log.drift[t]), (BORDERLINE, log.leeway[t])):
                 if grade > excuse and (excuse == DRIFT or rounded):
-                    ends = (Fraction(top, unit) + Fraction(x) for x in (slack, -slack))
+                    ends = (Fraction(top, unit) + x * Fraction(slack + noise) for x in (1, -1))
                     low, high = (
                         _quantile(view, x.numerator, x.denominator, clamped, plus_one) for x in ends
                     )
@@ -116,7 +117,7 @@ class LoggedThresholds:
             why = partial(self._cause, view, logged, due, t)
             tally.add(grade, t, given(logged), given(due), why)
         found = tally.departure()
-        if moved and found.status != "invalid":
+        if moved and found.verdict != "invalid":
             note = f"the level's error moves the rank in {len(moved)}, first in round {moved[0]}"
             return replace(found, cause=f"{found.cause}, and {note}")
         return found

@@ -5,18 +5,15 @@ from contextlib import ExitStack
 from typing import Any
 
 import click
-import numpy as np
 
 from certcp import certificates
-from certcp.audit.online import audit_online
+from certcp.audit.online import OnlineAudit, audit_online
 from certcp.cli.certifying import certificate_option, certifying
 from certcp.cli.file_options import reading_options
 from certcp.cli.options import json_option, read_alpha
 from certcp.cli.printing import progress_bar, show
 from certcp.cli.score_options import STATUS, check_apart, html_option, score_options
 from certcp.errors import InputError
-from certcp.exact.ratios import quotient
-from certcp.exact.scores import as_scores
 from certcp.files.grids import Reading
 from certcp.files.online_logs import (
     logged_rounds,
@@ -28,7 +25,7 @@ from certcp.files.online_logs import (
 from certcp.files.output import replacing
 from certcp.files.score_columns import Columns, read_flags, read_scores, selected
 from certcp.files.sheets import read_sheet
-from certcp.online import OLCP, Method, OLCPHedge
+from certcp.online import OLCP, Method, OLCPHedge, Run
 from certcp.online.states import METHODS
 from certcp.reports.answers import Answer
 from certcp.reports.online import log_answer, run_answer
@@ -115,10 +112,7 @@ def run(
             covariates = [] if X is None else list(zip(x, X.T, strict=True))
             write_log(files.enter_context(replacing(output)), result, scores, covariates)
         if html is not None:
-            unit = result.level_denominator
-            levels = np.array([quotient(top, unit) for top in result.level_numerators])
-            series = result.errors, levels, as_scores(result.thresholds).floats()[0]
-            _report(html, "Online conformal run", sheet.source, answer, method, series, columns)
+            _report(html, "Online conformal run", sheet.source, answer, result, columns)
     show(answer, as_json)
 
 
@@ -130,9 +124,8 @@ def _fresh(
     **settings: Any,
 ) -> Method:
     kind = _METHODS[method or ("olcp" if localized else "aci")]
-    for option, needed in (("bandwidth", OLCP), ("seed", OLCPHedge)):
-        if option in settings and not issubclass(kind, needed):
-            raise InputError(f"{kind.name} has no {option}; leave out --{option}")
+    if "seed" in settings and kind is not OLCPHedge:
+        raise InputError(f"{kind.name} has no seed; leave out --seed")
     return kind(read_alpha(alpha, coverage), **settings)
 
 
@@ -165,7 +158,7 @@ def audit(
     as_json: bool,
     **rule: Any,
 ) -> int | None:
-    """Does each level follow the update, each threshold the window, each flag the threshold?
+    """Does each level follow the update, each threshold the window, each error the threshold?
 
     FILE has a row for each round, in order. Rows before the first level only fill the window.
     """
@@ -182,33 +175,17 @@ def audit(
     result = audit_online(levels, errors, target, thresholds=thresholds, scores=scores, X=X, **rule)
     answer = log_answer(result, lambda row: f"{rounds.unit} {rounds.line(row)}")
     if html is not None:
-        series = errors, levels.floats()[0], None if thresholds is None else thresholds.floats()[0]
-        first = None if result.passed else result.first_round
-        _report(
-            html, "Audit of an online log", sheet.source, answer, result, series, columns, first
-        )
+        _report(html, "Audit of an online log", sheet.source, answer, result, columns)
     show(answer, as_json)
     return STATUS.get(result.verdict)
 
 
 def _report(
-    path: str,
-    title: str,
-    source: str,
-    answer: Answer,
-    subject: Any,
-    series: tuple[Any, Any, Any],
-    columns: Columns,
-    departure: int | None = None,
+    path: str, title: str, source: str, answer: Answer, result: Run | OnlineAudit, columns: Columns
 ) -> None:
     from certcp.files.report_writer import write_page
     from certcp.reports.online_plots import online_pictures
     from certcp.reports.pages import Section
 
     widths = columns.given == {"y", "pred"}  # Only then is a set's width known from its threshold.
-    pictures = []
-    if len(series[0]):
-        pictures = online_pictures(
-            float(subject.alpha), *series, widths=widths, departure=departure
-        )
-    write_page([Section(source, answer, pictures)], path, title)
+    write_page([Section(source, answer, online_pictures(result, widths=widths))], path, title)
