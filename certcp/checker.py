@@ -733,7 +733,8 @@ def online_run(claim: Fields) -> list[str]:
         levels = claim.words("alpha", "step", "first_level", "next_level", "lower", "upper")
         words.append(f"The {update} level follows these misses: {levels}.")
     if bound := claim.given.get("bound"):
-        return [*words, f"On any stream, this rule keeps the miss rate within {bound} of alpha."]
+        stream = f"any stream of {len(rounds)} rounds"
+        return [*words, f"On {stream}, this rule keeps the miss rate within {bound} of alpha."]
     return [*words, "No bound on the miss rate is claimed."]
 
 

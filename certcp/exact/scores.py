@@ -151,8 +151,8 @@ def as_scores(column: Column, name: str = "scores") -> Scores:
     if isinstance(column, np.ma.MaskedArray) and np.ma.is_masked(column):
         position = np.flatnonzero(np.ma.getmaskarray(column))[0]
         raise InputError(f"{name}[{position}] is masked; fill it in or leave it out")
-    if str(getattr(column, "dtype", "")).endswith("Int128"):  # Polars has it, and NumPy has not.
-        column = column.to_list()
+    if hasattr(column, "to_list") and str(getattr(column, "dtype", "")).endswith("Int128"):
+        column = column.to_list()  # Polars has that type, and NumPy has not.
     array = np.asarray(column) if hasattr(column, "__array__") else _from_python(column, name)
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]

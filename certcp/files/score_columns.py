@@ -17,8 +17,8 @@ from certcp.split.thresholds import Members
 
 _ROW_NUMBER = re.compile(r"|(.*_)?(id|index)|row|unnamed:.*")
 _WHOLE = r"^(-?\d+)\.0$"
-_FLAGS = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0"], True) | dict.fromkeys(
-    ["false", "f", "no", "n", "0", "0.0"], False
+_FLAGS = dict.fromkeys(["true", "t", "yes", "y", "1"], True) | dict.fromkeys(
+    ["false", "f", "no", "n", "0"], False
 )
 
 
@@ -106,7 +106,8 @@ def read_groups(sheet: Sheet, name: str) -> Members:
 
 def read_flags(sheet: Sheet, name: str) -> NDArray[np.bool_]:
     """A column of true and false, yes and no, or 1 and 0."""
-    flags = sheet.text(name).str.to_lowercase().replace_strict(_FLAGS, default=None)
+    words = sheet.text(name).str.to_lowercase().str.replace(r"^([01])\.0*(e[+-]?0+)?$", "${1}")
+    flags = words.replace_strict(_FLAGS, default=None)
     _refuse(sheet, flags.is_null().to_numpy(), f"{brief(name)} must be true or false, or 1 or 0")
     return flags.to_numpy()
 

@@ -9,11 +9,13 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple
 
 from certcp.audit.holdout import Holdout
+from certcp.audit.online import OnlineAudit
 from certcp.audit.results import Audit, GroupAudit, Result
 from certcp.extras import require
 from certcp.reports import plots
 from certcp.reports.answers import Answer
 from certcp.reports.audits import describe
+from certcp.reports.online_plots import online_pictures
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -34,6 +36,8 @@ def section(result: Result, source: str | None = None, title: str | None = None)
         pictures = [plots.plot_scores(result), plots.plot_coverage(result)]
     elif isinstance(result, GroupAudit | Holdout):
         pictures = [plots.plot_groups(result)]
+    elif isinstance(result, OnlineAudit):
+        pictures = online_pictures(result)
     return Section(title, describe(result, source), pictures)
 
 

@@ -95,3 +95,8 @@ def test_bad_input(run, arguments, words):
     result = run("online", *arguments.split())
     assert (result.status, result.out) == (2, "")
     assert words in result.err
+
+
+def test_errors_may_be_printed_like_the_other_numbers(run):
+    Path("log.csv").write_text("level,error\n0.100,0.000\n0.105,1.000000e+00\n0.060,0.0\n")
+    assert run("online", "audit", "log.csv", *RULE[:4]).out.startswith("EXACT")
