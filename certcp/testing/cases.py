@@ -5,11 +5,11 @@ from functools import cache
 from typing import Any
 
 from certcp.errors import InputError, brief
+from certcp.extras import require
 from certcp.testing import checks
 from certcp.testing.callers import FunctionCaller
 from certcp.testing.diagnosis import GENERAL
 from certcp.testing.engine import run
-from certcp.testing.extra import require
 
 
 def parametrize_checks(
@@ -26,7 +26,10 @@ def parametrize_checks(
     `expected_failures` maps a kind to the reason why it is tolerated. Such a case is a strict
     xfail, so it fails once the fault is mended. The probes run once, in the first case.
     """
-    pytest, check, reasons = require("pytest"), checks.load(name), expected_failures or {}
+    require("testing", "pytest")
+    import pytest
+
+    check, reasons = checks.load(name), expected_failures or {}
     caller, settings = FunctionCaller(fn), check.options.read(options)
     kinds = list(dict.fromkeys([*(suspect.kind for suspect in check.suspects), *GENERAL]))
     if not isinstance(reasons, Mapping):

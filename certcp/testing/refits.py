@@ -16,6 +16,8 @@ from certcp.full import PFunction, Ridge, mean_p_function
 from certcp.testing.options import Options, flag, option
 
 LARGEST = 40
+_KINDS = ((9999, 1000, 1), (4, 10, 1), (9999, 1000, 20), (3, 1, 5), (10**10, 10**9, 1))
+"""Numbers are whole up to the first entry, over the second. The third multiplies the test point."""
 
 
 def _penalty(value: Number, name: str) -> Fraction:
@@ -40,18 +42,24 @@ class Case(NamedTuple):
     function: PFunction
     residuals: list[Fraction]
     """Of the model fitted without the test point."""
+    precise: bool
+    """Whether the numbers have many digits, and y runs into the thousands."""
 
 
 def cases(options: ModelOptions) -> Iterator[Case]:
-    """At each size: decimals that seldom tie, tenths that often do, and a far test point."""
+    """At each size: decimals that seldom tie, tenths that often do, far points, long digits."""
     generator, sizes = random.Random(0), options.sizes(LARGEST)
 
     def decimals(size: int, most: int, scale: int) -> Any:
         return np.array([generator.randint(-most, most) / scale for _ in range(size)])
 
     for n in dict.fromkeys(n for n in (*sizes[:10], 14, 19, 39, *sizes[-1:]) if n and n in sizes):
-        for most, scale, far in ((9999, 1000, 1), (4, 10, 1), (9999, 1000, 20), (3, 1, 5)):
-            y, X = decimals(n, most, scale), decimals(2 * n, most, scale).reshape(n, 2)
+        for most, scale, far in _KINDS:
+            precise = scale > 1000
+            if precise and n == 1:  # Two residuals from their mean tie, and no float would see it.
+                continue
+            y = decimals(n, most * (500 if precise else 1), scale)
+            X = decimals(2 * n, most, scale).reshape(n, 2)
             x = X[0] if scale == 10 else (far * decimals(2, most, scale)).round(3)
             if options.penalty is None:
                 function = mean_p_function(y, signed=options.signed)
@@ -64,4 +72,4 @@ def cases(options: ModelOptions) -> Iterator[Case]:
                 arguments, function = {"X": X, "y": y, "x": x}, model.p_function(x)
                 fitted = [row.prediction for row in model.p_functions(X)]
             misses = [rational(a, "y") - b for a, b in zip(y, fitted, strict=True)]
-            yield Case(arguments, function, misses)
+            yield Case(arguments, function, misses, precise)

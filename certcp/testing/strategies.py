@@ -2,7 +2,7 @@
 
 import math
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,14 +10,13 @@ from numpy.typing import NDArray
 from certcp.errors import InputError
 from certcp.exact.levels import level
 from certcp.exact.numbers import Number, count
+from certcp.extras import require
 from certcp.split.sizes import min_size
-from certcp.testing.extra import require
 from certcp.testing.levels import COMMON, FINE, REPEATING, near_misses
 
-if TYPE_CHECKING:
-    from hypothesis import strategies as st
-else:
-    st = require("hypothesis.strategies")
+require("testing", "hypothesis")
+
+from hypothesis import strategies as st  # noqa: E402
 
 __all__ = ["calibrations", "levels", "sizes", "tied_scores"]
 

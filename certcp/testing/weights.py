@@ -3,54 +3,80 @@
 import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from typing import Any
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from certcp import weighted
-from certcp.exact.numbers import rational, to_text
-from certcp.testing.levels import COMMON, Level, allowed
+from certcp.exact.numbers import to_text
+from certcp.testing.levels import COMMON, Level, accepts, allowed, near_misses
 from certcp.testing.model import Call, Fault, Suspect, Trial
-from certcp.testing.scores import CalibrationOptions, ScoreProbe, shaped
-from certcp.testing.values import Answer, read_number
+from certcp.testing.scores import (
+    SHAPE_SUSPECTS,
+    SHAPES,
+    CalibrationOptions,
+    ScoreProbe,
+    of_shape,
+    shaped,
+)
+from certcp.testing.values import Answer, literal, read_number
 
-_PATTERNS: dict[str, Callable[[int], int]] = {
-    "equal": lambda i: 1,
-    "rising": lambda i: i + 1,
-    "uneven": lambda i: (8, 1, 3, 1, 5, 2)[i % 6],
-    "heavy": lambda i: 8,
-    "gaps": lambda i: (2, 0, 0, 1, 0)[i % 5],
-}
+
+class Weights(NamedTuple):
+    """Whole weights that repeat along the scores, and the test point's, which lies at +inf."""
+
+    cycle: tuple[int, ...]
+    own: int
+
+    def counts(self, n: int) -> list[int]:
+        return [self.cycle[i % len(self.cycle)] for i in range(n)]
+
+
+_UNEVEN = Weights((8, 1, 3, 1, 5, 2), 3)
+_PATTERNS = (
+    Weights((1,), 1),
+    Weights(tuple(range(1, 21)), 1),
+    _UNEVEN,
+    Weights((8,), 1),
+    Weights((2, 0, 0, 1, 0), 1),
+    Weights((1,), 12),
+    Weights((1, 1, 100, 1, 1, 10**4), 50),
+)
 _SCALES = {"decimal": Fraction(1, 20), "light": Fraction(1, 10**20), "weighty": Fraction(10**20)}
-_LARGEST = 20
+_SMALL, _LARGEST = 12, 1200
 
 
 class WeightedProbe(ScoreProbe):
-    """Whole weights times a scale. With `own`, that much more weight lies at +inf."""
+    """With no test weight, the question is a quantile, and the level is passed as a share."""
 
     def __init__(
         self,
         family: str,
         scores: Any,
-        counts: list[int],
-        own: int | None,
-        level: Level,
+        weights: Weights,
+        alpha: Fraction,
         options: CalibrationOptions,
     ) -> None:
         super().__init__(family, scores, options)
-        self.counts, self.own, self.share = counts, own or 0, 1 - level.alpha
-        scale = _SCALES.get(family, 1)
-        self.arguments = {"scores": scores, "weights": np.array([float(x * scale) for x in counts])}
-        if own is None:
-            self.arguments["share"] = float(self.share)
+        self.weights, self.counts, self.own = weights, weights.counts(self.size), weights.own
+        if family in ("shuffled", "reversed"):  # Each score keeps the weight that it had in order.
+            self.counts = [self.counts[rank] for rank in scores.argsort().argsort()]
+        level, scale = Level.of(alpha, options.confidence or not self.own), _SCALES.get(family, 1)
+        given = np.array([float(count * scale) for count in self.counts])
+        self.arguments = {"scores": scores, "weights": given}
+        if self.own:
+            self.arguments |= {level.name: level.given, "test_weight": float(self.own * scale)}
         else:
-            self.arguments |= {level.name: level.given, "test_weight": float(own * scale)}
-        self.expected = self.under(counts, self.own)
-        self.may_refuse = self.expected == math.inf
+            self.arguments["share"] = level.given
+        self.alpha = level.alpha
+        self.right = [self.under(self.counts, self.own, reading) for reading in level.readings]
+        self.expected, self.may_refuse = self.right[0], math.inf in self.right
+        self.murky |= family == "fine"
 
-    def under(self, counts: list[int], own: int) -> Answer:
-        found = weighted.threshold(self.scores, counts, 1 - self.share, test_weight=own)
-        return float(found) if isinstance(found, np.floating) else found
+    def under(self, counts: list[int], own: int, alpha: Fraction) -> Answer:
+        found = weighted.threshold(self.scores, counts, alpha, test_weight=own)
+        return found.item() if isinstance(found, np.generic) else found
 
     def mass(self, answer: Answer) -> Fraction:
         """The share of the weight at or below the answer."""
@@ -58,76 +84,98 @@ class WeightedProbe(ScoreProbe):
         reached = sum(count for score, count in pairs if score <= answer)
         return Fraction(reached + self.own * (answer == math.inf), sum(self.counts) + self.own)
 
+    def also_right(self) -> list[Any]:
+        return [x for x in dict.fromkeys(self.right) if x != self.expected]
+
     def source(self, name: str) -> str:
-        return super(ScoreProbe, self).source(name)
+        if self.family not in ("plain", *SHAPES):
+            return literal(self.arguments[name])
+        if name == "weights" and self.family == "plain" and self.size > 2 * _SMALL:
+            return f"np.resize({list(map(float, self.weights.cycle))}, {self.size})"
+        return super().source(name)
 
     def ask(self, call: Call) -> Answer:
         return self.comparable(read_number(call(self.arguments)))
 
     def judge(self, answer: Answer) -> Fault | None:
-        if answer == self.expected:
+        if answer in self.right:
             return None
-        mass, share = self.mass(answer), to_text(self.share)
-        if mass < self.share:
+        mass, share = self.mass(answer), to_text(1 - self.alpha)
+        if answer < min(self.right):
             return Fault("invalid", f"only {mass} of the weight is covered, not {share}.", mass)
         return Fault("conservative", f"wider sets; a lower score covers {share} already.", mass)
 
 
 def weighted_probes(options: CalibrationOptions, atom: bool) -> Iterator[WeightedProbe]:
-    """Levels are short decimals, and weights are too, so each has only one fair reading."""
-    levels = [Level.of(alpha, options.confidence) for alpha in allowed(options, COMMON[:9])]
-    levels = [x for x in levels if rational(float(1 - x.alpha), "share") == 1 - x.alpha] or levels
-    sizes = [n for n in options.sizes(_LARGEST) if n]
-    for n in dict.fromkeys(sizes[:_LARGEST] + sizes[-1:]):
-        for pattern, count in _PATTERNS.items():
-            counts, own = list(map(count, range(n))), 1 + 2 * (pattern == "uneven")
-            for level in levels:
-                rest = counts, own if atom else None, level, options
-                yield (control := WeightedProbe("plain", shaped("plain", n, options), *rest))
-                varied = (n in sizes[3:_LARGEST:5] or n == sizes[-1]) and level in levels[:4]
-                for family in ("shuffled", "tied", *_SCALES) if varied else ():
-                    scores = shaped("plain" if family in _SCALES else family, n, options)
-                    if scores is not None:
-                        probe = WeightedProbe(family, scores, *rest)
-                        probe.control = control
-                        yield probe
+    """Every weight is a short decimal, and so has only one fair reading."""
+    alphas, sizes = allowed(options, COMMON[:9]), options.sizes(_LARGEST)
+    small = [n for n in sizes[: _SMALL + 1] if n]
+
+    def probes(n: int, weights: Weights, alpha: Fraction, *others: str) -> Iterator[WeightedProbe]:
+        rest = weights if atom else weights._replace(own=0), alpha, options
+        yield (control := WeightedProbe("plain", shaped("plain", n, options), *rest))
+        for family in others:
+            if (scores := shaped(family if family in SHAPES else "plain", n, options)) is not None:
+                probe = WeightedProbe(family, scores, *rest)
+                probe.control = control
+                yield probe
+
+    for n, weights, alpha in product(small, _PATTERNS, alphas):
+        others: tuple[str, ...] = ()
+        if n in small[3::5] + small[-1:] and alpha in alphas[:4]:
+            others = (*(SHAPES if weights == _UNEVEN else ("shuffled",)), *_SCALES)
+        yield from probes(n, weights, alpha, *others)
+    for n, alpha in product(sorted({19, 99, *sizes[-1:]} - {*small}), alphas[:4]):
+        for weights in _PATTERNS[:3] if n and n in sizes else ():
+            yield from probes(n, weights, alpha)
+    for n in small[1:]:  # The running sum misses the goal by as little as the level can say.
+        weights = _UNEVEN if atom else _UNEVEN._replace(own=0)
+        rest = Fraction(weights.counts(n)[-1] + weights.own, sum(weights.counts(n)) + weights.own)
+        for alpha in near_misses(rest, options.places):
+            if options.alphas is None and accepts(options, alpha):
+                yield WeightedProbe("fine", shaped("plain", n, options), weights, alpha, options)
 
 
 def _gives(rule: Callable[[WeightedProbe], Answer]) -> Callable[[Trial[Any]], bool | None]:
     """The trials in which this rule's answer would be wrong speak for it or against it."""
 
     def fits(trial: Trial[Any]) -> bool | None:
-        if trial.probe.family != "plain" or (wrong := rule(trial.probe)) == trial.probe.expected:
+        if trial.probe.family != "plain" or (wrong := rule(trial.probe)) in trial.probe.right:
             return None
         return bool(trial.answer == wrong)
 
     return fits
 
 
-def _among(*families: str) -> Callable[[Trial[Any]], bool | None]:
-    return lambda trial: (trial.fault is not None and trial.probe.family in families) or None
-
-
 def _at_a_tie(trial: Trial[Any]) -> bool | None:
-    tied = trial.probe.mass(trial.probe.expected) == trial.probe.share
-    return (trial.fault is not None and tied and trial.answer > trial.probe.expected) or None
+    probe = trial.probe
+    if not trial.fault or probe.family in SHAPES or trial.answer < probe.expected:
+        return None
+    next_up = probe.under(probe.counts, probe.own, probe.alpha * (1 - Fraction(1, 10**12)))
+    return trial.answer == next_up or None
+
+
+def _between(trial: Trial[Any]) -> bool | None:
+    probe = trial.probe
+    among = not math.isfinite(trial.answer) or trial.answer in probe.scores
+    return (probe.family == "plain" and not among) or None
 
 
 WEIGHT_SUSPECTS: list[Suspect[Any]] = [
     Suspect(
         "unweighted",
         "The weights are ignored.",
-        _gives(lambda probe: probe.under([1] * probe.size, min(probe.own, 1))),
+        _gives(lambda probe: probe.under([1] * probe.size, min(probe.own, 1), probe.alpha)),
     ),
     Suspect(
         "no-test-weight",
         "The test point's weight is left out. Add it to the total, as a score of +inf.",
-        _gives(lambda probe: probe.under(probe.counts, 0)),
+        _gives(lambda probe: probe.under(probe.counts, 0, probe.alpha)),
     ),
     Suspect(
-        "clamped",
+        "clamped-rank",
         "Where the scores do not hold enough weight, the threshold must be inf, not a score.",
-        lambda trial: (trial.probe.may_refuse and trial.fault is not None) or None,
+        _gives(lambda probe: min(probe.expected, probe.score(probe.size))),
     ),
     Suspect(
         "boundary",
@@ -135,15 +183,20 @@ WEIGHT_SUSPECTS: list[Suspect[Any]] = [
         "floats can miss it.",
         _at_a_tie,
     ),
+    Suspect("interpolation", "The answer lies between scores. Return the score itself.", _between),
     Suspect(
-        "interpolated",
-        "The answer lies between scores. Return the score itself.",
-        lambda x: (math.isfinite(x.answer) and x.answer not in x.probe.scores.tolist()) or None,
+        "level-rounded",
+        "A running sum just short of the goal is taken to reach it. Do not round the level or the "
+        "sums, and compare them with no tolerance.",
+        of_shape("fine"),
     ),
-    Suspect("unsorted", "Scores and weights are not sorted together.", _among("shuffled", "tied")),
+    Suspect(
+        "unsorted", "Scores and weights are not sorted together.", of_shape("shuffled", "reversed")
+    ),
     Suspect(
         "scale",
         "The answer changes when every weight is multiplied alike. Use no absolute tolerance.",
-        _among(*_SCALES),
+        of_shape(*_SCALES),
     ),
+    *SHAPE_SUSPECTS,
 ]

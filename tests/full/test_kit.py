@@ -91,8 +91,8 @@ def test_a_ridge_refit_in_fractions_passes():
     ("fn", "kind"),
     [
         (rounded, "rounded-tie"),
-        (strict, "strict"),
-        (uncounted, "uncounted"),
+        (strict, "ties"),
+        (uncounted, "no-correction"),
         (unrefitted_p, "no-refit"),
     ],
 )
@@ -108,8 +108,8 @@ def test_faults_in_p_values_are_named(fn, kind):
     ("fn", "options", "verdict", "kind"),
     [
         (unrefitted_set, {}, "invalid", "no-refit"),
-        (lambda y, alpha: float_set(y, alpha, -1), {}, "invalid", "rank-low"),
-        (lambda y, alpha: float_set(y, alpha, 1), {}, "conservative", "rank-high"),
+        (lambda y, alpha: float_set(y, alpha, -1), {}, "invalid", "off-by-one"),
+        (lambda y, alpha: float_set(y, alpha, 1), {}, "conservative", "off-by-one"),
         (lambda y, alpha: float_set(y, alpha, clamp=True), {"min_n": 2}, "invalid", "bounded"),
         (on_a_grid, {}, "invalid", "inside"),
         (central_piece, {"penalty": 1}, "invalid", "lost-piece"),
@@ -120,6 +120,19 @@ def test_faults_in_p_values_are_named(fn, kind):
 def test_faults_in_sets_are_named(fn, options, verdict, kind):
     report = testing.check_full_set(fn, **SMALL, **options)
     assert (report.verdict, report.findings[0].kind) == (verdict, kind)
+
+
+@pytest.mark.parametrize(
+    ("check", "fn"),
+    [
+        (testing.check_full_p_value, lambda y, candidate: tolerant(y.round(3), candidate)),
+        (testing.check_full_set, lambda y, alpha: float_set(y.round(3), alpha)),
+        (testing.check_full_set, lambda y, alpha: float_set(y, round(alpha, 2))),
+        (testing.check_full_set, lambda y, alpha: float_set(y.clip(-1000, 1000), alpha)),
+    ],
+)
+def test_rounded_or_capped_inputs_lose_coverage(check, fn):
+    assert check(fn, max_n=6).verdict == "invalid"
 
 
 def test_online_cp_loses_no_coverage():

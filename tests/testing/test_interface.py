@@ -193,7 +193,7 @@ def test_without_the_extra():
         "print(check_rank(certcp.rank).verdict)\n"
         "for use in (lambda: certcp.testing.strategies, lambda: parametrize_checks('rank', min)):\n"
         "    try: use()\n"
-        "    except ImportError as error: print(error)\n"
+        "    except certcp.CertcpError as error: print(error)\n"
     )
     out = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
     assert out.startswith("exact")

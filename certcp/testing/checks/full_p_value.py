@@ -89,11 +89,11 @@ CHECK: Check[Any, ModelOptions] = Check(
             _unrefitted,
         ),
         Suspect(
-            "uncounted",
+            "no-correction",
             "The candidate's own score is not counted. Count all n + 1, and divide by n + 1.",
             _uncounted,
         ),
-        Suspect("strict", "Scores equal to the candidate's are not counted. Use >=.", _strict),
+        Suspect("ties", "Scores equal to the candidate's are not counted. Use >=.", _strict),
         Suspect(
             "rounded-tie",
             "Rounding breaks a tie between residuals. Compute them in fractions, or count those "

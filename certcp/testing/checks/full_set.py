@@ -14,7 +14,7 @@ from certcp.exact.numbers import nearest_float
 from certcp.exact.sets import RealSet
 from certcp.split.sets import interval
 from certcp.split.thresholds import threshold
-from certcp.testing.levels import COMMON, Level, allowed
+from certcp.testing.levels import COMMON, Level, accepts, allowed, near_misses
 from certcp.testing.model import Call, Check, Fault, Probe, Suspect, Trial
 from certcp.testing.options import LevelOptions, option
 from certcp.testing.refits import Case, ModelOptions, cases
@@ -91,7 +91,11 @@ def _ends(raw: Any) -> list[Any]:
 
 def _probes(options: SetOptions) -> Iterator[Probe]:
     for case in cases(options):
-        for alpha in allowed(options, COMMON[:5]):
+        alphas = allowed(options, COMMON[:5])
+        if case.precise and options.alphas is None:  # Levels on each side of a step of p.
+            close = near_misses(Fraction(2, case.function.n + 1), options.places)
+            alphas += [alpha for alpha in close if accepts(options, alpha)]
+        for alpha in alphas:
             yield SetProbe(case, Level.of(alpha, options.confidence), options.tolerance)
 
 
@@ -124,7 +128,6 @@ def _inside(trial: Trial[SetProbe]) -> bool | None:
     probe = trial.probe
     if not trial.fault or probe.right.length in (0, math.inf):
         return None
-
     return probe.within(RealSet(trial.answer), RealSet([probe.right.hull]))
 
 
@@ -143,12 +146,12 @@ CHECK: Check[Any, SetOptions] = Check(
             _gives(_unrefitted),
         ),
         Suspect(
-            "rank-low",
+            "off-by-one",
             "The rank is one too low. Count the candidate among the n + 1 scores.",
             _gives(lambda probe: probe.at_rank(-1)),
         ),
         Suspect(
-            "rank-high",
+            "off-by-one",
             "The rank is one too high. Accept a candidate when p > alpha.",
             _gives(lambda probe: probe.at_rank(1)),
         ),

@@ -9,7 +9,7 @@ from typing import Any
 from certcp.testing.levels import fractions
 from certcp.testing.model import Call, Check, Fault, Suspect
 from certcp.testing.options import flag
-from certcp.testing.scores import ScoreOptions, ScoreProbe, shaped
+from certcp.testing.scores import SHAPE_SUSPECTS, SHAPES, ScoreOptions, ScoreProbe, shaped
 from certcp.testing.values import Answer, read_number
 
 _LEVELS = fractions("-.009 -1e-9 1.001 1/8 1/4 1/2 7/8 0 1/64 63/64")
@@ -41,11 +41,11 @@ class WindowProbe(ScoreProbe):
 
 
 def _probes(options: WindowOptions) -> Iterator[WindowProbe]:
-    sizes = [n for n in options.sizes(100) if n]
+    sizes = [n for n in options.sizes(1200) if n]
     for n in dict.fromkeys(sizes[:16] + sizes[-1:]):
         for level in _LEVELS:
             yield (control := WindowProbe("plain", shaped("plain", n, options), level, options))
-            for shape in ("shuffled", "tied") if n in sizes[7::8] else ():
+            for shape in SHAPES if n in sizes[4:6] + sizes[-1:] and 0 <= level <= 1 else ():
                 if (scores := shaped(shape, n, options)) is not None:
                     probe = WindowProbe(shape, scores, level, options)
                     probe.control = control
@@ -60,10 +60,11 @@ CHECK = Check(
     probes=_probes,
     suspects=[
         Suspect(
-            "clamped",
+            "clamped-rank",
             "At a level below 0 the set must be everything, and above 1 it must be empty. The "
             "long-run bound rests on that alone.",
             lambda trial: (trial.fault is not None and not 0 <= trial.probe.level <= 1) or None,
         ),
+        *SHAPE_SUSPECTS,
     ],
 )

@@ -76,6 +76,11 @@ CHECK = Check(
     probes=_probes,
     suspects=[
         Suspect(
+            "level-rounded",
+            "The level loses digits, as in float32. The loss adds up over the rounds.",
+            lambda trial: abs(trial.answer - trial.probe.expected) < 1e-6 if trial.fault else None,
+        ),
+        Suspect(
             "sign",
             "The level moves the wrong way: it must fall after a miss.",
             _gives(lambda level, error, alpha, step: level - step * (alpha - error)),
