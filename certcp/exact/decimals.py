@@ -66,9 +66,8 @@ def _from_decimals(texts: Iterable[str]) -> tuple[list[int], int]:
         digits.append(int(whole + part))
         places.append(len(part) - int(exponent) if exponent else len(part))
     most = max([0, *places])
-    return [x * _ten_to(most - place) for x, place in zip(digits, places, strict=True)], _ten_to(
-        most
-    )
+    integers = [x * _ten_to(most - place) for x, place in zip(digits, places, strict=True)]
+    return integers, _ten_to(most)
 
 
 @cache

@@ -34,6 +34,8 @@ def reordered(rows: Any, order: Sequence[int]) -> Any:
 def with_row(rows: Any, row: Any, name: str) -> Any:
     """The rows and one more, which the model cannot tell from the others by its type."""
     if isinstance(rows, list):
+        if rows and _depth(row) > 0 and len(row) == 1 and _depth(row) > max(map(_depth, rows)):
+            (row,) = row  # A matrix of one row.
         return [copy.copy(x) for x in (*rows, row)]
     if hasattr(rows, "columns"):
         return _frame_with_row(rows, row, name)
@@ -53,6 +55,13 @@ def widened(array: NDArray[Any]) -> NDArray[Any]:
         return array
     texts = (np.format_float_scientific(x, unique=True) for x in array.flat)
     return np.fromiter(map(float, texts), float).reshape(array.shape)
+
+
+def _depth(value: Any) -> int:
+    """How deep the first number lies in lists, tuples or arrays."""
+    if isinstance(value, list | tuple):
+        return 1 + (_depth(value[0]) if value else 0)
+    return value.ndim if isinstance(value, np.ndarray) else 0
 
 
 def _frame_with_row(frame: Any, row: Any, name: str) -> Any:

@@ -1,6 +1,6 @@
 """Users' feature matrices and test points, as integers over one denominator."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -45,10 +45,8 @@ class Features:
         if type(x) is not np.ndarray or x.ndim != 1:
             if hasattr(x, "keys") and not hasattr(x, "columns"):  # A dict, or a row from pandas.
                 x = {name: [x[name]] for name in x.keys()}  # noqa: SIM118
-            elif not is_column(x):
-                x = [x]
-            elif not hasattr(x, "ndim") and column_names(x) is None:
-                x = list(x)
+            elif not getattr(x, "ndim", 0) and column_names(x) is None:
+                x = _entries(x, "x")
             if column_names(x) is not None or (len(x) and is_column(x[0])):
                 return self._only(list(self.points(x)))
         point = Point(*scaled_integers(x, "x"))
@@ -100,9 +98,9 @@ def _read(X: Rows, names: list[Any] | None, name: str) -> tuple[list[tuple[int, 
         }
     else:  # A frame as one array would round its columns to one type.
         given = {f"{name}[{label!r}]": X[label] for label in names}
-        size = len(X[names[0]]) if names else len(X)
+        size = len(X)
     columns = [scaled_integers(column, label) for label, column in given.items()]
-    if any(len(integers) != size for integers, _ in columns):
+    if len({len(integers) for integers, _ in columns}) > 1:
         raise InputError(f"the columns of {name} differ in length; give every row every feature")
     scale = common_scale((own for _, own in columns), name)
     for integers, own in columns:
@@ -112,14 +110,21 @@ def _read(X: Rows, names: list[Any] | None, name: str) -> tuple[list[tuple[int, 
     return rows if columns else [()] * size, scale, len(columns)
 
 
+def _entries(row: Any, name: str) -> list[Any]:
+    """The features of one case, by position. A lone number is one feature."""
+    if isinstance(row, Mapping | Set):
+        raise InputError(f"{name} is {brief(row)}, which has no positions; pass lists, or a frame")
+    return list(row) if is_column(row) else [row]
+
+
 def as_matrix(X: Rows, name: str) -> Any:
     """A two-dimensional array of the same numbers, none of them rounded or widened."""
     if hasattr(X, "toarray"):
         raise InputError(f"{name} is sparse; pass {name}.toarray()")
     if hasattr(X, "__array__"):
         matrix = np.asanyarray(X) if isinstance(X, np.ma.MaskedArray) else np.asarray(X)
-    elif is_column(X) and not isinstance(X, set | frozenset | bytes):
-        rows = [list(row) if is_column(row) else [row] for row in X]
+    elif is_column(X) and not isinstance(X, Set | bytes):
+        rows = [_entries(row, f"a row of {name}") for row in X]
         if len(widths := set(map(len, rows))) > 1:
             raise InputError(f"the rows of {name} differ in length; give every row every feature")
         items = (item for row in rows for item in row)

@@ -122,7 +122,8 @@ class NeighboursClassifier:
 
     def p_value(self, x: Row, y: Any) -> Fraction:
         """The p-value of the label y at x, even of one outside `labels`."""
-        return self._p_values(self._features.point(x), read_labels([y], "y"))[y]
+        (label,) = read_labels([y], "y")
+        return self._p_values(self._features.point(x), [label])[label]
 
     def p_function(self, x: Row) -> dict[Any, Fraction]:
         """The p-value of each label at x."""

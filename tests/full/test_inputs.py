@@ -106,3 +106,23 @@ def test_bad_input_is_named(call, message):
 def test_a_vast_common_denominator_is_refused():
     with pytest.raises(LimitError, match="common denominator"):
         full.mean_set([Fraction(1, 10**20 + j) for j in range(2000)], 0.1)
+
+
+@pytest.mark.parametrize(
+    "column", [list, np.array, pd.Series, pl.Series], ids=["list", "numpy", "pandas", "polars"]
+)
+def test_a_float32_label_means_its_shortest_decimal(column):
+    labels = [0.1, 0.1, 0.2, 0.2, 0.2]
+    expected = full.NeighboursClassifier(X, labels, 2).p_function(POINT)
+    model = full.NeighboursClassifier(X, column(np.array(labels, np.float32)), 2)
+    assert model.p_function(POINT) == expected
+    assert {label: model.p_value(POINT, np.float32(label)) for label in expected} == expected
+
+
+def test_features_without_positions_are_refused():
+    with pytest.raises(InputError, match="no positions"):
+        full.Ridge([dict(enumerate(row)) for row in X], Y)
+    with pytest.raises(InputError, match="no positions"):
+        full.Ridge(X, Y).predict_set(set(POINT), 0.4)
+    with pytest.raises(InputError, match="not a column"):
+        full.Ridge({"a": 1}, Y)

@@ -121,3 +121,9 @@ def test_an_asymmetry_comes_with_its_witness():
 def test_bad_input_is_named(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_a_matrix_of_one_row_joins_a_list_of_rows():
+    expected = full.Refit(Ridge(), X, Y).p_value(X[0], 1)
+    model = full.Refit(Ridge(), X.tolist(), Y)
+    assert model.p_value(X[:1], 1) == model.p_value(X[:1].tolist(), 1) == expected
