@@ -6,7 +6,8 @@ Statement: For points a and b with d coordinates, put A = |a|^2, B = |b|^2, D = 
 (d + 8) and T = 2^-800. From correctly rounded coordinates, compute lo = -2 a.b + (1 - e)
 B + ((1 - e) A - T) as one dot product, and hi = lo (1 + 6 e) + 8 e A + 4 T. Then lo <= D <= hi. For
 one a, hi rises with lo. So if the k-th smallest lo is G, the k-th smallest D lies from G to hi(G),
-and only the points whose bounds meet that range need exact distances.
+and only the points whose bounds meet that range need exact distances. The k-th smallest lo of any
+subset is at least G, so it may stand for G in discarding far points.
 
 Assumptions: IEEE binary64; a dot product is summed in any order, fused or not; d < 2^30; the
 coordinates of b are at most 1, and those of a are below 2^400.

@@ -136,8 +136,7 @@ class Neighbourhoods:
         self, points: NDArray[Any], q: int, lower: Reals, widths: Reals, rows: int
     ) -> tuple[NDArray[Any], Tallies, Tallies]:
         """The least ball with so many rows at each point: squared radius, open and closed tally."""
-        place = min(rows, lower.shape[1]) - 1
-        reach = self._upper(np.partition(lower, place)[:, place], widths)
+        reach = self._upper(_beyond(lower, rows), widths)
         pairs = np.flatnonzero(lower <= reach[:, None])
         (owners, sites), lower = np.divmod(pairs, lower.shape[1]), lower.take(pairs)
         starts, counts = owners.searchsorted(np.arange(len(points))), self._counts[sites]
@@ -160,3 +159,17 @@ class Neighbourhoods:
         distances, ranks[doubtful] = np.unique(exact, return_inverse=True)
         radii = ranks[rim(ranks)]
         return distances[radii], tally(ranks < radii[owners]), tally(ranks <= radii[owners])
+
+
+def _beyond(lines: Reals, rank: int) -> Reals:
+    """For each line, an entry no smaller than the one of this rank, or else its largest.
+
+    Any subset of the entries will do. The least of each group is a close one, and cheap to find.
+    """
+    count, size = lines.shape
+    depth = max(1, size // (32 * rank))
+    least = lines[:, : size - size % depth].reshape(count, depth, -1).min(1)
+    place = min(rank, size) - 1
+    least.partition(place)
+    chosen: Reals = least[:, place]
+    return chosen

@@ -96,3 +96,18 @@ def test_signed_sets_agree_with_online_cp():
 def test_bad_input_is_named(y, options, message):
     with pytest.raises(InputError, match=message):
         full.NeighboursClassifier([1, 2, 3], list(y), **options)
+
+
+@pytest.mark.parametrize("k", [1, 3])
+@pytest.mark.parametrize("order", ["drawn", "sorted", "periodic"])
+def test_many_rows_agree_with_all_pairs(k, order):
+    generator = np.random.default_rng(k)
+    X, y = generator.integers(0, 60, (701, 2)), generator.integers(0, 2, 701)
+    if order != "drawn":  # Close rows are adjacent, or fall in one group of the search.
+        X[:, 0] = np.arange(701) if order == "sorted" else np.arange(701) % 70 * 100
+    distances = ((X[:, None] - X) ** 2).sum(2)
+    near = (distances <= np.sort(distances)[:, k, None]) & ~np.eye(701, dtype=bool)
+    residuals = [y[i] - Fraction(int(y[js].sum()), int(js.sum())) for i, js in enumerate(near)]
+    for i in (0, 350, 700):
+        model = full.NeighboursRegressor(np.delete(X, i, 0), np.delete(y, i), k)
+        assert model.p_value(X[i], y[i]) == refits.p_value(residuals[i + 1 :] + residuals[: i + 1])
