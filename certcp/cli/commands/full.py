@@ -153,10 +153,10 @@ def _fit(
         return Fit(ridge.n, words, settings, ridge.p_functions(points))
     if model == "neighbours":
         near = full.NeighboursRegressor(X, y, **options)
-        words = f"the mean of the {near.k} nearest rows, and of any tied with them"
+        words = f"the mean of the k = {near.k} nearest rows, and of any tied with them"
         return Fit(near.n, words, {"k": near.k, **signed}, near.p_functions(points))
     votes = full.NeighboursClassifier(X, y, labels=[*sorted(set(y)), _UNSEEN], **options)
-    words = f"the votes of the {votes.k} nearest rows, and of any tied with them"
+    words = f"the votes of the k = {votes.k} nearest rows, and of any tied with them"
     return Fit(votes.n, words, {"k": votes.k}, votes.p_functions(points))
 
 
