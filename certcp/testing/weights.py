@@ -75,8 +75,7 @@ class WeightedProbe(ScoreProbe):
         self.murky |= family == "fine"
 
     def under(self, counts: list[int], own: int, alpha: Fraction) -> Answer:
-        found = weighted.threshold(self.scores, counts, alpha, test_weight=own)
-        return found.item() if isinstance(found, np.generic) else found
+        return read_number(weighted.threshold(self.scores, counts, alpha, test_weight=own))
 
     def mass(self, answer: Answer) -> Fraction:
         """The share of the weight at or below the answer."""

@@ -190,3 +190,16 @@ def test_the_javascript_example_does_what_the_manual_shows(run, monkeypatch):
     assert len(examples) == 2
     for command, shown in examples:
         assert run(*shlex.split(command)).out.split() == shown.split()
+
+
+def test_answers_may_be_added_to_the_vectors_of_an_update(run, tmp_path):
+    document = json.loads(run("vectors", "--check", "online-update").out)
+    for vector in document["vectors"]:
+        vector["answer"] = vector["expected"]
+    (tmp_path / "answers.json").write_text(json.dumps(document))
+    assert "is exact" in run("check", tmp_path / "answers.json", "--check", "online-update").out
+
+
+@pytest.mark.parametrize("target", ["math.floor", __file__], ids=["dot", "file"])
+def test_a_target_without_a_colon_is_told_the_form(run, target):
+    assert "module:function" in run("check", target).err

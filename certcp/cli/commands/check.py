@@ -46,6 +46,11 @@ def command(
             caller = stack.enter_context(running(_words(program or "")))
         elif ":" in target and not Path(target).exists():
             caller = FunctionCaller(stack.enter_context(_imported(target)))
+        elif target.endswith(".py") or not Path(target).exists():
+            raise InputError(
+                f"{brief(target)} is not a file of answers; "
+                "name a function as module:function or file.py:function"
+            )
         else:
             caller = RecordedCaller(target, read_answers(target), check, options)
         report = run(check, caller, options, stack.enter_context(progress_bar("Probing")))

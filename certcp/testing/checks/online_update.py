@@ -19,11 +19,11 @@ _STEPS = fractions(".01 .005 .05 .5")
 class UpdateProbe(Probe):
     size = 1
 
-    def __init__(self, level: Fraction, error: int, alpha: Fraction, step: Fraction) -> None:
-        self.expected = float(level + step * (alpha - error))
+    def __init__(self, level: Fraction, miss: int, alpha: Fraction, step: Fraction) -> None:
+        self.expected = float(level + step * (alpha - miss))
         self.arguments = {
             "level": float(level),
-            "error": error,
+            "miss": miss,  # In JSON, "error" would mean a refusal.
             "alpha": float(alpha),
             "step": float(step),
         }
@@ -45,11 +45,11 @@ def _near(answer: Answer, value: float) -> bool:
 def _probes(options: LevelOptions) -> Iterator[UpdateProbe]:
     if options.confidence:
         raise InputError("this check passes alpha and its level; convert them in a wrapper")
-    for alpha, step, error in product(allowed(options, COMMON[:4]), _STEPS, (1, 0)):
+    for alpha, step, miss in product(allowed(options, COMMON[:4]), _STEPS, (1, 0)):
         edges = (step * (1 - alpha) / 2, -step * alpha / 2, 1 - step * alpha / 2)
         for level in (alpha, *fractions("3/7 0 1"), *edges, 1 + step * alpha / 2):
-            if not ((level < 0 and error) or (level >= 1 and not error)):  # Those cannot happen.
-                yield UpdateProbe(level, error, alpha, step)
+            if not ((level < 0 and miss) or (level >= 1 and not miss)):  # Those cannot happen.
+                yield UpdateProbe(level, miss, alpha, step)
 
 
 def _gives(rule: Callable[..., float]) -> Callable[[Trial[Any]], bool | None]:
@@ -70,8 +70,8 @@ def _projected(trial: Trial[Any]) -> bool | None:
 
 CHECK = Check(
     name="online_update",
-    contract="fn(level, error, alpha, step) returns level + step (alpha - error) to within 2^-48, "
-    "even outside [0, 1]. The error is 1 for a miss, and otherwise 0.",
+    contract="fn(level, miss, alpha, step) returns level + step (alpha - miss) to within 2^-48, "
+    "even outside [0, 1]. miss is 1 for a miss, and otherwise 0.",
     options=LevelOptions,
     probes=_probes,
     suspects=[
@@ -83,22 +83,22 @@ CHECK = Check(
         Suspect(
             "sign",
             "The level moves the wrong way: it must fall after a miss.",
-            _gives(lambda level, error, alpha, step: level - step * (alpha - error)),
+            _gives(lambda level, miss, alpha, step: level - step * (alpha - miss)),
         ),
         Suspect(
             "coverage",
             "The update aims at 1 - alpha misses, in place of alpha.",
-            _gives(lambda level, error, alpha, step: level + step * (1 - alpha - error)),
+            _gives(lambda level, miss, alpha, step: level + step * (1 - alpha - miss)),
         ),
         Suspect(
             "flag",
             "The flag is read as a cover, where it marks a miss.",
-            _gives(lambda level, error, alpha, step: level + step * (alpha - 1 + error)),
+            _gives(lambda level, miss, alpha, step: level + step * (alpha - 1 + miss)),
         ),
         Suspect(
             "memoryless",
             "Each step starts from alpha, not from the last level.",
-            _gives(lambda level, error, alpha, step: alpha + step * (alpha - error)),
+            _gives(lambda level, miss, alpha, step: alpha + step * (alpha - miss)),
         ),
         Suspect(
             "projected",
