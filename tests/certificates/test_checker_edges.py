@@ -78,3 +78,8 @@ def test_a_threshold_at_the_ceiling_accepts_every_new_score():
     assert status(claim | {"verdict": "invalid"}, data) == 0
     assert status(claim | {"verdict": "valid", "ceiling": "1"}, data) == 0
     assert status(claim | {"verdict": "invalid", "ceiling": "1"}, data) == 1
+
+
+def test_a_long_level_counts_as_more_work():
+    short, long = (checker.Rule(Fraction(1, 10) + x, Fraction(1, 20)) for x in (0, HAIR**30))
+    assert long.effort(1000, 1, 10**4) > 5 * short.effort(1000, 1, 10**4)

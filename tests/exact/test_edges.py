@@ -6,19 +6,23 @@ import random
 from fractions import Fraction
 from itertools import product
 
+import mpmath
 import numpy as np
 import pytest
 
 import certcp
-from certcp.exact.binomial import Mass
+from certcp.exact.binomial import Mass, lower_tail
 from certcp.exact.decimals import scaled_integers
+from certcp.exact.derived import residuals
 from certcp.exact.float_arrays import tail_bounds
 from certcp.exact.float_tails import NORMAL_VARIANCE, Unit, rate_of
+from certcp.exact.numbers import rational
 from certcp.exact.orders import Order, select
 from certcp.exact.ratios import Ratio
-from certcp.exact.real import Known
+from certcp.exact.real import Known, Sum
 from certcp.exact.scores import as_scores
 from certcp.exact.search import least_true
+from certcp.exact.sets import Interval, RealSet
 from certcp.exact.walks import is_wide
 from tests import oracles
 from tests.soundness import integers
@@ -130,3 +134,56 @@ def test_columns_as_scaled_integers():
         assert [Fraction(top, scale) for top in tops] == [Fraction(1, 4), -3]
     with pytest.raises(certcp.InputError, match="shape"):
         scaled_integers(np.array(0.25), "y")
+
+
+def test_the_least_size_and_the_most_digits():
+    assert certcp.worst_ties(lambda rest, test: not rest, 1) == ([1], 1)
+    lower, upper = certcp.binomial_tail(1, 1, "1/3").bounds(2000)
+    assert (str(lower), str(upper)) == ("0." + "3" * 2000, "0." + "3" * 1999 + "4")
+
+
+def test_intervals_that_touch_are_joined_if_either_holds_the_point():
+    for left, right in product([False, True], repeat=2):
+        union = RealSet([Interval(0, 1, True, left), Interval(1, 2, right, True)])
+        assert len(union.intervals) == (1 if left or right else 2)
+
+
+def test_zero_has_the_bounds_zero():
+    assert certcp.binomial_tail(3, 4, "1/3").bounds() == (0, 0)
+
+
+def test_balls_with_no_width_leave_a_tie_to_the_integers():
+    class Long(Known):
+        def _length(self):
+            return 10**5
+
+    assert Long(Fraction(1, 4)).compare(Sum(Long(Fraction(1, 8)), Long(Fraction(1, 8)))) == 0
+
+
+def test_a_rough_ball_from_inversion_holds_the_tail():
+    n, half = 50_000, Fraction(1, 2)
+    for j, bits in product(range(24_870, 25_000, 3), (8, 16, 32)):
+        tail = lower_tail(j, n, half)
+        assert tail._ball(bits).contains(tail._ball(bits + 60).mid())
+
+
+def test_an_order_with_one_end_unknown():
+    values, bounds = [3, 1, 2], np.array([[3, np.nan, 2], [3, 1, 2]])
+    order = Order(bounds, lambda i: Ratio(values[i], 1))
+    assert [order[k].reduced() for k in (1, 2, 3)] == [1, 2, 3]
+
+
+def test_each_float_in_a_mixed_list_keeps_its_own_precision():
+    scores = as_scores([np.float32(0.1), np.float64(0.2)])
+    assert [scores.exact(0), scores.exact(1)] == [Fraction(1, 10), Fraction(1, 5)]
+
+
+def test_residuals_are_divided_by_their_scale():
+    y, prediction, scale = (as_scores([x]) for x in (1.0, 1.5, 4.0))
+    scaled, plain = (residuals(y, prediction, x, signed=False) for x in (scale, None))
+    assert (scaled.exact(0), scaled.is_scaled) == (Fraction(1, 8), True)
+    assert (plain.exact(0), plain.is_scaled) == (Fraction(1, 2), False)
+
+
+def test_an_mpmath_number_near_the_limit_on_exponents():
+    assert rational(mpmath.mpf("1e-4999"), "score") == Fraction(1, 10**4999)

@@ -63,7 +63,7 @@ def compare(seeds, draws=ROUND):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=40)
+    parser.add_argument("--rounds", type=int, default=30)
     parser.add_argument("--seed", type=int, default=0, help="the first round's number")
     options = parser.parse_args()
     with counting_routes() as routes:

@@ -1,13 +1,16 @@
 """The table reader. Any bytes must give a table or an error of certcp's own, and lose no row.
 
-An input that starts with a zero byte is a recipe for a well-formed file, whose scores are known.
+The first byte picks the options. After a 0 comes a recipe for a well-formed file whose scores are
+known, and after a 2 the XML of a worksheet, since a workbook's checksums stop changed bytes.
 """
 
 import io
+import random
 import re
 import sys
 from fractions import Fraction
 from unittest.mock import patch
+from zipfile import ZipFile
 
 import atheris
 import numpy as np
@@ -23,6 +26,19 @@ READINGS = [Reading()] * 4 + [Reading(","), Reading(" "), Reading(decimal=",")]
 READINGS += [Reading(decimal="."), Reading(header_line=0), Reading(header_line=2)]
 PLAIN = re.compile(r"-?[0-9]{1,30}(\.[0-9]{4,30})?")
 
+WORKSHEET = "xl/worksheets/sheet1.xml"
+FRAME = pl.DataFrame({"score": [0.5, 1.5], "group": ["a", "b"]})
+FRAME.write_excel(_book := io.BytesIO())
+with ZipFile(_book) as _parts:
+    PARTS = {name: _parts.read(name) for name in _parts.namelist()}
+
+
+def workbook(worksheet):
+    with ZipFile(stream := io.BytesIO(), "w") as book:
+        for name, part in (PARTS | {WORKSHEET: worksheet}).items():
+            book.writestr(name, part)
+    return stream.getvalue()
+
 
 def seeds():
     texts = [
@@ -33,13 +49,13 @@ def seeds():
         "0.1\t7\n0.2\t8\nTotal\t15\n",
     ]
     files = [text.encode() for text in texts] + [texts[2].encode("utf-16")]
-    frame = pl.DataFrame({"score": [0.5, 1.5], "group": ["a", "b"]})
     arrays = np.arange(4.0).reshape(2, 2), np.zeros(2, [("score", "f4"), ("n", "i2")])
     savers = [lambda stream, array=array: np.save(stream, array) for array in arrays]
-    for save in (frame.write_parquet, frame.write_excel, *savers):
+    for save in (FRAME.write_parquet, FRAME.write_excel, *savers):
         save(stream := io.BytesIO())
         files.append(stream.getvalue())
-    return [b"\0" + bytes(range(90)), *(b"\1" + raw for raw in files)]
+    recipes = [b"\0" + random.Random(seed).randbytes(200) for seed in range(20)]
+    return [*recipes, b"\2" + PARTS[WORKSHEET], *(b"\1" + raw for raw in files)]
 
 
 def read(raw, reading):
@@ -50,7 +66,7 @@ def read(raw, reading):
 def check(data):
     if data[:1] == b"\0":
         return check_recipe(atheris.FuzzedDataProvider(data[1:]))
-    raw = data[1:]
+    raw = workbook(data[1:]) if data[:1] == b"\2" else data[1:]
     try:
         sheet = read(raw, READINGS[sum(data[:1]) % len(READINGS)])
         sheet.numeric_names()

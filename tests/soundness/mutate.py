@@ -34,7 +34,7 @@ TARGETS = [*sorted(ROOT.glob("certcp/exact/*.py")), ROOT / "certcp/checker.py"]
 SUITES = [f"tests/{x}" for x in ("exact", "split", "tables", "certificates", "audit", "full")]
 PROOFS = [*ROOT.glob("proofs/test_float_*.py"), *ROOT.glob("proofs/test_checker_*.py")]
 SUITES += ["tests/soundness", *sorted(str(path.relative_to(ROOT)) for path in PROOFS)]
-# The first starts Polars' threads as it is collected, and no fork survives that; the second is slow.
+# Collecting the first starts Polars' threads, which no fork survives. The second is slow to load.
 SUITES += ["--ignore=tests/full/test_inputs.py", "--ignore=tests/audit/test_models.py"]
 DENSE = ("proofs/", "soundness/", "edges.py")
 """Tests with these in their names make many checks a second, and go first."""
@@ -148,7 +148,10 @@ class Run:
                 if time.process_time() + cost[test] / 4 < stop:
                     yield test, "timeout"
                     signal.setitimer(signal.ITIMER_PROF, 1 + 2 * cost[test])
-                    yield test, None if passes(self.items[test]) else "killed"
+                    if not passes(self.items[test]):
+                        yield test, "killed"
+                        return
+                    yield test, None
             yield None, time.process_time() - start
 
         for test, end in forked(attempt) if tests else ():
