@@ -169,7 +169,10 @@ def _from_binary(source: str, raw: bytes) -> Sheet:
                 array = array.astype(str)  # Polars has no wider float.
             cells = pl.from_numpy(array.astype(array.dtype.newbyteorder("=")), orient="row")
             names = list(array.dtype.names or map(str, range(1, cells.width + 1)))
-    except (pl.exceptions.PolarsError, ValueError, EOFError, OSError) as error:
+        if pl.Object in cells.dtypes:
+            raise ValueError("a column holds neither numbers nor text")
+    # A damaged file can raise nearly anything in either library, and a panic is no Exception.
+    except (Exception, pl.exceptions.PanicException) as error:
         raise InputError(f"not a readable table ({brief(error)}); save it again") from None
     return Sheet(source, names, cells, pl.int_range(1, cells.height + 1, eager=True), "row")
 

@@ -178,3 +178,12 @@ def test_binary_formats(read):
         read(saved(pl.DataFrame({"score": [1, None]}).write_parquet))
     with pytest.raises(InputError, match="not a readable table"):
         read(saved(lambda stream: np.save(stream, np.array([{}]))))
+
+
+def test_damaged_arrays(read):
+    stream = io.BytesIO()
+    np.save(stream, np.arange(3.0))
+    whole = stream.getvalue()
+    for old, new in ((b"(3,)", b"(3,("), (b"(3,), }      ", b"(3000000000,)"), (b"<f8", b"|V8")):
+        with pytest.raises(InputError, match="not a readable table"):
+            read(whole.replace(old, new))
