@@ -2,6 +2,6 @@
 
 import sys
 
-from certcp.cli import main
+from certcp.cli import script
 
-sys.exit(main())
+sys.exit(script())

@@ -1,5 +1,6 @@
 """The ``certcp`` command. Each file in ``commands`` is one subcommand, loaded only if it runs."""
 
+import gc
 import os
 import pkgutil
 import sys
@@ -35,6 +36,15 @@ def certcp() -> None:
 
     Exit status: 0 holds, 1 does not hold, 2 bad input, 3 borderline.
     """
+
+
+def script() -> int:
+    """`main` as a whole process."""
+    # Otherwise the collector walks the loaded libraries over and over, and once more at exit.
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    return status
 
 
 def main(arguments: list[str] | None = None) -> int:

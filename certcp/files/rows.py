@@ -19,9 +19,9 @@ def without_blank_rows(grid: Grid) -> tuple[Grid, int]:
     # In a single column of text, "" is how pandas writes a missing value; a blank line is not.
     is_text_column = grid.cells.width == 1 and grid.delimiter
     blank = _EMPTY & pl.all().ne_missing("") if is_text_column else _EMPTY
-    keep = ~grid.cells.select(pl.all_horizontal(blank)).to_series()
-    if keep.all():
+    if not grid.cells[:, :1].select(blank).to_series().any():
         return grid, 0
+    keep = ~grid.cells.select(pl.all_horizontal(blank)).to_series()
     kept = keep.arg_true()
     between = kept[-1] - kept[0] + 1 - len(kept) if len(kept) else 0
     return grid._replace(cells=grid.cells.filter(keep), lines=grid.lines.filter(keep)), between
