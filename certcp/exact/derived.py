@@ -128,12 +128,14 @@ def _in_units(*columns: Scores) -> tuple[list[Reals], float] | None:
 
 
 def _keys_are_exact(column: Scores) -> bool:
-    """Text of up to 15 characters and no exponent reads back from its float."""
+    """Text of up to 15 characters reads back from its float, unless it underflowed."""
     if column.items is None:
         kind = column.keys.dtype
         return (kind == np.float64 or kind.kind in "iu") and not (np.abs(column.keys) > 1e14).any()
     text = getattr(column.items, "str", None)  # A Polars column.
-    return text is not None and bool(text.contains(r"^[-+0-9.]{1,15}$").all())
+    if text is None or (text.len_bytes().max() or 0) > 15:
+        return False
+    return not column.items.filter(column.keys == 0).str.contains("[eE]").any()
 
 
 def _faithful(keys: Reals, formula: Callable[..., Fraction], inputs: list[Scores]) -> Derived:

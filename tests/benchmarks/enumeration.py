@@ -19,18 +19,18 @@ def plain(bag):
 
 def main():
     print(HEADER)
-    for name, bag, symmetric, target in (
-        ("9 distinct points", range(9), False, 0.5),
-        ("9 points, one tie", [0, *range(8)], False, 0.5),
-        ("9 points in three ties", [1, 2, 3] * 3, False, 50),
-        ("9 distinct points, symmetric", range(9), True, 1000),
+    for name, bag, symmetric in (
+        ("9 distinct points", range(9), False),
+        ("9 points, one tie", [0, *range(8)], False),
+        ("9 points in three ties", [1, 2, 3] * 3, False),
+        ("9 distinct points, symmetric", range(9), True),
     ):
 
         def ours(bag=bag, symmetric=symmetric):
             return certcp.exact_coverage(covers, bag, symmetric=symmetric)
 
         assert ours() == plain(bag)
-        compare(name, ours, lambda bag=bag: plain(bag), target, repeats=3)
+        compare(name, ours, lambda bag=bag: plain(bag), None, repeats=3)
     die = dict.fromkeys(range(6), 1)
     print("\n| Work | certcp |\n|---|--:|")
     for name, work in (

@@ -93,7 +93,7 @@ def against_a_float_quantile(size):
     def ours():
         return weighted.threshold(scores, weights, ALPHA, test_weight=1)
 
-    compare(f"Weighted threshold, n = {size:,}", ours, plain, 0)
+    compare(f"Weighted threshold, n = {size:,}", ours, plain, None)
 
 
 def held(kind, rounds):

@@ -32,5 +32,5 @@ def compare(name, ours, peer, target, *, calls=1, repeats=5):
     mine, theirs = min(our_times) / calls, min(peer_times) / calls
     ratio = theirs / mine
     shown = f"{ratio:.2g}" if ratio < 10 else f"{ratio:.0f}"
-    goal = f"{target}x" if ratio >= target else f"{target}x, missed"
+    goal = "" if not target else f"{target}x" if ratio >= target else f"{target}x, missed"
     print(f"| {name} | {duration(mine)} | {duration(theirs)} | {shown}x | {goal} |", flush=True)

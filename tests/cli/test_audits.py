@@ -212,3 +212,8 @@ def test_long_digits_of_the_same_float_are_explained(audit, tmp_path):
     record = audit(path, "--threshold", 0.1)
     assert record["verdict"] == "borderline"
     assert "same binary64 float" in record["notes"][0]
+
+
+def test_a_short_cell_that_underflows_is_still_exact(audit, tmp_path):
+    (path := tmp_path / "tiny.csv").write_text("y,pred\n" + "1e-400,0\n" * 9)
+    assert audit(path, "--y", "y", "--pred", "pred")["required_threshold"] == "1e-400"
