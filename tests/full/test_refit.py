@@ -87,7 +87,7 @@ def test_a_model_that_overwrites_its_input_harms_nothing():
 def test_symmetry():
     exact = full.check_symmetry(from_the_mean, None, [0, 1, 5, 9])
     assert (exact.verdict, exact.orders, exact.exhaustive) == ("symmetric", 24, True)
-    rounded = full.check_symmetry(lambda X, y: [sum(y)] * 3, None, [0.1, 0.2, 0.3])
+    rounded = full.check_symmetry(lambda X, y: [y[0] + y[1] + y[2]] * 3, None, [0.1, 0.2, 0.3])
     assert (rounded.verdict, bool(rounded)) == ("rounding", True)
     assert not full.check_symmetry(
         SGDRegressor(shuffle=False, tol=None, max_iter=5), X, Y, orders=3

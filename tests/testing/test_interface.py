@@ -8,7 +8,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import find, given, settings
+from hypothesis import Phase, find, given, settings
 
 import certcp
 from certcp import InputError, LimitError, testing
@@ -220,5 +220,5 @@ def test_drawn_calibrations_are_valid(case):
     ],
 )
 def test_strategies_reach_the_boundaries_soon(strategy, boundary):
-    quick = settings(max_examples=100, phases=["generate"])
+    quick = settings(max_examples=100, phases=[Phase.generate])
     assert boundary(find(strategy, boundary, settings=quick))
