@@ -127,9 +127,9 @@ def read_inside(sheet: Sheet, y: str, lower: str, upper: str) -> NDArray[np.bool
 
 
 def _score_column(sheet: Sheet) -> str:
-    if (named := sheet.find("score")) is not None or len(sheet.names) == 1:
-        return sheet.names[0] if named is None else named
-    numeric = [name for name in sheet.numeric_names() if name]
+    if (named := sheet.find("score")) is not None:
+        return named
+    numeric = sheet.names if len(sheet.names) == 1 else list(filter(None, sheet.numeric_names()))
     if len(numeric) == 1 and not _may_be_another_column(sheet, numeric[0]):
         return numeric[0]
     raise InputError(

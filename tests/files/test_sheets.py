@@ -100,12 +100,13 @@ def test_forms_of_one_file(read, form):
         ("score weight\n1.5 7\n 7\n" + "2.5 7\n" * 9, "line 3 lacks a cell"),
         ("<0.001\n1.5\n2.5\n", "line 1"),
         ('note\tscore\n"big\t1.5\nb\t2.5\ndisk 5"\t3.5\nd\t4.5\n', "line 2.*quot"),
+        ("row_id\n1\n2\n", "--score"),
         ("", "empty"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not text"),
         (b"PAR1 cut short", "not a readable table"),
         (b"PK\x03\x04 cut short", "workbook"),
     ],
-    ids=range(34),
+    ids=range(35),
 )
 def test_no_row_is_dropped_and_nothing_is_guessed(read, content, message):
     with pytest.raises(InputError, match=message):
