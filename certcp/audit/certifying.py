@@ -53,9 +53,9 @@ def _part(audit: Audit) -> tuple[dict[str, Any], list[str]]:
     values, which = scores.distinct(np.arange(len(scores)))
     texts, spellings = list(map(to_text, values)), list(map(_spelling, values))
     names = ["threshold"] if len(audit.ends) == 1 else ["lower", "upper"]
-    thresholds = [to_text(extended(x, "threshold")) for x in audit.per_end(audit.threshold)]
-    digest = hashlib.sha256("".join(sorted(spellings[i] for i in which.tolist())).encode())
     deployed = audit.per_end(audit.threshold)
+    thresholds = [to_text(extended(x, "threshold")) for x in deployed]
+    digest = hashlib.sha256("".join(sorted(spellings[i] for i in which.tolist())).encode())
     verdict = audit.verdict or judge(audit.ends, deployed, audit.alpha, audit.delta).verdict
     fields = {
         "n": audit.n,

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from certcp.exact.numbers import Extended, Number, extended, float_above, nearest_float
+from certcp.exact.numbers import Extended, Number, extended, float_above, nearest_float, to_text
 from certcp.exact.scores import Scores, plain
 
 
@@ -57,7 +57,7 @@ class End:
             return np.nextafter(score, self.sign * math.inf)
         if self.strict:
             return self.sign * math.nextafter(nearest_float(height), math.inf)
-        if isinstance(score, Fraction) and 10 ** score.denominator.bit_length() % score.denominator:
+        if isinstance(score, Fraction) and "/" in to_text(score):
             return self.sign * float_above(height)  # No decimal holds it.
         return score
 

@@ -180,18 +180,18 @@ def judge(
 def _rule(
     scores: Scores, threshold: Any, higher_is_better: bool, strict: bool, two_sided: bool
 ) -> Rule:
-    if not is_column(threshold) and not (two_sided and threshold is not None):
-        if not two_sided:
-            end = End(scores, -1 if higher_is_better else 1, strict)
-            return (end,), None if threshold is None else [threshold]
-        return (End(scores, -1, strict), End(scores, 1, strict)), None
-    pair = list(threshold) if is_column(threshold) else [threshold]
-    if len(pair) == 1 and not two_sided:
-        return _rule(scores, pair[0], higher_is_better, strict, two_sided)
+    given = list(threshold) if is_column(threshold) else [threshold]
+    if len(given) == 1 and not two_sided:
+        if is_column(given[0]):
+            return _rule(scores, given[0], higher_is_better, strict, two_sided)
+        end = End(scores, -1 if higher_is_better else 1, strict)
+        return (end,), None if given[0] is None else given
     ends = End(scores, -1, strict), End(scores, 1, strict)
-    if len(pair) != 2 or -ends[0].height(pair[0]) > ends[1].height(pair[1]):
+    if threshold is None:
+        return ends, None
+    if len(given) != 2 or -ends[0].height(given[0]) > ends[1].height(given[1]):
         raise InputError(f"threshold={brief(threshold)} is not (lower, upper); pass that, in order")
-    return ends, pair
+    return ends, given
 
 
 def _accepted(lasts: Iterable[int], n: int) -> int:

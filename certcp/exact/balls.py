@@ -1,11 +1,9 @@
 """Arb balls: working precision, and conversion to and from Python's exact types."""
 
-import numbers
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
-from typing import NamedTuple, cast
 
 from flint import arb, ctx, fmpq
 
@@ -31,16 +29,18 @@ def to_ball(value: Fraction) -> arb:
     return arb(value.numerator) / value.denominator
 
 
-@numbers.Rational.register
-class _LowestTerms(NamedTuple):
-    """Lets Fraction take a reduced pair as it is; its own gcd is quadratic in the length."""
+class _LowestTerms(Fraction):
+    """Fraction copies one of these without a second gcd, which in Python takes quadratic time."""
 
+    __slots__ = ("denominator", "numerator")
     numerator: int
     denominator: int
 
 
 def to_fraction(value: fmpq) -> Fraction:
-    return Fraction(cast(Fraction, _LowestTerms(int(value.p), int(value.q))))
+    lowest = object.__new__(_LowestTerms)
+    lowest.numerator, lowest.denominator = int(value.p), int(value.q)
+    return Fraction(lowest)
 
 
 def midpoint(ball: arb) -> Fraction:

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from flint import fmpq, fmpz
 
+from certcp.exact.balls import to_fraction
 from certcp.exact.numbers import Extended
 
 
@@ -47,18 +48,7 @@ class Ratio:
     def fraction(self, shift: int, factor: int, scale: int) -> Fraction:
         """`reduced`, for a finite ratio."""
         bottom = fmpz(self.bottom)
-        value = fmpq(bottom * shift + fmpz(self.top) * factor, scale) / bottom
-        lowest = object.__new__(_LowestTerms)
-        lowest.numerator, lowest.denominator = int(value.p), int(value.q)
-        return Fraction(lowest)
-
-
-class _LowestTerms(Fraction):
-    """Fraction copies one of these without a second gcd, which in Python takes quadratic time."""
-
-    __slots__ = ("denominator", "numerator")
-    numerator: int
-    denominator: int
+        return to_fraction(fmpq(bottom * shift + fmpz(self.top) * factor, scale) / bottom)
 
 
 BELOW_ALL = Ratio(-1, 0)

@@ -74,8 +74,7 @@ def read_classes(sheet: Sheet, name: str) -> list[str]:
     """Each row's label. 1.0 is the label 1."""
     labels = np.empty(len(sheet), object)
     for label, rows in read_groups(sheet, name).items():
-        whole = label.removesuffix(".0")
-        labels[rows] = whole if whole.removeprefix("-").isdigit() else label
+        labels[rows] = label
     return list(labels)
 
 

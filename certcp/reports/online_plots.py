@@ -10,7 +10,7 @@ from certcp.exact.float_arrays import Reals
 from certcp.exact.ratios import quotient
 from certcp.exact.scores import as_scores
 from certcp.online import Run
-from certcp.reports.plots import COLOURS, REQUIRED, TARGET, legend_below, new_axes
+from certcp.reports.plots import COLOURS, LARGEST, REQUIRED, TARGET, legend_below, new_axes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -57,7 +57,7 @@ def online_pictures(result: Run | OnlineAudit, *, widths: bool = False) -> list[
 
 
 def _drawable(values: Reals) -> Reals:
-    return np.where(np.abs(values) < 1e300, values, np.nan)
+    return np.where(np.abs(values) < LARGEST, values, np.nan)
 
 
 def _series(result: Run | OnlineAudit) -> Series:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from certcp.exact.levels import optional_level
 from certcp.exact.numbers import Number, nearest_float, to_text
 from certcp.full import PFunction
-from certcp.reports.plots import INK, REQUIRED, TARGET, legend_below, new_axes
+from certcp.reports.plots import INK, LARGEST, REQUIRED, TARGET, legend_below, new_axes
 from certcp.reports.words import ROWS_SHOWN, printable
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def _draw_steps(ax: "Axes", function: PFunction, alpha: Fraction | None) -> None
     pieces = [] if alpha is None else function.above(alpha).floats()
     # The last breakpoints can be very far out, so the set's own ends frame the picture if they can.
     marks = [end for piece in pieces for end in piece if math.isfinite(end)] or points
-    marks = [x for x in (*marks, nearest_float(function.prediction)) if abs(x) < 1e300] or [0.0]
+    marks = [x for x in (*marks, nearest_float(function.prediction)) if abs(x) < LARGEST] or [0.0]
     margin = (max(marks) - min(marks)) / 3 or abs(marks[0]) / 10 or 1
     left, right = min(marks) - margin, max(marks) + margin
 

@@ -31,7 +31,7 @@ COLOURS = {
     "inconsistent": "#c0322b",
 }
 _POINTS = 1500
-_LARGEST = 1e300
+LARGEST = 1e300
 """Matplotlib overflows on an axis that reaches further."""
 
 
@@ -53,7 +53,7 @@ def plot_scores(audit: Audit, ax: "Axes | None" = None) -> "Axes":
     columns = list({id(end.scores): end.scores for end in audit.ends}.values())
     for column, shade, side in zip(columns, (INK, "#9aa1ab"), ("lower", "upper"), strict=False):
         ordered = np.sort(column.floats()[0])
-        ordered[np.abs(ordered) > _LARGEST] = np.nan
+        ordered[np.abs(ordered) > LARGEST] = np.nan
         ranks = np.unique(np.linspace(1, len(ordered), min(len(ordered), _POINTS)).astype(int))
         ordered = ordered[:: audit.ends[-1].sign]
         name, size = f"score of the {side} end" * (len(columns) > 1), 4 if audit.n < 400 else 1.5
@@ -65,7 +65,7 @@ def plot_scores(audit: Audit, ax: "Axes | None" = None) -> "Axes":
         values = [nearest_float(extended(x, name)) for x in audit.per_end(threshold)]
         label = f"{name}: {' to '.join(f'{value:.6g}' for value in values)}"
         ax.plot([], [], style, color=colour, label=label)
-        for value in (x for x in values if abs(x) <= _LARGEST):
+        for value in (x for x in values if abs(x) <= LARGEST):
             ax.axhline(value, color=colour, linestyle=style, linewidth=1.3)
     ax.set(title="Calibration scores", xlabel="rank", ylabel="score")
     ax.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]

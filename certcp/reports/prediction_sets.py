@@ -11,6 +11,7 @@ from certcp.reports.answers import Answer
 from certcp.reports.words import at_least, level_words, printable
 from certcp.split.guarantees import ACCEPT_RULE
 from certcp.split.ranks import marginal_rank
+from certcp.split.sizes import marginal_size
 
 
 class Prediction(NamedTuple):
@@ -50,7 +51,7 @@ def sets_answer(study: Study) -> Answer:
         ("Coverage", f"at least {coverage} ({at_least(coverage)}) on average, for each set"),
     ]
     if not misses:
-        needed = -(-sides // alpha) - 1
+        needed = marginal_size(alpha, sides)
         facts.append(("Needed", f"at least {needed} training rows, for a set to exclude anything"))
     elif sets:
         split, rays = sum(len(x.intervals) > 1 for x in sets), sum(not x.is_bounded for x in sets)

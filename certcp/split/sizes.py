@@ -23,7 +23,10 @@ def min_size(alpha: Number, delta: Number | None = None, *, order: Number = 1) -
     exact_delta = level(delta, "delta")
     size = fewest_trials(depth - 1, exact_alpha, exact_delta)
     if size > MAX_TRIALS:
-        raise size_limit(exact_alpha, exact_delta, depth)
+        raise LimitError(
+            f"alpha={brief(exact_alpha)}, delta={brief(exact_delta)} and order={brief(depth)} "
+            "need more scores than the limit of 10^15; use a larger alpha or delta"
+        )
     return size
 
 
@@ -41,10 +44,3 @@ def marginal_size(alpha: Fraction, order: int) -> int:
     Proof: finite-threshold.
     """
     return (order * alpha.denominator - 1) // alpha.numerator
-
-
-def size_limit(alpha: Fraction, delta: Fraction, order: int) -> LimitError:
-    return LimitError(
-        f"alpha={brief(alpha)}, delta={brief(delta)} and order={brief(order)} need more scores "
-        "than the limit of 10^15; use a larger alpha or delta"
-    )

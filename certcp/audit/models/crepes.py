@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from certcp.audit.ends import End
-from certcp.audit.models.observing import Observed, Unreadable, last_accepted, threshold_of_ends
+from certcp.audit.models.observing import Observed, Unreadable, interval_rule, last_accepted
 from certcp.audit.thresholds import Rule
 from certcp.errors import InputError
 from certcp.exact.scores import as_scores
@@ -69,13 +69,7 @@ def _regressor(fitted: Any, inner: Any, X: Any, bins: Any, options: Any) -> dict
 
 
 def _interval_rule(scores: Any, centre: Any, scale: Any, intervals: Any, *, signed: bool) -> Rule:
-    column = as_scores(scores)
-    top = threshold_of_ends(scores, intervals[:, 1], lambda t: centre + t * scale, 1)
-    if signed:
-        bottom = threshold_of_ends(scores, intervals[:, 0], lambda t: centre + t * scale, -1)
-        return (End(column, -1), End(column, 1)), [bottom, top]
-    bottom = threshold_of_ends(scores, intervals[:, 0], lambda t: centre - t * scale, 1)
-    return (End(column, 1),), [min(top, bottom)]
+    return interval_rule(scores, intervals, lambda t: centre + t * scale, signed=signed)
 
 
 def _classifier(fitted: Any, inner: Any, X: Any, bins: Any, options: Any) -> dict[Any, Rule]:

@@ -8,7 +8,13 @@ from typing import Any
 import numpy as np
 
 from certcp.audit.ends import End
-from certcp.audit.models.observing import Observed, Unreadable, last_accepted, threshold_of_ends
+from certcp.audit.models.observing import (
+    Observed,
+    Unreadable,
+    interval_rule,
+    last_accepted,
+    threshold_of_ends,
+)
 from certcp.errors import InputError
 from certcp.exact.scores import as_scores
 
@@ -45,19 +51,15 @@ def observe(fitted: Any, kind: str, X: Any, alpha: Fraction, options: dict[str, 
 def _regressor(fitted: Any, scores: Any, X: Any, alpha: Fraction, options: Any) -> Observed:
     scores = scores[~np.isnan(scores)]  # MAPIE marks the rows that it spent on fitting a scale.
     centre, intervals = _predict(fitted.predict_interval, X, options, len(scores))
-    lower, upper = intervals[:, :, _level(fitted, alpha)].T
-    rule, column = fitted._conformity_score, as_scores(scores)
+    rule = fitted._conformity_score
 
     def end_at(t: Any) -> Any:
         ends = rule.get_estimation_distribution(centre[:, np.newaxis], np.full((1, 1), t), X=X)
         return np.ravel(ends)
 
-    top = threshold_of_ends(scores, upper, end_at, 1)
-    if rule.sym:
-        bottom = threshold_of_ends(scores, lower, lambda t: end_at(-t), 1)
-        return ((End(column, 1),), [min(top, bottom)]), ()
-    bottom = threshold_of_ends(scores, lower, end_at, -1)
-    return ((End(column, -1), End(column, 1)), [bottom, top]), ("The scores are signed.",)
+    observed, signed = intervals[:, :, _level(fitted, alpha)], not rule.sym
+    notes = ("The scores are signed.",) if signed else ()
+    return interval_rule(scores, observed, end_at, signed=signed), notes
 
 
 def _quantiles(fitted: Any, scores: Any, X: Any, alpha: Fraction, options: Any) -> Observed:

@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from certcp.audit.ends import End
 from certcp.audit.thresholds import Rule
 from certcp.errors import InputError
 from certcp.exact.float_arrays import Reals
+from certcp.exact.scores import as_scores
 from certcp.exact.search import least_true
 
 Observed = tuple[Rule | dict[Any, Rule], tuple[str, ...]]
@@ -67,6 +69,19 @@ def threshold_of_ends(scores: Reals, ends: Reals, end_at: Callable[[Any], Reals]
     if len(matches) > 1 and np.ptp(matches) > 2**16 * spacing * np.abs(scores).max():
         raise Unreadable("the predictions are too large to show the threshold", n=len(scores))
     return matches[-1] if matches else sign * float((sign * estimates).min())
+
+
+def interval_rule(
+    scores: Reals, intervals: Reals, end_at: Callable[[Any], Reals], *, signed: bool
+) -> Rule:
+    """The rule behind rows of (lower, upper). Unless signed, the lower end is ``end_at(-t)``."""
+    column = as_scores(scores)
+    top = threshold_of_ends(scores, intervals[:, 1], end_at, 1)
+    if signed:
+        bottom = threshold_of_ends(scores, intervals[:, 0], end_at, -1)
+        return (End(column, -1), End(column, 1)), [bottom, top]
+    bottom = threshold_of_ends(scores, intervals[:, 0], lambda t: end_at(-t), 1)
+    return (End(column, 1),), [min(top, bottom)]
 
 
 def last_accepted(scores: Reals, accepts: Callable[[Any], bool], beyond: float) -> Any:

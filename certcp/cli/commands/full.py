@@ -92,8 +92,8 @@ def command(
         require("report", "matplotlib")
 
     listed = given.pop("x").split(",") if "x" in given else [] if model == "mean" else None
-    training = _read(train, [name for name in (y, *(listed or ())) if name], reading)
-    testing = None if test is None else _read(test, training.names, reading)
+    training = read_sheet(train, [x for x in (y, *(listed or ())) if x], reading).with_rows()
+    testing = None if test is None else read_sheet(test, training.names, reading).with_rows()
     roles, size = files.find_roles(training, testing, y, listed), len(testing) if testing else 1
     drawn = count(plot_row, "--plot-row", 1, size)
     truths: Sequence[Any] = [None] * size
@@ -121,13 +121,6 @@ def command(
     if output is not None:
         write_sets(answer.record["sets"], output)
     show(answer, as_json)
-
-
-def _read(path: str, expected: list[str], reading: Reading) -> Sheet:
-    sheet = read_sheet(path, expected, reading)
-    if not len(sheet):
-        raise InputError(f"{sheet.source} has no rows of data; check the export")
-    return sheet
 
 
 def _targets(sheet: Sheet, name: str, model: str) -> list[Any]:

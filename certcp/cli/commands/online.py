@@ -96,9 +96,7 @@ def run(
     if isinstance(method, OLCP) != bool(x):
         remedy = "leave out --x, or use olcp" if x else "name them with --x"
         raise InputError(f"{method.name} {'takes no' if x else 'needs'} covariates; {remedy}")
-    sheet = selected(read_sheet(file, [*columns.names, *x], reading), where)
-    if not len(sheet):
-        raise InputError(f"{sheet.source} has no rows of data; check the export")
+    sheet = selected(read_sheet(file, [*columns.names, *x], reading), where).with_rows()
     scores, X = read_scores(sheet, columns)[0], read_covariates(sheet, x)
     with progress_bar("Running", len(sheet) > 20_000) as progress:
         result = method.run(scores, X, progress=progress)
