@@ -1,13 +1,13 @@
 """Whole-process audits beside a pandas and SciPy script: python -m tests.benchmarks.audit"""
 
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-from tests.benchmarks.timing import HEADER, compare, process
+import numpy as np
+import polars as pl
+
+from tests.benchmarks.timing import HEADER, compare, process, whole_process
 
 CERTCP = Path(sys.executable).with_name("certcp")
 LEVELS = "--alpha", "0.1", "--delta", "0.05"
@@ -20,29 +20,25 @@ k = int(binom.isf(0.05, len(scores), 0.9))
 scores.partition(k)
 print(scores[k])
 """
-# A child's peak memory starts from its parent's, so the files are made in another process.
-MAKE = """
-import sys, numpy as np, polars as pl
-rng = np.random.default_rng(0)
-for name, n in (("small", 10**6), ("large", 10**7)):
-    columns = {"group": rng.integers(0, 10**4, n), "score": rng.gamma(2, 20, n)}
-    pl.DataFrame(columns).write_csv(f"{sys.argv[1]}/{name}.csv")
-y = rng.normal(100, 30, 10**6)
-pairs = pl.DataFrame({"y": y, "pred": y + rng.normal(0, 9, 10**6)})
-pairs.write_csv(f"{sys.argv[1]}/pairs.csv", float_precision=2)
-"""
+
+
+def write_files(folder):
+    rng = np.random.default_rng(0)
+    for name, n in (("small", 10**6), ("large", 10**7)):
+        columns = {"group": rng.integers(0, 10**4, n), "score": rng.gamma(2, 20, n)}
+        pl.DataFrame(columns).write_csv(f"{folder}/{name}.csv")
+    y = rng.normal(100, 30, 10**6)
+    pairs = pl.DataFrame({"y": y, "pred": y + rng.normal(0, 9, 10**6)})
+    pairs.write_csv(f"{folder}/pairs.csv", float_precision=2)
 
 
 def measure(name, *command):
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as child:
-        _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0
-    print(f"| {name} | {time.perf_counter() - start:.2g} s | {usage.ru_maxrss / 1000:.0f} MB |")
+    taken, peak = whole_process(*command)
+    print(f"| {name} | {taken:.2g} s | {peak / 1e6:.0f} MB |")
 
 
 def main(folder):
-    subprocess.run([sys.executable, "-c", MAKE, folder], check=True)
+    write_files(folder)
     small, large, pairs = (f"{folder}/{name}.csv" for name in ("small", "large", "pairs"))
     print(HEADER)
     for name, path, formula, options in (
@@ -56,15 +52,7 @@ def main(folder):
     audit = CERTCP, "audit", *LEVELS, "--threshold", "80"
     measure("Audit of 10^6 rows", *audit, small)
     measure("Audit of 10^7 rows", *audit, large)
-    measure(
-        "Audit of 10^6 rows in 10,000 groups",
-        *audit[:4],
-        "--threshold",
-        "999",
-        small,
-        "--group",
-        "group",
-    )
+    measure("Audit of 10^6 rows in 10,000 groups that fall short", *audit, small, "--group=group")
     for suffix in ("csv", "parquet"):
         output = "-o", f"{folder}/table.{suffix}"
         measure(

@@ -1,9 +1,21 @@
 """Side-by-side timing. A benchmark prints Markdown rows; no test asserts a time."""
 
+import os
 import subprocess
+import sys
 import time
 
 HEADER = "| Work | certcp | Peer | Ratio | Target |\n|---|--:|--:|--:|--:|"
+# A child's peak memory starts from its parent's, so a small process starts the command.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+sys.exit(status not in (0, 1, 3))
+"""
+_ENVIRONMENT = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
+"""An installed package does not compile itself at every start."""
 
 
 def seconds(work):
@@ -14,11 +26,19 @@ def seconds(work):
 
 def process(*command):
     """Work that runs a whole process."""
-    return lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=_ENVIRONMENT)
+
+
+def whole_process(*command):
+    """The seconds and peak resident bytes of a command that gives a verdict."""
+    launch = [sys.executable, "-S", "-c", _LAUNCHER, *command]
+    taken, peak = subprocess.check_output(launch, env=_ENVIRONMENT).split()
+    return float(taken), int(peak) * (1 if sys.platform == "darwin" else 1024)
 
 
 def duration(time_taken):
-    unit, scale = next(x for x in (("s", 1), ("ms", 1e3), ("µs", 1e6)) if time_taken * x[1] >= 1)
+    units = ("s", 1), ("ms", 1e3), ("µs", 1e6), ("ns", 1e9)
+    unit, scale = next(x for x in units if time_taken * x[1] >= 0.9995)
     return f"{time_taken * scale:.3g} {unit}"
 
 
