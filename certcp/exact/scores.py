@@ -9,7 +9,7 @@ Proof: float-keys.
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -148,14 +148,8 @@ def as_scores(column: Column, name: str = "scores") -> Scores:
     """Check a user's column. It is never modified, and copied only where it must be."""
     if isinstance(column, Scores):
         return column
-    if isinstance(column, np.ma.MaskedArray) and np.ma.is_masked(column):
-        position = np.flatnonzero(np.ma.getmaskarray(column))[0]
-        raise InputError(f"{name}[{position}] is masked; fill it in or leave it out")
-    if hasattr(column, "to_list") and str(getattr(column, "dtype", "")).endswith("Int128"):
-        column = column.to_list()  # Polars has that type, and NumPy has not.
-    array = np.asarray(column) if hasattr(column, "__array__") else _from_python(column, name)
-    if array.ndim == 2 and array.shape[1] == 1:
-        array = array[:, 0]
+    column = one_column(column, name)
+    array = np.asarray(column) if hasattr(column, "__array__") else _from_python(column)
     if array.ndim != 1:
         raise InputError(f"{name} has shape {array.shape}; pass one column of numbers")
     if array.dtype.kind in "OUT":
@@ -167,6 +161,54 @@ def as_scores(column: Column, name: str = "scores") -> Scores:
     if array.dtype.kind == "f" and array.size and np.isnan(array.max()):
         raise _missing(name, int(np.argmax(np.isnan(array))), "NaN")
     return Scores(array.astype(np.int64) if array.dtype.kind == "b" else array)
+
+
+def as_finite(
+    column: Column, name: str, place: Callable[[int], str] | None = None, *, floats: bool = False
+) -> Scores:
+    """`as_scores`, with no infinite number; with `floats`, none past the range of floats either.
+
+    `place` says where a row lies in its file.
+    """
+    scores = as_scores(column, name)
+    keys = _cast(scores.keys, np.dtype(np.float64)) if floats else scores.keys
+    for row in np.isinf(keys).nonzero()[0].tolist():
+        if floats or isinstance(scores.exact(row), float):
+            cell = f"{place(row)}: {brief(name)}" if place else f"{name}[{row}]"
+            fault = "must be finite and below 1e308" if floats else "is infinite"
+            raise InputError(f"{cell} {fault}; fix it or leave that row out")
+    return scores
+
+
+def one_column(column: Column, name: str) -> Column:
+    """The values that a user passed, if they lie in one column and have an order."""
+    kind = type(column)
+    if kind is list or (kind is np.ndarray and column.ndim == 1):
+        return column
+    if hasattr(kind, "collect"):
+        raise InputError(
+            f"{name} is a {kind.__name__}, which holds no values yet; "
+            "call .collect() and pass one column of the result"
+        )
+    if hasattr(kind, "columns"):
+        if len(names := list(column.columns)) != 1:
+            raise InputError(
+                f"{name} is a whole data frame, with the columns {brief(names)}; pass one of them"
+            )
+        column = column[names[0]]
+    if isinstance(column, np.ma.MaskedArray) and np.ma.is_masked(column):
+        position = np.flatnonzero(np.ma.getmaskarray(column))[0]
+        raise InputError(f"{name}[{position}] is masked; fill it in or leave it out")
+    if len(shape := getattr(column, "shape", (0,))) != 1:
+        if shape[1:] != (1,) or not hasattr(column, "__array__"):
+            raise InputError(f"{name} has shape {tuple(shape)}; pass one column")
+        return np.asarray(column)[:, 0]
+    if hasattr(type(column), "has_nulls") and str(column.dtype).endswith("Int128"):
+        return column.to_list()  # Polars has that type, and NumPy has not.
+    ordered = is_column(column) and not isinstance(column, Mapping | bytes | set | frozenset)
+    if not ordered and not hasattr(column, "__array__"):
+        raise InputError(f"{name}={brief(column)} is not a column; pass a list or an array")
+    return column
 
 
 def is_column(value: object) -> bool:
@@ -181,10 +223,8 @@ def plain(element: Number) -> Number:
     return element.item() if isinstance(element, np.float64 | np.integer) else element
 
 
-def _from_python(column: Column, name: str) -> NDArray[Any]:
+def _from_python(column: Column) -> NDArray[Any]:
     """An array that holds the same numbers; NumPy alone would round a mixed list to floats."""
-    if not is_column(column) or isinstance(column, Mapping | bytes | set | frozenset):
-        raise InputError(f"{name}={brief(column)} is not a column; pass a list or an array")
     items = column if isinstance(column, Sequence) else list(column)
     kinds = set(map(type, items))
     if kinds <= {float, np.float64}:

@@ -12,7 +12,7 @@ from certcp.errors import InputError, brief
 from certcp.exact.float_arrays import Reals
 from certcp.exact.floats import U
 from certcp.exact.numbers import Extended, Number, extended, rational
-from certcp.exact.scores import Column, Scores, as_scores, is_column
+from certcp.exact.scores import Column, Scores, as_finite, as_scores, is_column
 from certcp.exact.sets import Interval as Interval
 
 
@@ -46,8 +46,8 @@ def intervals(
 
     Proof: float-intervals.
     """
-    centre = _finite(as_scores(predictions, "predictions"), "predictions")
-    scales = _finite(_each(scale, len(centre), "scale"), "scale")
+    centre = as_finite(predictions, "predictions", floats=True)
+    scales = as_finite(_each(scale, len(centre), "scale"), "scale", floats=True)
     if (refused := np.flatnonzero(scales.at_most(0))).size:
         raise InputError(f"scale[{refused[0]}] must be positive; pass the score's denominator")
     return _enclose(centre, centre, _each(threshold, len(centre), "threshold"), scales)
@@ -60,8 +60,8 @@ def quantile_intervals(
 
     Proof: float-intervals.
     """
-    low = _finite(as_scores(lower, "lower"), "lower")
-    high = _finite(_each(upper, len(low), "upper"), "upper")
+    low = as_finite(lower, "lower", floats=True)
+    high = as_finite(_each(upper, len(low), "upper"), "upper", floats=True)
     return _enclose(low, high, _each(threshold, len(low), "threshold"), as_scores([1]))
 
 
@@ -71,12 +71,6 @@ def _each(value: Number | Column, size: int, name: str) -> Scores:
     column = as_scores(value, name)
     if len(column) != size:
         raise InputError(f"{name} has {len(column)} values; pass one, or one for each of {size}")
-    return column
-
-
-def _finite(column: Scores, name: str) -> Scores:
-    if (refused := np.flatnonzero(np.isinf(column.floats()[0]))).size:
-        raise InputError(f"{name}[{refused[0]}] is not a finite float; pass finite numbers")
     return column
 
 

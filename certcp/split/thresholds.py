@@ -1,7 +1,6 @@
 """Thresholds and p-values from calibration scores."""
 
 import math
-from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any
@@ -9,7 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from certcp.errors import InputError, brief
+from certcp.errors import InputError
+from certcp.exact.labels import Members as Members
+from certcp.exact.labels import group_members as group_members
 from certcp.exact.levels import level, optional_level, probability
 from certcp.exact.numbers import Number, extended
 from certcp.exact.scores import Column, as_scores, is_column, plain
@@ -75,33 +76,6 @@ def group_thresholds(
     return GroupThresholds(
         {group: threshold(column.take(rows), *levels) for group, rows in members.items()}
     )
-
-
-class Members(dict[Any, NDArray[np.intp]]):
-    """The positions of each group's rows, with the groups in order of first appearance."""
-
-
-def group_members(groups: Iterable[Hashable], size: int) -> Members:
-    if isinstance(groups, Members):
-        return groups
-    if not is_column(groups):
-        raise InputError(f"groups={brief(groups)} is not a column; pass one label for each score")
-    labels = groups.tolist() if hasattr(groups, "tolist") else list(groups)
-    if len(labels) != size:
-        raise InputError(f"there are {size} scores but {len(labels)} groups; pass one for each")
-    members = defaultdict(list)
-    try:
-        for position, label in enumerate(labels):
-            members[label].append(position)
-    except TypeError:
-        raise InputError(
-            f"groups[{position}]={brief(label)} is no label; pass text or numbers"
-        ) from None
-    for label, rows in members.items():
-        # NaN, NaT and pandas.NA are the values that do not equal themselves.
-        if label is None or str(label == label) != "True":
-            raise InputError(f"groups[{rows[0]}] is missing; give every score a group")
-    return Members((label, np.array(rows)) for label, rows in members.items())
 
 
 def p_value(scores: Column, score: Number, *, tau: Number | None = None) -> Fraction:
