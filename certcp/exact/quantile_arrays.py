@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from certcp.exact import quantiles
 from certcp.exact.float_arrays import ARRAYS, Fields, Ints, Reals, blocks, pick
-from certcp.exact.float_tails import NORMAL_REACH, Rate, Unit, in_range, tangent_at
+from certcp.exact.float_tails import NORMAL_REACH, Rate, Tangent, Unit, in_range, tangent_at
 from certcp.exact.floats import SCALARS
 from certcp.exact.walks import (
     DIAGONAL,
@@ -23,7 +24,7 @@ from certcp.exact.walks import (
     try_position,
 )
 
-_FEW = 12
+_FEW = 8
 """Up to this many cells, one pass over arrays costs more than taking them singly."""
 
 Found = tuple[Ints, NDArray[np.bool_]]
@@ -43,7 +44,13 @@ class Pairs(NamedTuple):
     def take(self, index: Any) -> "Pairs":
         return Pairs(self.alphas, self.deltas, self.alpha[index], self.delta[index])
 
-    def each(self, times: int) -> "Pairs":
+    def mirrored(self) -> "Pairs":
+        """The pairs (1 - alpha, 1 - delta)."""
+        return self._replace(
+            alphas=[1 - x for x in self.alphas], deltas=[1 - x for x in self.deltas]
+        )
+
+    def each(self, times: int | Ints) -> "Pairs":
         """Each pair that many times in a row."""
         return Pairs(self.alphas, self.deltas, self.alpha.repeat(times), self.delta.repeat(times))
 
@@ -96,8 +103,11 @@ class _Cells:
 
     def __init__(self, rates: list[Rate], targets: list[Target], pairs: Pairs) -> None:
         self.pairs, self.rate, self.target = pairs, stack(rates), stack(targets)
-        self.has_tangent = any(target.z >= -NORMAL_REACH for target in targets)
-        self.tangent = stack([tangent_at(SCALARS, max(t.z, -NORMAL_REACH)) for t in targets])
+        self.scores = [target.z for target in targets]
+
+    @cached_property
+    def tangent(self) -> Tangent:
+        return stack([tangent_at(SCALARS, max(z, -NORMAL_REACH)) for z in self.scores])
 
     def crossings(self, walk: Walk, lines: Ints) -> Found:
         """(position, confirmed) for each cell's line."""
@@ -124,10 +134,8 @@ class _Cells:
         pairs = self.pairs.take(block)
         rate, target = pick(self.rate, pairs.alpha), pick(self.target, pairs.delta)
         position = walk.clamp(ARRAYS, fixed, rate, walk.guess(ARRAYS, fixed, rate, target.z))
-        if (
-            not self.has_tangent
-            or not (wide := is_wide(walk.point(fixed, position)[1], rate)).any()
-        ):
+        wide = is_wide(walk.point(fixed, position)[1], rate) & (target.z >= -NORMAL_REACH)
+        if not wide.any():
             return position, False
         tangent = pick(self.tangent, pairs.delta)
         with np.errstate(all="ignore"):  # A narrow cell may have no variance one step on.

@@ -1,6 +1,11 @@
-"""Binomial quantiles on a grid of sizes and levels: the cheaper route for each pair of levels."""
+"""Binomial quantiles on a grid of sizes and levels: the cheapest route for each pair of levels.
+
+Every route gives the same answers. The constants here say only where one overtakes another.
+"""
 
 import math
+from collections import defaultdict
+from collections.abc import Callable
 from fractions import Fraction
 
 import numpy as np
@@ -9,59 +14,41 @@ from certcp.exact import quantiles
 from certcp.exact.binomial import HALF, MAX_TRIALS
 from certcp.exact.float_arrays import Ints
 from certcp.exact.float_tails import Unit
-from certcp.exact.quantile_arrays import Pairs, most_misses
-from certcp.exact.quantiles import fewest_trials, float_rate, float_target, is_mirrored
-from certcp.exact.search import least_true
+from certcp.exact.quantile_arrays import Pairs, fewest_trials, most_misses
+from certcp.exact.quantiles import float_rate, float_target, is_mirrored
+from certcp.exact.summation import by_summation
 from certcp.exact.sweep import sweep
 
+Route = Callable[[Ints | range, Pairs], Ints]
+
+_FEW_CELLS = 3
 _FEW_SIZES = 64
-_FLATNESS = 8000
-"""Finding one step costs about as much as sweeping this many n."""
+_FEW_LAWS = 512
 _LANES = 4096
-_SHORTEST_SWEEP = 6000
-_SWEEP_ADVANTAGE = 6
-"""A sweep passes about this many n in the time that one scattered n takes."""
 
 
 def misses_grid(sizes: Ints | range, pairs: Pairs) -> Ints:
     """`most_misses` with one row for each pair of levels and one column for each size."""
-    count = len(pairs.alpha)
-    if len(sizes) <= _FEW_SIZES:
-        return _scattered(sizes, pairs)
-    low, high = span(sizes)
-    rows = [_by_structure(sizes, low, high, *pairs.at(row)) for row in range(count)]
-    if count == 1 and rows[0] is not None:
-        return rows[0][np.newaxis]
-    grid = np.empty((count, len(sizes)), np.int64)
-    left = [row for row, found in enumerate(rows) if found is None]
-    grid[left] = _scattered(sizes, pairs.take(left))
-    for row, found in enumerate(rows):
-        if found is not None:
-            grid[row] = found
-    return grid
-
-
-def _scattered(sizes: Ints | range, pairs: Pairs) -> Ints:
     shape = len(pairs.alpha), len(sizes)
     if 0 in shape:
         return np.empty(shape, np.int64)
-    return most_misses(np.tile(as_array(sizes), shape[0]), pairs.each(shape[1])).reshape(shape)
-
-
-def _by_structure(
-    sizes: Ints | range, low: int, high: int, alpha: Fraction, delta: Fraction
-) -> Ints | None:
-    """One row, if something makes it cheaper than its cells."""
-    if alpha == delta == HALF:  # Every odd n is a tie, which symmetry settles.
-        return (as_array(sizes) - 1) >> 1
-    top, bottom = alpha.as_integer_ratio()
-    if min(top, bottom - top) * high * _FLATNESS < bottom * len(sizes):
-        return _nearly_flat(sizes, low, high, alpha, delta)
-    dense = len(sizes) >= _SHORTEST_SWEEP and high - low < _SWEEP_ADVANTAGE * len(sizes)
-    if dense and _sweeps_well(high, alpha, delta):
-        run = _run(low, high, alpha, delta)
-        return run[:: sizes.step] if isinstance(sizes, range) else run[sizes - low]
-    return None
+    few_laws = len(pairs.alphas) * len(sizes) <= _FEW_LAWS and math.prod(shape) > _FEW_CELLS
+    if few_laws and (summed := by_summation(as_array(sizes), pairs)):
+        grid, undecided = summed
+        for row, column in zip(*undecided.nonzero(), strict=True):
+            grid[row, column] = quantiles.most_misses(int(sizes[column]), *pairs.at(row))
+        return grid
+    if len(sizes) <= _FEW_SIZES:
+        return _scattered(sizes, pairs)
+    routes, ends = defaultdict(list), span(sizes)
+    for row in range(shape[0]):
+        routes[_cheapest(len(sizes), *ends, *pairs.at(row))].append(row)
+    if len(routes) == 1:
+        return next(iter(routes))(sizes, pairs)
+    grid = np.empty(shape, np.int64)
+    for route, rows in routes.items():
+        grid[rows] = route(sizes, pairs.take(rows))
+    return grid
 
 
 def span(sizes: Ints | range) -> tuple[int, int]:
@@ -81,38 +68,80 @@ def as_array(sizes: Ints | range) -> Ints:
     return sizes.start + step * np.arange(len(sizes), dtype=np.int64)
 
 
-def _nearly_flat(
-    sizes: Ints | range, low: int, high: int, alpha: Fraction, delta: Fraction
-) -> Ints:
-    """Where alpha is so near 0 that r hardly rises with n, or so near 1 that n - r hardly does.
+def _cheapest(count: int, low: int, high: int, alpha: Fraction, delta: Fraction) -> Route:
+    """For `count` sizes from low to high. A rate out of the floats' range always takes stairs."""
+    if alpha == delta == HALF:
+        return _symmetric
+    p, t = float(alpha), float(delta)
+    steps, variance = min(p, 1 - p) * (high - low), high * p * (1 - p)
+    # Stairs and sweeps need continued fractions, which are slow at the centre of a wide law.
+    central, dense = 1 / 6 <= t <= 5 / 6, high - low <= 6 * count
+    step_cost = 8000 if alpha > HALF or (central and variance > 10**4) else 2
+    if steps * step_cost < count and (steps < 4000 + count / 50 or not dense):
+        return _mirrored_stairs if alpha > HALF else _stairs
+    if dense and count >= 6000 and 2 * high < MAX_TRIALS and not (central and variance > 10**8):
+        return _swept
+    return _scattered
 
-    Both are monotone in n, so it is enough to find their few steps. This route also takes every
-    alpha that is out of the floats' range.
+
+def _scattered(sizes: Ints | range, pairs: Pairs) -> Ints:
+    cells = np.tile(as_array(sizes), len(pairs.alpha))
+    return most_misses(cells, pairs.each(len(sizes))).reshape(-1, len(sizes))
+
+
+def _symmetric(sizes: Ints | range, pairs: Pairs) -> Ints:
+    """At alpha = delta = 1/2 every odd n is a tie, which symmetry settles."""
+    return np.tile((as_array(sizes) - 1) >> 1, (len(pairs.alpha), 1))
+
+
+def _stairs(sizes: Ints | range, pairs: Pairs) -> Ints:
+    """r rises with n about once in 1 / alpha, so find where it does: at `fewest_trials`.
+
+    Proof: tail-monotone.
     """
-    turned = alpha > HALF
-    levels = (1 - alpha, 1 - delta) if turned else (alpha, delta)
-
-    def height(n: int) -> int:
-        misses = quantiles.most_misses(n, alpha, delta)
-        return n - 2 - misses if turned else misses
-
-    def step_to(reached: int) -> int:
-        guess = fewest_trials(reached, *levels)  # Only a tie can move a turned step from here.
-        return least_true(lambda n: height(n) >= reached, low, high, guess)
-
-    stairs = np.arange(height(low), height(high) + 1)
-    steps = np.array(list(map(step_to, stairs[1:].tolist())), np.int64)
-    if isinstance(sizes, range) and sizes.step == 1:
-        heights = stairs.repeat(np.diff(steps, prepend=low, append=high + 1))
-    else:
-        heights = stairs[np.searchsorted(steps, as_array(sizes), side="right")]
-    return as_array(sizes) - 2 - heights if turned else heights
+    return _climb(sizes, misses_grid(np.array(span(sizes)), pairs), pairs, fewest_trials)
 
 
-def _sweeps_well(high: int, alpha: Fraction, delta: Fraction) -> bool:
-    """A sweep starts from continued fractions, which are slow at the centre of a wide law."""
-    narrow = high * alpha * (1 - alpha) < 10**8
-    return (narrow or min(delta, 1 - delta) * 6 < 1) and 2 * high < MAX_TRIALS
+def _mirrored_stairs(sizes: Ints | range, pairs: Pairs) -> Ints:
+    """For alpha above 1/2 it is n - 2 - r that rises slowly: the r of the mirrored levels.
+
+    The mirror turns "at most delta" into "below 1 - delta", so a step on a tie comes one n later.
+    """
+
+    def steps_to(heights: Ints, cells: Pairs) -> Ints:
+        n = fewest_trials(heights, cells.mirrored())
+        return n + (n - 2 - most_misses(n, cells) < heights)
+
+    ends = np.array(span(sizes))
+    return as_array(sizes) - 2 - _climb(sizes, ends - 2 - misses_grid(ends, pairs), pairs, steps_to)
+
+
+def _climb(
+    sizes: Ints | range, ends: Ints, pairs: Pairs, steps_to: Callable[[Ints, Pairs], Ints]
+) -> Ints:
+    """Rows that rise from ends[row, 0] at the least size to ends[row, 1] at the greatest."""
+    heights = [np.arange(first, last + 1) for first, last in ends.tolist()]
+    rises = ends[:, 1] - ends[:, 0]
+    steps = steps_to(np.concatenate([row[1:] for row in heights]), pairs.each(rises))
+    rows = []
+    for row, stop in zip(heights, rises.cumsum().tolist(), strict=True):
+        own = steps[stop + 1 - len(row) : stop]
+        if isinstance(sizes, range) and sizes.step == 1:
+            edges = np.concatenate(([sizes.start], own, [sizes.stop]))
+            rows.append(row.repeat(edges[1:] - edges[:-1]))
+        else:
+            rows.append(row[own.searchsorted(as_array(sizes), side="right")])
+    return _stacked(rows)
+
+
+def _swept(sizes: Ints | range, pairs: Pairs) -> Ints:
+    low, high = span(sizes)
+    index = slice(None, None, sizes.step) if isinstance(sizes, range) else sizes - low
+    return _stacked([_run(low, high, *pairs.at(row))[index] for row in range(len(pairs.alpha))])
+
+
+def _stacked(rows: list[Ints]) -> Ints:
+    return rows[0][np.newaxis] if len(rows) == 1 else np.array(rows)  # One long row is not copied.
 
 
 def _run(low: int, high: int, alpha: Fraction, delta: Fraction) -> Ints:
@@ -120,7 +149,7 @@ def _run(low: int, high: int, alpha: Fraction, delta: Fraction) -> Ints:
     mirrored = is_mirrored(delta)
     rate, target = float_rate(alpha, mirrored), float_target(delta, mirrored)
     # Below `first`, even j = 0 has too large a tail. One more keeps clear of a tie.
-    first = fewest_trials(0, 1 - alpha, 1 - delta) if mirrored else fewest_trials(0, alpha, delta)
+    first = quantiles.fewest_trials(0, *((1 - alpha, 1 - delta) if mirrored else (alpha, delta)))
     start = min(max(first + 1, low), high + 1)
     head = np.full(start - low, -1)
     if low <= first <= high:

@@ -144,7 +144,12 @@ def _waiting_time(kit: Kit, successes: Floats, p: Floats, q: Floats, z: Floats) 
     root, square = kit.sqrt(successes * q), z * z
     skew = (1.0 + q) * (square - 1.0) / 6.0
     bend = z * ((4.0 * q - 1.0 - q * q) * square - 2.0 - 10.0 * q - 2.0 * q * q) / 72.0
-    return (successes + z * root + skew + bend / (root + 0.125)) / p - 0.5
+    # A small p magnifies the error. The law is then nearly a gamma law, whose next terms these are.
+    fourth = (16.0 - square * (7.0 + 3.0 * square)) / 810.0
+    fifth = z * (square * (256.0 + 9.0 * square) - 433.0) / 38880.0
+    inverse = 1.0 / (root + 0.125 * p)
+    late = bend + inverse * (q * q) * (fourth + inverse * fifth)
+    return (successes + z * root + skew + inverse * late) / p - 0.5
 
 
 def confirmed_by_normal(

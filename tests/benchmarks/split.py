@@ -1,6 +1,7 @@
 """Ranks, tables and thresholds beside SciPy and NumPy: python -m tests.benchmarks.split"""
 
 import sys
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -56,6 +57,8 @@ def main():
     table("PAC table, n = 1..10^6, alpha 0.1, delta 0.05", n, 0.1, 0.05, 100)
     for alpha, delta in ((0.01, 1e-6), (0.5, 1e-9), (1e-5, 0.05), (0.2, 0.5), (0.9, 0.9)):
         table(f"The same, alpha {alpha:g}, delta {delta:g}", n, alpha, delta, 50, repeats=3)
+    for last, alpha in product((10**4, 1000, 100), (0.1, 0.01)):
+        table(f"n = 1..{last:,}, alpha {alpha}, delta 0.05", n[:last], alpha, 0.05, 2, 50)
     for power in (6, 12):
         table(
             f"10,000 scattered n up to 10^{power}", RNG.integers(1, 10**power, 10**4), 0.1, 0.05, 2

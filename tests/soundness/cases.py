@@ -3,9 +3,11 @@
 import math
 from fractions import Fraction
 from itertools import product
+from unittest.mock import patch
 
 import certcp
 from certcp import checker
+from certcp.exact.quantile_grids import _swept
 from tests.soundness import integers
 
 HALF = Fraction(1, 2)
@@ -76,13 +78,26 @@ def wide(rng):
 
 def grid(rng):
     """Several alphas and deltas in one table."""
-    sizes = rng.sample(range(400), 8)
-    alphas, deltas = [some_alpha(rng) for _ in range(4)], [some_delta(rng) for _ in range(12)]
-    cells = certcp.rank_table(sizes, alphas, deltas)["rank"].reshape(4, 12, 8)
+    sizes, alphas = rng.sample(range(400), 8), [some_alpha(rng) for _ in range(4)]
+    yield from one_grid(sizes, alphas, [some_delta(rng) for _ in range(12)], "scattered rank cells")
+
+
+def mild_grid(rng):
+    """No level is extreme, so masses are added up. Most levels lie on or beside some law's tail."""
+    sizes = [between(rng, 1, 2000) for _ in range(3)]
+    alphas, deltas = [some_alpha(rng, 3) for _ in range(2)], [HALF]
+    for n, alpha in 2 * list(product(sizes, alphas)):
+        weight = integers.weight(some_misses(rng, n, alpha), n, alpha)
+        deltas += [x for x in beside(rng, weight, alpha.denominator**n) if 1e-7 < x < 1 - 1e-7]
+    yield from one_grid(sizes, alphas, deltas, "rank cells of small grids")
+
+
+def one_grid(sizes, alphas, deltas, kind):
+    cells = certcp.rank_table(sizes, alphas, deltas)["rank"].reshape(len(alphas), len(deltas), -1)
     for (row, alpha), (column, n) in product(enumerate(alphas), enumerate(sizes)):
         truths = integers.ranks_at(n, alpha, deltas)
         for delta, cell, truth in zip(deltas, cells[row, :, column], truths, strict=True):
-            yield "scattered rank cells", (n, alpha, delta), cell, truth
+            yield kind, (n, alpha, delta), cell, truth
 
 
 def one_column(rng, last, alpha, kind):
@@ -106,17 +121,19 @@ def one_column(rng, last, alpha, kind):
 
 
 def short_column(rng):
-    yield from one_column(rng, between(rng, 20, 1500), some_alpha(rng), "scattered rank cells")
+    yield from one_column(rng, between(rng, 20, 1500), some_alpha(rng), "rank cells in runs")
 
 
 def long_column(rng):
-    yield from one_column(rng, rng.randint(6700, 9000), some_alpha(rng, 2), "swept rank cells")
+    """A sweep is asked for, since it would be chosen only for runs too long for the oracle."""
+    with patch("certcp.exact.quantile_grids._cheapest", return_value=_swept):
+        yield from one_column(rng, rng.randint(6700, 9000), some_alpha(rng, 2), "swept rank cells")
 
 
 def flat_column(rng):
     alpha = Fraction(1, between(rng, 9000, 10**6))
     last = between(rng, 100, 4000)
-    yield from one_column(rng, last, rng.choice([alpha, 1 - alpha]), "nearly flat rank cells")
+    yield from one_column(rng, last, rng.choice([alpha, 1 - alpha]), "rank cells in runs")
 
 
 def marginal(rng):
@@ -156,6 +173,7 @@ ROUND = {
     small: 60,
     wide: 10,
     grid: 6,
+    mild_grid: 20,
     short_column: 12,
     long_column: 2,
     flat_column: 4,

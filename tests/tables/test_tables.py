@@ -1,4 +1,4 @@
-"""Rank and size tables, by each route that fills them."""
+"""Rank and size tables, as users ask for them."""
 
 from fractions import Fraction
 from itertools import product
@@ -32,16 +32,6 @@ def test_ranks_at_and_beside_a_tie(case):
     _, alpha, delta = case
     expected = [oracles.rank(n, alpha, delta) for n in range(71)]
     assert rank_table(range(71), alpha, delta)["rank"].tolist() == expected
-
-
-@pytest.mark.parametrize("shift", [-1, 0, 1])
-@pytest.mark.parametrize(("alpha", "k"), [("1/10", 372), ("1/2", 190), ("9/10", 45)])
-def test_a_sweep_through_a_tie(alpha, k, shift):
-    alpha = Fraction(alpha)
-    delta = oracles.tail(400, k, 1 - alpha) + Fraction(shift, 10**40)
-    ranks = rank_table(range(7000), alpha, delta)["rank"]
-    sizes = [*range(60), *range(390, 411)]
-    assert ranks[sizes].tolist() == [oracles.rank(n, alpha, delta) for n in sizes]
 
 
 @pytest.mark.parametrize(
