@@ -1,5 +1,13 @@
 """Build the manual as a site: sphinx-build -W docs build/site"""
 
+import re
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from proofs import index
+
 project = "certcp"
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.mathjax"]
 myst_enable_extensions = ["dollarmath"]
@@ -16,10 +24,17 @@ def bars_are_not_markup(app, what, name, obj, options, lines):
     lines[:] = [line.replace("|", r"\|") for line in lines]
 
 
-def proofs_are_downloads(app, page, source):
-    source[0] = source[0].replace("](../proofs/README.md", "](path:../proofs/README.md")
+def proofs_are_a_page(app, page, source):
+    """The site shows each written proof on one page, and links to proofs/ lead there."""
+    if page == "proofs":
+        source[0] = index.manual_page()
+    source[0] = re.sub(
+        r"\]\(\.\./proofs/test_(\w+)\.py",
+        lambda link: f"](proofs.md#{link[1].replace('_', '-')}",
+        source[0].replace("](../proofs/README.md", "](proofs.md"),
+    )
 
 
 def setup(app):
     app.connect("autodoc-process-docstring", bars_are_not_markup)
-    app.connect("source-read", proofs_are_downloads)
+    app.connect("source-read", proofs_are_a_page)

@@ -1,4 +1,4 @@
-"""Writes the index in proofs/README.md from the entries' docstrings: python -m proofs.index."""
+"""Reads the entries' docstrings. python -m proofs.index rewrites the index in proofs/README.md."""
 
 import ast
 import re
@@ -16,22 +16,23 @@ class Entry(NamedTuple):
     name: str
     path: Path
     title: str
+    text: str
     sections: dict[str, str]
     checks: list[str]
 
 
 def read(path: Path) -> Entry:
     module = ast.parse(path.read_text("utf-8"))
-    title, *parts = re.split(
-        rf"^({'|'.join(SECTIONS)}):", ast.get_docstring(module) or "", flags=re.M
-    )
+    text = ast.get_docstring(module) or ""
+    title, *parts = re.split(rf"^({'|'.join(SECTIONS)}):", text, flags=re.M)
     if tuple(parts[::2]) != SECTIONS:
         raise ValueError(f"the docstring of {path} needs these sections, in order: {SECTIONS}")
     return Entry(
         path.stem.removeprefix("test_").replace("_", "-"),
         path,
         " ".join(title.split()),
-        {name: " ".join(text.split()) for name, text in zip(SECTIONS, parts[1::2], strict=True)},
+        text[text.index("Statement:") :],
+        {name: " ".join(part.split()) for name, part in zip(SECTIONS, parts[1::2], strict=True)},
         [x.name for x in module.body if isinstance(x, ast.FunctionDef) and x.name[:5] == "test_"],
     )
 
@@ -40,16 +41,46 @@ def entries() -> list[Entry]:
     return [read(path) for path in sorted(FOLDER.glob("test_*.py"))]
 
 
+def by_topic() -> dict[str, list[Entry]]:
+    topics: dict[str, list[Entry]] = {topic: [] for topic in FIRST_TOPICS}
+    for entry in sorted(entries(), key=lambda entry: entry.sections["Topic"]):
+        topics.setdefault(entry.sections["Topic"].rstrip("."), []).append(entry)
+    return topics
+
+
 def page() -> str:
     """The README with its index brought up to date."""
-    rows: dict[str, list[str]] = {topic: [] for topic in FIRST_TOPICS}
-    for entry in sorted(entries(), key=lambda entry: entry.sections["Topic"]):
-        cells = f"[{entry.name}]({entry.path.name})", entry.title, entry.sections["Checked"]
-        row = " | ".join(re.sub(r"([|*])", r"\\\1", cell) for cell in cells)
-        rows.setdefault(entry.sections["Topic"].rstrip("."), []).append(f"| {row} |\n")
-    header = "| Entry | Says | Checked by machine |\n|---|---|---|\n"
-    tables = [f"\n## {topic}\n\n{header}{''.join(lines)}" for topic, lines in rows.items() if lines]
-    return README.read_text("utf-8").partition(MARK)[0] + MARK + "".join(tables)
+    lines = [introduction() + MARK]
+    for topic, members in by_topic().items():
+        lines.append(f"\n## {topic}\n\n| Entry | Says | Checked by machine |\n|---|---|---|\n")
+        for entry in members:
+            cells = f"[{entry.name}]({entry.path.name})", entry.title, entry.sections["Checked"]
+            row = " | ".join(re.sub(r"([|*])", r"\\\1", cell) for cell in cells)
+            lines.append(f"| {row} |\n")
+    return "".join(lines)
+
+
+def manual_page() -> str:
+    """Every written proof, for the manual's site."""
+    parts = [introduction().partition("## Adding an entry")[0]]
+    for topic, members in by_topic().items():
+        parts.append(f"## {topic}")
+        for entry in members:
+            paragraphs = [entry.title, *entry.text.split("\n\n")]
+            parts += [f"### {entry.name}", *map(as_markdown, paragraphs)]
+    return "\n\n".join(parts)
+
+
+def as_markdown(paragraph: str) -> str:
+    """An indented display stays as it is. In prose, mathematical signs are not markup."""
+    if paragraph.startswith("    "):
+        return paragraph
+    escaped = re.sub(r"(`[^`]*`)|[-+*_<>|$\[\]]", lambda x: x[1] or "\\" + x[0], paragraph)
+    return re.sub(rf"^({'|'.join(SECTIONS)}):", r"**\1.**", escaped)
+
+
+def introduction() -> str:
+    return README.read_text("utf-8").partition(MARK)[0]
 
 
 if __name__ == "__main__":
