@@ -1,80 +1,153 @@
-"""The mutants of a module, from mutmut's operators, and how to bring one to life in a process."""
+"""The functions under test, their mutants, and how to swap either into a running process."""
 
+import ast
 import gc
-from collections import defaultdict
+import hashlib
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from types import CodeType, FunctionType
 
-import libcst as cst
-from libcst.metadata import MetadataWrapper, PositionProvider
-from mutmut.mutation.mutators import mutation_operators
-
-# The others reword a string, drop an argument or put None for a value, which mostly just crashes.
+ROOT = Path(__file__).parents[2]
+TARGETS = [*sorted(ROOT.glob("certcp/exact/[!_]*.py")), ROOT / "certcp/checker.py"]
 KINDS = {"number", "name", "keyword", "operator", "operator.unary", "assignment.augmented"}
-OPERATORS = [(type_, operator) for type_, kind, operator in mutation_operators if kind in KINDS]
+"""mutmut's others reword a string, drop an argument or put None for a value: mostly a crash."""
 
 
-@dataclass(frozen=True)
-class Mutant:
+def digest(*parts):
+    return hashlib.blake2s(repr(parts).encode(), digest_size=5).hexdigest()
+
+
+@dataclass(frozen=True, eq=False)
+class Function:
     path: Path
-    module: cst.Module
-    function: cst.FunctionDef
-    line: int
-    old: cst.CSTNode
-    new: cst.CSTNode
+    name: str
+    node: ast.FunctionDef
+    before: str
+    text: str
+    after: str
+    key: str
+    """The same in every checkout, until the function's own text changes."""
 
-    def sources(self):
-        """The function's text before and after."""
-        changed = self.function.deep_replace(self.old, self.new)
-        return self.module.code_for_node(self.function), self.module.code_for_node(changed)
+    def place(self, statement):
+        return f"{self.key} {statement.lineno - self.node.lineno}"
 
-    def name(self):
-        """The file, the function and the changed line: a name that outlives edits elsewhere."""
-        pairs = zip(*(text.splitlines() for text in self.sources()), strict=False)
-        line = next((after for before, after in pairs if before != after), "")
-        return f"{self.path.stem}.{self.function.name.value}: {line.partition('  #')[0].strip()}"
+    def edits(self):
+        """mutmut's changes to the body, as (start, stop, new text), apart from any `raise`."""
+        import libcst as cst  # Slow to load, and needed only for a function not seen before.
+        from mutmut.mutation.mutators import mutation_operators
+
+        head = "if True:\n" * self.text.startswith(" ")
+        wrapper = cst.MetadataWrapper(cst.parse_module(head + self.text))
+        spans = wrapper.resolve(cst.metadata.WhitespaceInclusivePositionProvider)
+        lines = ["", *(head + self.text).splitlines(keepends=True)]
+        operators = [(type_, make) for type_, kind, make in mutation_operators if kind in KINDS]
+
+        def offset(at):
+            return sum(map(len, lines[: at.line])) + at.column - len(head)
+
+        def walk(node):
+            for type_, make in operators:
+                for new in make(node) if isinstance(node, type_) else ():
+                    span = spans[node]
+                    yield offset(span.start), offset(span.end), wrapper.module.code_for_node(new)
+            for child in node.children:
+                if not isinstance(child, cst.Raise | cst.Annotation):
+                    yield from walk(child)
+
+        [top] = wrapper.module.body
+        return list(walk((top.body.body[0] if head else top).body))
+
+
+@cache
+def functions_of(path):
+    source = path.read_text("utf-8")
+    lines, found = source.splitlines(keepends=True), []
+    for top in ast.parse(source).body:
+        owner, body = (f"{top.name}.", top.body) if isinstance(top, ast.ClassDef) else ("", [top])
+        for node in (x for x in body if isinstance(x, ast.FunctionDef)):
+            name, first, last = owner + node.name, node.lineno - 1, node.end_lineno
+            texts = ["".join(x) for x in (lines[:first], lines[first:last], lines[last:])]
+            found.append(
+                Function(path, name, node, *texts, f"{path.stem} {digest(name, texts[1])}")
+            )
+    return found
+
+
+@dataclass(frozen=True, eq=False)
+class Mutant:
+    function: Function
+    text: str
+    key: str
+    name: str
+    """The function and the changed line, as the lists of harmless mutants give them."""
+    place: str
+    """The statement that a test must reach to meet it."""
+    note: str
 
     def install(self):
-        """Swap the code inside the live functions, which reaches every name that they go by."""
-        texts = self.module.code, self.module.deep_replace(self.old, self.new).code
-        before, after = (_codes(compile(text, self.path, "exec")) for text in texts)
-        name = self.function.name.value
-        swaps = {x: y for x, y in zip(before, after, strict=True) if x.co_name == name and x != y}
-        for function in live_functions()[str(self.path)]:
-            function.__code__ = swaps.get(function.__code__, function.__code__)
+        function = self.function
+        _swap(function.path, function.before + self.text + function.after, [function])
 
 
-def mutants_of(path):
-    """Those inside the body of a function or method, apart from `raise` statements."""
-    wrapper = MetadataWrapper(cst.parse_module(path.read_text("utf-8")))
-    module, places = wrapper.module, wrapper.resolve(PositionProvider)
-    bodies = [x.body.body if isinstance(x, cst.ClassDef) else [x] for x in module.body]
-    for function in (x for body in bodies for x in body if isinstance(x, cst.FunctionDef)):
-        for node in _nodes(function.body):
-            for type_, operator in OPERATORS:
-                for new in operator(node) if isinstance(node, type_) else ():
-                    yield Mutant(path, module, function, places[node].start.line, node, new)
+def mutants_of(function, edits):
+    seen, old = Counter(), function.text
+    statements = [x for x in ast.walk(function.node) if isinstance(x, ast.stmt)]
+    for start, stop, new in edits:
+        text = old[:start] + new + old[stop:]
+        pairs = enumerate(zip(*(map(str.strip, x.splitlines()) for x in (old, text)), strict=True))
+        row, was, now = next(((i, x, y) for i, (x, y) in pairs if x != y), (0, "", ""))
+        if not now:
+            continue  # Adding 1 does not change a large float.
+        line = function.node.lineno + row
+        column = [*map(str.__eq__, was, now), False].index(False)
+        statement = [x for x in statements if x.lineno <= line <= x.end_lineno][-1]
+        name = f"{function.name}: {now.partition('  #')[0]}"
+        seen[name] += 1
+        name += f" #{seen[name]}" * (seen[name] > 1)
+        note = f"{line}, was: {was[max(column - 8, 0) : column + 8].strip()}"
+        key = digest(function.key, start, stop, new)
+        yield Mutant(function, text, key, name, function.place(statement), note)
 
 
-def _nodes(node):
-    if not isinstance(node, cst.Raise | cst.Annotation):
-        yield node
-        for child in node.children:
-            yield from _nodes(child)
+def install_counters():
+    """Make every statement of the targets count its runs, by place, in the Counter returned."""
+    counts = Counter()
+    for path in TARGETS:
+        tree = ast.parse(path.read_text("utf-8"))
+        functions = {function.node.lineno: function for function in functions_of(path)}
+        for top in ast.walk(tree):
+            if isinstance(top, ast.FunctionDef) and top.lineno in functions:
+                blocks = [x for node in ast.walk(top) for _, x in ast.iter_fields(node)]
+                for block in blocks:
+                    if isinstance(block, list) and block and isinstance(block[0], ast.stmt):
+                        places = map(functions[top.lineno].place, block)
+                        probes = [ast.parse(f"_counts[{x!r}] += 1").body[0] for x in places]
+                        block[:] = [x for pair in zip(probes, block, strict=True) for x in pair]
+        _swap(path, tree, functions.values())
+        for function in live_functions()[str(path)]:
+            function.__globals__["_counts"] = counts
+    return counts
 
 
-def _codes(code):
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield inner
-            yield from _codes(inner)
+def _swap(path, source, functions):
+    """Change the code inside the live functions, which reaches every name that they go by."""
+    names = {function.name for function in functions}
+    outer = [compile(source, path, "exec")]
+    codes = {}
+    for code in outer:
+        outer.extend(x for x in code.co_consts if isinstance(x, CodeType))
+        if code.co_qualname in names:
+            codes[code.co_qualname, code.co_firstlineno] = code
+    for function in live_functions()[str(path)]:
+        code = function.__code__
+        function.__code__ = codes.get((code.co_qualname, code.co_firstlineno), code)
 
 
 @cache
 def live_functions():
-    """Every function in this process, by file. Call it once the package is imported."""
+    """Every function in this process, by file. Call it once the targets are imported."""
     found = defaultdict(list)
     for item in gc.get_objects():
         if type(item) is FunctionType:

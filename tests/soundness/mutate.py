@@ -1,196 +1,276 @@
-"""Mutation testing of certcp/exact and certcp/checker.py:  python -m tests.soundness.mutate
+"""Mutation testing of certcp/exact and certcp/checker.py.
 
-mutmut supplies the mutants. Its runner skips decorated functions and gives each survivor every
-test that enters the function, so this one is used instead: pytest collects once, and each mutant
-gets a forked process and the tests that reach its line, the likeliest killers first.
+Each mutant meets the tests that reach its statement, the likeliest killers first. Survivors are
+printed as lines for tests/soundness/harmless/NAME.toml, which maps each reason to its mutants.
+
+All that is learned goes into the store, under the text of the function and of the test. So a run
+goes on where the last one stopped, checkouts can share a store, and a survivor meets only tests
+that are new or changed, until the allowance is raised. A change to a helper in another file goes
+unseen: for final figures, use an empty store and `--allowance inf`.
 """
 
 import argparse
-import gc
-import importlib
-import multiprocessing
-import os
-import pkgutil
-import random
-import resource
-import shelve
-import signal
+import ast
+import json
+import math
 import sys
 import time
 import tomllib
-import zlib
 from collections import Counter, defaultdict
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
-import coverage
-import pytest
-from _pytest.runner import runtestprotocol
+from tests.soundness.mutants import ROOT, TARGETS, digest, functions_of, mutants_of
+from tests.soundness.trials import FAILED, PASSED, STOPPED, Session, forked
 
-import certcp
-from tests.soundness.mutants import live_functions, mutants_of
-
-ROOT = Path(__file__).parents[2]
-TARGETS = [*sorted(ROOT.glob("certcp/exact/*.py")), ROOT / "certcp/checker.py"]
-SUITES = [f"tests/{x}" for x in ("exact", "split", "tables", "certificates", "audit", "full")]
-PROOFS = [*ROOT.glob("proofs/test_float_*.py"), *ROOT.glob("proofs/test_checker_*.py")]
-SUITES += ["tests/soundness", *sorted(str(path.relative_to(ROOT)) for path in PROOFS)]
-# Collecting the first starts Polars' threads, which no fork survives. The second is slow to load.
-SUITES += ["--ignore=tests/full/test_inputs.py", "--ignore=tests/audit/test_models.py"]
-DENSE = ("proofs/", "soundness/", "edges.py")
-"""Tests with these in their names make many checks a second, and go first."""
-MEMORY = 3 * 2**30
+SUITES = "exact split tables certificates audit full weighted online soundness"
+FOLDERS = [*(ROOT / "tests" / name for name in SUITES.split()), ROOT / "proofs"]
+LEFT_OUT = {"tests/full/test_inputs.py", "tests/audit/test_models.py"}
+"""The first uses Polars on import, which no fork survives. The second is slow to load."""
 
 
-def forked(work, *arguments):
-    """What a generator yields, when it runs in a process of its own under a cap on memory."""
+class Case(NamedTuple):
+    """A test, with one choice of its parameters."""
 
-    def child():
-        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
-        for result in work(*arguments):
-            sender.send(result)
+    name: str
+    index: int
+    key: str
+    seconds: float
+    focus: dict[str, float]
+    """The share of the statements it reaches that lie in each file."""
 
-    receiver, sender = multiprocessing.Pipe(duplex=False)
-    process = multiprocessing.get_context("fork").Process(target=child)
-    process.start()
-    sender.close()
-    try:
-        while True:
-            yield receiver.recv()
-    except EOFError:
-        process.join()
+    @property
+    def limit(self):
+        """Seconds of CPU after which it is stopped."""
+        return 0.5 + 10 * self.seconds
 
 
-def passes(item):
-    signal.alarm(30)  # Ends the process.
-    return not any(report.failed for report in runtestprotocol(item, log=False))
+def find_tests():
+    """Each test's name, and a key that changes with its text or that of its file's helpers."""
+    keys = {}
+    for path in sorted(path for folder in FOLDERS for path in folder.glob("test_*.py")):
+        if (file := str(path.relative_to(ROOT))) not in LEFT_OUT:
+            lines, tests, helpers = path.read_text("utf-8").splitlines(), {}, []
+            for node in ast.parse("\n".join(lines)).body:
+                first = min(x.lineno for x in [node, *getattr(node, "decorator_list", ())])
+                if getattr(node, "name", "").startswith("test_"):
+                    tests[f"{file}::{node.name}"] = lines[first - 1 : node.end_lineno]
+                elif not isinstance(node, ast.Import | ast.ImportFrom):
+                    helpers += lines[first - 1 : node.end_lineno]
+            keys |= {name: digest(name, text, helpers) for name, text in tests.items()}
+    return keys
+
+
+def find_reasons(path):
+    listing = ROOT / "tests/soundness/harmless" / f"{path.stem}.toml"
+    reasons = tomllib.loads(listing.read_text("utf-8")) if listing.exists() else {}
+    return {name for names in reasons.values() for name in names}
 
 
 class Run:
-    """A pytest plugin that takes over once the tests are collected."""
+    def __init__(self, options):
+        self.options, self.deadline = options, time.monotonic() + options.seconds
+        self.tests, self.reasons = find_tests(), {x: find_reasons(x) for x in options.files}
+        self.mutants, edits = {}, dict(self.read("edits"))
+        for function in (x for path in options.files for x in functions_of(path)):
+            if function.key not in edits:
+                edits[function.key] = function.edits()
+                self.write("edits", function.key, edits[function.key])
+            self.mutants[function] = list(mutants_of(function, edits[function.key]))
+        self.load_traces()
 
-    def __init__(self, options, state):
-        self.options, self.state = options, state
-        self.deadline = time.monotonic() + options.seconds
-        self.traces, self.results = state.get("traces", {}), state.get("results", {})
-        self.mutants = [mutant for path in TARGETS for mutant in mutants_of(path)]
-        random.Random(options.seed).shuffle(self.mutants)
+    def read(self, log):
+        path = self.options.store / f"{log}.jsonl"
+        return map(json.loads, path.read_bytes().split(b"\n")[:-1] if path.exists() else ())
 
-    def pytest_collection(self):
-        from hypothesis import Phase, settings  # pytest must be the first to import it.
+    def write(self, log, *row):
+        """One unbuffered write, so that the rows of several processes do not mix."""
+        with (self.options.store / f"{log}.jsonl").open("ab", buffering=0) as file:
+            file.write(json.dumps(row).encode() + b"\n")
 
-        settings.register_profile("unshrunk", settings(), phases=[Phase.explicit, Phase.generate])
-        settings.load_profile("unshrunk")
+    def in_time(self):
+        return time.monotonic() < self.deadline
 
-    def pytest_runtestloop(self, session):
-        for module in pkgutil.walk_packages(certcp.__path__, "certcp."):
-            if module.name != "certcp.__main__":
-                importlib.import_module(module.name)
-        self.items = {item.nodeid: item for item in session.items}
-        # Hypothesis reads every module for constants on its first run, which is better done once.
-        passes(next(x for x in session.items if hasattr(x.obj, "hypothesis")))
-        signal.alarm(0)
-        live_functions()
-        gc.freeze()
-        try:
-            self.traces.update(forked(self.trace))
-            if self.items.keys() <= self.traces.keys():
-                self.try_mutants()
-        finally:
-            self.state.update(traces=self.traces, results=self.results)
-        return True
+    def load_traces(self):
+        """A trace holds while the functions that it entered, in the chosen files, are unchanged."""
+        stems, current = {x.stem for x in self.options.files}, {x.key for x in self.mutants}
+        is_stale = cache(lambda x: x.split()[0] in stems and x.rpartition(" ")[0] not in current)
+        traces = {
+            key: cases
+            for key, cases in self.read("traces")
+            if not any(any(map(is_stale, counts)) for _, _, counts in cases)
+        }
+        self.untraced = [name for name, key in self.tests.items() if key not in traces]
+        self.reach, self.cases = defaultdict(dict), {}
+        for name, key in self.tests.items():
+            for index, (_, seconds, counts) in enumerate(traces.get(key, ())):
+                files = Counter(place.partition(" ")[0] for place in counts)
+                focus = {stem: count / len(counts) for stem, count in files.items()}
+                self.cases[f"{key}{index}"] = case = Case(
+                    name, index, f"{key}{index}", seconds, focus
+                )
+                for place, count in counts.items():
+                    self.reach[place][case.key] = count
 
-    def trace(self):
-        """Each new test's time, and the lines that it reaches. It must pass with no mutant."""
-        tracer = coverage.Coverage(data_file=None, include=list(map(str, TARGETS)))
-        tracer.set_option("run:disable_warnings", ["no-data-collected"])
-        for name, item in self.items.items():
-            if name not in self.traces and time.monotonic() < self.deadline:
-                start = time.process_time()
-                with tracer.collect():
-                    sound = passes(item)
-                seconds, data = time.process_time() - start, tracer.get_data()
-                lines = {(Path(x).name, y) for x in data.measured_files() for y in data.lines(x)}
-                data.erase()
-                yield name, (seconds, lines if sound else set())
+    def load_trials(self):
+        self.outcomes, self.put_off, self.kills = defaultdict(dict), defaultdict(set), Counter()
+        for row in self.read("trials"):
+            self.learn(*row)
 
-    def try_mutants(self):
-        kills = defaultdict(Counter)
-        for place, mutant in enumerate(self.mutants[: self.options.sample]):
-            result = self.results.setdefault(place, {"name": None, "passed": set(), "end": None})
-            result["name"] = result["name"] or mutant.name()
-            if not result["end"] and result["name"] not in self.options.skip:
-                if time.monotonic() > self.deadline:
-                    break
-                self.try_mutant(mutant, result, kills[mutant.function])
-            if result["end"] == "killed":
-                kills[mutant.function][result["test"]] += 1
+    def learn(self, mutant, scopes, outcomes, allowance, put_off):
+        for key in outcomes.keys() & self.cases.keys():
+            self.outcomes[mutant][key] = outcomes[key]
+            if outcomes[key] == FAILED:
+                self.kills.update((scope, key) for scope in scopes)
+        if allowance >= self.options.allowance:
+            self.put_off[mutant].update(put_off)
 
-    def try_mutant(self, mutant, result, kills):
-        """Give it tests that it has not yet passed, until its allowance of time is spent."""
-        cost = {name: self.traces[name][0] for name in self.items}
-        place = mutant.path.name, mutant.line
-        tests = [x for x in cost if place in self.traces[x][1] and x not in result["passed"]]
-        # A test that dwells on this file is promising; another case of the same test is less so.
-        alike, merit = Counter(), {}
-        for test in sorted(tests, key=cost.get):
-            alike[family := test.partition("[")[0]] += 1
-            files = Counter(name for name, _ in self.traces[test][1])
-            chance = (0.1 + files[mutant.path.name] / files.total()) / alike[family]
-            chance *= 10 if any(word in test for word in DENSE) else 1
-            merit[test] = (chance + kills[test]) / (cost[test] + 0.3)
-        tests.sort(key=merit.get, reverse=True)
+    def is_listed(self, mutant):
+        return mutant.name in self.reasons[mutant.function.path]
 
-        def attempt():
+    def waiting(self, mutant):
+        """The keys of the cases that it has still to meet."""
+        outcomes = self.outcomes[mutant.key]
+        if FAILED in outcomes.values() or list(outcomes.values()).count(STOPPED) > 1:
+            return set()
+        if self.is_listed(mutant) and not self.options.harmless:
+            return set()
+        return self.reach[mutant.place].keys() - outcomes.keys() - self.put_off[mutant.key]
+
+    def ranked(self, mutant, scopes):
+        """By a guess at kills per second. Another case of the same test is less promising."""
+        alike, merit, counts = Counter(), {}, self.reach[mutant.place]
+        cases = [self.cases[key] for key in sorted(self.waiting(mutant))]
+        for case in sorted(cases, key=lambda x: (x.seconds + 0.01) / counts[x.key]):
+            alike[case.name] += 1
+            chance = (0.05 + case.focus[scopes[0]]) * math.log(1 + counts[case.key]) / 20
+            chance *= (5 if "edges" in case.name else 1) / alike[case.name]
+            kills = (math.sqrt(self.kills[scope, case.key]) for scope in scopes)
+            chance += sum(x * weight for x, weight in zip(kills, (0.05, 0.5, 2), strict=True))
+            merit[case.key] = chance / (case.seconds + 0.02)
+        return sorted(cases, key=lambda case: -merit[case.key])
+
+    def trace(self, session, names):
+        for name, cases in forked(session.trace, names) if self.in_time() else ():
+            if any(outcome != PASSED for outcome, _, _ in cases):
+                print(f"{name} fails with no mutant", file=sys.stderr)
+            self.write("traces", self.tests[name], cases)
+
+    def try_function(self, session, function):
+        for mutant in self.mutants[function]:
+            scopes = function.path.stem, f"{function.path.stem} {function.name}", mutant.place
+            while self.in_time() and (cases := self.ranked(mutant, scopes)):
+                outcomes = dict(forked(self.meet, session, mutant, cases))
+                last, put_off = next(reversed(outcomes)), []
+                if outcomes[last] == PASSED and self.in_time():
+                    put_off = [case.key for case in cases if case.key not in outcomes]
+                elif outcomes[last] != PASSED and not passes_unaided(self, session, last):
+                    outcomes[last] = PASSED
+                row = mutant.key, scopes, outcomes, self.options.allowance, put_off
+                self.write("trials", *row)
+                self.learn(*row)
+
+    def meet(self, session, mutant, cases):
+        """Each case's outcome, up to the first failure. It counts as stopped until it ends."""
+        if mutant:
             mutant.install()
-            start = time.process_time()
-            stop = start + self.options.allowance - result.get("spent", 0)
-            for test in tests:
-                if time.process_time() + cost[test] / 4 < stop:
-                    yield test, "timeout"
-                    signal.setitimer(signal.ITIMER_PROF, 1 + 2 * cost[test])
-                    if not passes(self.items[test]):
-                        yield test, "killed"
-                        return
-                    yield test, None
-            yield None, time.process_time() - start
+        left = self.options.allowance
+        for case in cases:
+            if case is cases[0] or (case.seconds < left and self.in_time()):
+                yield case.key, STOPPED
+                outcome, seconds = session.run(case.name, case.index, case.limit)
+                yield case.key, outcome
+                left -= seconds
+                if outcome != PASSED:
+                    return
 
-        for test, end in forked(attempt) if tests else ():
-            if test is None:
-                result["spent"] = result.get("spent", 0) + end
-                continue
-            result.update(test=test, end=end)
-            if end is None:
-                result["passed"].add(test)
-        result["left"] = len(set(tests) - result["passed"])
+    def work(self):
+        if self.untraced and self.in_time():
+            by_file = defaultdict(list)
+            for name in self.untraced:
+                by_file[name.partition("::")[0]].append(name)
+            Session(self.trace, list(by_file.values()), self.options.jobs).start(by_file)
+            self.load_traces()
+        self.load_trials()
+        waiting = {x: set().union(*map(self.waiting, ys)) for x, ys in self.mutants.items()}
+        files = {self.cases[key].name.partition("::")[0] for key in set().union(*waiting.values())}
+        if files and self.in_time():
+            Session(self.try_function, list(filter(waiting.get, waiting)), self.options.jobs).start(
+                files
+            )
+            self.load_trials()
+
+    def verdict(self, mutant):
+        outcomes = self.outcomes[mutant.key].values()
+        if FAILED in outcomes:
+            return "killed"
+        if self.waiting(mutant) or self.untraced:
+            return "untried"
+        if self.is_listed(mutant):
+            return "harmless"
+        return "timed out" if STOPPED in outcomes else "survived"
+
+    def report(self):
+        """Print what needs a look, then the counts. True if nothing does."""
+        counts, stale = defaultdict(Counter), 0
+        for path in self.options.files:
+            lines, names = [], set(self.reasons[path])
+            for mutant in (x for function in functions_of(path) for x in self.mutants[function]):
+                counts[path.stem][verdict := self.verdict(mutant)] += 1
+                if verdict != "killed":
+                    names.discard(mutant.name)
+                if verdict == self.options.show:
+                    met, reach = self.outcomes[mutant.key], self.reach[mutant.place]
+                    tests = f"{len(met)} of {len(reach)} tests" if reach else "NO TEST REACHES IT"
+                    lines.append(f"    {json.dumps(mutant.name)},  # {mutant.note} ({tests})")
+            lines += [f"    # Stale, as it is gone or killed: {name}" for name in sorted(names)]
+            stale += len(names)
+            if lines:
+                print(f"# {path.relative_to(ROOT)}", *lines, sep="\n")
+        total = sum(counts.values(), Counter())
+        columns = "killed", "timed out", "harmless", "survived", "untried"
+        print(f"\n{'':20}{'mutants':>10}", *(f"{x:>10}" for x in columns))
+        for name, row in [*counts.items(), ("all", total)]:
+            print(f"{name:20}{row.total():10,}", *(f"{row[x]:10,}" for x in columns))
+        if self.untraced or total["untried"]:
+            print(f"Run it again to go on. {len(self.untraced)} tests are still to be traced.")
+        return not (stale or total["survived"] or total["untried"])
+
+
+@cache
+def passes_unaided(run, session, key):
+    """Whether a case passes, in time, with no mutant. If not, it can kill none."""
+    case = run.cases[key]
+    if (outcome := dict(forked(run.meet, session, None, [case]))[key]) != PASSED:
+        print(f"{case.name} {outcome} with no mutant", file=sys.stderr)
+    return outcome == PASSED
+
+
+def target(text):
+    for path in TARGETS:
+        if text == path.stem or Path(text).resolve() == path.resolve():
+            return path
+    raise argparse.ArgumentTypeError(f"{text} is not certcp/checker.py or a file of certcp/exact")
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--sample", type=int, help="how many mutants to draw (default: all)")
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--allowance", type=float, default=60, help="seconds for each mutant")
-    parser.add_argument("--seconds", type=float, default=1e9, help="stop then; run again to go on")
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add, store = parser.add_argument, Path.home() / ".cache/certcp-mutation"
+    add("files", nargs="*", type=target, default=TARGETS, help="paths or bare names (default: all)")
+    add("--seconds", type=float, default=math.inf, help="start nothing after this; 0 just reports")
+    add("--allowance", type=float, default=1, help="seconds of tests for each mutant (default: 1)")
+    add("--jobs", type=int, default=1, help="processes to run at once (default: 1)")
+    add("--harmless", action="store_true", help="also run the mutants that are listed as harmless")
+    add("--show", choices=["survived", "timed out", "nothing"], default="survived")
+    add("--store", type=Path, default=store, help="a folder (default: ~/.cache/certcp-mutation)")
     options = parser.parse_args()
-    reasons = tomllib.loads((ROOT / "tests/soundness/harmless.toml").read_text("utf-8"))
-    options.skip = {name: reason for reason, names in reasons.items() for name in names}
-    os.chdir(ROOT)
-    os.environ["POLARS_MAX_THREADS"] = "1"
-    folder = ROOT / "build" / "mutation"
-    folder.mkdir(parents=True, exist_ok=True)
-    # Results hold for one version of the code, and for one order of the mutants.
-    version = zlib.crc32(b"".join(path.read_bytes() for path in TARGETS), options.seed)
-    with shelve.open(str(folder / f"{version:08x}")) as state:
-        run = Run(options, state)
-        pytest.main([*SUITES, "-qq", "--tb=no", "-p", "no:cacheprovider"], [run])
-    counts = Counter()
-    for result in run.results.values():
-        end = result["end"] or ("harmless" if result["name"] in options.skip else "survived")
-        counts[end] += 1
-        if end == "survived" and "left" in result:
-            print(f"{result['name']}   [{len(result['passed'])} passed, {result['left']} not run]")
-    print(f"{len(run.traces):,} tests; {counts.total():,} of {len(run.mutants):,} mutants:")
-    print(", ".join(f"{count:,} {end}" for end, count in counts.most_common()))
-    return 1 if counts["survived"] or not counts else 0
+    options.store.mkdir(parents=True, exist_ok=True)
+    run = Run(options)
+    run.work()
+    return 0 if run.report() else 1
 
 
 if __name__ == "__main__":
