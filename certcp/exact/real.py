@@ -1,6 +1,7 @@
 """`Real`: a number that may be too long to write out, but compares exactly."""
 
 import math
+import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from decimal import (
@@ -11,6 +12,7 @@ from decimal import (
     ROUND_HALF_EVEN,
     Context,
     Decimal,
+    localcontext,
 )
 from fractions import Fraction
 from typing import Any
@@ -27,6 +29,7 @@ PRECISIONS = (48, 128, 512, 1280, 3584, 7168, 16384)
 MAX_EXACT_BITS = 2**22
 MAX_DIGITS_SHOWN = 2000
 _SHORT_BITS = 4096
+"""A Real up to this long is written out before it is compared."""
 
 
 def decimal_context(digits: int, rounding: str) -> Context:
@@ -133,13 +136,25 @@ class Real(ABC):
 
     def __str__(self) -> str:
         """Twelve digits, with ``~`` in front if they are not the whole value."""
-        lower, upper = self.bounds(18)
-        context = decimal_context(12, ROUND_HALF_EVEN)
-        shown = context.normalize(lower)
-        return f"{'' if lower == shown == upper else '~'}{shown:g}"
+        value = self._stand_in(13)
+        shown = decimal_context(12, ROUND_HALF_EVEN).normalize(value)
+        return f"{'' if shown == value else '~'}{shown:g}"
 
     def __format__(self, specification: str) -> str:
-        return format(self.bounds(50)[0] if specification else str(self), specification)
+        """Rounded to nearest at the precision asked for, or else cut to 50 digits."""
+        places = re.search(r"\.(\d+)", specification)
+        if not places:
+            return format(self.bounds(50)[0] if specification else str(self), specification)
+        digits = int(places[1]) + 20  # A density, as a percentage, has up to 18 before the point.
+        with localcontext(decimal_context(digits, ROUND_HALF_EVEN)):
+            return format(self._stand_in(digits), specification)
+
+    def _stand_in(self, digits: int) -> Decimal:
+        """A decimal that rounds as the value does, to any fewer digits than this."""
+        lower, upper = self.bounds(digits)
+        return (
+            lower if lower == upper else lower.next_plus(decimal_context(digits + 1, ROUND_FLOOR))
+        )
 
     def _decimal_ends(self, digits: int) -> tuple[Decimal, Decimal]:
         """Decimals either side of the value that agree to about this many digits."""
@@ -148,7 +163,7 @@ class Real(ABC):
         while True:
             with precision(bits + 128):
                 ball = self._ball(bits)
-                if ball.is_zero():
+                if ball.contains(0) and self._length() <= _SHORT_BITS and not self._fraction():
                     return Decimal(0), Decimal(0)
                 if ball.rel_accuracy_bits() >= wanted:
                     size = abs(ball.mid()).log() / arb(10).log()
@@ -223,6 +238,11 @@ class _Complement(Real):
 
     def _compare(self, other: Fraction) -> int:
         return -self.inner._compare(1 - other)
+
+    def compare(self, other: "Real | Number") -> int:
+        if isinstance(other, _Complement):  # Both may be too near 1 for any ball to part them.
+            return other.inner.compare(self.inner)
+        return super().compare(other)
 
     def exact(self) -> Fraction:
         return 1 - self.inner.exact()

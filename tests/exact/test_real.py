@@ -143,3 +143,27 @@ def test_threads():
     with ThreadPoolExecutor(8) as pool:
         assert all(pool.map(work, range(200, 320)))
     assert flint.ctx.prec == before
+
+
+@pytest.mark.parametrize("places", [0, 1, 2, 11, 60, 300])
+def test_formatting_rounds_the_true_value_to_nearest(places):
+    unit, hair = Fraction(1, 10**places), Fraction(1, 10**400)
+    for p in (Fraction(2, 3), unit / 2, unit / 2 + hair, 1 - unit / 2, 1 - unit / 2 - hair):
+        with decimal.localcontext(rounding=decimal.ROUND_UP):
+            shown = f"{binomial_tail(1, 1, p):.{places}f}"
+        assert Fraction(shown) == round(p, places)
+
+
+def test_text_rounds_the_true_value_to_twelve_digits():
+    half, hair = Fraction("0.1234567890125"), Fraction(1, 10**40)
+    shown = [str(binomial_tail(1, 1, p)) for p in (half, half + hair, "0.123456789012", 1 - hair)]
+    assert shown == ["~0.123456789012", "~0.123456789013", "0.123456789012", "~1"]
+
+
+def test_two_tails_that_are_both_next_to_one():
+    assert binomial_tail(10**12, 5, 0.5) < binomial_tail(10**12, 4, 0.5)
+
+
+def test_a_zero_that_no_ball_shows():
+    for one in (CoverageLaw(2, 1).pdf(0.5), CoverageLaw(9, 4).holdout_pmf(0, 0)):
+        assert one.complement().bounds() == (0, 0)
