@@ -39,8 +39,8 @@ That needs the computed v to stay below 0.1716, as it does while x >= 2^-20 m. F
 has lost its digits: it is off by up to 8.01 m U <= 1.01, against x + M > 1.7. Even so |v| < 0.77,
 where the slope is below 4, and D > 0.999 m. The errors then total less than 50 D.
 
-Checked: The identities for all x and m; constants; every table entry; sampled, with inputs moved to
-the edges of their stated errors.
+Checked: The identities for all x and m; constants; every coefficient and table entry; sampled, with
+inputs moved to the edges of their stated errors.
 """
 
 import math
@@ -50,9 +50,10 @@ from fractions import Fraction
 import numpy as np
 import sympy
 from flint import arb
+from numpy.polynomial import Polynomial
 
 from certcp.exact.float_arrays import ARRAYS
-from certcp.exact.floats import LN2, SCALARS, deviance, split_exp, stirling_remainder
+from certcp.exact.floats import LN2, SCALARS, deviance, halves, split_exp, stirling_remainder
 from proofs.support.balls import U, ball, error, log_uniform
 from proofs.support.symbolic import same
 
@@ -96,6 +97,28 @@ def test_the_constants_of_the_deviance():
     assert 0.1716 + 1.01 / 1.7 < 0.77
     assert 2 * 0.77 + 2 * 0.77**2 / (1 - 0.77**2) / 1.7 < 4
     assert (4 * 8.01 + 3 + 1 + 1 + 1) / 0.999 < 50
+
+
+def test_every_coefficient_is_correctly_rounded():
+    """Samples cannot see the late ones, so the shipped code runs on an unknown, with no shift."""
+    kit = SCALARS._replace(floor=lambda _: 0, frexp=lambda _: (0, 0), look_up=lambda *x: x[-1])
+    series, _ = split_exp(kit, Polynomial([0, 1]))
+    assert list(series) == [1 / math.factorial(i) for i in range(14)]
+    series = deviance(kit, 1.0, 1.0, Polynomial([0, 2]))  # 2 v^2 + P(v)
+    assert list(series) == [0, 0, 2, *(i % 2 * 2 / i for i in range(3, 22))]
+    inverse = sympy.Symbol("inverse")
+    series = sympy.Poly(stirling_remainder(kit, 1 / inverse), inverse)
+    terms = [sympy.bernoulli(i) / (i * (i - 1)) for i in (10, 8, 6, 4, 2)]
+    assert series.monoms() == [(i,) for i in (9, 7, 5, 3, 1)]
+    assert list(map(float, series.coeffs())) == list(map(float, terms))
+
+
+def test_each_half_has_26_bits():
+    rng = random.Random(0)
+    for x in (float(rng.getrandbits(53)) for _ in range(2000)):
+        high, low = map(int, halves(x))
+        assert high + low == x
+        assert all(len(f"{abs(half):b}".strip("0")) <= 26 for half in (high, low))
 
 
 def test_exp_against_balls():
