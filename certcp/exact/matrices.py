@@ -1,37 +1,24 @@
 """Exact linear algebra on integer matrices."""
 
 import math
-from collections.abc import Sequence
-from functools import reduce
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from flint import fmpz, fmpz_mat, nmod_mat
 
 _BLOCK = 4096
 """Rows handed to flint at once, so that no second copy of a tall matrix is held."""
-_PRIMES = 32
-"""Primes whose remainders are held at once."""
-
-
-class Matrix:
-    """An integer matrix to multiply vectors by."""
-
-    def __init__(self, rows: Sequence[Sequence[int]], width: int) -> None:
-        self._matrix = fmpz_mat(len(rows), width, [x for row in rows for x in row])
-
-    def __matmul__(self, vector: Sequence[int]) -> list[int]:
-        return list(map(int, (self._matrix * fmpz_mat(len(vector), 1, vector)).entries()))
-
-    def __reduce__(self) -> tuple[type["Matrix"], tuple[list[list[int]], int]]:
-        return Matrix, (_rows(self._matrix), self._matrix.ncols())
+_SHORT = 2**400
+"""Vectors with entries up to this can be multiplied prime by prime."""
 
 
 def gram(rows: Sequence[Sequence[int]], width: int) -> list[list[int]]:
     """The inner product of every pair of columns."""
     total = fmpz_mat(width, width)
     for start in range(0, len(rows), _BLOCK):
-        block = Matrix(rows[start : start + _BLOCK], width)._matrix
+        block = fmpz_mat(list(rows[start : start + _BLOCK]))
         total += block.transpose() * block
-    return _rows(total)
+    return [list(map(int, row)) for row in total.tolist()]
 
 
 class SingularError(ArithmeticError):
@@ -41,45 +28,74 @@ class SingularError(ArithmeticError):
         self.column = column
 
 
-def inverse(rows: Sequence[Sequence[int]], factor: int = 1) -> tuple[Matrix, int]:
-    """(A, c) in lowest terms, with c > 0 and A / c equal to `factor` times the inverse."""
-    size = len(rows)
-    matrix = Matrix(rows, size)._matrix
-    if not (determinant := matrix.det()):
-        echelon = matrix.rref()[0]
-        raise SingularError(next(j for j in range(size) if not echelon[j, j]))
-    entries = [entry * factor for entry in _adjugate(matrix, determinant)]
-    common = reduce(fmpz.gcd, entries, abs(determinant)) * (1 if determinant > 0 else -1)
-    numerators = [int(entry // common) for entry in entries]
-    lines = [numerators[i * size : (i + 1) * size] for i in range(size)]
-    return Matrix(lines, size), int(determinant // common)
+class Inverse:
+    """The inverse of rows / scale. Its product with v is ``(inverse @ v) / inverse.denominator``.
 
-
-def _adjugate(matrix: fmpz_mat, determinant: fmpz) -> list[fmpz]:
-    """The entries of determinant * inverse, from their remainders by primes of one word.
-
-    On many long entries that is far faster than flint's elimination in integers.
+    It is found modulo primes of one word, which is quick, and the Chinese remainder theorem joins
+    the remainders of each product. Joining those of the inverse itself makes products cheaper, but
+    costs as much as one for each column. So that is put off until as many have been asked for.
     """
-    size, primes, modulus, prime = matrix.nrows(), [], fmpz(1), 2**62
-    bound = math.prod(sum(map(abs, row)) for row in matrix.tolist())  # On every cofactor.
-    while modulus <= 2 * bound:
-        prime -= 1
-        if fmpz(prime).is_prime() and determinant % prime:
-            primes.append(prime)
-            modulus *= prime
-    total = fmpz_mat(size**2, 1)
-    for start in range(0, len(primes), _PRIMES):
-        batch, remainders = primes[start : start + _PRIMES], list[int]()
-        for prime in batch:
-            remainders += map(int, nmod_mat(matrix, prime).inv().entries())
-        weights = [
-            modulus // p * (determinant * pow(int(modulus // p % p), -1, p) % p) for p in batch
-        ]
-        table = fmpz_mat(len(batch), size**2, remainders).transpose()
-        total += table * fmpz_mat(len(batch), 1, weights)
-    half = modulus // 2
-    return [(entry + half) % modulus - half for entry in total.entries()]
+
+    def __init__(self, rows: Sequence[Sequence[int]], scale: int = 1) -> None:
+        self._given, self._size, self._products = (rows, scale), len(rows), 0
+        # A factor of a whole row or column would lengthen every cofactor.
+        row_factor, before, rows = _primitive(rows)
+        column_factor, self._after, columns = _primitive(list(zip(*rows, strict=True)))
+        self._before = [factor * scale for factor in before]
+        matrix = fmpz_mat(columns).transpose()
+        if not (determinant := abs(int(matrix.det()))):
+            echelon = matrix.rref()[0]
+            raise SingularError(next(j for j in range(self._size) if not echelon[j, j]))
+        self.denominator = determinant * row_factor * column_factor
+        # No cofactor exceeds the product of the columns' lengths (Hadamard).
+        bound = _SHORT * self._size * math.prod(sum(map(abs, column)) for column in columns)
+        primes = list(_primes(2 * bound, determinant))
+        self._remainders = [nmod_mat(matrix, p).inv() * (determinant % p) for p in primes]
+        self._modulus = modulus = math.prod(map(fmpz, primes))
+        self._weights = _column([modulus // p * pow(int(modulus // p % p), -1, p) for p in primes])
+
+    def __matmul__(self, vector: Sequence[int]) -> list[int]:
+        self._products += 1
+        if self._products <= self._size:
+            scaled = [x * factor for x, factor in zip(vector, self._before, strict=True)]
+            if max(map(abs, scaled)) <= _SHORT:
+                return self._by_primes(scaled)
+        return list(map(int, (self._whole * _column(vector)).entries()))
+
+    def __reduce__(self) -> tuple[type["Inverse"], tuple[Sequence[Sequence[int]], int]]:
+        return Inverse, self._given
+
+    @cached_property
+    def _whole(self) -> fmpz_mat:
+        units = ([int(i == j) for i in range(self._size)] for j in range(self._size))
+        columns = zip(map(self._by_primes, units), self._before, strict=True)
+        return fmpz_mat([[x * factor for x in column] for column, factor in columns]).transpose()
+
+    def _by_primes(self, vector: Sequence[int]) -> list[int]:
+        column, half = _column(vector), self._modulus // 2
+        parts = (part * nmod_mat(column, part.modulus()) for part in self._remainders)
+        table = fmpz_mat([list(map(int, part.entries())) for part in parts])
+        joined = zip((table.transpose() * self._weights).entries(), self._after, strict=True)
+        return [int((x + half) % self._modulus - half) * factor for x, factor in joined]
 
 
-def _rows(matrix: fmpz_mat) -> list[list[int]]:
-    return [list(map(int, row)) for row in matrix.tolist()]
+def _primitive(lines: Sequence[Sequence[int]]) -> tuple[int, list[int], list[list[int]]]:
+    """(c, m, L) such that line i is L[i] * c / m[i], and no L[i] has a common factor."""
+    factors = [math.gcd(*line) or 1 for line in lines]
+    common = math.lcm(*factors)
+    divided = [[x // factor for x in line] for line, factor in zip(lines, factors, strict=True)]
+    return common, [common // factor for factor in factors], divided
+
+
+def _primes(least: int, avoided: int) -> Iterator[int]:
+    """Primes of one word whose product exceeds `least`, none of them a factor of `avoided`."""
+    product, candidate = 1, 2**62
+    while product <= least:
+        candidate -= 1
+        if fmpz(candidate).is_prime() and avoided % candidate:
+            product *= candidate
+            yield candidate
+
+
+def _column(entries: Sequence[int | fmpz]) -> fmpz_mat:
+    return fmpz_mat(len(entries), 1, entries)

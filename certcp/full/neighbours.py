@@ -6,12 +6,12 @@ farther than the k-th nearest, with equal weights.
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from certcp.errors import InputError, LimitError, brief
-from certcp.exact.floats import U
 from certcp.exact.levels import level
 from certcp.exact.numbers import Number, count
 from certcp.exact.scores import Column
@@ -19,7 +19,7 @@ from certcp.full.features import Features, Point, Row, Rows
 from certcp.full.labels import accepted, read_labels
 from certcp.full.neighbourhoods import Neighbourhoods, Sites
 from certcp.full.regressors import Regressor
-from certcp.full.residuals import Residuals, are_gentle, offset
+from certcp.full.residuals import Residuals, offset
 
 MAX_VOTE_CELLS = 2 * 10**7
 
@@ -40,13 +40,15 @@ class NeighboursRegressor(Regressor):
         np.add.at(carried[:, 0], sites.of_row, 1)
         np.add.at(carried[:, 1], sites.of_row, np.array(self._targets, object))
         self._site_of, self._near = sites.of_row, Neighbourhoods(sites, carried, self.k)
-        self._offsets = np.array([offset(*self._unmoved(i)[::2]) for i in range(self.n)])
+        self._offsets = np.array([offset(*self._row({}, i)[::2]) for i in range(self.n)])
 
     def __repr__(self) -> str:
         return f"<NeighboursRegressor on {self.n} rows, k = {self.k}>"
 
-    def _unmoved(self, i: int) -> tuple[int, int, int]:
-        """`Residuals.row` of a row that does not take the test point as a neighbour."""
+    def _row(self, moved: dict[int, tuple[int, int, int]], i: int) -> tuple[int, int, int]:
+        """`Residuals.row`, given those of the rows that take the test point as a neighbour."""
+        if i in moved:
+            return moved[i]
         size, total = self._near.tallies[self._site_of[i]]
         return size * self._targets[i] - total, 0, (size - 1) * self._target_scale
 
@@ -60,16 +62,8 @@ class NeighboursRegressor(Regressor):
             top = ((size + 1) * self._targets[i] - total) * own_size - own_total
             moved[i] = top, own_size * scale, size * own_size * scale
             offsets[i], slopes[i] = offset(top, size * own_size * scale), 1 / size
-        return Residuals(
-            centre=own_total,
-            stretch=own_size * scale,
-            scale=own_size * scale,
-            row=lambda i: moved.get(i) or self._unmoved(i),
-            offsets=offsets,
-            slopes=slopes,
-            slack=32 * U,
-            gentle=are_gentle(offsets, slopes, 32 * U),
-        )
+        line = own_total, own_size * scale, own_size * scale
+        return Residuals.rounded(line, partial(self._row, moved), offsets, slopes)
 
 
 class NeighboursClassifier:

@@ -93,6 +93,9 @@ class PFunction:
     def __repr__(self) -> str:
         return f"<PFunction of n = {self.n} rows>"
 
+    def __reduce__(self) -> tuple[type["PFunction"], tuple[Residuals, bool]]:
+        return PFunction, (self._residuals, self.signed)
+
     @cached_property
     def _sides(self) -> Sequence[Absolute | OneSided]:
         return both_sides(self._residuals) if self.signed else [Absolute(self._residuals)]

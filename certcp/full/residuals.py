@@ -8,12 +8,13 @@ so the whole set follows from the order statistics of two lists.
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from certcp.exact.float_arrays import Reals
+from certcp.exact.floats import U
 from certcp.exact.orders import Order, select
 from certcp.exact.ratios import ABOVE_ALL, BELOW_ALL, ZERO, Ratio, quotient
 
@@ -32,7 +33,7 @@ class Residuals(NamedTuple):
     scale: int
     """The candidate is y = (centre + stretch * t) / scale, with stretch and scale positive."""
     row: Callable[[int], tuple[int, int, int]]
-    """Integers (R, G, D) with r_i = R / D, g_i = G / D and D > 0."""
+    """Integers (R, G, D) with r_i = R / D, g_i = G / D and D > 0. It must pickle."""
     offsets: Reals
     """Each r_i as `offset` rounds it."""
     slopes: Reals
@@ -41,6 +42,17 @@ class Residuals(NamedTuple):
     """At least 16 U (1 + |slope|) for every slope, and far from overflow."""
     gentle: bool
     """Promises that no float is NaN, that every |slope| <= 1/2, and that slack <= 1/64."""
+
+    @classmethod
+    def rounded(
+        cls,
+        line: tuple[int, int, int],
+        row: Callable[[int], tuple[int, int, int]],
+        offsets: Reals,
+        slopes: Reals,
+    ) -> Self:
+        """From the first three fields, and slopes from 0 to 1 that are correctly rounded."""
+        return cls(*line, row, offsets, slopes, 32 * U, are_gentle(offsets, slopes, 32 * U))
 
 
 def are_gentle(offsets: Reals, slopes: Reals, slack: float) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from functools import partial
 from operator import mul
 
 import numpy as np
@@ -10,7 +11,7 @@ from certcp.errors import InputError, LimitError, brief
 from certcp.exact.decimals import scaled_integers
 from certcp.exact.floats import U
 from certcp.exact.levels import level
-from certcp.exact.matrices import SingularError, gram, inverse
+from certcp.exact.matrices import Inverse, SingularError, gram
 from certcp.exact.numbers import Number, rational
 from certcp.exact.ratios import quotient
 from certcp.exact.scores import Column
@@ -45,9 +46,7 @@ class Ridge(Regressor):
         *,
         signed: bool = False,
     ) -> None:
-        self.penalty, self.intercept = rational(penalty, "penalty"), bool(intercept)
-        if self.penalty < 0:
-            raise InputError(f"penalty={brief(penalty)} is negative; pass 0 or more")
+        self.penalty, self.intercept = as_penalty(penalty, "penalty"), bool(intercept)
         super().__init__(X, y, signed)
         rows, scale = self._features.rows, self._features.scale
         if self.intercept:
@@ -55,7 +54,7 @@ class Ridge(Regressor):
         width = self._features.width + self.intercept
         self._fit(width)
         self._misses = [
-            self._denominator * target - sum(map(mul, row, self._solution))
+            self._inverse.denominator * target - sum(map(mul, row, self._solution))
             for row, target in zip(rows, self._targets, strict=True)
         ]
         self._offsets = np.array([offset(miss, self._scale) for miss in self._misses])
@@ -76,11 +75,11 @@ class Ridge(Regressor):
         for j in range(self.intercept, width):
             normal[j][j] += penalty.numerator
         try:
-            self._inverse, self._denominator = inverse(normal, penalty.denominator)
+            self._inverse = Inverse(normal, penalty.denominator)
         except SingularError as error:
             raise self._singular(error.column - self.intercept) from None
         self._solution = self._inverse @ products[width][:width]
-        self._scale = self._denominator * self._target_scale
+        self._scale = self._inverse.denominator * self._target_scale
 
     def _singular(self, column: int) -> InputError:
         if not self.n:
@@ -97,7 +96,7 @@ class Ridge(Regressor):
         rows, s, q, c = self._features.rows, self._features.scale, x.scale, self._target_scale
         point = [q, *x.integers] if self.intercept else x.integers
         direction = self._inverse @ point  # w = direction * s^2 / bottom
-        square, bottom = s * s, self._denominator * q
+        square, bottom = s * s, self._inverse.denominator * q
         try:
             w = [square * entry / bottom for entry in direction]
         except OverflowError:
@@ -110,14 +109,28 @@ class Ridge(Regressor):
         gentle = (reach < 0.49 and self._in_range) or are_gentle(self._offsets, slopes, slack)
 
         common = bottom * c
-
-        def row(i: int) -> tuple[int, int, int]:
-            return q * self._misses[i], s * c * sum(map(mul, rows[i], direction)), common
-
-        scale = common * q
+        row, scale = partial(_row, self._misses, q, rows, direction, s * c, common), common * q
         centre = s * q * sum(map(mul, point, self._solution))
         stretch = scale + square * c * sum(map(mul, point, direction))
         return Residuals(centre, stretch, scale, row, self._offsets, slopes, slack, gentle)
+
+
+def as_penalty(value: Number, name: str) -> Fraction:
+    if (penalty := rational(value, name)) < 0:
+        raise InputError(f"{name}={brief(value)} is negative; pass 0 or more")
+    return penalty
+
+
+def _row(
+    misses: list[int],
+    q: int,
+    rows: list[tuple[int, ...]],
+    direction: list[int],
+    factor: int,
+    common: int,
+    i: int,
+) -> tuple[int, int, int]:
+    return q * misses[i], factor * sum(map(mul, rows[i], direction)), common
 
 
 def mean_p_function(y: Column, *, signed: bool = False) -> PFunction:
@@ -129,18 +142,13 @@ def mean_p_function(y: Column, *, signed: bool = False) -> PFunction:
     n, total = len(targets), sum(targets)
     size = max(n, 1)  # With no rows, every candidate has p = 1 whatever the centre.
     offsets = np.array([offset(n * target - total, n * scale) for target in targets])
-    slopes = np.full(n, 1 / size)
-    residuals = Residuals(
-        centre=total,
-        stretch=(n + 1) * scale,
-        scale=size * scale,
-        row=lambda i: (n * targets[i] - total, scale, n * scale),
-        offsets=offsets,
-        slopes=slopes,
-        slack=32 * U,
-        gentle=are_gentle(offsets, slopes, 32 * U),
-    )
-    return PFunction(residuals, signed)
+    row = partial(_mean_row, targets, total, scale)
+    line = total, (n + 1) * scale, size * scale
+    return PFunction(Residuals.rounded(line, row, offsets, np.full(n, 1 / size)), signed)
+
+
+def _mean_row(targets: list[int], total: int, scale: int, i: int) -> tuple[int, int, int]:
+    return len(targets) * targets[i] - total, scale, len(targets) * scale
 
 
 def mean_set(y: Column, alpha: Number, *, signed: bool = False) -> RealSet:

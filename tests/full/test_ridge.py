@@ -169,6 +169,19 @@ def test_a_fitted_model_pickles():
     )
 
 
+@pytest.mark.parametrize("signed", [False, True])
+def test_a_p_function_pickles(signed):
+    X, y = [[1, 2], [3, 1], [0, 4], [2, 2]], [1, 2, 3, 5]
+    for function in (
+        full.mean_p_function(y, signed=signed),
+        full.Ridge(X, y, signed=signed).p_function([9, 1]),
+        full.NeighboursRegressor(X, y, 2, signed=signed).p_function([1, 1]),
+    ):
+        steps, found = function.steps, function.above(0.4)
+        copy = pickle.loads(pickle.dumps(function))
+        assert (copy.steps, copy.above(0.4)) == (steps, found)
+
+
 def test_too_many_features_are_refused():
     with pytest.raises(LimitError, match="fewer features"):
         full.Ridge(np.random.default_rng(0).normal(size=(5, 400)), range(5))

@@ -1,0 +1,63 @@
+import pickle
+import random
+from operator import mul
+
+import pytest
+
+from certcp.exact.matrices import Inverse, SingularError, gram
+
+FIRST_PRIME = 2**62 - 57
+
+
+def drawn(size, bits):
+    generator = random.Random(size)
+    return [[generator.randint(-(2**bits), 2**bits) for _ in range(size)] for _ in range(size)]
+
+
+def times(rows, vector):
+    return [sum(map(mul, row, vector)) for row in rows]
+
+
+MATRICES = {
+    "empty": [],
+    "one": [[-3]],
+    "swap": [[0, 1], [1, 0]],
+    "singular-by-a-prime": [[FIRST_PRIME + 1, 1], [1, 1]],
+    "common-factors": [[12, 18, 6], [10, 45, 5], [14, 21, 49]],
+    "a-long-factor": [[10**200, 10**200], [1, 2]],
+    "long": drawn(3, 2000),
+    "wide": drawn(12, 60),
+}
+
+
+@pytest.mark.parametrize("bits", [3, 399, 3000])
+@pytest.mark.parametrize("name", MATRICES)
+def test_the_matrix_undoes_every_product_from_the_first_to_the_last(name, bits):
+    rows, generator = MATRICES[name], random.Random(bits)
+    inverse = Inverse(rows, 6)
+    assert inverse.denominator > 0
+    for _ in range(len(rows) + 2):
+        vector = [generator.randint(-(2**bits), 2**bits) for _ in rows]
+        assert times(rows, inverse @ vector) == [6 * inverse.denominator * x for x in vector]
+
+
+def test_an_inverse_pickles():
+    inverse = Inverse(MATRICES["common-factors"], 6)
+    copy = pickle.loads(pickle.dumps(inverse))
+    assert (copy @ [1, 2, 3], copy.denominator) == (inverse @ [1, 2, 3], inverse.denominator)
+
+
+@pytest.mark.parametrize(
+    ("rows", "column"),
+    [([[1, 2, 0], [2, 4, 0], [0, 0, 1]], 1), ([[0, 0], [0, 1]], 0), ([[1, 0], [0, 0]], 1)],
+)
+def test_the_first_dependent_column_is_named(rows, column):
+    with pytest.raises(SingularError) as caught:
+        Inverse(rows)
+    assert caught.value.column == column
+
+
+@pytest.mark.parametrize("size", [0, 1, 4096, 4097, 9000])
+def test_every_row_enters_the_gram_matrix_once(size):
+    total, squares = size * (size + 1) // 2, size * (size + 1) * (2 * size + 1) // 6
+    assert gram([(1, -i) for i in range(1, size + 1)], 2) == [[size, -total], [-total, squares]]
