@@ -7,7 +7,7 @@ import numpy as np
 
 from certcp.errors import InputError, brief
 from certcp.exact.decimals import common_scale, scaled_integers
-from certcp.exact.scores import is_column
+from certcp.exact.scores import Column, as_finite, is_column
 
 Rows: TypeAlias = Any
 """A matrix with a row for each case: nested sequences, an array, a pandas or Polars frame, or a
@@ -99,7 +99,7 @@ def _read(X: Rows, names: list[Any] | None, name: str) -> tuple[list[tuple[int, 
     else:  # A frame as one array would round its columns to one type.
         given = {f"{name}[{label!r}]": X[label] for label in names}
         size = len(X)
-    columns = [scaled_integers(column, label) for label, column in given.items()]
+    columns = [_read_column(column, label) for label, column in given.items()]
     if len({len(integers) for integers, _ in columns}) > 1:
         raise InputError(f"the columns of {name} differ in length; give every row every feature")
     scale = common_scale((own for _, own in columns), name)
@@ -108,6 +108,15 @@ def _read(X: Rows, names: list[Any] | None, name: str) -> tuple[list[tuple[int, 
             integers[:] = [x * factor for x in integers]
     rows = list(zip(*(integers for integers, _ in columns), strict=True))
     return rows if columns else [()] * size, scale, len(columns)
+
+
+def _read_column(column: Column, name: str) -> tuple[list[int], int]:
+    """`scaled_integers`. Features repeat their values, so each distinct float is read once."""
+    if hasattr(column, "__array__") and (column := as_finite(column, name)).items is None:
+        values, places = np.unique(column.keys, return_inverse=True)
+        integers, scale = scaled_integers(values, name)
+        return np.array(integers, object)[places].tolist(), scale
+    return scaled_integers(column, name)
 
 
 def _entries(row: Any, name: str) -> list[Any]:

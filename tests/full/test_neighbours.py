@@ -47,6 +47,20 @@ def test_a_far_off_decimal_grid_agrees_with_refits(k):
     check_regression(X, generator.integers(0, 9, 30).tolist(), x, k, False, [Fraction(1, 5)])
 
 
+@pytest.mark.parametrize("far", [10**5, 10**9, 10**13, 2**31 // 10, 2**62 // 10, 2**63 // 10])
+def test_tight_clusters_agree_with_refits(far):
+    """The gaps pass the points where floats blur a cluster, and where machine integers overflow."""
+    generator = np.random.default_rng(0)
+    tenths, sides = generator.integers(0, 4, (25, 3)).tolist(), generator.integers(-1, 2, 25)
+    *X, x = [
+        [Fraction(v, 10) + int(side) * far for v in row]
+        for row, side in zip(tenths, sides, strict=True)
+    ]
+    y = generator.integers(0, 9, 24).tolist()
+    for point, k in ((x, 2), (x, 12), ([v + Fraction(1, 70) for v in X[0]], 1)):
+        check_regression(X, y, point, k, False, [Fraction(1, 5)])
+
+
 @settings(max_examples=120)
 @given(problems(st.sampled_from("abc")))
 def test_classification_agrees_with_refits(problem):
