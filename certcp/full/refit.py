@@ -85,7 +85,7 @@ def fit_and_score(model: Model, X: Any, y: Any) -> Scores:
     """The score of each row, from a model that is fitted afresh on these rows."""
     if hasattr(model, "fit"):
         fresh = getattr(model, "__sklearn_clone__", lambda: copy.deepcopy(model))()
-        fresh.fit(X, y)
+        fresh.fit(copy.deepcopy(X), copy.deepcopy(y))  # A fit may centre or scale them in place.
         given = _doubts(fresh, X, y) if hasattr(fresh, "classes_") else _misses(fresh, X, y)
     else:
         given = model(X, y)

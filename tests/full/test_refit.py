@@ -127,3 +127,11 @@ def test_a_matrix_of_one_row_joins_a_list_of_rows():
     expected = full.Refit(Ridge(), X, Y).p_value(X[0], 1)
     model = full.Refit(Ridge(), X.tolist(), Y)
     assert model.p_value(X[:1], 1) == model.p_value(X[:1].tolist(), 1) == expected
+
+
+def test_a_fit_that_centres_its_input_in_place_gives_the_same_p_value():
+    from sklearn.linear_model import LinearRegression
+
+    X, y = np.array([[11.0], [12.5], [14.0], [17.0], [19.5]]), np.array([1.0, 3.2, 3.9, 7.7, 9.0])
+    expected = full.Ridge(X, y, 0, True).p_value([15], 3)
+    assert full.Refit(LinearRegression(copy_X=False), X, y).p_value([15], 3) == expected
