@@ -19,7 +19,7 @@ from certcp.exact.levels import level
 from certcp.exact.numbers import Number, rational
 from certcp.exact.orders import Order
 from certcp.exact.ratios import Ratio
-from certcp.exact.scores import Column, Scores, as_scores, is_column
+from certcp.exact.scores import Column, Scores, as_finite, as_scores, is_column
 from certcp.exact.sets import Interval
 from certcp.full.features import Rows, as_matrix, column_names
 from certcp.full.labels import read_labels
@@ -53,7 +53,7 @@ def jackknife_plus(predictions: Rows, residuals: Column, alpha: Number) -> Leave
 
     Proof: jackknife-plus.
     """
-    share, column = level(alpha, "alpha"), _finite(residuals, "residuals")
+    share, column = level(alpha, "alpha"), as_finite(residuals, "residuals")
     models = np.arange(len(column))
     intervals = _intervals(predictions, column, models, len(column), share)
     return LeaveOutIntervals(intervals, share, max(1 - 2 * share, Fraction(0)), "exchangeable")
@@ -73,7 +73,7 @@ def cv_plus(
 
     Proof: cv-plus.
     """
-    share, column = level(alpha, "alpha"), _finite(residuals, "residuals")
+    share, column = level(alpha, "alpha"), as_finite(residuals, "residuals")
     models, n = read_labels(folds, "folds"), len(column)
     if len(models) != n:
         raise InputError(f"there are {n} residuals but {len(models)} folds; pass one for each")
@@ -96,7 +96,7 @@ def _intervals(
     n, intervals = len(residuals), []
     k = marginal_rank(n, alpha)
     for name, given in _test_points(predictions).items():
-        row = _finite(given, name)
+        row = as_finite(given, name)
         if len(row) != width:
             raise InputError(f"{name} has {len(row)} values; pass one for each of {width} models")
         centres = row.take(models)
@@ -119,13 +119,6 @@ def _test_points(predictions: Rows) -> Mapping[str, Column]:
             predictions if isinstance(predictions, list) else as_matrix(predictions, "predictions")
         )
     return {f"predictions[{i}]": row for i, row in enumerate(rows)}
-
-
-def _finite(column: Column, name: str) -> Scores:
-    scores = as_scores(column, name)
-    for position in np.flatnonzero(np.isinf(scores.keys)).tolist():
-        rational(scores.element(position), f"{name}[{position}]")
-    return scores
 
 
 def _shifted(centres: Scores, residuals: Scores, side: int) -> Order:

@@ -6,24 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from certcp.errors import InputError, brief
-from certcp.exact.scores import is_column
+from certcp.exact.labels import as_labels
 from certcp.full.containers import widened
 
 
 def read_labels(labels: Iterable[Any], name: str) -> list[Any]:
-    """A user's labels as plain Python values, none of them missing."""
-    if not is_column(labels) or isinstance(labels, Mapping):
-        raise InputError(f"{name}={brief(labels)} is not a column; pass a list of labels")
+    """`as_labels`, where a narrow float means its shortest decimal."""
     if hasattr(labels, "__array__") and (array := np.asanyarray(labels)).dtype.kind == "f":
         labels = widened(array)
-    items = labels.tolist() if hasattr(labels, "tolist") else list(labels)
-    for position, label in enumerate(items):
-        if isinstance(label, np.floating):
-            items[position] = widened(np.asarray(label)).item()
-        if label is None or label.__hash__ is None or str(label == label) != "True":
-            raise InputError(f"{name}[{position}]={brief(label)} is no label; pass text or numbers")
-    return items
+    items = as_labels(labels, name)
+    return [widened(np.asarray(x)).item() if isinstance(x, np.floating) else x for x in items]
 
 
 def accepted(p_values: Mapping[Any, Fraction], alpha: Fraction) -> set[Any]:
