@@ -2,7 +2,7 @@
 
 Exit status: 0 the claim is true, 1 it is false, 2 the file is malformed, unknown or past a limit.
 
-This file stands alone. It needs only the standard library, and only integers decide anything.
+This file stands alone. It needs only the standard library, and no rounding decides anything.
 A certificate holds a claim and no hints: all that the claim says is established here. The parts
 are tails, rules, reading, kinds of claim, and the entry points. The format is specified in
 docs/certificate-format.md, and the proofs named here are in proofs/.
@@ -14,12 +14,16 @@ from __future__ import annotations
 
 import csv
 import hashlib
+import io
 import json
 import math
+import operator
 import re
+import signal
 import sys
-from bisect import bisect_left
+from bisect import bisect, insort
 from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
 from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import accumulate, pairwise
@@ -192,7 +196,7 @@ def mark(level: Fraction, bits: int) -> tuple[int, int]:
 def side(tails: Sequence[Tail], level: Fraction, bits: int) -> int:
     """-1 if the tails surely add up to less than the level, 1 if to more, 0 if this is open."""
     scale, floor = mark(level, bits)
-    low, high = map(sum, zip((0, 0), *(enclose(tail, bits, scale) for tail in tails), strict=True))
+    low, high = map(sum, zip(*(enclose(tail, bits, scale) for tail in tails), strict=True))
     return (low > floor) - (high < floor)
 
 
@@ -207,13 +211,70 @@ def compare(tails: Sequence[Tail], level: Fraction) -> int:
     raise PastLimit(TOO_CLOSE)
 
 
+def deviate(tail: Tail) -> tuple[float, float]:
+    """Integer bounds at 128 bits on the z at which a normal law's upper tail equals this tail.
+
+    Let u = j + 1, v = n - j, s^2 = uv / (u + v) and x = ((u + v) p - u) / s. If s >= 4 and
+    |x| <= s / 2, then z is within (|x|^3 + 2.1) / s^2 of x - (v - u) (x^2 - 1) / (3 s (u + v)).
+    With 3 for 2.1, the roundings are covered too. Otherwise the bounds are infinite.
+
+    Proof: checker-deviate.
+    """
+    j, n, p = tail
+    a, b = p.as_integer_ratio()
+    u, v, total, one = j + 1, n - j, n + 1, 1 << 128
+    gap, product = total * a - u * b, u * v
+    if product < 16 * total or 2 * abs(gap) * total > b * product:
+        return -math.inf, math.inf
+    inverse = math.isqrt((total << 256) // product)
+    x = gap * inverse // b
+    square = x * x >> 128
+    centre = x - ((v - u) * inverse * (square - one) >> 128) // (3 * total)
+    radius = ((abs(x) * square >> 128) + 3 * one) * total // product
+    return centre - radius, centre + radius
+
+
+class Precedents:
+    """Compares sums of one tail, or sums of two, with a level, and learns from what `settle` finds.
+
+    A larger deviate means a smaller tail. So a sum is under the level if its deviates are at least
+    those of a sum that was under it, and over the level if they are at most those of one that was
+    over. The lists are sorted, so a bisection compares the first deviates and leaves the last.
+
+    Proof: checker-deviate.
+    """
+
+    def __init__(self, settle: Callable[[Sequence[Tail]], int]) -> None:
+        self.settle = settle
+        self.under: list[tuple[float, ...]] = []  # Upper bounds on deviates.
+        self.over: list[tuple[float, ...]] = []  # Lower bounds on deviates.
+
+    def recall(self, lows: tuple[float, ...], highs: tuple[float, ...]) -> int:
+        place = bisect(self.under, lows)
+        if place and self.under[place - 1][-1] <= lows[-1]:
+            return -1
+        place = bisect(self.over, highs)
+        return place < len(self.over) and self.over[place][-1] >= highs[-1]
+
+    def side(self, tails: Sequence[Tail]) -> int:
+        lows, highs = zip(*map(deviate, tails), strict=True)
+        if sign := self.recall(lows, highs):
+            return sign
+        if sign := self.settle(tails):
+            known, bounds = (self.under, highs) if sign < 0 else (self.over, lows)
+            if not self.recall(bounds, bounds):
+                insort(known, bounds)
+        return sign
+
+
 # Rules.
 
 
 class Rule:
     """Whether rank k of n suffices: k / (n + 1) >= 1 - alpha, or F(n - k; n, alpha) <= delta.
 
-    A table asks about neighbouring points, so bounds on the last tail and mass are carried along.
+    A table asks many times. Bounds on the last tail and mass are carried to a point close by, and
+    precedents answer for most of those further off.
 
     Proofs: split-coverage, pac-bound, checker-walk.
     """
@@ -222,9 +283,14 @@ class Rule:
         self.alpha, self.delta, self.words = alpha, delta, words
         self.a, self.b = alpha.as_integer_ratio()
         self.symmetric = alpha == delta == HALF
-        self.scale, self.floor = mark(delta or HALF, PRECISIONS[0])
+        self.level = delta or HALF  # Without a delta, no tail is compared with it.
+        self.scale, self.floor = mark(self.level, PRECISIONS[0])
         self.j = self.n = self.reach = 0
-        self.bounds = (0, 0, 0, 0)
+        self.bounds, self.precedents = (0, 0, 0, 0), Precedents(self.settle)
+
+    def limit(self, n: int) -> None:
+        if self.delta is not None:
+            limit_trials(n)
 
     def suffices(self, n: int, k: int) -> bool:
         if self.delta is None:
@@ -233,17 +299,25 @@ class Rule:
             return k > n
         if self.symmetric:  # The tail is 1/2 at 2k = n + 1.
             return 2 * k > n
-        j = n - k
-        near = j >= self.j and n >= self.n and j - self.j + n - self.n < self.reach
-        if sign := near and self.walk(j, n):
-            return sign < 0
+        sign = self.is_within(16, n - k, n) and self.walk(n - k, n)
+        return (sign or self.precedents.side([(n - k, n, self.alpha)])) <= 0
+
+    def is_within(self, steps: int, j: int, n: int) -> bool:
+        """Whether a walk gets to (j, n) in fewer steps than this. It only goes forward."""
+        return 0 < self.n <= n and self.j <= j and j - self.j + n - self.n < steps
+
+    def settle(self, tails: Sequence[Tail]) -> int:
+        """Answer as `compare` does, and leave bounds from which to walk on."""
+        ((j, n, _),) = tails
+        if sign := self.is_within(self.reach, j, n) and self.walk(j, n):
+            return sign
         for bits in PRECISIONS[:2]:
             self.j, self.n, self.reach = j, n, self.restart_cost(n)
             masses = mass(j, n, self.a, self.b, 64, self.scale)
-            self.bounds = (*masses, *enclose((j, n, self.alpha), bits, self.scale))
+            self.bounds = (*masses, *enclose(tails[0], bits, self.scale))
             if sign := self.walk(j, n):
-                return sign < 0
-        return compare([(j, n, self.alpha)], self.delta) <= 0
+                return sign
+        return compare(tails, self.level)
 
     def walk(self, j: int, n: int) -> int:
         """Carry the bounds to (j, n), rounding outward, and answer as `side` does."""
@@ -312,17 +386,20 @@ class Plan:
 
     def __init__(self, alpha: Fraction, delta: Fraction, edges: list[Fraction]) -> None:
         self.alpha, self.delta = alpha, delta
-        self.edges = [edge for edge in edges if 0 < edge < 1]
+        edges = [edge for edge in edges if 0 < edge < 1]
+        self.over = [edge for edge in edges if edge > alpha]
+        self.under = [1 - edge for edge in edges if edge < alpha]
+        self.precedents = Precedents(lambda tails: side(tails, delta, PRECISIONS[0]))
         self.smallest = self.horizon = math.ceil(1 / alpha) - 1
         nats = Fraction(7, 10) * math.ceil(2 / delta).bit_length()  # More than ln(2 / delta).
-        for edge in self.edges:  # From the horizon on, Bernstein puts each side under delta / 2.
+        for edge in edges:  # From the horizon on, Bernstein puts each side under delta / 2.
             width = abs(edge - alpha)
             wide = width * MAX_SHARPNESS >= min(alpha, 1 - alpha)
             require(wide, "a width under min(alpha, 1 - alpha) / 10^4 is past the limit", PastLimit)
             margin = width * 15 / 16
             bernstein = 2 * nats * (edge * (1 - edge) + margin / 3) / margin**2
             self.horizon = max(self.horizon, math.ceil(16 / width), math.ceil(bernstein))
-        small = not self.edges or self.horizon <= 2 * MAX_TRIALS
+        small = not edges or self.horizon <= 2 * MAX_TRIALS
         require(small, "the plan involves sizes past the limit of 2 * 10^15", PastLimit)
 
     def tails(self, n: int, m: int) -> list[Tail]:
@@ -330,9 +407,8 @@ class Plan:
         an upper bound if n <= m, and a lower bound if n >= m."""
         a, b = self.alpha.as_integer_ratio()
         u_n, u_m = (n + 1) * a // b, (m + 1) * a // b
-        over = [(u_m - 1, u_m + n - u_n, edge) for edge in self.edges if edge > self.alpha]
-        under = [(m - u_m, u_n + m - u_m, 1 - edge) for edge in self.edges if edge < self.alpha]
-        return over + under
+        over = [(u_m - 1, u_m + n - u_n, p) for p in self.over]
+        return over + [(m - u_m, u_n + m - u_m, p) for p in self.under]
 
     def expect(self, met: bool, first: int, last: int) -> None:
         """The plan is met, or is not, at every size from first to last."""
@@ -344,10 +420,11 @@ class Plan:
         while n <= last:
             m = min(n + stride - 1, last)
             corner, wanted = (self.tails(n, m), -1) if met else (self.tails(m, n), 1)
+            sign = self.precedents.side(corner)
             if n == m:
-                found = compare(corner, self.delta) <= 0
+                found = (sign or compare(corner, self.delta)) <= 0
                 require(found == met, f"the plan is {'met' if found else 'not met'} at n = {n}")
-            elif side(corner, self.delta, PRECISIONS[0]) != wanted:
+            elif sign != wanted:
                 stride = (m + 1 - n) * 2 // 3
                 continue
             n, stride = m + 1, stride + stride // 16 + 1
@@ -358,11 +435,50 @@ class Plan:
 WHOLE = re.compile(r"0|[1-9][0-9]*")
 RATIONAL = re.compile(r"(?:0|[1-9][0-9]*)(?:/[1-9][0-9]*|(?:\.[0-9]+)?(?:e([+-]?[0-9]+))?)")
 SIGNED = re.compile(r"[+-]?(?:inf|[0-9]+/[1-9][0-9]*|[0-9]+(?:\.[0-9]*)?(?:[eE]([+-]?[0-9]+))?)")
+Number = (
+    Decimal | Fraction
+)  # They compare exactly. Arithmetic on a Decimal rounds, so none is done.
+INF, MINUS_INF = Decimal("inf"), Decimal("-inf")
 
 
 def quote(value: object) -> str:
-    text = ascii(value[:60]) if isinstance(value, str) else f"a JSON {type(value).__name__}"
-    return text if len(text) <= 60 else f"{text[:56]}...'"
+    if isinstance(value, list | dict):
+        return "a list" if isinstance(value, list) else "an object"
+    text = ascii(value) if isinstance(value, str) else json.dumps(value)
+    return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def spelling(text: object, name: str, pattern: re.Pattern[str]) -> re.Match[str]:
+    if isinstance(text, str) and len(text) > MAX_DIGITS:
+        raise PastLimit(f"{name} is past the limit of {MAX_DIGITS:,} characters")
+    if not isinstance(text, str) or not (match := pattern.fullmatch(text)):
+        like = '"100"' if pattern is WHOLE else '"0.1", "1/3" or "1e-9"'
+        raise Rejected(f"{name} must be a string like {like}, not {quote(text)}")
+    return match
+
+
+def whole(text: object, name: str) -> int:
+    return int(spelling(text, name, WHOLE)[0])
+
+
+def number(text: object, name: str, pattern: re.Pattern[str] = SIGNED) -> Number:
+    match = spelling(text, name, pattern)
+    if match[1] and abs(int(match[1])) > MAX_EXPONENT:
+        raise PastLimit(f"{name} has an exponent past the limit of {MAX_EXPONENT:,}")
+    top, _, bottom = match[0].partition("/")
+    return Fraction(int(top), int(bottom)) if bottom else Decimal(top)
+
+
+def digest(scores: Iterable[Number]) -> str:
+    """SHA-256 of the scores, whatever their order and spelling."""
+
+    def line(score: Number) -> str:
+        try:
+            return "{:x}/{:x}\n".format(*score.as_integer_ratio())
+        except OverflowError:
+            return "inf\n" if score == INF else "-inf\n"
+
+    return hashlib.sha256("".join(sorted(map(line, scores))).encode()).hexdigest()
 
 
 class Fields:
@@ -377,40 +493,27 @@ class Fields:
         require(name in self.left, f"{self.name} lacks the field {name!r}", Rejected)
         return self.left.pop(name)
 
-    def fixed(self, name: str, value: str) -> None:
-        found = self.take(name)
-        require(found == value, f"{name} must be {value!r} here, not {quote(found)}", Rejected)
-
     def items(self, name: str) -> list[Any]:
         found = self.take(name)
         require(isinstance(found, list), f"{name} must be a list, not {quote(found)}", Rejected)
         return list(found)
 
-    @staticmethod
-    def spelling(text: object, name: str, pattern: re.Pattern[str]) -> re.Match[str]:
-        if isinstance(text, str) and len(text) > MAX_DIGITS:
-            raise PastLimit(f"{name} is past the limit of {MAX_DIGITS:,} characters")
-        if not isinstance(text, str) or not (match := pattern.fullmatch(text)):
-            like = '"100"' if pattern is WHOLE else '"0.1", "1/3" or "1e-9"'
-            raise Rejected(f"{name} must be a string like {like}, not {quote(text)}")
-        return match
+    def choice(self, name: str, *options: str) -> str:
+        found, allowed = self.take(name), " or ".join(map(repr, options))
+        require(found in options, f"{name} must be {allowed} here, not {quote(found)}", Rejected)
+        return str(found)
 
     def whole(self, name: str) -> int:
-        return int(self.spelling(self.take(name), name, WHOLE)[0])
+        return whole(self.take(name), name)
 
     def wholes(self, name: str) -> list[int]:
-        return [int(self.spelling(text, name, WHOLE)[0]) for text in self.items(name)]
+        return [whole(text, name) for text in self.items(name)]
 
-    @classmethod
-    def number(cls, text: object, name: str, pattern: re.Pattern[str] = SIGNED) -> Fraction | float:
-        """A rational, or the float inf or -inf, with which rationals compare exactly."""
-        match = cls.spelling(text, name, pattern)
-        if abs(int(match[1] or 0)) > MAX_EXPONENT:
-            raise PastLimit(f"{name} has an exponent past the limit of {MAX_EXPONENT:,}")
-        return float(match[0]) if match[0].endswith("inf") else Fraction(match[0])
+    def number(self, name: str) -> Number:
+        return number(self.take(name), name)
 
     def probability(self, name: str) -> Fraction:
-        value = Fraction(self.number(text := self.take(name), name, RATIONAL))
+        value = Fraction(number(text := self.take(name), name, RATIONAL))
         require(value <= 1, f"{name} must lie from 0 to 1, not at {quote(text)}", Rejected)
         return value
 
@@ -426,33 +529,35 @@ class Fields:
     def words(self, *names: str) -> str:
         return ", ".join(f"{name} = {self.given[name]}" for name in names if name in self.given)
 
-    def attached(self, *names: str) -> list[list[str]]:
-        """These columns of the CSV file that came with the certificate, row by row."""
+    def attached(self, *names: str, without: str | None = None) -> list[list[str]]:
+        """The cells of these columns in the CSV file that came with the certificate."""
         data, self.data = self.data, None
         if data is None:
             raise Rejected("this claim is about a data file; name it after the certificate")
         try:
-            header, *rows = filter(None, csv.reader(data.decode("utf-8-sig").splitlines()))
-            places = [header.index(name) for name in names]
-            return [[row[place] for place in places] for row in rows]
-        except (ValueError, IndexError, csv.Error):
-            raise Rejected(f"the data must be CSV with the columns {', '.join(names)}") from None
-
-    def digest(self, name: str, lines: Iterable[str]) -> None:
-        """This field holds the SHA-256 digest of these lines."""
-        found = hashlib.sha256("".join(f"{line}\n" for line in lines).encode()).hexdigest()
-        require(self.take(name) == found, f"this is not the data that {name} stands for", Rejected)
+            lines = io.StringIO(data.decode("utf-8-sig"), newline="")
+            rows = filter(None, csv.reader(lines, strict=True))
+            header, cells = next(rows, []), list[str]()
+            for name in names:
+                require(header.count(name) == 1, f"the data must have one column {name}", Rejected)
+            require(without not in header, f"the data has a {without}, unlike the claim", Rejected)
+            pick = [header.index(name) for name in names]
+            for row in rows:
+                require(len(row) == len(header), "the data's rows differ in length", Rejected)
+                cells += map(row.__getitem__, pick)
+        except (UnicodeError, csv.Error) as error:
+            raise Rejected(f"the data is not CSV in UTF-8: {error}") from None
+        return [cells[place :: len(names)] for place in range(len(names))]
 
     def finish(self) -> None:
-        for name in self.left:
-            raise Rejected(f"{self.name} has the unknown field {quote(name)}")
+        if self.left:
+            raise Rejected(f"{self.name} has the unknown field {quote(min(self.left))}")
         require(self.data is None, "this kind of claim takes no data file", Rejected)
 
     def terms(self, iid: bool, rule: str = ACCEPT_RULE) -> str:
         """Finish a conformal claim, whose accept rule and assumption must suit its levels."""
-        assumption = "i.i.d." if iid else "exchangeable"
-        self.fixed("accept_rule", rule)
-        self.fixed("assumption", assumption)
+        self.choice("accept_rule", rule)
+        assumption = self.choice("assumption", "i.i.d." if iid else "exchangeable")
         self.finish()
         return f"Accept rule: {rule}. Assumes {assumption} calibration and new scores."
 
@@ -468,7 +573,7 @@ def promise(rule: Rule) -> str:
 def rank(claim: Fields) -> list[str]:
     n, rule, k = claim.whole("n"), claim.rule(), claim.whole("rank")
     terms = claim.terms(iid=rule.delta is not None)
-    limit_trials(n if rule.delta else 0)
+    rule.limit(n)
     rule.least_rank(n, n, n - k)
     if k > n:
         return [f"No finite rank exists: none of n = {n} scores {promise(rule)}.", terms]
@@ -479,7 +584,7 @@ def min_size(claim: Fields) -> list[str]:
     rule, order, n = claim.rule(), claim.whole("order"), claim.whole("n")
     terms = claim.terms(iid=rule.delta is not None)
     require(order >= 1, "order must be 1 or more", Rejected)
-    limit_trials(n if rule.delta else 0)
+    rule.limit(n)
     rule.least_size(order, n)
     score = f"the score of order {order}, counted from the largest,"
     return [f"Among n = {n} scores {score} {promise(rule)}, and among fewer it does not.", terms]
@@ -514,15 +619,19 @@ def binomial_tail(claim: Fields) -> list[str]:
     terms = claim.terms(iid=True)
     limit_trials(n)
 
-    def excess(level: Fraction) -> Fraction | int:
-        if not (1 <= k <= n and 0 < p < 1):  # The tail is 0 or 1.
-            return (k <= n * p) - level
-        return compare([(n - k, n, 1 - p)], level) if 0 < level < 1 else HALF - level
+    def sign(level: Fraction) -> int:
+        """Of the tail less this level."""
+        if not (1 <= k <= n and 0 < p < 1):
+            value = 1 if k <= n * p else 0
+            return (value > level) - (value < level)
+        if level in (0, 1):  # The tail lies strictly between them.
+            return 1 if level == 0 else -1
+        return compare([(n - k, n, 1 - p)], level)
 
     given = claim.given
     tail = f"P(Bin({n}, {given['p']}) >= {k})"
-    require(excess(lower) >= 0, f"{tail} is less than {given['lower']}")
-    require(excess(upper) <= 0, f"{tail} is more than {given['upper']}")
+    require(sign(lower) >= 0, f"{tail} is less than {given['lower']}")
+    require(sign(upper) <= 0, f"{tail} is more than {given['upper']}")
     use = f" It bounds the chance that rank {k} of {n} scores covers less than {given['p']}."
     return [f"{tail} lies from {given['lower']} to {given['upper']}.{use * (1 <= k <= n)}", terms]
 
@@ -539,11 +648,12 @@ def listed(column: Fields, key: str, answer: str) -> list[tuple[int, int]]:
     return list(zip(keys, answers, strict=True))
 
 
-Column = tuple[Sequence[tuple[int, ...]], int, int, str]  # Entries, least and greatest n, words.
+Run = tuple[int, int, int]  # From the first key to the last, key - answer is the third number.
+Column = tuple[list[Run], int, int, str]  # Runs, the least and the greatest n, and words.
 
 
 def rank_column(column: Fields) -> Column:
-    """Either layout comes down to runs of sizes, over which n - rank stays the same."""
+    """Either layout comes down to runs of sizes. Listed sizes with one n - rank make one run."""
     if "breakpoints" in column.left:
         first, last, k = column.whole("from"), column.whole("to"), column.whole("rank")
         ends = rising([first, *column.wholes("breakpoints"), last + 1], "from, breakpoints, to + 1")
@@ -568,172 +678,206 @@ def size_column(column: Fields) -> Column:
         f"At each listed order from {rows[0][0]} to {rows[-1][0]}, the table gives the least n at "
         "which the score of that order, counted from the largest,"
     )
-    return rows, min(n for _, n in rows), max(n for _, n in rows), words
+    sizes = [n for _, n in rows]
+    return [(order, order, order - n) for order, n in rows], min(sizes), max(sizes), words
 
 
-HEADINGS: dict[object, tuple[str, str]] = {rank_column: ("n", "rank"), size_column: ("order", "n")}
+def published(
+    claim: Fields, work: list[tuple[Rule, list[Run]]], key: str, answer: str
+) -> tuple[int, str]:
+    """How many rows the data file has, and the first that differs from the claim's table."""
+    if any(rule.delta for rule, _ in work):
+        cells = claim.attached(key, answer, "alpha", "delta")
+    else:
+        cells = claim.attached(key, answer, "alpha", without="delta")
+    columns: dict[tuple[Number, ...], list[list[Run]]] = {}
+    for rule, runs in work:
+        columns.setdefault(tuple(filter(None, (rule.alpha, rule.delta))), []).append(runs)
+
+    @cache
+    def columns_at(*levels: str) -> list[list[Run]]:
+        return columns.get(tuple(number(text, "a level", RATIONAL) for text in levels), [])
+
+    fault = ""
+    for key_text, answer_text, *levels in zip(*cells, strict=True):
+        at, given = whole(key_text, key), whole(answer_text, answer)
+        where = f"the row at {key} = {at}, alpha = {levels[0]}"
+        for runs in columns_at(*levels):
+            first, last, offset = runs[bisect(runs, (at + 1,)) - 1]
+            if first <= at <= last:
+                break
+        else:
+            raise Rejected(f"the claim does not cover {where}")
+        if given != at - offset:
+            fault = fault or f"{where} has {given}, where the table has {at - offset}"
+    return len(cells[0]), fault
 
 
-def match_rows(rows: list[list[str]], work: list[Any], names: tuple[str, str]) -> None:
-    """Each row of a published table must be one that the claim holds."""
-    columns = {(rule.alpha, rule.delta): entries for rule, entries in work}
-    level = cache(lambda text: Fields.number(text, "a level", RATIONAL))
-    for key, answer, alpha, *delta in rows:
-        at, given = (int(Fields.spelling(text, "a cell", WHOLE)[0]) for text in (key, answer))
-        entries = columns.get((level(alpha), level(delta[0]) if delta else None), [])
-        place, where = bisect_left(entries, (at + 1,)) - 1, f"{names[0]} = {at}, alpha = {alpha}"
-        first, *rest = entries[place] if place >= 0 else (-1, -1)
-        last, right = (rest[0], at - rest[1]) if rest[1:] else (first, rest[0])
-        require(at <= last, f"the claim does not cover the row at {where}", Rejected)
-        require(given == right, f"the row at {where} has {given}, where the table has {right}")
-
-
-def table(
-    claim: Fields, reader: Callable[[Fields], Column], prove: Callable[..., None]
-) -> list[str]:
-    work, words, effort = [], [], 0
+def table(claim: Fields, key: str, answer: str) -> list[str]:
+    work, words, effort, fault = [], [], 0, ""
     for place, value in enumerate(claim.items("columns"), 1):
         column = Fields(value, f"column {place}")
-        rule, (entries, first, last, subject) = column.rule(), reader(column)
+        rule = column.rule()
+        runs, first, last, subject = rank_column(column) if key == "n" else size_column(column)
         column.finish()
-        limit_effort(effort := effort + rule.effort(len(entries), first, last))
-        work.append((rule, entries))
+        effort += rule.effort(len(runs), first, last)
+        limit_effort(effort)
+        work.append((rule, runs))
         words.append(f"{subject} {promise(rule)}.")
     require(bool(work), "a table needs a column", Rejected)
-    iid, names = any(rule.delta for rule, _ in work), HEADINGS[reader]
-    rows = None if claim.data is None else claim.attached(*names, "alpha", *["delta"] * iid)
-    terms = claim.terms(iid)
-    for rule, entries in work:
-        for entry in entries:
-            prove(rule, *entry)
-    if rows is not None:
-        match_rows(rows, work, names)
-        words.append(f"Each of the {len(rows)} rows of the data file agrees with the table.")
+    if claim.data is not None:
+        count, fault = published(claim, work, key, answer)
+        words.append(f"Each of the {count} rows of the data file agrees with the table.")
+    terms = claim.terms(iid=any(rule.delta for rule, _ in work))
+    for rule, runs in work:
+        for first, last, offset in runs:
+            if key == "n":
+                rule.least_rank(first, last, offset)
+            else:
+                rule.least_size(first, first - offset)
+    require(not fault, fault)
     return [*words, terms]
 
 
-ENDS = {  # For each accept rule, its thresholds' fields, and the sign that makes each an upper end.
-    **{f"score <{x} threshold": {"threshold": 1} for x in ("=", "")},
-    **{f"score >{x} threshold": {"threshold": -1} for x in ("=", "")},
-    **{f"lower <{x} score <{x} upper": {"lower": -1, "upper": 1} for x in ("=", "")},
+ENDS = {  # For each accept rule, its thresholds' fields, and how a score must compare with each.
+    "score <= threshold": {"threshold": operator.le},
+    "score < threshold": {"threshold": operator.lt},
+    "score >= threshold": {"threshold": operator.ge},
+    "score > threshold": {"threshold": operator.gt},
+    "lower <= score <= upper": {"lower": operator.ge, "upper": operator.le},
+    "lower < score < upper": {"lower": operator.gt, "upper": operator.lt},
 }
 
 
-def judge(part: Fields, texts: list[str], rule: Rule, accept: str) -> str:
-    """One set of scores. An end that accepts c of them rejects n + 1 - c ranks; the required rank
-    allows n + 1 - k in all.
+class Sample:
+    """One set of scores in an audit, and what is claimed about it."""
 
-    Proofs: split-coverage, two-sided, pac-bound.
-    """
-    scores = [part.number(text, "a score") for text in texts]
-    spelt = (x if isinstance(x, float) else f"{x.numerator:x}/{x.denominator:x}" for x in scores)
-    part.digest("scores_sha256", sorted(map(str, spelt)))
-    n, k, accepted = part.whole("n"), part.whole("required_rank"), part.whole("accepted")
-    ceiling = part.probability("ceiling") if "ceiling" in part.left else math.inf
-    ends = [(sign, part.number(part.take(name), name)) for name, sign in ENDS[accept].items()]
-    verdict = part.take("verdict")
-    require(verdict in ("valid", "conservative", "invalid"), "the verdict is unknown", Rejected)
-    require(n == len(scores), f"there are {len(scores)} scores, not {n}")
-    require(all(x <= ceiling for x in scores), "a score exceeds the ceiling")
-    rule.least_rank(n, n, n - k)
-    spare, inside, steps, closed = n + 1 - k, n, [], "=" in accept
-    for sign, threshold in ends:
-        heights, limit = (scores, threshold) if sign > 0 else ([-x for x in scores], -threshold)
-        top = ceiling if sign > 0 else math.inf
-        within = [x for x in heights if x < limit or (closed and x == limit)]
-        endless = limit > top or (limit == top and (closed or (top, len(within)) == (math.inf, n)))
-        spare, inside = spare - (n + 1 - len(within) - endless), inside - (n - len(within))
-        steps.append(within.count(limit if endless else max(within, default=0)) + endless)
-    found = "invalid" if spare < 0 else "conservative" if min(steps) <= spare else "valid"
-    require(accepted == max(inside, 0), f"{max(inside, 0)} scores are accepted, not {accepted}")
-    require(verdict == found, f"the verdict is {found}, not {verdict}")
-    deployed = part.words(*ENDS[accept], "ceiling")
-    return f"{deployed} accepts {accepted} of n = {n} scores, against the rank {k}: it is {found}."
+    def __init__(self, part: Fields, texts: list[str], accept_rule: str) -> None:
+        self.scores = [number(text, "a score") for text in texts]
+        bound = part.take("scores_sha256") == digest(self.scores)
+        require(bound, "this is not the data that scores_sha256 stands for", Rejected)
+        self.n, self.k, self.accepted = map(part.whole, ("n", "required_rank", "accepted"))
+        self.ceiling = part.probability("ceiling") if "ceiling" in part.left else INF
+        self.ends = [(part.number(name), test) for name, test in ENDS[accept_rule].items()]
+        self.verdict = part.choice("verdict", "valid", "conservative", "invalid")
+        self.deployed = part.words(*ENDS[accept_rule], "ceiling")
+
+    def judge(self, rule: Rule) -> str:
+        """An end that accepts c scores rejects n + 1 - c ranks, or none if it is endless: if it
+        accepts every score that can occur. The required rank allows n + 1 - k in all.
+
+        Proofs: split-coverage, two-sided, pac-bound.
+        """
+        scores, n, k, proviso = self.scores, self.n, self.k, ""
+        require(n == len(scores), f"there are {len(scores)} scores, not {n}")
+        require(max(scores, default=MINUS_INF) <= self.ceiling, "a score exceeds the ceiling")
+        rule.least_rank(n, n, n - k)
+        spare, inside, steps = n + 1 - k, n, []
+        for threshold, accepts in self.ends:
+            is_upper = accepts in (operator.le, operator.lt)
+            outermost, infinity = (max, INF) if is_upper else (min, MINUS_INF)
+            extreme = self.ceiling if is_upper else MINUS_INF
+            within = [score for score in scores if accepts(score, threshold)]
+            unreached = threshold == extreme == infinity and len(within) == n
+            endless = accepts(extreme, threshold) or unreached
+            if endless and not accepts(infinity, threshold):
+                proviso = ", provided that no score can ever fall outside"
+            spare -= 0 if endless else n + 1 - len(within)
+            inside -= n - len(within)
+            edge = threshold if endless else outermost(within, default=threshold)
+            steps.append(within.count(edge) + endless)  # What a tighter end would reject as well.
+        inside = max(inside, 0)
+        found = "invalid" if spare < 0 else "conservative" if min(steps) <= spare else "valid"
+        require(self.accepted == inside, f"{inside} scores are accepted, not {self.accepted}")
+        require(self.verdict == found, f"the verdict is {found}, not {self.verdict}")
+        words = f"{self.deployed} accepts {inside} of n = {n} scores, against the rank {k}"
+        return f"{words}: it is {found}{proviso}."
 
 
 def audit(claim: Fields, grouped: bool) -> list[str]:
-    rule, accept = claim.rule(), claim.given.get("accept_rule")
-    require(isinstance(accept, str) and accept in ENDS, "the accept rule is unknown", Rejected)
-    meaning = f"Unless invalid, a threshold {promise(rule)}, if its rank was fixed in advance"
+    rule, accept_rule = claim.rule(), claim.given.get("accept_rule")
+    if not isinstance(accept_rule, str) or accept_rule not in ENDS:
+        raise Rejected(f"the accept rule {quote(accept_rule)} is unknown")
     if grouped:
         groups = [Fields(value, "a group") for value in claim.items("groups")]
-        texts: dict[str, list[str]] = {str(place + 1): [] for place in range(len(groups))}
         require(bool(groups), "an audit of groups needs a group", Rejected)
-        for place, text in claim.attached("group", "score"):
+        texts: dict[str, list[str]] = {str(place + 1): [] for place in range(len(groups))}
+        for place, text in zip(*claim.attached("group", "score"), strict=True):
             require(place in texts, "the data has a group that the claim has not", Rejected)
             texts[place].append(text)
-        words, share = [], rule.delta and rule.delta / len(groups)
+        samples = []
         for group, own in zip(groups, texts.values(), strict=True):
             require(isinstance(name := group.take("name"), str), "a name must be text", Rejected)
-            line = judge(group, own, Rule(rule.alpha, share, rule.words), str(accept))
-            words.append(f"Group {quote(name)}: {line}")
+            samples.append((f"Group {quote(name)}: ", Sample(group, own, accept_rule)))
             group.finish()
-        meaning += "; groups share delta equally" * bool(share)
     else:
-        words = [judge(claim, [text for (text,) in claim.attached("score")], rule, str(accept))]
-    return [*words, f"{meaning}.", claim.terms(rule.delta is not None, str(accept))]
+        samples = [("", Sample(claim, claim.attached("score")[0], accept_rule))]
+    terms = claim.terms(rule.delta is not None, accept_rule)
+    meaning = f"Unless invalid, a threshold {promise(rule)}, if its rank was fixed in advance"
+    if grouped and rule.delta:
+        meaning += "; groups share delta equally"
+        rule = Rule(rule.alpha, rule.delta / len(samples), f"{rule.words} over {len(samples)}")
+    return [*(title + sample.judge(rule) for title, sample in samples), f"{meaning}.", terms]
 
 
 def replay(
-    claim: Fields, rounds: list[tuple[bool, float]], projected: bool
+    claim: Fields, misses: list[bool], thresholds: list[Number], projected: bool
 ) -> tuple[dict[str, Fraction], str]:
     """The terms of the level that follows these misses, and the first round that breaks its rule.
 
-    A round is its miss, and its threshold if that is infinite.
-
     Proofs: aci-bound, projected-identity.
     """
-    alpha, step = claim.level("alpha"), claim.probability("step")
-    first = claim.number(claim.take("first_level"), "first_level")
+    alpha, step, first = (
+        claim.level("alpha"),
+        claim.probability("step"),
+        claim.number("first_level"),
+    )
     require(step > 0 and -step <= first <= 1 + step, "no run has this step and level", Rejected)
     first = Fraction(first)
     unit = alpha.denominator * step.denominator * first.denominator
     level, gain, loss = (int(x * unit) for x in (first, step * alpha, step))
     lower, upper, fault = 0, 0, ""
-    for t, (miss, end) in enumerate(rounds, 1):
+    for t, (miss, threshold) in enumerate(zip(misses, thresholds, strict=True), 1):
         level, before = level + gain - loss * miss, level
         if projected:
             lower, upper = lower + max(-level, 0), upper + max(level - unit, 0)
             level = min(max(level, 0), unit)
-        elif not 0 <= before < unit and end != (due := math.inf if before < 0 else -math.inf):
-            fault = fault or f"round {t} needs the threshold {due}"
+        elif not 0 <= before < unit and threshold != (due := INF if before < 0 else MINUS_INF):
+            fault = fault or f"round {t} needs the threshold {float(due)}"
     terms = {"next_level": level, "lower": lower, "upper": upper}
-    bound = {} if projected else {"bound": (max(first, 1 - first) + step) / (step * len(rounds))}
+    bound = {} if projected else {"bound": (max(first, 1 - first) + step) / (step * len(misses))}
     return {name: Fraction(value, unit) for name, value in terms.items()} | bound, fault
 
 
 def online_run(claim: Fields) -> list[str]:
-    scores, limits = (claim.items(name) for name in ("scores", "thresholds"))
-    require(0 < len(scores) == len(limits), "each round needs a score and a threshold", Rejected)
-    number, rounds = lru_cache(4096)(lambda text: claim.number(text, "a score")), []
-    for texts in zip(scores, limits, strict=True):
-        usable = all(isinstance(text, str) for text in texts) and texts[0] != "-inf"
-        require(usable, "scores and thresholds must be strings, and no score -inf", Rejected)
-        score, limit = map(number, texts)
-        rounds.append((score > limit, limit if isinstance(limit, float) else 0.0))
-    misses, ends = zip(*rounds, strict=True)
+    scores = [number(text, "a score") for text in claim.items("scores")]
+    thresholds = [number(text, "a threshold") for text in claim.items("thresholds")]
+    rounds = len(scores)
+    require(0 < rounds == len(thresholds), "each round needs a score and a threshold", Rejected)
+    require(MINUS_INF not in scores, "a run may have no score -inf", Rejected)
+    misses = list(map(operator.gt, scores, thresholds))
     counts = {
         "misses": sum(misses),
-        "infinite": ends.count(math.inf),
-        "empty": ends.count(-math.inf),
+        "infinite": thresholds.count(INF),
+        "empty": thresholds.count(MINUS_INF),
     }
-    stated: dict[str, Any] = {name: claim.whole(name) for name in counts}
-    update = claim.take("update")
-    require(update in ("unprojected", "projected", "none"), "the update is unknown", Rejected)
-    terms, fault = ({}, "") if update == "none" else replay(claim, rounds, update == "projected")
-    stated |= {name: claim.number(claim.take(name), name) for name in terms}
-    claim.fixed("accept_rule", ACCEPT_RULE)
-    claim.fixed("assumption", "none")
+    stated: dict[str, int | Number] = {name: claim.whole(name) for name in counts}
+    update = claim.choice("update", "unprojected", "projected", "none")
+    projected = update == "projected"
+    terms, fault = ({}, "") if update == "none" else replay(claim, misses, thresholds, projected)
+    stated |= {name: claim.number(name) for name in terms}
+    claim.choice("accept_rule", ACCEPT_RULE)
+    claim.choice("assumption", "none")
     claim.finish()
     require(not fault, fault)
     for name, value in (counts | terms).items():
         require(stated[name] == value, f"the rounds do not give {claim.words(name)}")
-    words = [f"Of {len(rounds)} rounds, {sum(misses)} have a score above their threshold."]
+    words = [f"Of {rounds} rounds, {sum(misses)} have a score above their threshold."]
     if terms:
         levels = claim.words("alpha", "step", "first_level", "next_level", "lower", "upper")
         words.append(f"The {update} level follows these misses: {levels}.")
     if bound := claim.given.get("bound"):
-        stream = f"any stream of {len(rounds)} rounds"
+        stream = f"any stream of {rounds} rounds"
         return [*words, f"On {stream}, this rule keeps the miss rate within {bound} of alpha."]
     return [*words, "No bound on the miss rate is claimed."]
 
@@ -743,8 +887,8 @@ KINDS: dict[str, Callable[[Fields], list[str]]] = {
     "min_size": min_size,
     "plan_size": plan_size,
     "binomial_tail": binomial_tail,
-    "rank_table": lambda claim: table(claim, rank_column, Rule.least_rank),
-    "size_table": lambda claim: table(claim, size_column, Rule.least_size),
+    "rank_table": lambda claim: table(claim, "n", "rank"),
+    "size_table": lambda claim: table(claim, "order", "n"),
     "audit": lambda claim: audit(claim, grouped=False),
     "group_audit": lambda claim: audit(claim, grouped=True),
     "online_run": online_run,
@@ -778,7 +922,7 @@ def parse(text: bytes) -> Any:
 def check(text: bytes, data: bytes | None = None) -> tuple[dict[str, Any], list[str]]:
     """The claim and its words if it is true. Otherwise raises `Rejected`."""
     document = Fields(parse(text), "the certificate")
-    document.fixed("format", FORMAT)
+    document.choice("format", FORMAT)
     version = document.take("version")
     known = type(version) is int and version == VERSION
     require(known, f"this checker knows only version {VERSION} of the format", Rejected)
@@ -817,4 +961,6 @@ def main(paths: list[str]) -> int:
 
 
 if __name__ == "__main__":
+    if hasattr(signal, "SIGPIPE"):  # A traceback would exit with 1, as if the claim were false.
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     sys.exit(main(sys.argv[1:]))

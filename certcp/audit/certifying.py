@@ -1,16 +1,15 @@
 """A certificate for an audit, bound to its scores by a digest."""
 
-import hashlib
 from fractions import Fraction
 from typing import Any
 
-import numpy as np
-
+from certcp import checker
 from certcp.audit.results import Audit, GroupAudit
 from certcp.audit.thresholds import judge
-from certcp.certificates.documents import Certificate, issue
+from certcp.certificates.documents import Certificate, issue, refusals
+from certcp.certificates.spelling import score_texts
 from certcp.errors import InputError, LimitError
-from certcp.exact.numbers import Extended, extended, to_text
+from certcp.exact.numbers import extended, to_text
 
 MAX_SCORES = 2 * 10**6
 
@@ -50,12 +49,12 @@ def _part(audit: Audit) -> tuple[dict[str, Any], list[str]]:
     scores = audit.ends[0].scores
     if scores is not audit.ends[-1].scores:
         raise InputError("a certificate holds one score for each case, and this rule has two")
-    values, which = scores.distinct(np.arange(len(scores)))
-    texts, spellings = list(map(to_text, values)), list(map(_spelling, values))
+    texts = score_texts(scores)
+    with refusals():
+        digest = checker.digest(checker.number(text, "a score") for text in texts)
     names = ["threshold"] if len(audit.ends) == 1 else ["lower", "upper"]
     deployed = audit.per_end(audit.threshold)
     thresholds = [to_text(extended(x, "threshold")) for x in deployed]
-    digest = hashlib.sha256("".join(sorted(spellings[i] for i in which.tolist())).encode())
     verdict = audit.verdict or judge(audit.ends, deployed, audit.alpha, audit.delta).verdict
     fields = {
         "n": audit.n,
@@ -64,12 +63,6 @@ def _part(audit: Audit) -> tuple[dict[str, Any], list[str]]:
         "accepted": audit.accepted,
         "required_rank": audit.required_rank,
         "verdict": "invalid" if verdict == "borderline" else verdict,
-        "scores_sha256": digest.hexdigest(),
+        "scores_sha256": digest,
     }
-    return fields, [texts[i] for i in which.tolist()]
-
-
-def _spelling(value: Extended) -> str:
-    if isinstance(value, float):
-        return f"{value}\n"
-    return f"{value.numerator:x}/{value.denominator:x}\n"
+    return fields, texts

@@ -1,12 +1,8 @@
 """The certificate of an online run."""
 
-from typing import Any
-
-from numpy.typing import NDArray
-
 from certcp.certificates.documents import Certificate, issue
+from certcp.certificates.spelling import texts
 from certcp.errors import InputError, brief
-from certcp.exact.numbers import extended, to_text
 from certcp.online import Run
 
 
@@ -31,12 +27,6 @@ def online_run(run: Run) -> Certificate:
         "none",
         update=update,
         **{name: getattr(run, name) for name in names},
-        scores=_texts(run.scores),
-        thresholds=_texts(run.thresholds),
+        scores=texts(run.scores),
+        thresholds=texts(run.thresholds),
     )
-
-
-def _texts(numbers: NDArray[Any]) -> list[str]:
-    if numbers.dtype == float:
-        return list(map(repr, numbers.tolist()))
-    return [to_text(extended(number, "score")) for number in numbers]

@@ -2,7 +2,10 @@
 
 import sys
 import tempfile
+import time
 from pathlib import Path
+
+import numpy as np
 
 import certcp
 from certcp import certificates, checker
@@ -19,15 +22,16 @@ CLAIMS = [
     ("Table, 10^7 rows", lambda: certificates.rank_table(range(10**7), 0.1, 0.05), None),
     ("Table, 10^6 rows, alpha = 0.5", lambda: certificates.rank_table(range(10**6), 0.5, 0.4), 20),
     (
-        "Table, 10^4 rows, 10^5 apart",
-        lambda: certificates.rank_table(range(0, 10**9, 10**5), 0.1, 0.05),
-        None,
+        "Table, 10^6 rows, 1,000 apart",
+        lambda: certificates.rank_table(range(0, 10**9, 1000), 0.1, 0.05),
+        20,
     ),
+    ("Plan, 0.1 - 0.00001", lambda: certificates.plan_size(0.1, 0.05, below=1e-5), None),
 ]
 
 
-def report(name, path, command, target):
-    taken = seconds(process(sys.executable, *command, path))
+def report(name, path, command, target, *data):
+    taken = seconds(process(sys.executable, *command, path, *data))
     goal = "" if target is None else f"{target} s{', missed' if taken > target else ''}"
     print(f"| {name} | {path.stat().st_size:,} | {duration(taken)} | {goal} |", flush=True)
 
@@ -39,6 +43,13 @@ def main():
         for name, make, target in CLAIMS:
             path.write_bytes(certificates.to_bytes(make()))
             report(name, path, ["-I", "-S", checker.__file__], target)
+        audit = certcp.audit_threshold(np.random.default_rng(0).normal(size=10**6), 1.3, 0.1, 0.05)
+        start, scores = time.perf_counter(), Path(folder, "scores.csv")
+        certificate, data = certcp.certify_audit(audit)
+        print(f"| Issuing: audit of 10^6 scores | | {duration(time.perf_counter() - start)} | |")
+        path.write_bytes(certificates.to_bytes(certificate))
+        scores.write_bytes(data)
+        report("Audit of 10^6 scores", path, ["-I", "-S", checker.__file__], None, scores)
         path = Path(folder, "table.csv")
         certcp.write_table(certcp.rank_table(range(10**6), 0.1, 0.05), path)
         report("`certcp verify`, CSV of 10^6 rows", path, ["-m", "certcp", "verify"], 20)
