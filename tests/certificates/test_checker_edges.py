@@ -1,6 +1,5 @@
 """Edges of the checker at which a small slip in the code changes a verdict."""
 
-import json
 import math
 from fractions import Fraction
 from itertools import product
@@ -12,18 +11,9 @@ from certcp import checker
 from tests import oracles
 from tests.certificates.examples import FIXTURES
 from tests.certificates.second_checker import is_true, plan_is_met
+from tests.certificates.statuses import status
 
 HAIR = Fraction(1, 10**30)
-
-
-def status(claim, data=None):
-    terms = {"assumption": "i.i.d.", "accept_rule": checker.ACCEPT_RULE}
-    document = {"format": checker.FORMAT, "version": 1, "claim": terms | claim}
-    try:
-        checker.check(json.dumps(document, default=str).encode(), data)
-    except checker.Rejected as error:
-        return error.status
-    return 0
 
 
 def test_the_statuses_of_the_command(tmp_path, capsys):
