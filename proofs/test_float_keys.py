@@ -8,11 +8,21 @@ scores mean, whatever mixture of types holds them.
 Assumptions: Conversions between float types round to nearest.
 
 Proof: Rounding never reverses an order, and a float's shortest decimal rounds back to it. So within
-a column, a smaller key means a smaller score, and only equal keys need exact comparison. Between
-two columns, both are cast to the coarser float type. A cast value is within half a spacing of the
-original, and the original within half of its own finer spacing of its meaning; so the meaning lies
-between the cast value's two neighbours. A key more than two floats from a test is therefore on the
-same side of it exactly, and nearer keys are compared as fractions.
+a column, a smaller key means a smaller score, and only equal keys need exact comparison. The same
+holds between columns whose keys, cast to float64, are the floats nearest to their scores: float64,
+integers and objects. A whole float64 below 2^53 means that integer, so these compare directly.
+
+Otherwise let e and w be the relative spacing and the least positive value of the coarsest type of
+float, and give a test key x the window x -+ r, with r = e |x| + w. If that type is narrower than
+float64, a key k of it is within (e |k| + w) / 2 of its meaning, and a key of any finer type within
+2^-13 of that bound. Two columns of one type need no window. So a key outside the window is further
+from x than both errors together, with a third of r to spare for rounding the window. If instead a
+column is wider than float64, its cast key is at most one float from the float nearest to its
+meaning, and the window holds both neighbours of x. An infinite x is first moved to the largest
+float, so that its window holds every key that may have overflowed.
+
+Scores outside a test's window are counted by their keys. Those inside any window are counted again
+by keys that compare exactly: the float64 that means the same, or else a fraction.
 
 Checked: Sampled against sorted fractions, on clusters that collide in float16, float32 or float64.
 """

@@ -20,7 +20,7 @@ finite and the bounds become -inf and inf. Taking a size or the larger of two mo
 more than the larger radius.
 
 Short decimals need no radius. A decimal of at most 15 digits is the shortest decimal of its float,
-and no two share a float. So if a key is the float of w / 10**s, for a whole |w| < 10**14, it means
+and no two share a float. So if a key is the float of w / 10**s, for a whole |w| <= 10**14, it means
 exactly that. Such w subtract exactly, and one division gives the float that means the difference.
 
 The k-th smallest score lies between the k-th smallest lower bound and the k-th smallest upper

@@ -2,20 +2,33 @@
 
 Topic: Floating point.
 
-Statement: With U = 2^-53, a running float sum of n weights that is further from the float goal than
-4 (n + 4) U of it, plus a floor, lies on the same side of the exact goal. For users' weights, which
-mean their shortest decimals, 4 eps of their type is added. The same margin separates two shares of
-kernel rows.
+Statement: Let U = 2^-53, and let the goal be a share s of the total weight. (1) A float sum of some
+of n weights that is further from the float goal than 4 (n + 4) U of it, plus a floor, lies on the
+same side of the exact goal. (2) For users' weights, which mean their shortest decimals, 2 e (1 - s)
+is added to that margin, where e is the relative spacing of their type. (3) A float share q = a / b
+of two such sums is within (4 (n + 4) U + 2 e) q + floor / b + 2^-1000 of the exact share.
 
 Assumptions: Round to nearest, n <= 2^40, and weights that are not negative.
 
-Proof: In any order, a float sum of n such terms is within a factor (1 + U)^n of their sum, either
-way. The goal is such a sum, times a rounded share, with at most three more roundings, and goal +-
-margin has one more. So (1 + U)^(2n + 8) - 1 <= 4 (n + 4) U suffices. A weight's decimal is within
-a relative eps / 2 of its float, in the sum and in the goal. A share of a row is a ratio of two such
-sums and is at most 1, so the same count bounds its absolute error. Each underflow loses less than
-the type's least subnormal, and the floor allows four times that for each weight. Sums that overflow
-are left to integers.
+Proof: (1) In any order, a float sum of n such terms is within a factor (1 + U)^n of their sum,
+either way. The goal is such a sum, times a rounded share, with at most three more roundings, and
+goal +- margin has one more. So (1 + U)^(2n + 8) - 1 <= 4 (n + 4) U suffices, with nearly half to
+spare. Each underflow loses less than the type's least subnormal, and the floor allows four times
+that for each weight. A goal that overflows, or whose share may underflow, is left to integers.
+
+(2) Let S be the sum, T the total, x the extra weight, g = s (T + x) and m = |S - g|. Then S - g =
+(1 - s) S - s (T - S) - s x. Reading each weight as its decimal, within a relative e / 2, moves this
+by at most (e / 2) ((1 - s) S + s (T - S)) <= e (1 - s) g + m e / 2, which is below m once
+m > 2 e (1 - s) g. A column of extra weights enters by the two ends of its enclosure.
+
+Selection sets aside the scores below a pivot only if their float sum is below the margin, so that
+all their running sums fall short. The answer is taken only where the running sum passes from below
+the margin to above it. So the pivots are guesses, and decide nothing.
+
+(3) The exact sums are within a relative d = (n + 1) U (1 + 2^-12) + e / 2, plus floor / 8, of a and
+b. If floor >= b the bound is at least 1, and says nothing. Otherwise the exact divisor is above
+0.87 b, and the shares differ by at most (2 d q + floor / (4 b)) / 0.87. What is left covers the
+roundings of q and of the bound, and the last term their underflow. If b overflows, integers decide.
 
 Checked: Constants. Sampled against fractions, at goals on and beside the exact running sums.
 """
@@ -27,7 +40,8 @@ from itertools import accumulate, product
 import numpy as np
 
 from certcp.exact.numbers import rational
-from certcp.exact.weights import RunningSums, as_weights, sum_slack
+from certcp.exact.scores import as_scores
+from certcp.exact.weights import WeightedScores, as_weights, sum_slack
 from certcp.online.windows import KernelView
 
 NUDGES = (0, Fraction(1, 10**40), -Fraction(1, 10**40), Fraction(1, 10**15), Fraction(1, 10**7))
@@ -51,9 +65,10 @@ def test_users_weights():
     scales = (np.float64, 1), (np.float64, 1e-322), (np.float64, 1e308), (np.float32, 1e-44)
     for kind, scale in (*scales, (np.float32, 1), (np.float16, 1)):
         weights = (rng.random(150) ** 3 * scale).astype(kind)
-        sums = RunningSums(as_weights(weights, "weights"))
+        sums = WeightedScores(as_scores(range(150)), as_weights(weights, "weights"))
         for share, short in goals(rational(x, "weight") for x in weights):
-            assert sums.reach(share) == short, (kind, scale, share)
+            assert sums.reach(share, Fraction(0)) == short, (kind, scale, share)
+            assert sums.reach_each(share, as_scores([0])).tolist() == [short]
 
 
 def test_kernel_weights():

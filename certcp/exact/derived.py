@@ -6,21 +6,21 @@ in fractions, once for each distinct row.
 Proof: float-residuals.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from certcp.exact.float_arrays import Reals
 from certcp.exact.floats import U
-from certcp.exact.numbers import Extended, rational
-from certcp.exact.scores import Scores
+from certcp.exact.numbers import rational
+from certcp.exact.scores import Positions, Scores
 
 _TINY = 2.0**-1070
+_MOST_UNITS = 1e14
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,10 +43,16 @@ class Derived(Scores):
             return rational(self.keys[position], "score")
         return self.formula(*(rational(x.element(position), "cell") for x in self.inputs))
 
-    def take(self, positions: NDArray[np.intp]) -> "Derived":
+    def elements(self) -> Iterable[Fraction]:
+        return map(self.formula, *map(_fractions, self.inputs))
+
+    def take(self, positions: Positions) -> "Derived":
         inputs = tuple(column.take(positions) for column in self.inputs)
         keys, radius = self.keys[positions], self.radius[positions]
         return replace(self, keys=keys, inputs=inputs, radius=radius)
+
+    def floats(self) -> tuple[Reals, Reals]:
+        return super().floats() if self.items is None else (self.keys.copy(), self.radius)
 
     def _key_bounds(self) -> tuple[Reals, Reals]:
         return self._bounds
@@ -59,14 +65,15 @@ class Derived(Scores):
         lower[lost], upper[lost] = -np.inf, np.inf
         return lower, upper
 
-    def distinct(self, positions: NDArray[np.intp]) -> tuple[list[Extended], NDArray[np.intp]]:
+    def spellings(self) -> tuple[Scores, Positions]:
         if self.items is None:
-            return super().distinct(positions)
-        values, codes = zip(*(column.distinct(positions) for column in self.inputs), strict=True)
-        seen: dict[tuple[int, ...], int] = {}
-        rows = zip(*(code.tolist() for code in codes), strict=True)
-        inverse = np.array([seen.setdefault(row, len(seen)) for row in rows], np.intp)
-        return [self.formula(*map(list.__getitem__, values, row)) for row in seen], inverse
+            return super().spellings()
+        codes = [column.spellings()[1].tolist() for column in self.inputs]
+        return self._one_of_each(zip(*codes, strict=True))
+
+
+def _fractions(column: Scores) -> Iterable[Fraction]:
+    return (rational(cell, "cell") for cell in column.elements())
 
 
 def _ratio(y: Fraction, prediction: Fraction, scale: Fraction = Fraction(1)) -> Fraction:
@@ -117,11 +124,12 @@ def _in_units(*columns: Scores) -> tuple[list[Reals], float] | None:
     if not all(map(_keys_are_exact, columns)):
         return None
     keys = [column.keys.astype(np.float64, copy=False) for column in columns]
+    largest = max(np.abs(x).max(initial=1) for x in keys)
     for unit in (float(10**places) for places in range(13)):
+        if largest >= _MOST_UNITS / unit:
+            break
         if all((np.rint(x[:100] * unit) / unit == x[:100]).all() for x in keys):
             whole = [np.rint(x * unit) for x in keys]
-            if max(np.abs(x).max(initial=0) for x in whole) >= 10**14:
-                return None
             if all((x / unit == key).all() for x, key in zip(whole, keys, strict=True)):
                 return whole, unit
     return None
@@ -130,8 +138,7 @@ def _in_units(*columns: Scores) -> tuple[list[Reals], float] | None:
 def _keys_are_exact(column: Scores) -> bool:
     """Text of up to 15 characters reads back from its float, unless it underflowed."""
     if column.items is None:
-        kind = column.keys.dtype
-        return (kind == np.float64 or kind.kind in "iu") and not (np.abs(column.keys) > 1e14).any()
+        return column.keys.dtype == np.float64 or column.keys.dtype.kind in "iu"
     text = getattr(column.items, "str", None)  # A Polars column.
     if text is None or (text.len_bytes().max() or 0) > 15:
         return False

@@ -10,17 +10,21 @@ Proof: float-keys.
 import math
 import operator
 from collections.abc import Callable
-from typing import Any
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from certcp.exact.derived import Derived
 from certcp.exact.numbers import Extended, Number, extended, nearest_float
-from certcp.exact.scores import Scores
 
-_WHOLE = 2**53
+if TYPE_CHECKING:
+    from certcp.exact.scores import Scores
+
+WHOLE = 2**53
+"""Up to here, each integer has a float64 that means it."""
 _SURE_DIGITS = 15
+_INTEGER, _NARROW = (int, np.integer), (np.float32, np.float16)
 
 
 def _comparison(holds: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
@@ -54,10 +58,12 @@ class Tagged(Standing):
 def key_of(score: Number, name: str = "score") -> float:
     if isinstance(score, float) and score == score:
         return float(score)
-    if isinstance(score, int | np.integer) and -_WHOLE <= score <= _WHOLE:
+    if isinstance(score, _INTEGER) and -WHOLE <= score <= WHOLE:
         return float(score)
-    if isinstance(score, np.float32 | np.float16) and score == score:
-        return _widened(score)
+    if isinstance(score, _NARROW) and score == score:
+        widened = Standing(np.format_float_scientific(score))
+        widened.given = score
+        return widened
     exact = extended(score, name)
     if isinstance(exact, float):
         return exact
@@ -66,20 +72,27 @@ def key_of(score: Number, name: str = "score") -> float:
     return float(key) if isinstance(score, str) and _spells(score, float(key)) else key
 
 
-def keys_of(scores: Scores) -> list[float]:
+def keys_of(scores: "Scores") -> list[float]:
     keys: list[float] = scores.keys.tolist()
-    if scores.items is None:
-        if scores.keys.dtype == np.float64:
-            return keys
-        if scores.keys.dtype in (np.float32, np.float16):
-            return list(map(_widened, scores.keys))
-        return list(map(key_of, scores.keys if scores.keys.dtype.kind == "f" else keys))
-    if isinstance(scores, Derived):
-        return [key_of(scores.element(position)) for position in range(len(scores))]
+    if scores.items is None and scores.keys.dtype.kind != "f":
+        return list(map(key_of, keys))
+    if scores.items is None and scores.keys.dtype == np.float64:
+        return keys
     return [
         key if type(item) is str and _spells(item, key) else key_of(item)
-        for key, item in zip(keys, scores.items, strict=True)
+        for key, item in zip(keys, scores.elements(), strict=True)
     ]
+
+
+def comparable(keys: list[float]) -> NDArray[Any]:
+    """A NumPy array whose entries compare with one another as the keys do."""
+    if Tagged not in set(map(type, keys)):
+        return np.array(keys, np.float64)
+    pairs = [(float(key), key) for key in keys]  # Only floats that tie call on a key's methods.
+    order = sorted(range(len(keys)), key=pairs.__getitem__)
+    ranks = np.zeros(len(keys), np.intp)
+    ranks[order[1:]] = np.cumsum([pairs[i] != pairs[j] for i, j in pairwise(order)])
+    return ranks
 
 
 def given(key: float) -> Number:
@@ -98,19 +111,6 @@ def given_array(keys: list[float]) -> NDArray[Any]:
     scores = list(map(given, keys))
     kind, *others = {type(x) for x in scores if type(x) is not float or math.isfinite(x)}
     return np.array(scores, kind if issubclass(kind, np.floating) and not others else object)
-
-
-def ascending(scores: Scores) -> NDArray[np.intp]:
-    """The positions of the scores, from the smallest score to the largest."""
-    if scores.items is None:
-        return np.argsort(scores.keys)
-    return np.array(sorted(range(len(scores)), key=keys_of(scores).__getitem__), np.intp)
-
-
-def _widened(score: Number) -> float:
-    key = Standing(np.format_float_scientific(score))
-    key.given = score
-    return key
 
 
 def _spells(text: str, key: float) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from certcp.errors import InputError, brief
-from certcp.exact.scores import one_column
+from certcp.exact.columns import is_polars, one_column
 
 _RADIX = 2**16
 """NumPy sorts integers below this in linear time."""
@@ -42,7 +42,7 @@ def group_members(groups: Iterable[Hashable], size: int) -> Members:
 
 def _column(labels: Any, name: str) -> Any:
     column = one_column(labels, name)
-    if hasattr(type(column), "has_nulls"):  # A Polars column.
+    if is_polars(column):
         whole = column.dtype.is_integer() and not column.has_nulls()
         return column.to_numpy() if whole else column.to_list()
     return column

@@ -32,6 +32,8 @@ _TEXT = re.compile(
 
 def extended(value: Number, name: str) -> Extended:
     """The exact meaning of a number that may be infinite."""
+    if type(value) is int:
+        return Fraction(value)
     if isinstance(value, Fraction) and type(value.numerator) is type(value.denominator) is int:
         return value
     if isinstance(value, float):
@@ -47,8 +49,8 @@ def extended(value: Number, name: str) -> Extended:
         return _from_text(str(value), name)
     if getattr(value, "is_infinite", None) is True and value.is_extended_real:  # SymPy's oo.
         return float(value)
-    if hasattr(value, "dtype") and getattr(value, "ndim", None) == 0:
-        return _from_numpy(value[()], name)
+    if hasattr(value, "__array__") and getattr(value, "ndim", None) == 0:
+        return _from_numpy(value, name)
     raise InputError(f"{name}={brief(value)} is not a number; pass one such as 0.1 or '1/10'")
 
 
@@ -127,14 +129,18 @@ def _from_text(text: str, name: str) -> Extended:
     return Fraction(int(match["numerator"]), int(match["denominator"]))
 
 
-def _from_numpy(scalar: Any, name: str) -> Extended:
+def _from_numpy(value: Any, name: str) -> Extended:
+    """A NumPy scalar, or any library's array of no dimensions."""
     import numpy as np
 
+    scalar = np.asanyarray(value)[()]
     if isinstance(scalar, np.floating):
         # str() would follow the caller's print options, which may drop digits.
         return _from_text(np.format_float_scientific(scalar, unique=True), name)
     if isinstance(scalar, np.ma.MaskedArray):
         raise InputError(f"{name} is masked; fill it in or leave it out")
+    if isinstance(scalar, np.datetime64 | np.timedelta64 | np.complexfloating):
+        raise InputError(f"{name} holds {scalar.dtype}; pass a real number")
     return extended(scalar.item() if isinstance(scalar, np.generic) else scalar, name)
 
 

@@ -14,16 +14,23 @@ from itertools import accumulate
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from certcp.errors import InputError, brief
 from certcp.exact.decimals import scaled_integers
 from certcp.exact.float_arrays import Reals
 from certcp.exact.floats import U
 from certcp.exact.numbers import nearest_float
-from certcp.exact.scores import Column, Scores, as_scores
+from certcp.exact.ratios import quotient
+from certcp.exact.scores import Column, Positions, Scores, as_scores, doubles
 
 TINY = 2.0**-1000
-_HUGE = 2.0**1000
+_GRAINS: dict[type, tuple[float, float]] = {
+    np.float16: (2.0**-10, 2.0**-24),
+    np.float32: (2.0**-23, 2.0**-149),
+}
+"""The relative spacing of a type of float, and its least positive value."""
+_SAMPLE, _SPREAD, _SORTED = 1024, 48, 4096
 
 
 def sum_slack(size: int) -> float:
@@ -52,7 +59,8 @@ def binary_reach(weights: Reals, top: int, bottom: int) -> int:
 def as_weights(column: Column, name: str) -> Scores:
     """Check that a user's weights are finite and not negative."""
     weights = as_scores(column, name)
-    for position in np.flatnonzero(np.signbit(weights.keys) | np.isinf(weights.keys)).tolist():
+    keys = weights.keys
+    for position in (np.signbit(keys) | np.isinf(keys)).nonzero()[0].tolist():
         if not 0 <= weights.exact(position) < math.inf:
             raise InputError(
                 f"{name}[{position}]={brief(weights.element(position))} is no weight; "
@@ -62,44 +70,104 @@ def as_weights(column: Column, name: str) -> Scores:
 
 
 def rough_weights(weights: Scores) -> tuple[Reals, float, float]:
-    """(floats, slack, floor): a sum of the floats is within slack * sum + floor of its meaning.
+    """(floats, spacing, floor): a sum s of the floats means s -+ (s * spacing / 2 + floor / 8)."""
+    spacing, least = _GRAINS.get(weights.keys.dtype.type, (2 * U, TINY))
+    return doubles(weights.keys), spacing, 4 * (len(weights) + 1) * least
 
-    Both have room to spare for a second such sum.
+
+def exact_sums(weights: Scores) -> tuple[list[int], int]:
+    """(sums, scale): the first i weights add up to sums[i] / scale."""
+    distinct, codes = weights.spellings()
+    integers, scale = scaled_integers(distinct, "weights")
+    return list(accumulate(map(integers.__getitem__, codes.tolist()), initial=0)), scale
+
+
+class WeightedScores:
+    """Scores with checked weights. A share is reached at a score's position, or at n for +inf.
+
+    Each share lies in (0, 1], and is of the total weight plus an extra weight that lies at +inf.
+    These two are not both 0.
     """
-    narrow = weights.keys.dtype.kind == "f" and weights.keys.dtype.itemsize < 8
-    kind = np.finfo(weights.keys.dtype if narrow else np.float64)
-    with np.errstate(over="ignore", under="ignore"):
-        floats = weights.keys.astype(np.float64, copy=False)
-    floor = 4 * (len(weights) + 1) * max(float(kind.smallest_subnormal), TINY)
-    return floats, sum_slack(len(weights)) + 4 * float(kind.eps), floor
 
+    def __init__(self, scores: Scores, weights: Scores) -> None:
+        self._scores, self._weights = scores, weights
+        self._floats, self._spacing, self._floor = rough_weights(weights)
 
-class RunningSums:
-    """The running sums of checked weights, in the order given."""
+    def reach(self, share: Fraction, extra: Fraction) -> int:
+        """The least score at or below which lies this share. Few of the scores are sorted."""
+        with np.errstate(all="ignore"):
+            total = float(np.add.reduce(self._floats))
+            low, high = self._goal(share, total + nearest_float(extra))
+            if total < low:
+                return len(self._scores)
+            order, before = self._around(low, high)
+            sums = self._floats[order].cumsum().data
+        place = bisect_left(sums, low, key=before.__add__)
+        if place < len(order) and before + sums[place] > high:
+            return int(order[place])
+        return self._reach_exactly(share, extra)
 
-    def __init__(self, weights: Scores) -> None:
-        self._weights = weights
-        floats, self._slack, self._floor = rough_weights(weights)
-        with np.errstate(over="ignore"):
-            self._sums: Any = np.cumsum(floats).data
-        self._total = self._sums[-1] if len(floats) else 0.0
+    def reach_each(self, share: Fraction, extras: Scores) -> Positions:
+        """`reach` for each extra weight, with the scores sorted once."""
+        centres, radii = extras.floats()
+        with np.errstate(all="ignore"):
+            sums = self._floats[self._order[:-1]].cumsum()
+            total = self._floats.sum()
+            low, _ = self._goal(share, total + np.maximum(centres - radii, 0))
+            _, high = self._goal(share, total + (centres + radii))
+        places = sums.searchsorted(low)
+        undecided = np.flatnonzero((places < sums.searchsorted(high, "right")) | ~(low < high))
+        values, codes = extras.distinct(undecided)
+        found: Positions = self._order[places]
+        found[undecided] = np.take([self._reach_exactly(share, Fraction(x)) for x in values], codes)
+        return found
+
+    def _goal(self, share: Fraction, whole: Any) -> tuple[Any, Any]:
+        """Float sums below the first fall short, and those above the second do not; or NaN."""
+        rate = quotient(*share.as_integer_ratio())
+        goal = (rate if rate > TINY else math.nan) * whole
+        slack = sum_slack(len(self._floats)) + 2 * self._spacing * (1 - rate)
+        margin = goal * slack + self._floor
+        return goal - margin, goal + margin
+
+    def _around(self, low: float, high: float) -> tuple[Positions, float]:
+        """A run of the ascending order, and the sum before it, which is below `low` or empty."""
+        scores, floats, before = self._scores, self._floats, 0.0
+        rounds = []
+        while len(scores) > _SORTED:
+            least, most = _pivots(scores.keys, floats, (low - before) / floats.sum())
+            under, upto = scores.keys < least, scores.keys <= most
+            passed = before + float(np.einsum("i,i", floats, under))
+            keep = upto if before + np.einsum("i,i", floats, upto) > high else np.ones_like(upto)
+            if passed < low:
+                keep, before = keep & ~under, passed
+            rounds.append(rows := keep.nonzero()[0])
+            scores, floats = scores.take(rows), floats[rows]
+            if len(rows) > 0.9 * len(keep):
+                break
+        order = scores.ascending()
+        for rows in reversed(rounds):
+            order = rows[order]
+        return order, before
+
+    def _reach_exactly(self, share: Fraction, extra: Fraction) -> int:
+        sums, scale = self._exact
+        goal = math.ceil(share * (sums[-1] + extra * scale))
+        return int(self._order[bisect_left(sums, goal) - 1])
+
+    @cached_property
+    def _order(self) -> Positions:
+        return np.append(self._scores.ascending(), len(self._scores))
 
     @cached_property
     def _exact(self) -> tuple[list[int], int]:
-        integers, scale = scaled_integers(self._weights, "weights")
-        return list(accumulate(integers, initial=0)), scale
+        return exact_sums(self._weights.take(self._order[:-1]))
 
-    @property
-    def is_zero(self) -> bool:
-        return not self._total and not self._exact[0][-1]
 
-    def reach(self, share: Fraction, extra: Fraction = Fraction(0)) -> int:
-        """How many sums fall short of share * (total + extra), for a share in (0, 1]."""
-        whole, size = self._total + nearest_float(extra), len(self._weights)
-        if whole < _HUGE and share > TINY:
-            goal = float(share) * whole
-            place = float_reach(self._sums, 0, size, goal, goal * self._slack + self._floor)
-            if place is not None:
-                return place
-        sums, scale = self._exact
-        return bisect_left(sums, math.ceil(share * (sums[-1] + extra * scale)), 1) - 1
+def _pivots(keys: NDArray[Any], weights: Reals, share: float) -> NDArray[Any]:
+    """Two keys that are likely to lie either side of this share of the weight. Only a guess."""
+    step = len(keys) // _SAMPLE
+    order = keys[::step].argsort() * step
+    sums = weights[order].cumsum()
+    place = sums.searchsorted(share * sums[-1])
+    return keys[order.take([place - _SPREAD, place + _SPREAD], mode="clip")]

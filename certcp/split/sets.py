@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from fractions import Fraction
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from certcp.errors import InputError, brief
+from certcp.exact.columns import as_array, one_column, refuse_lazy
 from certcp.exact.float_arrays import Reals
 from certcp.exact.floats import U
 from certcp.exact.numbers import Extended, Number, extended, rational
@@ -90,10 +93,10 @@ def _enclose(lower: Scores, upper: Scores, threshold: Scores, scale: Scores) -> 
 
 def label_set(scores: Mapping[Any, Number] | Column, threshold: Number) -> set[Any]:
     """The labels whose score is <= the threshold. In a plain sequence, a label is a position."""
-    pairs = dict(scores.items()) if hasattr(scores, "items") else None
-    column = as_scores(scores if pairs is None else list(pairs.values()))
-    labels = range(len(column)) if pairs is None else list(pairs)
-    return {labels[position] for position in np.flatnonzero(column.at_most(threshold))}
+    if isinstance(scores, Mapping):
+        return set(compress(scores, as_scores(list(scores.values())).at_most(threshold).tolist()))
+    positions = as_scores(scores).at_most(threshold).nonzero()[0]
+    return set((scores.index[positions] if hasattr(scores, "iloc") else positions).tolist())
 
 
 def label_sets(scores: Any, threshold: Number | Column) -> NDArray[np.bool_]:
@@ -101,16 +104,31 @@ def label_sets(scores: Any, threshold: Number | Column) -> NDArray[np.bool_]:
 
     `threshold` is one value, or one for each label.
     """
+    refuse_lazy(scores, "scores")
     if hasattr(scores, "columns"):  # A frame as one array would round its columns to one type.
         columns = [scores[name] for name in scores.columns]
     else:
-        matrix = scores if isinstance(scores, np.ndarray) else np.array(scores, dtype=object)
-        if matrix.ndim != 2:
-            raise InputError("scores is not a matrix; pass a row for each case, all of one length")
-        columns = list(matrix.T)
+        scores = _matrix(scores)
+        if not is_column(threshold):
+            with suppress(InputError):  # The loop below says in which row and column.
+                return as_scores(scores.ravel()).at_most(threshold).reshape(scores.shape)
+        columns = list(scores.T)
     limits = _each(threshold, len(columns), "threshold")
     accepted = np.empty((len(scores), len(columns)), bool)
     for label, column in enumerate(columns):
         limit = limits.element(label % len(limits))
         accepted[:, label] = as_scores(column, f"scores[:, {label}]").at_most(limit)
     return accepted
+
+
+def _matrix(scores: Any) -> NDArray[Any]:
+    """An array of the same numbers. NumPy alone would widen rows of float32, or round integers."""
+    if hasattr(scores, "__array__"):
+        matrix = scores if isinstance(scores, np.ma.MaskedArray) else np.asarray(scores)
+    else:
+        rows = [as_array(x, f"scores[{i}]") for i, x in enumerate(one_column(scores, "scores"))]
+        alike = len({(row.dtype, len(row)) for row in rows}) == 1
+        matrix = np.array(rows) if alike else np.array(list(map(list, rows)), object)
+    if matrix.ndim != 2:
+        raise InputError("scores is not a matrix; pass a row for each case, all of one length")
+    return matrix

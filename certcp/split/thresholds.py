@@ -3,16 +3,18 @@
 import math
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from fractions import Fraction
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from certcp.errors import InputError
+from certcp.exact.decimals import fractions_of
 from certcp.exact.labels import Members as Members
 from certcp.exact.labels import group_members as group_members
 from certcp.exact.levels import level, optional_level, probability
-from certcp.exact.numbers import Number, extended
+from certcp.exact.numbers import Number
 from certcp.exact.scores import Column, as_scores, is_column, plain
 from certcp.split.ranks import rank, two_sided_ranks
 
@@ -86,8 +88,9 @@ def p_value(scores: Column, score: Number, *, tau: Number | None = None) -> Frac
 
     Proofs: p-value, smoothed-p-value, p-value-threshold.
     """
-    extended(score, "score")
-    return p_values(scores, [score], tau=tau)[0]  # type: ignore[no-any-return]
+    column = as_scores(scores)
+    share = 1 if tau is None else probability(tau, "tau")
+    return _smoothed(len(column), *column.position(score), share)
 
 
 def p_values(
@@ -98,17 +101,20 @@ def p_values(
     Proofs: p-value, smoothed-p-value.
     """
     column, tests = as_scores(scores), as_scores(test_scores, "test_scores")
-    size = len(column) + 1
     below, at_most = column.counts(tests)
     if tau is None:
-        distinct, inverse = np.unique(below, return_inverse=True)
-        values = [Fraction(size - smaller, size) for smaller in distinct.tolist()]
-        return np.array(values, object)[inverse]
-    draws = list(tau) if is_column(tau) else [tau] * len(tests)
-    if len(draws) != len(tests):
-        raise InputError(f"there are {len(tests)} test scores but {len(draws)} values of tau")
-    larger, tied = (size - 1 - at_most).tolist(), (1 + at_most - below).tolist()
-    shares = [probability(draw, "tau") for draw in draws]
-    return np.array(
-        [(x + share * y) / size for x, y, share in zip(larger, tied, shares, strict=True)], object
-    )
+        return fractions_of(len(column) + 1 - below, len(column) + 1)
+    if is_column(tau):
+        shares = [probability(draw, "tau") for draw in as_scores(tau, "tau").elements()]
+    else:
+        shares = [probability(tau, "tau")] * len(tests)
+    if len(shares) != len(tests):
+        raise InputError(f"there are {len(tests)} test scores but {len(shares)} values of tau")
+    found = map(_smoothed, repeat(len(column)), below.tolist(), at_most.tolist(), shares)
+    return np.fromiter(found, object, len(tests))
+
+
+def _smoothed(n: int, below: int, at_most: int, share: Fraction | int) -> Fraction:
+    """(the larger scores + share * the tied ones, with the test score itself) / (n + 1)."""
+    top, bottom = share.as_integer_ratio()
+    return Fraction((n - at_most) * bottom + (1 + at_most - below) * top, (n + 1) * bottom)

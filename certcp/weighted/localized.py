@@ -6,113 +6,155 @@ have r_i below its own. Floats compare the shares, and integers settle the close
 """
 
 import math
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
-from itertools import accumulate
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from certcp.errors import InputError, brief
+from certcp.exact.columns import refuse_lazy
 from certcp.exact.covariates import as_bandwidth, check_width, covariate_row, covariate_rows
-from certcp.exact.decimals import scaled_integers
 from certcp.exact.float_arrays import Reals
-from certcp.exact.keys import ascending, key_of, keys_of
+from certcp.exact.keys import key_of, keys_of
 from certcp.exact.levels import level
 from certcp.exact.numbers import Number, extended, rational
-from certcp.exact.ratios import quotient
 from certcp.exact.scores import Column, Scores, as_scores, is_column, plain
-from certcp.exact.weights import as_weights, rough_weights
+from certcp.exact.weights import TINY, as_weights, exact_sums, rough_weights, sum_slack
 from certcp.split.ranks import marginal_rank
 
 KERNELS: dict[str, Callable[[Reals], Any]] = {
     "exponential": lambda distance: np.exp(-distance),
     "gaussian": lambda distance: np.exp(-0.5 * np.minimum(distance, 100) ** 2),
-    "box": lambda distance: distance <= 1,
+    "box": lambda distance: (distance <= 1).astype(np.float64),
 }
+_BLOCK = 2**15
+"""So many kernel values at a time stay in the processor's cache."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False, eq=False)
 class LocalizedSet:
     """The accepted scores: those below `threshold`, and the threshold itself if `closed`."""
 
     threshold: Number
     closed: bool
-    level: Fraction
-    """The recalibrated level: the test row's share of weight at or below the threshold."""
-    p_value: Callable[[Number], Fraction] = field(repr=False, compare=False)
-    """Of a test score. It exceeds alpha exactly when the score is accepted."""
+    _test: "_TestPoint"
+    _points: int
+
+    @property
+    def level(self) -> Fraction:
+        """The recalibrated level: the test row's share of weight at or below the threshold."""
+        return self._test.share(self._points)
+
+    def p_value(self, score: Number) -> Fraction:
+        """Of a test score. It exceeds alpha exactly when the score is accepted."""
+        return self._test.p_value(score)
 
     def __contains__(self, score: Number) -> bool:
         value, end = extended(score, "score"), extended(self.threshold, "threshold")
         return value <= end if self.closed else value < end
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, LocalizedSet) and self._parts() == other._parts()
+
+    def __hash__(self) -> int:
+        return hash(self._parts())
+
+    def __repr__(self) -> str:
+        return "LocalizedSet(threshold={!r}, closed={}, level={!r})".format(*self._parts())
+
+    def _parts(self) -> tuple[Number, bool, Fraction]:
+        return self.threshold, self.closed, self.level
+
+
+class _Sums(NamedTuple):
+    """Float sums of each kernel row, over smaller scores and over all n; see `rough_weights`."""
+
+    below: Reals
+    total: Reals
+    spacing: Reals | float
+    floor: Reals | float
+
 
 class _Calibration:
-    """The scores in ascending order, and two sums of each kernel row over calibration points.
-
-    `row(i)` gives the weights from point i to the n calibration points, in the user's order.
-    """
+    """The scores in ascending order. `row(i)` gives the weights from the i-th of them to all."""
 
     def __init__(self, scores: Scores, row: Callable[[int], Scores]) -> None:
-        self.scores, self.order, self._row = scores, ascending(scores), row
-        self.keys = keys_of(scores.take(self.order))
-        self._smaller = [bisect_left(self.keys, key) for key in self.keys]
+        self.scores, self.keys, self._row = scores, keys_of(scores), row
+        self.smaller = [bisect_left(self.keys, key) for key in self.keys]
         self._exact: dict[int, tuple[Fraction, Fraction]] = {}
-        sums = np.empty((len(scores), 4))
+
+    def float_sums(self) -> _Sums:
+        sums = np.empty((len(self.keys), 4))
         with np.errstate(over="ignore"):
-            for place, point in enumerate(self.order.tolist()):
-                floats, slack, floor = rough_weights(row(point))
-                below = floats[self.order[: self._smaller[place]]].sum()
-                sums[place] = below, floats.sum(), slack, floor
-        self.below, self.total, self.slack, self.floor = sums.T
+            for place, smaller in enumerate(self.smaller):
+                floats, spacing, floor = rough_weights(self._row(place))
+                sums[place] = floats[:smaller].sum(), floats.sum(), spacing, floor
+        return _Sums(*sums.T)
 
     def exact_sums(self, place: int) -> tuple[Fraction, Fraction]:
         if place not in self._exact:
-            row = self._row(int(self.order[place])).take(self.order)
-            integers, scale = scaled_integers(row, "kernel")
-            below = sum(integers[: self._smaller[place]])
-            self._exact[place] = Fraction(below, scale), Fraction(sum(integers), scale)
+            sums, scale = exact_sums(self._row(place))
+            below = sums[self.smaller[place]]
+            self._exact[place] = Fraction(below, scale), Fraction(sums[-1], scale)
         return self._exact[place]
 
 
-class _TestPoint:
-    """The kernel's last row and column, against one calibration."""
+class _Shares:
+    """Float bounds on part / whole, which are sums of up to `size` weights. NaN means unknown."""
 
-    def __init__(self, calibration: _Calibration, row: Scores, column: Scores) -> None:
-        self._calibration, self._size = calibration, len(calibration.keys)
-        integers, _ = scaled_integers(row.take(np.append(calibration.order, self._size)), "kernel")
-        self._sums = list(accumulate(integers, initial=0))
-        self._column = column.take(calibration.order)
-        floats, slack, floor = rough_weights(self._column)
+    def __init__(self, part: Reals, whole: Any, size: int, spacing: Any, floor: Any) -> None:
         with np.errstate(all="ignore"):
-            total = calibration.total + floats
-            self._before = (calibration.below + floats) / total
-            self._after = calibration.below / total
-            self._error = calibration.slack + slack + (calibration.floor + floor) / total
-        self._error[~np.isfinite(total)] = np.inf
+            shares = part / np.where(np.isfinite(whole), whole, np.nan)
+            error = shares * (sum_slack(size) + 2 * spacing) + floor / whole + TINY
+            self.lower, self.upper = shares - error, shares + error
+
+
+class _TestPoint:
+    """The kernel's last row and column, in ascending order of scores, against one calibration."""
+
+    def __init__(self, calibration: _Calibration, sums: _Sums, row: Scores, column: Scores) -> None:
+        self._calibration, self._size = calibration, len(column)
+        self._row, self._column = row, column
+        with np.errstate(over="ignore"):
+            floats, *grain = rough_weights(row)
+            running = np.append(0, floats).cumsum()
+            self._own = _Shares(running, running[-1], len(row), *grain)
+            floats, spacing, floor = rough_weights(column)
+            rest = sums.total + floats, len(row), sums.spacing + spacing, sums.floor + floor
+            self._before = _Shares(sums.below + floats, *rest)
+            self._after = _Shares(sums.below, *rest)
+
+    @cached_property
+    def _sums(self) -> list[int]:
+        return exact_sums(self._row)[0]
 
     def _beaten(self, below: int, at_most: int) -> int:
         """How many r_i are below the test's, if so many scores are below it and at most it."""
-        top, bottom = self._sums[below], self._sums[-1]
-        if not top:
-            return 0
-        gap = quotient(top, bottom) - np.append(self._after[:at_most], self._before[at_most:])
-        beaten = int(np.count_nonzero(gap > self._error))
-        for place in np.flatnonzero(~(np.abs(gap) > self._error)).tolist():
-            smaller, total = self._calibration.exact_sums(place)
-            own = rational(self._column.element(place), "kernel")
-            beaten += (smaller + own * (place >= at_most)) * bottom < top * (total + own)
+        lower = np.append(self._after.lower[:at_most], self._before.lower[at_most:])
+        upper = np.append(self._after.upper[:at_most], self._before.upper[at_most:])
+        smaller, larger = upper < self._own.lower[below], lower > self._own.upper[below]
+        beaten, close = int(np.count_nonzero(smaller)), np.flatnonzero(~(smaller | larger)).tolist()
+        if close and (share := self.share(below)):
+            for place in close:
+                part, whole = self._calibration.exact_sums(place)
+                own = rational(self._column.element(place), "kernel")
+                beaten += part + own * (place >= at_most) < share * (whole + own)
         return beaten
 
     def _position(self, key: float) -> tuple[int, int]:
         keys = self._calibration.keys
-        return bisect_left(keys, key), bisect_left(keys, True, key=lambda other: other > key)
+        return bisect_left(keys, key), bisect_right(keys, key)
 
     def p_value(self, score: Number) -> Fraction:
         return 1 - Fraction(self._beaten(*self._position(key_of(score))), self._size + 1)
+
+    def share(self, points: int) -> Fraction:
+        """Of the test row's weight, on so many of the lowest points. Its own is the last."""
+        return Fraction(self._sums[points], self._sums[-1])
 
     def accepted(self, alpha: Fraction) -> LocalizedSet:
         calibration, k = self._calibration, marginal_rank(self._size, alpha)
@@ -123,14 +165,10 @@ class _TestPoint:
 
         place = bisect_left(calibration.keys, True, key=rejects_above)
         if place == self._size:
-            return LocalizedSet(math.inf, True, Fraction(1), self.p_value)
+            return LocalizedSet(math.inf, True, self, self._size + 1)
         below, at_most = self._position(calibration.keys[place])
-        return LocalizedSet(
-            plain(calibration.scores.element(calibration.order[place])),
-            self._beaten(below, at_most) < k,
-            Fraction(self._sums[at_most], self._sums[-1]),
-            self.p_value,
-        )
+        threshold = plain(calibration.scores.element(place))
+        return LocalizedSet(threshold, self._beaten(below, at_most) < k, self, at_most)
 
 
 def localized_set(scores: Column, kernel: Any, alpha: Number) -> LocalizedSet:
@@ -143,6 +181,7 @@ def localized_set(scores: Column, kernel: Any, alpha: Number) -> LocalizedSet:
     """
     column, miscoverage = as_scores(scores), level(alpha, "alpha")
     size = len(column)
+    refuse_lazy(kernel, "kernel")
     matrix = kernel.to_numpy() if hasattr(kernel, "to_numpy") else kernel
     given = matrix if is_column(matrix) else ()
     rows = [as_weights(row, f"kernel[{i}]") for i, row in enumerate(given)]
@@ -153,10 +192,13 @@ def localized_set(scores: Column, kernel: Any, alpha: Number) -> LocalizedSet:
     for i, row in enumerate(rows):
         if not row.keys[i] and not row.exact(i):
             raise InputError(f"kernel[{i}][{i}] is 0; give each point a positive weight on itself")
-    points = np.arange(size)
-    calibration = _Calibration(column, lambda i: rows[i].take(points))
-    last = as_scores([row.element(size) for row in rows[:size]], "kernel")
-    return _TestPoint(calibration, rows[size], last).accepted(miscoverage)
+    order = column.ascending()
+    points = [rows[i].take(order) for i in order.tolist()]
+    calibration = _Calibration(column.take(order), points.__getitem__)
+    last_row = rows[size].take(np.append(order, size))
+    last_column = as_scores([rows[i].element(size) for i in order.tolist()], "kernel")
+    test = _TestPoint(calibration, calibration.float_sums(), last_row, last_column)
+    return test.accepted(miscoverage)
 
 
 class Localized:
@@ -174,22 +216,44 @@ class Localized:
         if not isinstance(kernel, str) or kernel not in KERNELS:
             raise InputError(f"kernel={brief(kernel)} is unknown; choose from {', '.join(KERNELS)}")
         column = as_scores(scores)
-        column = column.take(np.arange(len(column)))  # The caller may reuse its array.
+        order = column.ascending()
         self._kernel, self._bandwidth = kernel, as_bandwidth(bandwidth)
-        self._columns = covariate_rows(X, len(column)).T.copy()
-        self._calibration = _Calibration(column, self._row)
+        self._columns = covariate_rows(X, len(column))[order].T.copy()
+        self._calibration = _Calibration(column.take(order), self._row)
+        self._sums = self._float_sums()
 
     def predict_set(self, x: Any, alpha: Number) -> LocalizedSet:
         point = covariate_row(x)
         check_width(len(point), len(self._columns))
-        weights = self._weights(np.array(point))
-        test = _TestPoint(self._calibration, Scores(np.append(weights, 1)), Scores(weights))
-        return test.accepted(level(alpha, "alpha"))
+        (weights,) = self._weights(np.array(point)[:, None], self._columns)
+        row, column = Scores(np.append(weights, 1)), Scores(weights)
+        return _TestPoint(self._calibration, self._sums, row, column).accepted(
+            level(alpha, "alpha")
+        )
 
-    def _row(self, point: int) -> Scores:
-        return Scores(self._weights(self._columns[:, point]))
+    def _float_sums(self) -> _Sums:
+        """The kernel is symmetric, so each block of rows needs only the columns up to its own."""
+        smaller = np.array(self._calibration.smaller, np.intp)
+        below, total = np.zeros((2, len(smaller)))
+        height = _BLOCK // (len(smaller) + 1) + 1
+        for top in range(0, len(smaller), height):
+            rows = slice(top, top + height)
+            block = self._weights(self._columns[:, rows], self._columns[:, : rows.stop])
+            total[rows] = block.sum(axis=1)
+            total[:top] += block[:, :top].sum(axis=0)
+            mixed = block[:, smaller[top] :]
+            mixed *= np.arange(smaller[top], block.shape[1]) < smaller[rows, None]
+            below[rows] = block.sum(axis=1)
+        return _Sums(below, total, *rough_weights(Scores(total))[1:])
 
-    def _weights(self, point: Reals) -> Any:
+    def _row(self, place: int) -> Scores:
+        return Scores(self._weights(self._columns[:, place, None], self._columns)[0])
+
+    def _weights(self, points: Reals, others: Reals) -> Any:
+        """A row for each point. A pair gets the same float in any block, and either way round."""
         with np.errstate(under="ignore"):
-            distances = np.sqrt(np.square(self._columns - point[:, None]).sum(axis=0))
-            return KERNELS[self._kernel](distances / self._bandwidth) + 0
+            squares = np.zeros((points.shape[1], others.shape[1]))
+            for ours, theirs in zip(points, others, strict=True):
+                gaps = theirs - ours[:, None]
+                squares += np.square(gaps, out=gaps)
+            return KERNELS[self._kernel](np.sqrt(squares, out=squares) / self._bandwidth)

@@ -4,40 +4,15 @@ import math
 from fractions import Fraction
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from certcp.errors import InputError, brief
-from certcp.exact.keys import ascending, given_array, key_of
+from certcp.exact.keys import given_array, key_of
 from certcp.exact.levels import level, probability
 from certcp.exact.numbers import Number, rational
-from certcp.exact.scores import Column, as_scores, plain
-from certcp.exact.weights import RunningSums, as_weights
-
-
-class _Weighted:
-    """Scores in ascending order, with the running sums of their weights."""
-
-    def __init__(self, scores: Column, weights: Column) -> None:
-        self._scores, masses = as_scores(scores), as_weights(weights, "weights")
-        if len(masses) != len(self._scores):
-            raise InputError(
-                f"there are {len(self._scores)} scores but {len(masses)} weights; pass one for each"
-            )
-        self._order = ascending(self._scores)
-        self._sums = RunningSums(masses.take(self._order))
-
-    def check_mass(self, at_infinity: Fraction) -> None:
-        if not at_infinity and self._sums.is_zero:
-            raise InputError("the weights add up to 0; pass at least one positive weight")
-
-    def quantile(self, share: Fraction, at_infinity: Fraction) -> Number:
-        self.check_mass(at_infinity)
-        if not 0 < share <= 1:
-            return math.inf if share > 1 else -math.inf
-        place = self._sums.reach(share, at_infinity)
-        if place == len(self._order):
-            return math.inf
-        return plain(self._scores.element(self._order[place]))
+from certcp.exact.scores import Column, Scores, as_scores, plain
+from certcp.exact.weights import WeightedScores, as_weights
 
 
 def quantile(scores: Column, weights: Column, share: Number) -> Number:
@@ -49,7 +24,10 @@ def quantile(scores: Column, weights: Column, share: Number) -> Number:
     """
     exact = rational(share, "share")
     exact = probability(share, "share") if 0 < exact < 1 else exact
-    return _Weighted(scores, weights).quantile(exact, Fraction(0))
+    column, weighted = _weighted(scores, weights, needs_mass=True)
+    if not 0 < exact <= 1:
+        return math.inf if exact > 1 else -math.inf
+    return _score(column, weighted.reach(exact, Fraction(0)))
 
 
 def threshold(scores: Column, weights: Column, alpha: Number, *, test_weight: Number) -> Number:
@@ -63,7 +41,8 @@ def threshold(scores: Column, weights: Column, alpha: Number, *, test_weight: Nu
     share, own = 1 - level(alpha, "alpha"), rational(test_weight, "test_weight")
     if own < 0:
         raise InputError(f"test_weight={brief(test_weight)} is negative; pass 0 or more")
-    return _Weighted(scores, weights).quantile(share, own)
+    column, weighted = _weighted(scores, weights, needs_mass=not own)
+    return _score(column, weighted.reach(share, own))
 
 
 def thresholds(
@@ -74,6 +53,23 @@ def thresholds(
     Proof: weighted-coverage.
     """
     share, tests = 1 - level(alpha, "alpha"), as_weights(test_weights, "test_weights")
-    weighted = _Weighted(scores, weights)
-    found = (weighted.quantile(share, Fraction(tests.exact(i))) for i in range(len(tests)))
-    return given_array(list(map(key_of, found)))
+    column, weighted = _weighted(scores, weights, needs_mass=bool(tests.at_most(0).any()))
+    positions, codes = np.unique(weighted.reach_each(share, tests), return_inverse=True)
+    return given_array([key_of(_score(column, position)) for position in positions.tolist()])[codes]
+
+
+def _weighted(
+    scores: Column, weights: Column, *, needs_mass: bool
+) -> tuple[Scores, WeightedScores]:
+    column, masses = as_scores(scores), as_weights(weights, "weights")
+    if len(masses) != len(column):
+        raise InputError(
+            f"there are {len(column)} scores but {len(masses)} weights; pass one for each"
+        )
+    if needs_mass and not masses.keys.any() and masses.at_most(0).all():
+        raise InputError("the weights add up to 0; pass at least one positive weight")
+    return column, WeightedScores(column, masses)
+
+
+def _score(column: Scores, position: int) -> Number:
+    return plain(column.element(position)) if position < len(column) else math.inf

@@ -41,3 +41,39 @@ def test_finite_numbers_may_lie_past_the_range_of_floats():
         as_finite([1, "1e400", -math.inf], "y")
     with pytest.raises(InputError, match=r"^line 3: 'y' must be finite and below 1e308"):
         as_finite([1, "1e400"], "y", lambda row: f"line {row + 2}", floats=True)
+
+
+@pytest.mark.parametrize("copies", [1, 4000])
+def test_text_is_rounded_to_nearest(copies):
+    texts = ["9007199254740993.0000000000000000001", "2.4703282292062328e-324", "+.1E1", " 2.\n"]
+    due = [2.0**53 + 2, 5e-324, 1, 2, -math.inf, math.inf]
+    texts += ["-Infinity", "1e400"]
+    assert as_scores(texts * copies).keys.tolist() == due * copies
+    assert as_scores([*texts * copies, "1/4", "5%"]).keys.tolist() == [*due * copies, 0.25, 0.05]
+
+
+@pytest.mark.parametrize("size", [1, 20_001])
+@pytest.mark.parametrize("text", ["1_0", "\u0661", "nan", "", "0x1", "1f", "1e", "1,5"])
+def test_text_that_is_no_number(text, size):
+    with pytest.raises(InputError, match=rf"^scores\[{size}\]=.* is not a number"):
+        as_scores(["1"] * size + [text])
+
+
+class Tensor:
+    """Like another library's array of no dimensions."""
+
+    ndim, dtype = 0, "float32"
+
+    def __array__(self, dtype=None, copy=None):
+        return np.array(0.1, np.float32)
+
+    def __getitem__(self, index):
+        return self
+
+
+def test_arrays_of_no_dimensions_are_numbers():
+    scores = as_scores([Tensor(), np.array(0.1), np.array(0.1), 2])
+    assert scores.position(Tensor()) == (0, 3)
+    for value in (np.datetime64(1, "ns"), np.clongdouble(1), np.ma.masked):
+        with pytest.raises(InputError, match=r"^score (holds|is masked)"):
+            scores.position(value)

@@ -39,11 +39,11 @@ FAULTS = {  # The entry that must notice, the function, its text, and what repla
         "0",
     ),
     "strict acceptance": ("p-value-threshold", "exact.scores:Scores.at_most", "<= 0", "< 0"),
-    "ties not counted": ("p-value", P_VALUES, "np.unique(below", "np.unique(at_most"),
-    "test point not counted": ("p-value", P_VALUES, "size - smaller,", "size - 1 - smaller,"),
+    "ties not counted": ("p-value", P_VALUES, "1 - below,", "1 - at_most,"),
+    "test point not counted": ("p-value", P_VALUES, "+ 1 - below,", "- below,"),
     "smoothing without the test point": (
         "smoothed-p-value",
-        P_VALUES,
+        "split.thresholds:_smoothed",
         "1 + at_most - below",
         "at_most - below",
     ),
@@ -148,7 +148,7 @@ FAULTS = {  # The entry that must notice, the function, its text, and what repla
     "keys trusted": (
         "float-keys",
         "exact.scores:Scores._in_exact_order",
-        "len(positions) == 1",
+        "len(positions) <= 1",
         "True",
     ),
     "midpoints compared": (

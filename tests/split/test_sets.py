@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -73,3 +74,25 @@ def test_label_sets_have_no_tolerance():
     for form in (list, np.array, pd.DataFrame):
         assert certcp.label_sets(form(matrix), 0.2).tolist() == [[True, False], [False, True]]
     assert certcp.label_sets(matrix, [0.3, 0.1]).tolist() == [[True, False], [True, False]]
+
+
+def test_rows_of_float32_keep_their_meaning():
+    rows = list(np.array([[0.6, 0.7], [0.5, 0.6]], np.float32))
+    for matrix in (rows, [rows[0], [0.5, 0.6]], list(map(pd.Series, rows))):
+        assert certcp.label_sets(matrix, 0.6).tolist() == [[True, False], [True, True]]
+
+
+@pytest.mark.parametrize(
+    ("scores", "words"),
+    [
+        (np.array([[1, 2], [math.nan, 3]]), r"scores\[:, 0\]\[1\] is NaN"),
+        (np.ma.masked_equal([[1, 2], [4, 3]], 4), r"scores\[:, 0\]\[1\] is masked"),
+        ([[1, 2], [3]], "not a matrix"),
+        (np.ones(2), "not a matrix"),
+        (pl.LazyFrame({"a": [1]}), "LazyFrame"),
+    ],
+    ids=range(5),
+)
+def test_bad_matrices(scores, words):
+    with pytest.raises(InputError, match=words):
+        certcp.label_sets(scores, 1)
