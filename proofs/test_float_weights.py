@@ -41,8 +41,9 @@ import numpy as np
 
 from certcp.exact.numbers import rational
 from certcp.exact.scores import as_scores
-from certcp.exact.weights import WeightedScores, as_weights, sum_slack
+from certcp.exact.weights import WeightedScores, as_weights, rough_weights, sum_slack
 from certcp.online.windows import KernelView
+from certcp.weighted.localized import _Shares
 
 NUDGES = (0, Fraction(1, 10**40), -Fraction(1, 10**40), Fraction(1, 10**15), Fraction(1, 10**7))
 
@@ -69,6 +70,17 @@ def test_users_weights():
         for share, short in goals(rational(x, "weight") for x in weights):
             assert sums.reach(share, Fraction(0)) == short, (kind, scale, share)
             assert sums.reach_each(share, as_scores([0])).tolist() == [short]
+
+
+def test_shares():
+    rng = np.random.default_rng(0)
+    for kind, scale in product((np.float16, np.float32, np.float64), (1, 1e-7, 1e-44, 1e-322)):
+        weights = (np.sort(rng.random(60)) ** 40 * scale).astype(kind)
+        floats, spacing, floor = rough_weights(as_weights(weights, "weights"))
+        sums, exact = floats.cumsum(), list(accumulate(rational(x, "weight") for x in weights))
+        shares = _Shares(sums, sums[-1], 60, spacing, floor)
+        for lower, upper, part in zip(shares.lower, shares.upper, exact, strict=True):
+            assert not exact[-1] or float(lower) <= part / exact[-1] <= float(upper), (kind, scale)
 
 
 def test_kernel_weights():

@@ -20,9 +20,14 @@ import certcp
 from proofs.support.cases import bags, chance, untied
 
 
+def among_many(calibration, test):
+    return certcp.p_values(calibration, [test, test])[0]
+
+
 def test_super_uniform():
     for bag in bags():
         law, size = certcp.exchangeable_law(certcp.p_value, bag, symmetric=True), len(bag)
+        assert certcp.exchangeable_law(among_many, bag, symmetric=True) == law
         for u in law:  # P(p <= u) - u is largest at an atom.
             assert chance(law, lambda value: value <= u) <= u, (bag, u)
         if untied(bag):

@@ -38,7 +38,12 @@ FAULTS = {  # The entry that must notice, the function, its text, and what repla
         "math.inf",
         "0",
     ),
-    "strict acceptance": ("p-value-threshold", "exact.scores:Scores.at_most", "<= 0", "< 0"),
+    "strict acceptance": (
+        "p-value-threshold",
+        "exact.scores:Scores.at_most",
+        "<= limit",
+        "< limit",
+    ),
     "ties not counted": ("p-value", P_VALUES, "1 - below,", "1 - at_most,"),
     "test point not counted": ("p-value", P_VALUES, "+ 1 - below,", "- below,"),
     "smoothing without the test point": (

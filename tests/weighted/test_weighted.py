@@ -90,6 +90,29 @@ def test_a_kernel_of_distances(name):
         )
 
 
+@pytest.mark.parametrize(("name", "bandwidth"), [("gaussian", 1), ("box", 9), ("exponential", 30)])
+def test_many_points_with_tied_scores(name, bandwidth):
+    rng = np.random.default_rng(1)
+    X, scores = rng.integers(40, size=(251, 2)), rng.integers(60, size=250)
+    kernel = weighted.localized.KERNELS[name](np.linalg.norm(X[:, None] - X, axis=-1) / bandwidth)
+    values, codes = np.unique(kernel, return_inverse=True)
+    rows = np.array([int(exact(x) * 10**340) for x in values], object)[codes.reshape(251, 251)]
+    method = weighted.Localized(scores, X[:-1], bandwidth=bandwidth, kernel=name)
+    found = method.predict_set(X[-1], 0.2)
+    for score in (0, 5, 17.5, 30, 44, 59, 60):
+        every = np.append(scores, score)
+        shares = list(map(Fraction, (rows * (every < every[:, None])).sum(1), rows.sum(1)))
+        p = Fraction(sum(share >= shares[-1] for share in shares), 251)
+        assert (found.p_value(score), score in found) == (p, p > Fraction(1, 5))
+
+
+def test_no_calibration_points():
+    found = weighted.Localized([], np.empty((0, 2)), bandwidth=1).predict_set([0, 0], 0.5)
+    assert (found.threshold, found.closed, found.level) == (math.inf, True, 1)
+    assert {found} == {weighted.localized_set([], [[1]], 0.5)}
+    assert weighted.thresholds([1], [1], 0.5, test_weights=[]).tolist() == []
+
+
 def test_the_end_can_be_open():
     found = weighted.localized_set([1, 2], [[1, 1, 0], [0, 1, 0], [1, 0, 1]], 0.7)
     assert (found.threshold, found.closed) == (1, True)
