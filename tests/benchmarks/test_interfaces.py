@@ -12,7 +12,7 @@ from tests.benchmarks.interfaces import SECTIONS, commands, kit
 from tests.benchmarks.interfaces.inputs import Inputs
 
 CALLS = [case for cases in SECTIONS.values() for case in cases if case not in commands.COMMANDS]
-MINOR = {"block", "complement", "level_values", "pairs", "passes", "per_end"}
+MINOR = {"block", "complement", "level_values", "pairs", "passes", "per_end", "pieces"}
 """Methods that do no work of their own, or only serve the timed ones."""
 
 

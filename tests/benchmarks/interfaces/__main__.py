@@ -8,6 +8,7 @@ import argparse
 import contextlib
 import itertools
 import tempfile
+import time
 
 from tests.benchmarks.interfaces import SECTIONS
 from tests.benchmarks.interfaces.inputs import Inputs
@@ -16,23 +17,22 @@ from tests.benchmarks.timing import duration
 HEADER = (
     "| Work | Sizes | Small | Usual | Large | Slowest form | Peak |\n|---|---|--:|--:|--:|---|--:|"
 )
-ENOUGH = 0.15
-"""Seconds after which a measurement is not repeated."""
+ENOUGH = 0.1
+"""Seconds, set-up included, after which a measurement is not repeated."""
 
 
 def best(case, n, form):
-    """The least of up to five runs, each on new data and new objects."""
-    times = []
-    while len(times) < 5 and sum(times) < ENOUGH:
-        times.append(case.seconds(inputs := Inputs(n, form, seed=len(times) * (n < 10**5))))
-        if not inputs.has_forms and form != case.forms[0]:
-            return 0
+    """The least of up to five runs, each on new objects."""
+    times, deadline = [], time.perf_counter() + ENOUGH
+    while len(times) < 5 and time.perf_counter() < deadline:
+        times.append(case.seconds(Inputs(n, form)))
     return min(times)
 
 
 def row(case):
-    (usual, *others), largest = case.forms, case.sizes[-1]
-    case.seconds(Inputs(case.sizes[0], usual, seed=9))  # Imports are not the work.
+    usual, largest = case.forms[0], case.sizes[-1]
+    case.seconds(trial := Inputs(case.sizes[0], usual, seed=1))  # Imports are not the work.
+    others = case.forms[1:] if trial.has_forms else ()
     times = [best(case, n, usual) for n in case.sizes]
     slowest, form = max(((best(case, largest, x), x) for x in others), default=(0, ""))
     cells = [

@@ -1,6 +1,5 @@
 """What a timing case is: a call in Python, or a whole command."""
 
-import gc
 import shlex
 import sys
 import tracemalloc
@@ -42,7 +41,6 @@ class Call:
 
     def peak(self, inputs):
         work = self._fresh(inputs)
-        gc.collect()
         tracemalloc.start()
         work()
         most = tracemalloc.get_traced_memory()[1]

@@ -96,7 +96,6 @@ LEVELS = [
     ),
     of_table("Table.to_pandas", methodcaller("to_pandas")),
     of_table("Table.to_polars", methodcaller("to_polars")),
-    of_table("Table.pieces", lambda table: list(table.pieces())),
     of_table("write_table", lambda table: certcp.write_table(table, "table.csv"), "CSV"),
 ]
 
