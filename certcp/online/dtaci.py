@@ -14,6 +14,7 @@ INTERVAL = 500
 """The number of rounds over which the mixture is tuned to track its best expert."""
 _TWIN = MULTIPLES.index(Fraction(1))
 _MIXING = 1 / (2 * INTERVAL)
+_FLOOR = _MIXING / len(MULTIPLES)
 
 
 class DtACI(Method):
@@ -45,7 +46,7 @@ class DtACI(Method):
         self._hire(MULTIPLES)
         spread = max(float(self.alpha * (1 - self.alpha)), 1e-300)
         self._rate = 3 * math.sqrt((math.log(len(MULTIPLES) * INTERVAL) + 2) / INTERVAL) / spread
-        self._target = float(self.alpha)
+        self._slopes = -float(self.alpha), 1 - float(self.alpha)
 
     def _top(self) -> int:
         return self._experts.mean() if self.projected else self._level.top * WHOLE
@@ -59,20 +60,21 @@ class DtACI(Method):
             if not 0 <= own.top < own.unit:
                 return super()._choose(view)
             top += (own.top - self._experts.levels[_TWIN].top) * WHOLE
-        return threshold_at(view, top, self._unit(), True)
+        return threshold_at(view, top, own.unit * WHOLE, True)
 
     def _play(self, view: View, key: float) -> tuple[float, bool]:
         outcome = super()._play(view, key)
         experts, size = self._experts, len(view.keys)
         # Over size * unit, each gap is a level less beta, the share of the window at or above key.
         beta, scale = (size - bisect_left(view.keys, key)) * experts.unit, size * experts.unit
-        gaps = [level.top * size - beta for level in experts.levels]
-        losses = [gap / scale * ((gap > 0) - self._target) for gap in gaps]
-        least = min(losses)
-        weights = [
-            share * math.exp(self._rate * (least - loss))
-            for share, loss in zip(experts.shares, losses, strict=True)
-        ]
-        kept, floor = (1 - _MIXING) / math.fsum(weights), _MIXING / len(weights)
-        experts.update([gap >= 0 for gap in gaps], [kept * x + floor for x in weights])
+        losses, misses = [], []
+        for level in experts.levels:
+            gap = level.top * size - beta
+            losses.append(gap / scale * self._slopes[gap > 0])
+            misses.append(gap >= 0)
+        least, rate, weights = min(losses), self._rate, []
+        for k, share in enumerate(experts.shares):
+            weights.append(share * math.exp(rate * (least - losses[k])))
+        kept = (1 - _MIXING) / math.fsum(weights)
+        experts.update(misses, [kept * weight + _FLOOR for weight in weights])
         return outcome

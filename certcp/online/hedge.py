@@ -5,7 +5,7 @@ from bisect import bisect_right
 from fractions import Fraction
 from hashlib import blake2b
 from itertools import accumulate
-from operator import add, mul
+from operator import mul
 from typing import Any
 
 from certcp.exact.numbers import Number, count
@@ -18,6 +18,7 @@ BANDWIDTHS = (0.5, 0.75, 1.0, 1.25, 1.5)
 _LOG_EXPERTS = math.log(len(BANDWIDTHS))
 _KAPPA = 1 / (2 * math.sqrt(2 * (4 + _LOG_EXPERTS)))
 _LEAST_RANGE = 1e-8 / 2  # Of thresholds, which are half the widths.
+_UNIFORM = [1.0] * len(BANDWIDTHS)
 
 
 class AdaHedge:
@@ -39,7 +40,7 @@ class AdaHedge:
     def resume(self, losses: list[float], temperature: float, discount: float) -> list[float]:
         """Take on this state, and give its weights."""
         self.losses, self.temperature, self.discount = losses, temperature, discount
-        weights = [math.exp(-x / temperature) if temperature else 1.0 for x in losses]
+        weights = [math.exp(-x / temperature) for x in losses] if temperature else _UNIFORM
         self._total = math.fsum(weights)
         return weights
 
@@ -51,14 +52,13 @@ class AdaHedge:
         if excess > 0:
             shrink, penalty = math.exp(-self._rate * _KAPPA * excess), _KAPPA * self._rate
             discount, temperature = discount * shrink, temperature * shrink
-            losses = [loss * shrink for loss in losses]
-            charges = [
-                _KAPPA * discount * cost + penalty * (miss - self._alpha)
-                for cost, miss in zip(costs, misses, strict=True)
-            ]
         else:
-            charges = [_KAPPA * discount * cost for cost in costs]
-        totals, first = list(map(add, losses, charges)), not temperature
+            shrink, penalty = 1.0, 0.0
+        price, fines = _KAPPA * discount, (penalty * -self._alpha, penalty * (1 - self._alpha))
+        charges, totals, first = [], [], not temperature
+        for k, cost in enumerate(costs):
+            charges.append(charge := price * cost + fines[misses[k]])
+            totals.append(losses[k] * shrink + charge)
         mixed = least = min(totals)
         losses = [total - least for total in totals]
         if temperature:
@@ -71,7 +71,7 @@ class AdaHedge:
             anchor = max(self._anchor * discount, TINY)
             temperature = min(max(temperature, anchor / 1.1), anchor / 0.9)
         weights = self.resume(losses, temperature, discount)
-        return [1.0] * len(weights) if first and self._anchor else weights
+        return _UNIFORM if first and self._anchor else weights
 
 
 class OLCPHedge(OLCP):
@@ -123,9 +123,13 @@ class OLCPHedge(OLCP):
     def _play(self, view: View, key: float) -> tuple[float, bool]:
         outcome = super()._play(view, key)
         experts, (allowed, scale) = self._experts, self._allowed
-        offers = [threshold_at(view, x.top, x.unit, True, k) for k, x in enumerate(experts.levels)]
-        misses = [key > offer for offer in offers]
-        excess = (sum(map(mul, experts.shares, misses)) * scale - allowed) / (WHOLE * scale)
+        offers, misses, expected = [], [], 0
+        for k, level in enumerate(experts.levels):
+            offers.append(offer := threshold_at(view, level.top, level.unit, True, k))
+            misses.append(miss := key > offer)
+            if miss:
+                expected += experts.shares[k]
+        excess = (expected * scale - allowed) / (WHOLE * scale)
         experts.update(misses, self._hedge.learn(experts.shares, _costs(offers), misses, excess))
         self._draw()
         return outcome

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from operator import mul, sub
+from operator import attrgetter, mul
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from certcp.exact.numbers import Number, rational
 
 WHOLE = 2**48
 """Experts' probabilities are whole multiples of 1 / WHOLE."""
+_TOP = attrgetter("top")
 
 
 def as_step(value: Number) -> Fraction:
@@ -92,35 +93,37 @@ class Experts:
 
     def mean(self) -> int:
         """The mean level, over unit * WHOLE."""
-        return sum(map(mul, self.shares, [x.top for x in self.levels]))
+        return sum(map(mul, self.shares, map(_TOP, self.levels)))
 
     def update(self, misses: Sequence[bool], weights: Sequence[float]) -> None:
         """Move each level by its own miss, then take probabilities in proportion to `weights`."""
-        shares = whole_shares(weights)
-        moves = list(map(Level.update, self.levels, misses))
-        if self.tallied:
-            if any(moves):
-                terms = list(map(mul, map(mul, self.shares, self._factors), moves))
-                self.lower += sum(term for term in terms if term > 0)
-                self.upper -= sum(term for term in terms if term < 0)
-            self.expected += sum(map(mul, self.shares, misses))
-            self.switching += self._weighted(list(map(sub, shares, self.shares)))
-        self.shares = shares
+        before, self.shares = self.shares, whole_shares(weights)
+        if not self.tallied:
+            for k, level in enumerate(self.levels):
+                level.update(misses[k])
+            return
+        for k, level in enumerate(self.levels):
+            share, factor = before[k], self._factors[k]
+            if (move := level.update(misses[k])) > 0:
+                self.lower += share * factor * move
+            elif move:
+                self.upper -= share * factor * move
+            if misses[k]:
+                self.expected += share
+            self.switching += (self.shares[k] - share) * factor * level.top
 
     def totals(self) -> Totals:
-        terms = self._weighted(self.shares), self.lower, self.upper, self.switching
+        weighted = sum(map(mul, map(mul, self.shares, self._factors), map(_TOP, self.levels)))
+        terms = weighted, self.lower, self.upper, self.switching
         level, lower, upper, switching = (
             Fraction(x, self.unit * WHOLE * self._scale) for x in terms
         )
         return Totals(level, lower, upper, switching, Fraction(self.expected, WHOLE))
 
-    def _weighted(self, shares: list[int]) -> int:
-        return sum(map(mul, map(mul, shares, self._factors), [x.top for x in self.levels]))
-
 
 def whole_shares(weights: Sequence[float]) -> list[int]:
     """Integers that add up to WHOLE, in proportion to the weights to within a few units."""
     factor = WHOLE / math.fsum(weights)
-    shares = [int(weight * factor) for weight in weights]
+    shares = [math.floor(weight * factor) for weight in weights]
     shares[shares.index(max(shares))] += WHOLE - sum(shares)
     return shares

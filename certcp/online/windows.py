@@ -22,7 +22,7 @@ from certcp.exact.weights import TINY, binary_reach, float_reach, sum_slack
 MAX_WINDOW = 10**12
 NEGLIGIBLE = 1e-12
 """A smaller deviation counts as 1, and a smaller total weight gives way to equal weights."""
-_BLOCK_CELLS = 2**15
+_BLOCK_CELLS = 2**17
 
 
 class View(Protocol):
@@ -93,19 +93,21 @@ class Window:
 class KernelView:
     """Row `first + kernel` of `weights` holds one kernel's weights; `sums` is their flat cumsum."""
 
-    __slots__ = ("_first", "_sums", "_weights", "keys")
+    __slots__ = ("_first", "_size", "_slack", "_sums", "_weights", "keys")
 
     def __init__(self, keys: list[float], weights: Reals, sums: Any, first: int) -> None:
         self.keys, self._weights, self._sums, self._first = keys, weights, sums, first
+        self._size = len(keys)
+        self._slack = sum_slack(self._size)
 
     def place(self, top: int, bottom: int, kernel: int) -> int:
-        size = len(self.keys)
+        size = self._size
         start = (self._first + kernel) * size
         total = self._sums[start + size - 1]
         if total < NEGLIGIBLE:
             return (top * size - 1) // bottom
         goal = top / bottom * total
-        place = float_reach(self._sums, start, start + size, goal, goal * sum_slack(size) + TINY)
+        place = float_reach(self._sums, start, start + size, goal, goal * self._slack + TINY)
         if place is None:
             return binary_reach(self._weights.ravel()[start : start + size], top, bottom)
         return place

@@ -6,8 +6,8 @@ import tracemalloc
 import numpy as np
 
 from certcp import weighted
-from certcp.online import ACI, OLCP, DtACI, OLCPHedge
-from tests.benchmarks.timing import HEADER, compare, duration, seconds
+from certcp.online import OLCP, DtACI, OLCPHedge
+from tests.benchmarks.timing import HEADER, compare
 
 ALPHA, STEP, ROUNDS = 0.1, 0.0123, 4000
 
@@ -62,6 +62,19 @@ def plain_hedge(scores, X, window, bandwidth=0.5):
     return thresholds
 
 
+def plain_dtaci(scores, window=100):
+    steps, levels, chances = STEP * np.arange(1, 7) / 4, np.full(6, ALPHA), np.full(6, 1 / 6)
+    rate, thresholds = 3 * math.sqrt((math.log(3000) + 2) / 500) / (ALPHA * (1 - ALPHA)), []
+    for t in range(1, len(scores)):
+        past = np.sort(scores[max(t - window, 0) : t])
+        thresholds.append(past[max(math.ceil((1 - chances @ levels) * len(past)) - 1, 0)])
+        gaps = levels - (1 - np.searchsorted(past, scores[t]) / len(past))
+        chances = chances * np.exp(-rate * gaps * ((gaps > 0) - ALPHA))
+        chances = 0.999 * chances / chances.sum() + 0.001 / 6
+        levels = np.clip(levels + steps * (ALPHA - (gaps >= 0)), 0, 1)
+    return thresholds
+
+
 def streamed(method, scores, X):
     for score, x in zip(scores, X, strict=True):
         method.threshold(x)
@@ -111,17 +124,12 @@ def main():
     print(HEADER)
     for window, width in ((100, 1), (400, 1), (100, 4), (400, 4)):
         against_loops(window, width)
+    scores, _ = stream(ROUNDS, 1)
+    ours, plain = (lambda: DtACI(ALPHA, STEP).run(scores)), (lambda: plain_dtaci(scores))
+    compare("DtACI batch, window 100, a round", ours, plain, None, calls=ROUNDS)
     for size in (1000, 10**6):
         against_a_float_quantile(size)
     print("\n| Work | certcp |\n|---|--:|")
-    for kind, rounds in ((ACI, 10**5), (ACI, 10**6), (DtACI, 10**5), (OLCP, 10**4), (OLCP, 10**5)):
-        scores, X = stream(rounds, 1)
-        taken = seconds(lambda: kind(ALPHA, STEP).run(scores, X))  # noqa: B023
-        print(f"| {kind.name}, {rounds:,} rounds | {duration(taken)} |")
-    for size in (1000, 4000):
-        scores, X = stream(size, 2)
-        taken = seconds(lambda: weighted.Localized(scores, X, bandwidth=1).predict_set([0, 0], 0.1))  # noqa: B023
-        print(f"| Localized set with its set-up, n = {size:,} | {duration(taken)} |")
     for rounds in (1000, 10_000):
         print(f"| OLCP-Hedge's memory after {rounds:,} rounds | {held(OLCPHedge, rounds):,} B |")
 
