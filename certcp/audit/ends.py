@@ -1,13 +1,33 @@
 """One end of an accept rule. Ranks count inward-out, so a lower end mirrors an upper one."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
 from certcp.exact.numbers import Extended, Number, extended, float_above, nearest_float, to_text
 from certcp.exact.scores import Scores, plain
+
+
+class Mark(NamedTuple):
+    """A score as it was given, and its height: exact, and turned so that higher is further out."""
+
+    value: Number
+    height: Extended
+
+
+class Cut(NamedTuple):
+    """A threshold at one end, placed among the scores."""
+
+    end: "End"
+    threshold: Number
+    height: Extended
+    first: int
+    last: int
+    """The first and last rank that give this threshold, or if `between` the one that it passes."""
+    between: bool
 
 
 @dataclass(frozen=True)
@@ -17,40 +37,44 @@ class End:
     scores: Scores
     sign: int
     strict: bool = False
+    _known: dict[int, Mark] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @property
     def rule(self) -> str:
         return ("<" if self.sign > 0 else ">") + ("" if self.strict else "=")
 
-    def score(self, rank: int) -> Number:
-        """The score of this rank, counted towards the end, as it was given."""
-        size = len(self.scores)
-        return plain(self.scores.order_statistic(rank if self.sign > 0 else size + 1 - rank))
+    def score(self, rank: int) -> Mark:
+        """The score of this rank, counted towards the end."""
+        if rank not in self._known:
+            place = rank if self.sign > 0 else len(self.scores) + 1 - rank
+            value = plain(self.scores.order_statistic(place))
+            self._known[rank] = Mark(value, self.height(value))
+        return self._known[rank]
 
     def height(self, value: Number) -> Extended:
-        """A score or threshold, exact and turned so that higher means further out."""
-        return self.sign * extended(value, "threshold")
+        exact = extended(value, "threshold")
+        return exact if self.sign > 0 else -exact
 
     def position(self, height: Extended) -> tuple[int, int]:
         """How many scores lie short of this height, and how many at or short of it."""
-        below, at_most = self.scores.position(self.sign * height)
+        below, at_most = self.scores.position(height if self.sign > 0 else -height)
         size = len(self.scores)
         return (below, at_most) if self.sign > 0 else (size - at_most, size - below)
 
-    def ranks(self, height: Extended) -> tuple[int, int, bool]:
-        """(first, last, between): the ranks that give this threshold, or the one that it passes."""
+    def cut(self, threshold: Number) -> Cut:
+        height = self.height(threshold)
         below, at_most = self.position(height)
         ceiling = self.scores.ceiling if self.sign > 0 else math.inf
         loses_ceiling = self.strict and (ceiling < math.inf or below < at_most)
         if height > ceiling or (height == ceiling and not loses_ceiling):
-            return below + 1, len(self.scores) + 1, False
+            return Cut(self, threshold, height, below + 1, len(self.scores) + 1, False)
         if self.strict or below == at_most:
-            return below, below, True
-        return below + 1, at_most, False
+            return Cut(self, threshold, height, below, below, True)
+        return Cut(self, threshold, height, below + 1, at_most, False)
 
-    def safe(self, score: Number) -> Number:
-        """The threshold to deploy so that this score is accepted."""
-        height = self.height(score)
+    def safe(self, rank: int) -> Number:
+        """The threshold to deploy so that the score of this rank is accepted."""
+        score, height = self.score(rank)
         if self.strict and isinstance(score, int):
             return score + self.sign
         if self.strict and isinstance(score, np.floating):

@@ -18,16 +18,17 @@ def likely_recipes(
     rounded: bool = False,
 ) -> tuple[str, ...]:
     """The recipes that give this threshold, to within the slack, but not the required rank."""
-    lowest, highest = end.position(height - slack)[0], end.position(height + slack)[1] + 1
+    least, most = height - slack, height + slack
+    lowest, highest = end.position(least)[0], end.position(most)[1] + 1
     if rounded and highest - lowest > 3:  # So few digits would fit almost any recipe.
         return ()
     found = []
     for floor, ceiling, share, name in _candidates(len(end.scores), alpha, required):
         if lowest <= floor and ceiling <= highest:
-            below, above = end.height(end.score(floor)), end.height(end.score(ceiling))
+            below, above = end.score(floor).height, end.score(ceiling).height
             if isinstance(below, float) or isinstance(above, float):
                 continue
-            if abs(below + (above - below) * share - height) <= slack:
+            if least <= (below + (above - below) * share if share else below) <= most:
                 found.append(name)
     return tuple(found[:2])
 

@@ -2,27 +2,50 @@
 
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
+from certcp.audit.ends import Cut
 from certcp.exact.derived import Derived
 from certcp.exact.numbers import Number, extended, nearest_float, to_text
 from certcp.exact.scores import Scores
 
 ULPS = 8
-_SAMPLE = 200
+SAMPLE = 200
+"""How many of a column's numbers are read to tell how it was printed."""
+_NOISE = {width: Fraction(ULPS, 2**bits) for width, bits in ((2, 10), (4, 23), (8, 52))}
+"""Relative to a number, for floats of so many bytes."""
 
 
-def float_noise(threshold: Number, scores: Scores) -> Fraction:
+def last_within_rounding(cut: Cut) -> int:
+    """The last rank whose score might round to the threshold, or the threshold to it."""
+    end, height, last = cut.end, cut.height, cut.last
+    if isinstance(height, float) or last >= len(end.scores):
+        return last
+    score, following = end.score(last + 1)
+    if isinstance(following, float):
+        return last
+    noise, slack = float_noise(cut), threshold_rounding(cut.threshold)
+    ceiling = threshold_rounding(score) or Fraction(1, 10)  # On what the column's digits can hide.
+    if following - height > noise + max(slack, ceiling):
+        return last
+    if height.denominator == following.denominator == 1 and not score_rounding(end.scores, height):
+        return last  # Integers are exact.
+    if end.strict and end.position(height)[1] > last + 1:
+        return last  # The strict rule loses a tie's whole mass, which is no rounding.
+    if ceiling > slack:
+        slack = max(slack, score_rounding(end.scores, height))
+    return end.position(height + noise + slack)[1]
+
+
+def float_noise(cut: Cut) -> Fraction:
     """A few spacings of the narrowest float type that the finite threshold has been through."""
-    value = extended(threshold, "threshold")
-    kinds: list[Any] = [np.dtype(float), scores.keys.dtype, np.asarray(threshold).dtype]
-    nearest = nearest_float(value)
-    if 1e-38 < abs(nearest) < 1e38 and float(np.float32(nearest)) == nearest:
-        kinds.append(np.dtype(np.float32))
-    spacing = max(float(np.finfo(kind).eps) for kind in kinds if kind.kind == "f")
-    return ULPS * Fraction(spacing) * abs(Fraction(value))
+    size = abs(Fraction(cut.height))
+    nearest = nearest_float(size)
+    is_single = 1e-38 < nearest < 1e38 and float(np.float32(nearest)) == nearest
+    kinds = cut.end.scores.keys.dtype, np.asarray(cut.threshold).dtype
+    width = min([4 if is_single else 8, *(kind.itemsize for kind in kinds if kind.kind == "f")])
+    return size * _NOISE[width]
 
 
 def threshold_rounding(threshold: Number) -> Fraction:
@@ -30,11 +53,6 @@ def threshold_rounding(threshold: Number) -> Fraction:
     written = _written(threshold)
     places = 0 if written is None or not written else -int(written.as_tuple().exponent)
     return Fraction(1, 2 * 10**places) if places > 0 else Fraction(0)
-
-
-def most_score_rounding(score: Number) -> Fraction:
-    """A quick ceiling on what the printed digits of this score's column can hide."""
-    return threshold_rounding(score) or Fraction(1, 10)
 
 
 def score_rounding(scores: Scores, near: Fraction) -> Fraction:
@@ -45,7 +63,7 @@ def score_rounding(scores: Scores, near: Fraction) -> Fraction:
         return sum(
             sorted(score_rounding(column, near) for column in scores.inputs)[-2:], Fraction(0)
         )
-    positions = range(0, len(scores), len(scores) // _SAMPLE + 1)
+    positions = range(0, len(scores), len(scores) // SAMPLE + 1)
     sample = [x for x in (_written(scores.element(i)) for i in positions) if x is not None]
     if all(x == x.to_integral_value() for x in sample):
         return Fraction(0)
@@ -61,6 +79,8 @@ def _written(value: Number) -> Decimal | None:
     """The finite decimal that was printed, trailing zeros included; None for anything else."""
     if isinstance(value, str | Decimal) and set(str(value)).isdisjoint("/%fF"):
         return Decimal(value)
+    if isinstance(value, float) and 1e-4 < abs(value) < 1e15:
+        return Decimal(float.__repr__(value))
     exact = extended(value, "threshold")
     if isinstance(exact, float) or isinstance(value, Fraction):
         return None

@@ -3,25 +3,21 @@
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from certcp.audit.ends import End
+from certcp.audit.ends import Cut, End
 from certcp.audit.recipes import likely_recipes
 from certcp.audit.results import Audit, GroupAudit, Verdict, worst
-from certcp.audit.rounding import (
-    float_noise,
-    most_score_rounding,
-    score_rounding,
-    threshold_rounding,
-)
+from certcp.audit.rounding import float_noise, last_within_rounding, threshold_rounding
 from certcp.errors import InputError, brief
 from certcp.exact.levels import level, optional_level
 from certcp.exact.numbers import Extended, Number, extended, nearest_float
 from certcp.exact.scores import Column, Scores, as_scores, is_column
-from certcp.split.ranks import rank
+from certcp.split.ranks import rank, two_sided_ranks
 from certcp.split.sizes import size_needed
 from certcp.split.thresholds import GroupThresholds, group_members
 
@@ -100,8 +96,7 @@ def audit_groups(
 def count_accepted(scores: Scores, threshold: Any, higher_is_better: bool, strict: bool) -> int:
     """How many scores a deployed rule accepts."""
     ends, thresholds = _rule(scores, threshold, higher_is_better, strict, False)
-    heights = map(End.height, ends, map(End.as_compared, ends, thresholds or ()))
-    return _accepted([last for _, last, _ in map(End.ranks, ends, heights)], len(scores))
+    return _accepted(_cuts(ends, thresholds or ()))
 
 
 Rule = tuple[tuple[End, ...], Sequence[Number] | None]
@@ -112,7 +107,8 @@ def judge_groups(rules: Mapping[Any, Rule], alpha: Fraction, delta: Fraction | N
     share = None if delta is None else delta / len(rules)
     audits = {name: judge(*rule, alpha, share) for name, rule in rules.items()}
     verdict = worst(audit.verdict for audit in audits.values())
-    return GroupAudit(verdict=verdict, alpha=alpha, delta=delta, groups=audits)
+    notes = tuple(dict.fromkeys(note for audit in audits.values() for note in audit.notes))
+    return GroupAudit(verdict=verdict, alpha=alpha, delta=delta, groups=audits, notes=notes)
 
 
 def judge(
@@ -126,32 +122,24 @@ def judge(
     Proof: two-scores.
     """
     n = len(ends[0].scores)
-    required = rank(n, alpha, delta)
-    spare = n + 1 - required
-    shares = [spare] if len(ends) == 1 else [spare // 2, spare - spare // 2]
-    needed = [end.score(n + 1 - share) for end, share in zip(ends, shares, strict=True)]
-    safe = list(map(End.safe, ends, needed))
-    thresholds = safe if deployed is None else list(map(End.as_compared, ends, deployed))
-    heights = list(map(End.height, ends, thresholds))
-    firsts, lasts, between = zip(*map(End.ranks, ends, heights), strict=True)
-    first, last = _joined(firsts, n), _joined(lasts, n)
+    required, ranks, min_size = _requirement(n, alpha, delta, len(ends))
+    needed, safe = list(map(End.score, ends, ranks)), list(map(End.safe, ends, ranks))
+    cuts = list(map(End.cut, ends, safe)) if deployed is None else _cuts(ends, deployed)
+    thresholds = [cut.threshold for cut in cuts]
+    first, last = _joined([x.first for x in cuts], n), _joined([x.last for x in cuts], n)
 
     verdict: Verdict | None = None
     recipes: tuple[str, ...] = ()
     if deployed is not None and last >= required:
-        verdict = "conservative" if _has_room(ends, heights, lasts, required) else "valid"
+        verdict = "conservative" if _has_room(cuts, last - required) else "valid"
     elif deployed is not None:
-        mended = _mended(ends, thresholds, lasts, required)
+        mended = _mended(cuts, n + 1 - required)
         verdict = "invalid" if mended is None else "borderline"
         safe = mended or safe
-    if verdict not in (None, "valid") and len(ends) == 1 and isinstance(heights[0], Fraction):
-        noise = float_noise(thresholds[0], ends[0].scores)
-        recipes = likely_recipes(ends[0], heights[0], noise, alpha, required)
-        if verdict == "borderline":  # A faulty recipe that gives every digit is no rounding.
-            nearly = ends[0].height(needed[0]) <= heights[0] + noise
-            verdict, recipes = ("invalid", recipes) if recipes and not nearly else (verdict, ())
-        elif not recipes and (slack := threshold_rounding(thresholds[0])) > noise:
-            recipes = likely_recipes(ends[0], heights[0], slack, alpha, required, rounded=True)
+    if verdict not in (None, "valid") and len(ends) == 1:
+        recipes = _recipes(cuts[0], alpha, required, verdict == "borderline")
+        if recipes and verdict == "borderline":
+            verdict = "invalid"
 
     def shaped(values: Sequence[Number]) -> Any:
         return values[0] if len(ends) == 1 else tuple(values)
@@ -162,15 +150,15 @@ def judge(
         alpha=alpha,
         delta=delta,
         threshold=shaped(thresholds),
-        accepted=_accepted(lasts, n),
+        accepted=_accepted(cuts),
         rank=required if deployed is None or first <= required <= last else first,
         ranks=(first, last),
-        interpolated=any(between),
+        interpolated=any(cut.between for cut in cuts),
         required_rank=required,
-        required_threshold=shaped(needed),
+        required_threshold=shaped([score.value for score in needed]),
         safe_threshold=shaped(safe),
-        excess=_excess(heights, list(map(End.height, ends, needed))),
-        min_size=size_needed(alpha, delta, len(ends)),
+        excess=_excess([cut.height for cut in cuts], [score.height for score in needed]),
+        min_size=min_size,
         recipes=recipes,
         notes=(_SAME_FLOAT,) * (verdict == "borderline" and _same_floats(thresholds, safe)),
         ends=ends,
@@ -181,9 +169,9 @@ def _rule(
     scores: Scores, threshold: Any, higher_is_better: bool, strict: bool, two_sided: bool
 ) -> Rule:
     given = list(threshold) if is_column(threshold) else [threshold]
+    if len(given) == 1 and is_column(given[0]):  # A matrix of one row.
+        given = list(given[0])
     if len(given) == 1 and not two_sided:
-        if is_column(given[0]):
-            return _rule(scores, given[0], higher_is_better, strict, two_sided)
         end = End(scores, -1 if higher_is_better else 1, strict)
         return (end,), None if given[0] is None else given
     ends = End(scores, -1, strict), End(scores, 1, strict)
@@ -194,59 +182,63 @@ def _rule(
     return ends, given
 
 
-def _accepted(lasts: Iterable[int], n: int) -> int:
-    return max(n - sum(n - min(last, n) for last in lasts), 0)
+@lru_cache(4096)  # Many groups share a size.
+def _requirement(
+    n: int, alpha: Fraction, delta: Fraction | None, ends: int
+) -> tuple[int, tuple[int, ...], int | None]:
+    """The required rank, the rank of each end that gives it, and the least size that has one."""
+    least = size_needed(alpha, delta, ends)
+    if ends == 1:
+        required = rank(n, alpha, delta)
+        return required, (required,), least
+    lower, upper = two_sided_ranks(n, alpha, delta)
+    return upper - lower, (n + 1 - lower, upper), least
+
+
+def _cuts(ends: Sequence[End], deployed: Sequence[Number]) -> list[Cut]:
+    return list(map(End.cut, ends, map(End.as_compared, ends, deployed)))
+
+
+def _accepted(cuts: Sequence[Cut]) -> int:
+    n = len(cuts[0].end.scores)
+    return max(n - sum(n - min(cut.last, n) for cut in cuts), 0)
 
 
 def _joined(ranks: Iterable[int], n: int) -> int:
     return max(n + 1 - sum(n + 1 - rank for rank in ranks), 0)
 
 
-def _has_room(
-    ends: Sequence[End], heights: Sequence[Extended], lasts: Sequence[int], required: int
-) -> bool:
+def _has_room(cuts: Sequence[Cut], spare: int) -> bool:
     """Whether an end could stop accepting its last score, or come in from infinity, and pass."""
-    n = len(ends[0].scores)
-    spare = _joined(lasts, n) - required
-    for end, height, last in zip(ends, heights, lasts, strict=True):
-        outermost = height if last > n else end.height(end.score(last))
-        if last - end.position(outermost)[0] <= spare:
+    for end, _, _, first, last, between in cuts:
+        below = end.position(end.score(last).height)[0] if between else first - 1
+        if last - below <= spare:
             return True
     return False
 
 
-def _mended(
-    ends: Sequence[End], thresholds: Sequence[Number], lasts: Sequence[int], required: int
-) -> list[Number] | None:
-    """Safe thresholds no further out than rounding explains, if there are any."""
-    n, mended = len(ends[0].scores), list(thresholds)
-    lacking = required - (n + 1 - sum(n + 1 - last for last in lasts))
-    for index, (end, threshold, last) in enumerate(zip(ends, thresholds, lasts, strict=True)):
-        reached = min(_within_rounding(end, threshold, last), last + lacking)
-        if reached > last:
-            mended[index], lacking = end.safe(end.score(reached)), lacking - (reached - last)
+def _mended(cuts: Sequence[Cut], allowed: int) -> list[Number] | None:
+    """Thresholds that reject only so many ranks, if there are any within rounding of these."""
+    lacking, mended = sum(len(cut.end.scores) + 1 - cut.last for cut in cuts) - allowed, []
+    for cut in cuts:
+        gain = min(last_within_rounding(cut) - cut.last, lacking)
+        mended.append(cut.end.safe(cut.last + gain) if gain else cut.threshold)
+        lacking -= gain
     return None if lacking else mended
 
 
-def _within_rounding(end: End, threshold: Number, last: int) -> int:
-    """The last rank whose score might round to the threshold, or the threshold to it."""
-    height = end.height(threshold)
-    if isinstance(height, float) or last >= len(end.scores):
-        return last
-    following = end.height(score := end.score(last + 1))
-    if isinstance(following, float):
-        return last
-    noise, slack = float_noise(threshold, end.scores), threshold_rounding(threshold)
-    if following - height > noise + max(slack, most_score_rounding(score)):
-        return last
-    below, at_most = end.position(height)
-    if height.denominator == following.denominator == 1 and not score_rounding(end.scores, height):
-        return last  # Integers are exact.
-    if end.strict and at_most - below > 1:
-        return last  # The strict rule loses a tie's whole mass, which is no rounding.
-    if most_score_rounding(score) > slack:
-        slack = max(slack, score_rounding(end.scores, height))
-    return end.position(height + noise + slack)[1]
+def _recipes(cut: Cut, alpha: Fraction, required: int, borderline: bool) -> tuple[str, ...]:
+    """A faulty recipe that gives every digit is no rounding; nor does rounding need a recipe."""
+    end, height = cut.end, cut.height
+    if isinstance(height, float):
+        return ()
+    noise = float_noise(cut)
+    if borderline and end.score(required).height <= height + noise:
+        return ()
+    recipes = likely_recipes(end, height, noise, alpha, required)
+    if recipes or borderline or (slack := threshold_rounding(cut.threshold)) <= noise:
+        return recipes
+    return likely_recipes(end, height, slack, alpha, required, rounded=True)
 
 
 def _same_floats(deployed: Sequence[Number], safe: Sequence[Number]) -> bool:

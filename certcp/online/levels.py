@@ -99,18 +99,18 @@ class Experts:
         """Move each level by its own miss, then take probabilities in proportion to `weights`."""
         before, self.shares = self.shares, whole_shares(weights)
         if not self.tallied:
-            for k, level in enumerate(self.levels):
-                level.update(misses[k])
+            for k, expert in enumerate(self.levels):
+                expert.update(misses[k])
             return
-        for k, level in enumerate(self.levels):
+        for k, expert in enumerate(self.levels):
             share, factor = before[k], self._factors[k]
-            if (move := level.update(misses[k])) > 0:
+            if (move := expert.update(misses[k])) > 0:
                 self.lower += share * factor * move
             elif move:
                 self.upper -= share * factor * move
             if misses[k]:
                 self.expected += share
-            self.switching += (self.shares[k] - share) * factor * level.top
+            self.switching += (self.shares[k] - share) * factor * expert.top
 
     def totals(self) -> Totals:
         weighted = sum(map(mul, map(mul, self.shares, self._factors), map(_TOP, self.levels)))

@@ -6,13 +6,16 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
+from certcp.audit.ends import End
 from certcp.audit.holdout import Holdout
 from certcp.audit.results import SEVERITY, Audit, GroupAudit, Inconclusive, Result, failure_bound
 from certcp.errors import InputError, brief
-from certcp.exact.numbers import Number, extended, nearest_float, to_text
+from certcp.exact.numbers import extended, nearest_float, to_text
 from certcp.reports.answers import Answer, guarantee_facts, level_record, needed_words, with_terms
 from certcp.reports.holdouts import holdout_answer
 from certcp.reports.words import at_least, at_most, level_words
+
+Record = dict[str, Any]
 
 UNSEEN = (
     "The data cannot show that the rule for the rank was fixed before the scores were seen, or "
@@ -63,27 +66,25 @@ def ranked(audit: GroupAudit) -> list[tuple[Any, Audit]]:
 
 
 def _single(audit: Audit) -> Answer:
-    n, record = audit.n, _record(audit)
+    n, record = audit.n, _record(audit, level_record(audit.alpha, audit.delta))
     facts = [("Inputs", f"n = {n}, {level_words(audit.alpha, audit.delta)}")]
     guarantees = guarantee_facts(n, audit.rank, audit.alpha, audit.delta, audit.failure_upper)
     if audit.delta and (reached := audit.coverage_at_delta_lower) is not None:
-        record["coverage_at_delta_lower"] = at_least(reached, 12)
-        share = to_text(audit.delta)
-        guarantees.append(
-            ("At delta", f"all but {share} of them cover at least {at_least(reached)}")
-        )
+        record["coverage_at_delta_lower"] = floor = at_least(reached, 12)
+        share, shown = to_text(audit.delta), at_least(Fraction(floor))
+        guarantees.append(("At delta", f"all but {share} of them cover at least {shown}"))
     if audit.verdict:
         place = f"{_rank_words(audit)}; it accepts {audit.accepted} of the {n} scores"
-        facts += [("Deployed", f"{_shown(audit, audit.threshold)}, {place}"), *guarantees]
-    facts += _advice(audit) + ([] if audit.verdict else guarantees)
-    return _finished(Answer(_headline(audit), facts, record), audit, audit.notes)
+        facts += [("Deployed", f"{_shown(record['threshold'])}, {place}"), *guarantees]
+    facts += _advice(audit, record) + ([] if audit.verdict else guarantees)
+    return _finished(Answer(_headline(audit, record), facts, record), audit, audit.notes)
 
 
-def _advice(audit: Audit) -> list[tuple[str, str]]:
+def _advice(audit: Audit, record: Record) -> list[tuple[str, str]]:
     k = audit.required_rank
     counted = ", counted from the largest score" if audit.ends[-1].sign < 0 else ""
     where = f"k = {k} ranks apart" if len(audit.ends) > 1 else f"rank k = {k}{counted}"
-    facts = [("Required", f"{_shown(audit, audit.required_threshold)}, {where}")]
+    facts = [("Required", f"{_shown(record['required_threshold'])}, {where}")]
     if not audit.is_finite:
         facts.append(("Needed", f"{needed_words(audit.min_size)} for a finite threshold"))
     if audit.verdict == "conservative":
@@ -91,13 +92,13 @@ def _advice(audit: Audit) -> list[tuple[str, str]]:
     if audit.recipes:
         facts.append(("Likely recipe", "; or ".join(audit.recipes)))
     if audit.verdict not in (None, "valid"):
-        facts.append(("Deploy", _shown(audit, audit.safe_threshold)))
+        facts.append(("Deploy", _shown(record["safe_threshold"])))
     return facts
 
 
-def _headline(audit: Audit) -> str:
+def _headline(audit: Audit, record: Record) -> str:
     if audit.verdict is None and audit.is_finite:
-        return f"The required threshold is {_shown(audit, audit.safe_threshold)}."
+        return f"The required threshold is {_shown(record['safe_threshold'])}."
     if audit.verdict is None:
         return f"No finite threshold exists: that takes {needed_words(audit.min_size)}."
     if audit.verdict == "invalid" and audit.required_rank > audit.n:
@@ -134,7 +135,9 @@ def _grouped(audit: GroupAudit) -> Answer:
         "Coverage",
         "More needed",
     ]
-    rows = [header, *(_group_row(name, group) for name, group in groups)]
+    levels = level_record(example.alpha, example.delta)
+    records = {name: _record(group, levels) for name, group in audit.groups.items()}
+    rows = [header, *(_group_row(name, group, records[name]) for name, group in groups)]
     if audit.verdict is None:
         rows = [[row[i] for i in (0, 2, 5, 6, 7, 8)] for row in rows]
     record = {
@@ -142,21 +145,21 @@ def _grouped(audit: GroupAudit) -> Answer:
         "n": audit.n,
         **level_record(audit.alpha, audit.delta),
         "accepted": audit.accepted,
-        "groups": {str(name): _record(group) for name, group in audit.groups.items()},
+        "groups": {str(name): record for name, record in records.items()},
     }
     return _finished(Answer(headline, facts, record, rows), example, audit.notes)
 
 
-def _group_row(name: Any, audit: Audit) -> list[str]:
+def _group_row(name: Any, audit: Audit, record: Record) -> list[str]:
     lacking = "" if audit.is_finite or not audit.min_size else str(audit.min_size - audit.n)
     return [
         str(name),
         audit.verdict or "",
         str(audit.n),
-        _shown(audit, audit.threshold),
+        _shown(record["threshold"]),
         str(audit.accepted),
         str(audit.required_rank),
-        _shown(audit, audit.safe_threshold),
+        _shown(record["safe_threshold"]),
         f">= {audit.rank}/{audit.n + 1}",
         lacking,
     ]
@@ -182,23 +185,24 @@ def _finished(answer: Answer, audit: Audit, notes: tuple[str, ...]) -> Answer:
     return Answer(headline, facts, {**record, "notes": [*notes, UNSEEN]}, rows)
 
 
-def _record(audit: Audit) -> dict[str, Any]:
+def _record(audit: Audit, levels: Record) -> Record:
     def spelt(value: Any) -> str | list[str]:
-        texts = list(map(_exactly, audit.per_end(value)))
+        texts = [to_text(extended(x, "threshold")) for x in audit.per_end(value)]
         return texts if len(texts) > 1 else texts[0]
 
+    required, safe = spelt(audit.required_threshold), audit.safe_threshold
     return {
         "verdict": audit.verdict,
         "n": audit.n,
-        **level_record(audit.alpha, audit.delta),
+        **levels,
         "threshold": spelt(audit.threshold),
         "accepted": audit.accepted,
         "rank": audit.rank,
         "ranks": list(audit.ranks),
         "interpolated": audit.interpolated,
         "required_rank": audit.required_rank,
-        "required_threshold": spelt(audit.required_threshold),
-        "safe_threshold": spelt(audit.safe_threshold),
+        "required_threshold": required,
+        "safe_threshold": required if safe is audit.required_threshold else spelt(safe),
         "excess": to_text(audit.excess),
         "min_size": audit.min_size,
         "coverage_lower": str(audit.coverage_lower),
@@ -213,16 +217,11 @@ def _failure_text(n: int, rank: int, alpha: Fraction) -> str:
     return at_most(failure_bound(n, rank, alpha), 12)
 
 
-def _exactly(value: Number) -> str:
-    return to_text(extended(value, "threshold"))
-
-
-def _shown(audit: Audit, value: Any) -> str:
-    texts = [
+def _shown(spelt: str | list[str]) -> str:
+    return " to ".join(
         f"{text} (about {nearest_float(Fraction(text)):.6g})" if "/" in text else text
-        for text in map(_exactly, audit.per_end(value))
-    ]
-    return " to ".join(texts)
+        for text in ([spelt] if isinstance(spelt, str) else spelt)
+    )
 
 
 def _rank_words(audit: Audit) -> str:
@@ -237,10 +236,7 @@ def _rank_words(audit: Audit) -> str:
 def _excess_words(audit: Audit) -> str:
     if audit.excess == math.inf:
         return "an infinite amount"
-    heights = (
-        x.height(y)
-        for x, y in zip(audit.ends, audit.per_end(audit.required_threshold), strict=True)
-    )
+    heights = map(End.height, audit.ends, audit.per_end(audit.required_threshold))
     required, excess = sum(heights, Fraction(0)), nearest_float(audit.excess)
     share = f" ({excess / nearest_float(required):.2%})" if 1e-300 < required < 1e300 else ""
     spare = audit.ranks[1] - audit.required_rank

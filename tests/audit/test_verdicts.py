@@ -170,3 +170,15 @@ def test_thresholds_for_groups():
 def test_bad_thresholds(threshold):
     with pytest.raises(InputError, match=r"^threshold="):
         audit_threshold(SCORES, threshold, 0.1)
+
+
+def test_a_note_on_one_group_is_shown_once_for_all():
+    long_digits = [f"{0.1:.18e}"] * 27
+    audit = audit_groups(long_digits, [*"abc"] * 9, {"a": 0.1, "b": 0.1, "c": 1}, 0.1)
+    assert str(audit).count("same binary64 float") == 1
+
+
+@pytest.mark.parametrize("ends", [[REQUIRED], [1.5, REQUIRED]])
+def test_a_threshold_may_be_a_matrix_of_one_row(ends):
+    accepted = (SCORES <= REQUIRED) & (ends[0] <= SCORES if len(ends) > 1 else True)
+    assert audit_threshold(SCORES, np.array([ends]), 0.1).accepted == accepted.sum()

@@ -49,4 +49,4 @@ def audit_model(
             required_rank=required,
         )
     audit = judge_groups(rules, *levels) if isinstance(rules, dict) else judge(*rules, *levels)
-    return replace(audit, notes=(f"Observed on a fitted {kind.__name__}.", *notes))
+    return replace(audit, notes=(f"Observed on a fitted {kind.__name__}.", *notes, *audit.notes))

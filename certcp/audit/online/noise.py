@@ -8,16 +8,15 @@ from fractions import Fraction
 
 import numpy as np
 
-from certcp.audit.rounding import score_rounding
+from certcp.audit.rounding import SAMPLE, score_rounding
 from certcp.exact.scores import Scores
 
-_SAMPLE = 200
 SINGLE, DOUBLE = 2.0**-23, 2.0**-52
 
 
 def spacing(column: Scores) -> float:
     """The relative spacing of the floats that the column seems to have been computed in."""
-    keys = column.keys[:: len(column) // _SAMPLE + 1]
+    keys = column.keys[:: len(column) // SAMPLE + 1]
     if keys.dtype.kind == "f" and keys.dtype.itemsize < 8:
         return float(np.finfo(keys.dtype).eps)
     keys = keys[(np.abs(keys) > 1e-38) & (np.abs(keys) < 1e38)]
