@@ -42,7 +42,6 @@ MAX_EFFORT = 5 * 10**8  # Of a table: see Rule.effort.
 MAX_EXACT_BITS, MAX_TERMS = 10**5, 10**7  # Of one comparison: see compare.
 PRECISIONS = (32, 64, 128, 256, 512, 1024, 2048, 4096)
 HALF = Fraction(1, 2)
-TOO_LARGE = f"the file is past the limit of {MAX_BYTES:,} bytes"
 TOO_CLOSE = "a tail is too close to its level to settle at this n; give the level fewer digits"
 
 
@@ -908,7 +907,6 @@ def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def parse(text: bytes) -> Any:
-    require(len(text) <= MAX_BYTES, TOO_LARGE, PastLimit)
     few = sum(map(text.count, b",[{")) <= MAX_VALUES
     require(few, f"the file is past the limit of {MAX_VALUES:,} values", PastLimit)
     try:
@@ -921,6 +919,8 @@ def parse(text: bytes) -> Any:
 
 def check(text: bytes, data: bytes | None = None) -> tuple[dict[str, Any], list[str]]:
     """The claim and its words if it is true. Otherwise raises `Rejected`."""
+    small = max(len(text), len(data or b"")) <= MAX_BYTES
+    require(small, f"a file is past the limit of {MAX_BYTES:,} bytes", PastLimit)
     document = Fields(parse(text), "the certificate")
     document.choice("format", FORMAT)
     version = document.take("version")
@@ -935,14 +935,12 @@ def check(text: bytes, data: bytes | None = None) -> tuple[dict[str, Any], list[
 
 
 def read(path: str | Path) -> bytes:
-    """A file's bytes. Reading stops at the limit, so an endless file is refused too."""
+    """A file's bytes. Reading stops just past the limit, so an endless file is refused too."""
     try:
         with Path(path).open("rb") as stream:
-            text = stream.read(MAX_BYTES + 1)
+            return stream.read(MAX_BYTES + 1)
     except OSError as error:
         raise Rejected(f"cannot read {str(path)!a}: {error.strerror}") from None
-    require(len(text) <= MAX_BYTES, TOO_LARGE, PastLimit)
-    return text
 
 
 def main(paths: list[str]) -> int:

@@ -5,6 +5,7 @@ import io
 import json
 import re
 from fractions import Fraction
+from functools import lru_cache
 
 
 class Malformed(Exception):
@@ -20,6 +21,7 @@ def expect(holds):
         raise Malformed
 
 
+@lru_cache(2**12)
 def number(text):
     if len(text) > 4000 or re.search(r"[eE][+-]?\d{5}", text):
         raise TooLarge

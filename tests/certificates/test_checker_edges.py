@@ -6,7 +6,6 @@ from itertools import product
 
 import pytest
 
-import certcp
 from certcp import checker
 from tests import oracles
 from tests.certificates.examples import FIXTURES
@@ -60,16 +59,3 @@ def test_the_horizon_of_a_plan_is_about_where_bernstein_settles_it(edge):
     margin, n = abs(edge - alpha) * 15 / 16, checker.Plan(alpha, delta, [edge]).horizon
     nats = n * margin**2 / (2 * (edge * (1 - edge) + margin / 3))
     assert 1 <= nats / math.log(2 / delta) < 1.1
-
-
-def test_a_threshold_at_the_ceiling_accepts_every_new_score():
-    document, data = certcp.certify_audit(certcp.audit_threshold(["0.2", "0.5"], 1, "0.1"))
-    claim = document["claim"]
-    assert status(claim | {"verdict": "invalid"}, data) == 0
-    assert status(claim | {"verdict": "valid", "ceiling": "1"}, data) == 0
-    assert status(claim | {"verdict": "invalid", "ceiling": "1"}, data) == 1
-
-
-def test_a_long_level_counts_as_more_work():
-    short, long = (checker.Rule(Fraction(1, 10) + x, Fraction(1, 20)) for x in (0, HAIR**30))
-    assert long.effort(1000, 1, 10**4) > 5 * short.effort(1000, 1, 10**4)

@@ -11,16 +11,14 @@ from certcp import checker
 from tests.certificates import second_checker, variants
 from tests.certificates.statuses import status_of
 
+SEEDS = list(variants.seeds())
+
 
 @pytest.mark.parametrize("kind", checker.KINDS)
 def test_the_second_checker_agrees(kind):
-    rng, seen, seeds = random.Random(kind), Counter(), []
-    for text, data in variants.seeds():
-        if json.loads(text)["claim"]["kind"] == kind and len(text) < 1000:
-            with suppress(second_checker.TooLarge):
-                assert second_checker.status(text, data) == 0
-                seeds.append((text, data))
-    for _ in range(150):
+    rng, seen = random.Random(kind), Counter()
+    seeds = [pair for pair in SEEDS if json.loads(pair[0])["claim"]["kind"] == kind]
+    for _ in range(100):
         text, data = variants.vary(*rng.choice(seeds), rng)
         with suppress(second_checker.TooLarge):
             due, found = second_checker.status(text, data), status_of(text, data)

@@ -9,7 +9,7 @@ from itertools import count
 from certcp import checker
 from tests.certificates import second_checker as second
 from tests.certificates.examples import FIXTURES
-from tests.certificates.second_reader import RULES, assumption, number, rows_of
+from tests.certificates.second_reader import RULES, TooLarge, assumption, number, rows_of
 
 CHANCES = ["1/2", "0.25", "0.2", "0.4096", "0.9", "1/3", "0.1", "25e-2"]
 SCORES = ["0", "1", "1/2", "0.50", "-1", "2.", "3", "1E0", "-0", "+1/4", "inf", "-inf"]
@@ -26,6 +26,8 @@ CHOICES = {
     "p": ["0", "1", *CHANCES],
     **dict.fromkeys(("alpha", "delta", "below", "above"), CHANCES),
 }
+RIGID = {"format", "version", "claim", "kind", "assumption", "scores_sha256", "columns", "groups"}
+"""A change to one of these nearly always leaves the file malformed."""
 HALF = {"alpha": "1/2", "delta": "1/4"}
 PLAN = {"kind": "plan_size", **HALF, "below": "1/4", "first": "0", "stable": "0"}
 STAIRS = {"from": "1", "to": "9", "rank": "0", "breakpoints": []}
@@ -57,10 +59,13 @@ SMALL = [
 
 
 def seeds():
-    """Pairs of a true certificate and its data file, as bytes."""
+    """True certificates that are small enough to judge, each with its data file, as bytes."""
     for path in sorted(FIXTURES.glob("*/*.json")):
         data = path.with_suffix(".csv")
-        yield path.read_bytes(), data.read_bytes() if data.exists() else None
+        pair = path.read_bytes(), data.read_bytes() if data.exists() else None
+        with suppress(TooLarge):
+            assert second.status(*pair) == 0
+            yield pair
     for fields, data in SMALL:
         claim = {"accept_rule": checker.ACCEPT_RULE} | json.loads(json.dumps(fields))
         data = repair(claim, data)
@@ -97,6 +102,8 @@ def other(name, old, rng):
         return f"{rng.randint(1, 9)}/{rng.randint(10, 20)}"
     if name in CHOICES:
         return rng.choice(CHOICES[name])
+    if name in ("lower", "upper") and rng.random() < 0.5:
+        return rng.choice(CHANCES)
     if name.startswith(("score", "threshold")) or not old.isdecimal():
         return rng.choice(SCORES)
     return str(abs(int(old[:20]) + rng.choice([-1, 1, -1, 1, -2, 2, rng.randint(-20, 20)])))
@@ -115,7 +122,8 @@ def change(document, data, rng):
             rows[place][column] = str(other(name, rows[place][column], rng))
         return "\n".join(map(",".join, rows)).encode("latin-1")
     found = list(spots(document, ""))
-    wanted = rng.choice([*dict.fromkeys(name for _, _, name in found)])
+    names = [*dict.fromkeys(name for _, _, name in found)]
+    (wanted,) = rng.choices(names, [0.1 if name in RIGID else 1 for name in names])
     node, key, name = rng.choice([spot for spot in found if spot[2] == wanted])
     chance = rng.random()
     if chance < (0.4 if name in ("delta", "above", "ceiling", "breakpoints") else 0.02):
@@ -160,11 +168,12 @@ def repair_rows(claim, data):
 
 
 def repair_run(claim):
-    for place in range(len(claim["scores"])):  # A forced threshold changes the later levels.
+    while True:  # A forced threshold changes the later levels.
         due, forced = second.run_fields(claim)
-        if place in forced:
-            claim["thresholds"][place] = str(forced[place])
-    due = second.run_fields(claim)[0]
+        wrong = [t for t, end in forced.items() if number(claim["thresholds"][t]) != end]
+        if not wrong:
+            break
+        claim["thresholds"][wrong[0]] = str(forced[wrong[0]])
     if "bound" not in due:
         claim.pop("bound", None)
     claim |= {name: str(value) for name, value in due.items()}

@@ -11,6 +11,8 @@ import atheris
 
 from certcp import checker
 from tests.certificates import second_checker, variants
+from tests.certificates.examples import FIXTURES
+from tests.certificates.second_reader import Malformed, TooLarge, read
 
 # The real limits allow minutes of honest work, which could not be told from a hang.
 checker.MAX_EFFORT, checker.MAX_TERMS, checker.MAX_SHARPNESS = 10**5, 10**4, 20
@@ -27,20 +29,21 @@ def parts(data):
     return text, table if zero else None
 
 
+SEEDS = [joined(*pair) for pair in variants.seeds()]
+
+
 def seeds():
-    return [joined(*pair) for pair in variants.seeds()]
-
-
-SEEDS = seeds()
+    return SEEDS + [path.read_bytes() for path in sorted(FIXTURES.glob("*/*.json"))]
 
 
 def mutate(data, max_size, seed):
-    """Mostly change values. The corpus fills with malformed files, so often start from a seed."""
+    """Mostly change the values of a well-formed file; otherwise change any bytes."""
     rng = random.Random(seed)
-    data = rng.choice(SEEDS) if rng.random() < 0.4 else data
-    if rng.random() < 0.85:
-        with suppress(Exception):  # It is not JSON.
-            return joined(*variants.vary(*parts(data), rng))[:max_size]
+    if rng.random() < 0.8:
+        for start in (data, rng.choice(SEEDS))[rng.random() < 0.3 :]:
+            with suppress(Malformed, TooLarge):
+                read(*parts(start))
+                return joined(*variants.vary(*parts(start), rng))[:max_size]
     return atheris.Mutate(data, max_size)
 
 
@@ -55,7 +58,7 @@ def check(data):
         status = error.status
     try:
         due = second_checker.status(text, table)
-    except second_checker.TooLarge:
+    except TooLarge:
         return "too large to judge"
     assert status == due, f"the checker gives the status {status}, and its judge {due}"
     if status == 2:
