@@ -1,6 +1,7 @@
 """The ``certcp`` command. Each file in ``commands`` is one subcommand, loaded only if it runs."""
 
 import gc
+import io
 import os
 import pkgutil
 import sys
@@ -42,7 +43,14 @@ def script() -> int:
     """`main` as a whole process."""
     # Otherwise the collector walks the loaded libraries over and over, and once more at exit.
     gc.set_threshold(100_000)
+    sys.stdout = sys.stdout or io.TextIOWrapper(io.BytesIO())  # It may have been closed.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A name that the locale cannot spell.
     status = main()
+    try:
+        sys.stdout.flush()
+    except OSError:  # `main` has reported it, and Python would do so again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     gc.freeze()
     return status
 
@@ -64,10 +72,11 @@ def main(arguments: list[str] | None = None) -> int:
     except click.ClickException as error:
         return _refuse(f"{error.format_message()} See --help.")
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Nothing more to flush.
         return CLOSED_PIPE
     except (CertcpError, OSError) as error:
         return _refuse(str(error))
+    except MemoryError:
+        return _refuse("out of memory; give a smaller input")
     except KeyboardInterrupt:
         return INTERRUPTED
     return int(status)

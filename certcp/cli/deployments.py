@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from certcp.errors import CertcpError, InputError, brief
+from certcp.files.reading import read_bytes
 
 
 @contextmanager
@@ -23,9 +24,10 @@ def naming(path: str, name: str) -> Iterator[None]:
 
 def read_deployments(path: str, command: click.Command) -> dict[str, dict[str, Any]]:
     """Each deployment's options by name. Top-level keys are defaults, and paths are relative."""
+    raw = read_bytes(path)
     try:
         # Floats stay text, so that their printed digits count as they do on the command line.
-        document = tomllib.loads(Path(path).read_text("utf-8-sig"), parse_float=_digits)
+        document = tomllib.loads(raw.decode("utf-8-sig"), parse_float=_digits)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not TOML in UTF-8 ({error}); fix it") from None
     entries = document.pop("deployment", None)

@@ -1,13 +1,16 @@
 """Options that say how to read a file, for the cases where the file alone is ambiguous."""
 
 import functools
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from certcp.errors import InputError, brief
-from certcp.files.grids import Reading
+from certcp.files.reading import Reading
+
+if TYPE_CHECKING:
+    from certcp.files.sheets import Sheet
 
 
 def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -24,17 +27,21 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @click.option("--sheet", metavar="NAME", help="Which sheet of a workbook.")
     @click.option("--encoding", metavar="NAME", help="Such as cp1251. [default: Unicode or cp1252]")
     @functools.wraps(command)
-    def with_reading(
-        delimiter: str | None,
-        decimal: str | None,
-        header_line: int | None,
-        sheet: str | None,
-        encoding: str | None,
-        **others: Any,
-    ) -> Any:
-        delimiter = "\t" if delimiter in ("tab", r"\t") else delimiter
-        if delimiter is not None and (len(delimiter.encode()) != 1 or delimiter in '"\r\n'):
-            raise InputError(f"delimiter={brief(delimiter)} is not usable; pass one such as ';'")
-        return command(reading=Reading(delimiter, decimal, header_line, sheet, encoding), **others)
+    def with_reading(**others: Any) -> Any:
+        reading = Reading(**{field.name: others.pop(field.name) for field in fields(Reading)})
+        return command(reading=reading, **others)
 
     return with_reading
+
+
+def listed_columns(texts: Sequence[str], sheet: "Sheet | None" = None) -> list[str]:
+    """The names in ``--x a,b --x c``. A name that the sheet has keeps its commas."""
+    whole = [] if sheet is None else list(filter(sheet.find, texts))
+    return [name for text in texts for name in ([text] if text in whole else text.split(","))]
+
+
+def noted(sheet: "Sheet") -> "Sheet":
+    """Say what was passed over, for a command whose answer does not name its data."""
+    if sheet.remarks:
+        click.echo(f"certcp: note: read {sheet}", err=True)
+    return sheet

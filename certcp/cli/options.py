@@ -8,25 +8,44 @@ from typing import Any, TypeVar
 import click
 
 from certcp.errors import InputError, LimitError, brief
-from certcp.exact.levels import level
+from certcp.exact.levels import level, optional_level
 from certcp.exact.numbers import count
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 MAX_LISTED = 10**7
 
+
+def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    """Several options as one decorator, in the order of the help."""
+
+    def add(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return add
+
+
+def _level_option(name: str, text: str) -> Callable[[Any], Any]:
+    return click.option(name, metavar="LEVEL", help=text)
+
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+alpha_options = together(
+    _level_option("--alpha", "Miscoverage allowed, such as 0.1, 1/10 or 10%."),
+    _level_option("--coverage", "Target coverage, such as 90%, in place of --alpha."),
+)
+level_options = together(
+    alpha_options,
+    _level_option("--delta", "Share of calibration sets that may fall under target, such as 0.05."),
+)
 
 
-def level_options(command: Command) -> Command:
-    """--alpha or --coverage, and --delta."""
-    for name, text in (
-        ("--delta", "Share of calibration sets that may fall under target, such as 0.05."),
-        ("--coverage", "Target coverage, such as 90%, in place of --alpha."),
-        ("--alpha", "Miscoverage allowed, such as 0.1, 1/10 or 10%."),
-    ):
-        command = click.option(name, metavar="LEVEL", help=text)(command)
-    return command
+def read_levels(
+    alpha: str | None, coverage: str | None, delta: str | None
+) -> tuple[Fraction, Fraction | None]:
+    return read_alpha(alpha, coverage), optional_level(delta, "delta")
 
 
 def read_alpha(alpha: str | None, coverage: str | None) -> Fraction:

@@ -3,7 +3,8 @@
 import json
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any
 
 import click
 
@@ -11,7 +12,20 @@ from certcp.reports.answers import Answer
 
 
 def show(answer: Answer, as_json: bool) -> None:
-    click.echo(json.dumps(answer.record, indent=2) if as_json else str(answer))
+    click.echo(json_text(answer.record) if as_json else str(answer))
+
+
+def json_text(record: dict[str, Any]) -> str:
+    return json.dumps(record, indent=2)
+
+
+def waiting(task: str) -> AbstractContextManager[object]:
+    """A spinner, if standard error is a terminal."""
+    if not sys.stderr.isatty():
+        return nullcontext()
+    from rich.console import Console
+
+    return Console(stderr=True).status(task)
 
 
 @contextmanager

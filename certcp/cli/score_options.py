@@ -1,14 +1,13 @@
 """Options that say which rows and columns of a file make the scores."""
 
 import functools
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import fields
 from typing import Any, TypeVar
 
 import click
 
-from certcp.cli.options import Command
+from certcp.cli.options import together
 from certcp.errors import InputError, brief
 from certcp.files.score_columns import Columns, label
 
@@ -63,25 +62,13 @@ def read_thresholds(texts: Sequence[str], grouped: bool) -> Any:
     return per_group(texts, "--threshold", lambda text: tuple(text.split(":")), grouped)
 
 
-def rule_options(command: Command) -> Command:
-    """The deployed accept rule."""
-    for option in (
-        click.option("--strict", is_flag=True, help="A score equal to the threshold is rejected."),
-        click.option("--higher-is-better", is_flag=True, help="Scores >= T are accepted."),
-        click.option(
-            "--threshold",
-            metavar="T",
-            multiple=True,
-            help="What is deployed: T, LOWER:UPPER, or GROUP=T for each group.",
-        ),
-    ):
-        command = option(command)
-    return command
-
-
-def check_apart(output: str | None, *inputs: str | None) -> None:
-    """Refuse to write a result over the data that it came from, or over another result."""
-    if output == "-":
-        raise InputError("this output cannot go to standard output; name a file")
-    if output and os.path.realpath(output) in [os.path.realpath(x) for x in inputs if x]:
-        raise InputError(f"{output!r} is already used by this command; name another file")
+rule_options = together(
+    click.option(
+        "--threshold",
+        metavar="T",
+        multiple=True,
+        help="What is deployed: T, LOWER:UPPER, or GROUP=T for each group.",
+    ),
+    click.option("--higher-is-better", is_flag=True, help="Scores >= T are accepted."),
+    click.option("--strict", is_flag=True, help="A score equal to the threshold is rejected."),
+)

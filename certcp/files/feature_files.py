@@ -1,20 +1,18 @@
 """A training file and a test file, as features and targets."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from certcp.errors import InputError, brief
-from certcp.exact.numbers import rational
-from certcp.exact.scores import Scores
+from certcp.exact.scores import Scores, as_finite
 from certcp.files.layout import canonical
-from certcp.files.score_columns import read_groups
+from certcp.files.score_columns import is_row_number, read_groups
 from certcp.files.sheets import Sheet
 
-_TARGETS = ("y", "target", "label")
-_ROW_NAMES = ("", "id", "index", "unnamed:_0")
-"""Columns that number the rows. As a feature, one would set every test point apart."""
+TARGETS = ("y", "target", "label")
 
 
 class Roles(NamedTuple):
@@ -25,13 +23,23 @@ class Roles(NamedTuple):
 
 
 def find_roles(
-    train: Sheet, test: Sheet | None, target: str | None, features: Sequence[str] | None
+    train: Sheet,
+    test: Sheet | None,
+    target: str | None,
+    features: Sequence[str] | None,
+    *,
+    labelled: bool,
 ) -> Roles:
     """By default, the target is the one column that the test file lacks; the rest are features."""
-    names = [name for name in train.names if canonical(name) not in _ROW_NAMES]
+    # As a feature, a row number would set every test point apart.
+    names = [name for name in train.names if not is_row_number(name)]
+    if test is not None and not (labelled and target is None):
+        # Remarks that the test file lacks are neither a feature nor a number to predict.
+        numeric = train.numeric_names()
+        names = [x for x in names if x in numeric or canonical(x) in TARGETS or test.find(x)]
     if target is None:
         lacking = [x for x in names if test is None or test.find(x) is None]
-        usual = [x for x in names if canonical(x) in _TARGETS]
+        usual = [x for x in names if canonical(x) in TARGETS]
         choices = [x for x in usual if x in lacking] or [*usual, *lacking]
         # Without a header, the column that is lacking is the last, wherever the target is.
         if len(choices) != 1 or (choices[0].isdigit() and len(names) > 1):
@@ -57,6 +65,7 @@ def find_roles(
 def read_features(sheet: Sheet, names: list[str]) -> dict[str, Scores]:
     if not names:
         raise InputError(f"{sheet.source} has no feature columns; add some, or use --model mean")
+    sheet = replace(sheet, expected=names)
     try:
         return {name: read_finite(sheet, name) for name in names}
     except InputError as error:
@@ -64,10 +73,7 @@ def read_features(sheet: Sheet, names: list[str]) -> dict[str, Scores]:
 
 
 def read_finite(sheet: Sheet, name: str) -> Scores:
-    column = sheet.numbers(name)
-    for row in np.flatnonzero(np.isinf(column.keys)).tolist():
-        rational(column.element(row), f"{sheet.place(row)}: {name}")
-    return column
+    return as_finite(sheet.numbers(name), name, sheet.place)
 
 
 def read_classes(sheet: Sheet, name: str) -> list[str]:
@@ -80,4 +86,4 @@ def read_classes(sheet: Sheet, name: str) -> list[str]:
 
 def has_values(sheet: Sheet, name: str) -> bool:
     """Whether the column is there and filled in, as a test file's target need not be."""
-    return sheet.find(name) is not None and bool((sheet.text(name) != "").any())
+    return sheet.find(name) is not None and not sheet.is_missing(name).all()

@@ -1,30 +1,20 @@
-"""Text files and workbooks as grids of text cells that remember their lines."""
+"""Delimited text as a grid of text cells that remember their lines."""
 
 import csv
 import io
 import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import polars as pl
 
-from certcp.errors import InputError, brief
+from certcp.errors import InputError
 from certcp.files.delimiters import find_delimiter
-from certcp.files.layout import HEAD, Layout, Row, find_layout, is_numeral
+from certcp.files.layout import HEAD, Layout, Row, below_rule, find_layout, is_numeral
+from certcp.files.reading import Reading
 
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
-
-
-class Reading(NamedTuple):
-    """What a user may say where a file alone is ambiguous."""
-
-    delimiter: str | None = None
-    decimal: str | None = None
-    header_line: int | None = None
-    """0 if there is no header."""
-    sheet: str | None = None
-    encoding: str | None = None
+_MARKUP = re.compile(rb"(?m)^\s*(\\begin\{(tabular|longtable)|<(table|html)\b)")
 
 
 class Grid(NamedTuple):
@@ -33,79 +23,72 @@ class Grid(NamedTuple):
     """One String column for each column of the file, and null for a cell that is absent."""
     lines: pl.Series
     delimiter: str = ""
+    """Empty for a workbook."""
+    first_line: int = 1
+    """Below any title and header."""
+    totals: int | None = None
+    """The line that the file itself marks as a row of totals."""
+    remarks: tuple[str, ...] = ()
 
 
-def text_grid(raw: bytes, expected: Collection[str], reading: Reading) -> Grid:
-    from charset_normalizer import from_bytes
-
-    encodings = [reading.encoding] if reading.encoding else _ENCODINGS
-    decoded = from_bytes(raw, threshold=1.0, cp_isolation=encodings).best()
-    if decoded is None or "\0" in (text := str(decoded)):
-        raise InputError(
-            "this is not text in a known encoding; pass --encoding, or save it as CSV in UTF-8"
-        )
-    if not text or text.isspace():
+def text_grid(data: bytes, expected: Collection[str], reading: Reading) -> Grid:
+    """From UTF-8 whose lines end in a line feed."""
+    if not data or data.isspace():
         raise InputError("the file is empty; check the path or the export")
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    lines = [match[0] for match in islice(re.finditer(r".*\n?", text), 4 * HEAD)]
+    if _MARKUP.search(data, 0, 1024):
+        raise InputError("tables in LaTeX or HTML are not read; use the same table as CSV")
+    lines = list(islice(_lines(data), 4 * HEAD))
     delimiter = reading.delimiter or find_delimiter(lines, expected, reading.decimal)
     if delimiter == " ":
-        text = re.sub(r"(?m)^ +| +$|(?<=[ #]) +", "", text)  # Padding, and the gap in "# name".
-    head = _head(_rows(text, delimiter))
+        data = _unpadded(data)
+    head = first_rows(_rows(data, delimiter))
     layout = find_layout(head, expected, reading.header_line)
+    layout = below_rule(head, layout) if delimiter == "|" else layout
     width = _width(head, layout)
-    return Grid(
-        _with_row_names(layout.header, lines, width, delimiter),
-        *(
-            _in_bulk(text, delimiter, layout.data_line, width)
-            or _row_by_row(_rows(text, delimiter), layout, width)
-        ),
-        delimiter,
+    cells = _in_bulk(data, delimiter, layout.data_line, width) or _row_by_row(
+        _rows(data, delimiter), layout, width
     )
-
-
-def workbook_grid(raw: bytes, expected: Collection[str], reading: Reading) -> Grid:
-    # Polars' own reader rounds a number to nine places when its column also holds text.
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
-        sheets = {
-            name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
-        }
-    except CalamineError as error:
-        raise InputError(f"the workbook cannot be read ({error}); save it again") from None
-    names = [name for name, sheet in sheets.items() if sheet.height]
-    chosen = [name for name in names if reading.sheet in (None, name)]
-    if len(chosen) != 1:
-        raise InputError(f"choose a sheet with --sheet, from {', '.join(map(brief, names))}")
-    values: list[list[Any]] = sheets[chosen[0]].to_python(
-        skip_empty_area=False, preserve_errors=True
+    header = (
+        _with_row_names(layout.header, head, lines, width) if delimiter != "," else layout.header
     )
-    rows = [Row(line, list(map(_cell_text, cells))) for line, cells in enumerate(values, 1)]
-    head = _head(rows)
-    layout = find_layout(head, expected, reading.header_line)
-    return Grid(layout.header, *_row_by_row(rows, layout, _width(head, layout)))
+    return Grid(header, *cells, delimiter, layout.data_line)
 
 
-def _with_row_names(header: Row | None, lines: list[str], width: int, delimiter: str) -> Row | None:
+def grid_of_rows(rows: list[Row], expected: Collection[str], header_line: int | None) -> Grid:
+    head = first_rows(rows)
+    layout = find_layout(head, expected, header_line)
+    cells = _row_by_row(rows, layout, _width(head, layout))
+    return Grid(layout.header, *cells, first_line=layout.data_line)
+
+
+def first_rows(rows: Iterable[Row]) -> list[Row]:
+    return list(islice((row for row in rows if row.filled or row.cells == [""]), HEAD))
+
+
+def _unpadded(data: bytes) -> bytes:
+    """With one space between cells, and none in "# name"."""
+    while b"  " in data:
+        data = data.replace(b"  ", b" ")
+    return data.replace(b" \n", b"\n").replace(b"\n ", b"\n").replace(b"# ", b"#").strip(b" ")
+
+
+def _with_row_names(
+    header: Row | None, head: list[Row], lines: list[str], width: int
+) -> Row | None:
     """R leaves its quoted row names out of the header."""
     if header is None or len(header.cells) != width - 1:
         return header
-    rows = [line for line in lines[header.line - 1 : header.line + 20] if line.strip()]
-    named = delimiter != "," and all(line.startswith('"') for line in rows)
+    quoted = all(x.startswith('"') for x in lines[header.line - 1 : header.line + 20] if x.strip())
+    named = quoted and any(row.cell(width - 1) for row in head if row.line > header.line)
     return Row(header.line, ["", *header.cells]) if named else header
 
 
-def _cell_text(value: object) -> str:
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0")
-    return str(getattr(value, "value", value))  # An error cell has a value such as #N/A.
+def _lines(data: bytes) -> Iterator[str]:
+    return map(bytes.decode, io.BytesIO(data))
 
 
-def _rows(text: str, delimiter: str) -> Iterator[Row]:
-    lines = (match[0] for match in re.finditer(r".*\n|.+", text))
+def _rows(data: bytes, delimiter: str) -> Iterator[Row]:
+    lines = _lines(data)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ", strict=True)
     line = 1
     try:
@@ -123,22 +106,17 @@ def _holds_rows(cells: list[str], delimiter: str) -> bool:
     return any(len(parts) == len(cells) and any(map(is_numeral, parts)) for parts in inner)
 
 
-def _head(rows: Iterable[Row]) -> list[Row]:
-    return list(islice((row for row in rows if row.filled or row.cells == [""]), HEAD))
-
-
 def _width(head: list[Row], layout: Layout) -> int:
     rows = [row for row in head if row.line >= layout.data_line or row is layout.header]
     return max((len(row.cells) for row in rows), default=1)
 
 
 def _in_bulk(
-    text: str, delimiter: str, first: int, width: int
+    data: bytes, delimiter: str, first: int, width: int
 ) -> tuple[pl.DataFrame, pl.Series] | None:
     """The cells, if Polars finds one row on each line; anything else needs a closer look."""
-    if f'{delimiter} "' in text[: 2**16]:
+    if f'{delimiter} "'.encode() in data[: 2**16]:
         return None
-    data = text.encode()
     try:
         cells = pl.read_csv(
             data,
@@ -149,7 +127,8 @@ def _in_bulk(
         )
     except pl.exceptions.PolarsError:
         return None
-    lines = pl.int_range(first, data.count(b"\n") + 2 - data.endswith(b"\n"), eager=True)
+    last = data.count(b"\n") + 1 - data.endswith(b"\n")
+    lines = pl.int_range(first, last + 1, dtype=pl.UInt32, eager=True)
     return (cells, lines) if len(lines) == cells.height else None
 
 
@@ -164,12 +143,12 @@ def _row_by_row(rows: Iterable[Row], layout: Layout, width: int) -> tuple[pl.Dat
             for index, column in enumerate(columns):
                 column.append(row.cells[index] if index < len(row.cells) else None)
     series = [pl.Series(str(index), column, pl.String) for index, column in enumerate(columns)]
-    return pl.DataFrame(series), pl.Series(lines, dtype=pl.Int64)
+    return pl.DataFrame(series), pl.Series(lines, dtype=pl.UInt32)
 
 
 def too_many_cells(line: int, width: int) -> InputError:
     return InputError(
-        f"line {line} has more cells than the {width} that the header names; "
-        "quote any cell that holds the delimiter, such as a number with a decimal comma, "
-        "or pass --delimiter"
+        f"line {line} has more cells than the {width} that the header names; name every column, "
+        "even one of row numbers, quote any cell that holds the delimiter, such as a number with "
+        "a decimal comma, or pass --delimiter"
     )

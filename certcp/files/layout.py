@@ -1,10 +1,11 @@
 """Find the header among the first rows of a file. Every row after it is data, good or bad."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 from typing import NamedTuple
 
-from certcp.errors import InputError
+from certcp.errors import InputError, brief
 
 HEAD = 200
 """How many filled rows are looked at."""
@@ -13,7 +14,10 @@ _PREAMBLE = 3
 """More rows with numbers than this above a header are data, not a title."""
 
 _NUMERAL = re.compile(r"(?=.*\d)[\W\d]+(e[+-]?\d+\W*)?|[+-]?inf(inity)?", re.I)
-_MISSING = re.compile(r"|-+|\.|\?|#?n/?a|-?nan|<na>|null|none|missing|#\S+[!?]", re.I)
+MISSING = r"(?i)^(|-+|\.|\?|#?n/?a|-?nan|<na>|null|none|missing|#\S+[!?])$"
+"""How people and programs write that a value is absent."""
+_DECIMAL = re.compile(r"(^|[\s(~])[+-]?\d+[.,]\d")
+_RULE = re.compile(r"(?=.*(---|:-|-:))[-:+ ]*")
 
 
 class Row(NamedTuple):
@@ -23,6 +27,10 @@ class Row(NamedTuple):
     @property
     def filled(self) -> int:
         return sum(bool(cell.strip()) for cell in self.cells)
+
+    @property
+    def is_comment(self) -> bool:
+        return self.cell(0).startswith("#")
 
     def cell(self, column: int) -> str:
         return self.cells[column].strip() if column < len(self.cells) else ""
@@ -36,7 +44,12 @@ class Layout(NamedTuple):
 
 def canonical(name: str) -> str:
     """A column's name without the differences of case and spacing that people do not mean."""
-    return re.sub(r"[\s_-]+", "_", name.strip().lstrip("#").strip()).casefold()
+    return re.sub(r"[ _-]+", "_", normal(name).lstrip("# ")).casefold()
+
+
+def normal(text: str) -> str:
+    """One spelling for text that looks the same: composed accents, plain letters and spaces."""
+    return " ".join(unicodedata.normalize("NFKC", text).split())
 
 
 def is_numeral(cell: str) -> bool:
@@ -67,15 +80,16 @@ def find_layout(head: list[Row], expected: Collection[str], header_line: int | N
     numeric = numeric_columns([row.cells for row in head[len(head) // 2 :]])
     candidates = _rows_of_words(head, numeric)
     if not candidates:
-        _refuse_numbered_header(head)
-        return Layout(None, 1)
+        return _without_words(head, numeric)
     wanted = set(map(canonical, expected))
     lines = {row.line for row in head}
 
     def merit(row: Row) -> tuple[bool, int, int, int]:
         # Among equals, the top of the last block: a later choice could skip a row of data.
+        # Comments are no data, so of those it is the last.
         top = next(line for line in range(row.line, 0, -1) if line - 1 not in lines)
-        return not wanted.isdisjoint(map(canonical, row.cells)), row.filled, top, -row.line
+        order = row.line if row.is_comment and head[0].is_comment else -row.line
+        return not wanted.isdisjoint(map(canonical, row.cells)), row.filled, top, order
 
     header = max(candidates, key=merit)
     skipped = [row for row in head if row.line < header.line and any(map(is_numeral, row.cells))]
@@ -86,12 +100,23 @@ def find_layout(head: list[Row], expected: Collection[str], header_line: int | N
             f"line {skipped[0].line} holds numbers above the header on line {header.line}; "
             "keep one table in the file, or pass --header-line"
         )
-    is_title = header.filled == 1 < len(numeric) and header.cell(0) and not merit(header)[0]
-    return Layout(None if is_title else header, header.line + 1)
+    if not merit(header)[0]:
+        if header.filled == 1 < len(numeric) and header.cell(0):  # A title.
+            return Layout(None, header.line + 1)
+        if header.line + 1 in lines and not header.is_comment:
+            for cell in filter(_DECIMAL.search, map(header.cell, numeric)):
+                raise _header_or_data(header, cell)
+    return Layout(header, header.line + 1)
+
+
+def below_rule(head: list[Row], layout: Layout) -> Layout:
+    """Pass over the line that Markdown draws under a header."""
+    ruled = any(x.line == layout.data_line and _RULE.fullmatch("".join(x.cells)) for x in head)
+    return Layout(layout.header, layout.data_line + 1) if layout.header and ruled else layout
 
 
 def _is_word(cell: str) -> bool:
-    return not is_numeral(cell) and _MISSING.fullmatch(cell.strip()) is None
+    return not is_numeral(cell) and re.match(MISSING, cell.strip()) is None
 
 
 def _rows_of_words(head: list[Row], numeric: list[int]) -> list[Row]:
@@ -110,11 +135,21 @@ def _rows_of_words(head: list[Row], numeric: list[int]) -> list[Row]:
     return rows
 
 
-def _refuse_numbered_header(head: list[Row]) -> None:
+def _without_words(head: list[Row], numeric: list[int]) -> Layout:
     """pandas heads unnamed columns 0, 1, ..., which would pass for a row of data."""
-    first = [cell.strip() for cell in head[0].cells if cell.strip()] if head else []
-    if first and first == [str(column) for column in range(len(first))]:
-        raise InputError(
-            f"line {head[0].line} could be a header or data; pass --header-line {head[0].line} "
-            "if it is a header, or --header-line 0 if there is none"
-        )
+    if not head:
+        return Layout(None, 1)
+    first = head[0]
+    names = list(filter(None, map(first.cell, numeric)))
+    if not names or names != [str(column) for column in range(len(names))]:
+        return Layout(None, 1)
+    if not first.cell(0) and all(row.cell(0) for row in head[1:]):  # Its index has no name.
+        return Layout(first, first.line + 1)
+    raise _header_or_data(first, names[0])
+
+
+def _header_or_data(row: Row, cell: str) -> InputError:
+    return InputError(
+        f"line {row.line} ({brief(cell)}) could be a header or data; pass --header-line "
+        f"{row.line} if it is a header, or --header-line 0 if there is none"
+    )

@@ -14,8 +14,7 @@ from certcp.exact.float_arrays import Ints
 from certcp.exact.levels import level
 from certcp.exact.numbers import Number, count
 from certcp.exact.quantile_arrays import Pairs
-from certcp.files.grids import Reading
-from certcp.files.numerals import plain_numerals
+from certcp.files.reading import Reading
 from certcp.files.sheets import Sheet, read_sheet
 from certcp.tables.axes import MAX_ENTRY
 from certcp.tables.verdicts import Cells, TableCheck
@@ -43,18 +42,24 @@ def verify_table(
     delta: Number | None = None,
     *,
     order: Number | None = None,
-    reading: Reading | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    header_line: int | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
 ) -> TableCheck:
     """Find each cell of a table of ranks or sizes that is unsafe, or safe but not minimal.
 
     `table` is a path, a data frame or a dictionary of columns. `alpha`, `delta` and `order` stand
-    for columns that it lacks. A wrong table is a result, not an error.
+    for columns that it lacks. The other options settle an ambiguous file, as on the command line.
+    A wrong table is a result, not an error.
     """
+    reading = Reading(delimiter, decimal, header_line, sheet, encoding)
     if isinstance(table, str | os.PathLike):
-        sheet = read_sheet(table, [x for names in _NAMES.values() for x in names], reading)
+        rows = read_sheet(table, [x for names in _NAMES.values() for x in names], reading)
     else:
-        sheet = _from_columns(table)
-    return _Reader(sheet.with_rows(), {"alpha": alpha, "delta": delta}, order).check()
+        rows = _from_columns(table)
+    return _Reader(rows.with_rows(), {"alpha": alpha, "delta": delta}, order).check()
 
 
 def _from_columns(table: Any) -> Sheet:
@@ -72,9 +77,7 @@ def _from_columns(table: Any) -> Sheet:
             f"table={brief(table)} is not a table; pass a path, a data frame or a dictionary of "
             "columns of one length"
         ) from None
-    return Sheet(
-        "the table", table.columns, table, pl.int_range(1, len(table) + 1, eager=True), "row"
-    )
+    return Sheet.of("the table", table.columns, table)
 
 
 class _Reader:
@@ -193,9 +196,8 @@ class _Reader:
         text = sheet.text(name)
         firsts = sheet.where(text.is_first_distinct())
         cells = firsts.text(name)
-        plain = plain_numerals(cells, sheet.decimal, sheet.delimiter, firsts.place)
         values = []
-        for row, cell in enumerate(plain.fill_null(cells)):
+        for row, cell in enumerate(firsts.numerals(name).fill_null(cells)):
             try:
                 values.append(read(cell))
             except CertcpError as error:

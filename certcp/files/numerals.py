@@ -1,39 +1,26 @@
-"""Numbers as people write them: decimal commas, grouped thousands, percentages."""
+"""Numbers as people write them: decimal commas, grouped thousands, percentages.
 
-from collections.abc import Callable
+`delimiter` is that of a text file, and "" for any other, where numbers are stored as numbers.
+"""
 
 import polars as pl
-
-from certcp.errors import InputError, brief
 
 _GROUP = r"[ '\u{2019}\u{a0}\u{202f}\u{2009}]"
 _GROUPED_BY_POINTS = r"^\s*[+\u{2212}-]?[0-9]+(\.[0-9]{3})*\s*$"
 _OTHER = {".": ",", ",": "."}
 
 
-def plain_numerals(
-    cells: pl.Series, decimal: str | None, delimiter: str, place: Callable[[int], str]
-) -> pl.Series:
-    """The cells with a decimal point and no grouping; null where a cell is no number.
+def decimal_mark(text: pl.Series, delimiter: str) -> str | None:
+    """The mark with which more of these trimmed cells are numbers, if either."""
+    points, commas = text.to_frame().select(**{x: _fits(x, delimiter).sum() for x in ".,"}).row(0)
+    return None if points == commas else "." if points > commas else ","
 
-    The whole column must agree on its decimal mark. If it reads equally well with either, and
-    differently, that is an error.
-    """
-    text = cells.str.strip_chars().str.replace("\u2212", "-", literal=True)
-    if decimal is not None:
-        return _read_with(text, decimal)
-    points, commas = _read_with(text, "."), _read_with(text, ",")
-    if points.null_count() != commas.null_count():
-        return min(points, commas, key=pl.Series.null_count)
-    differing = (points != commas).arg_true()
-    if len(differing):
-        cell = text[differing[0]]
-        if "," in cell or points_may_group(text, delimiter):
-            raise InputError(
-                f"{place(differing[0])}: {brief(cell)} could be a decimal or a thousand; "
-                "pass --decimal . or --decimal ,"
-            )
-    return points
+
+def first_doubt(text: pl.Series, delimiter: str) -> int | None:
+    """The first cell that is one number with a decimal point, and another with a decimal comma."""
+    marked = pl.first().str.contains("[.,]" if points_may_group(text, delimiter) else ",")
+    doubtful = marked & _fits(".", delimiter) & _fits(",", delimiter)
+    return next(iter(text.to_frame().select(doubtful).to_series().arg_true()), None)
 
 
 def points_may_group(text: pl.Series, delimiter: str) -> bool:
@@ -47,11 +34,21 @@ def points_may_group(text: pl.Series, delimiter: str) -> bool:
     return pointed.any() and (delimiter == ";" or not pointed.all())
 
 
-def _read_with(text: pl.Series, mark: str) -> pl.Series:
-    group = f"(?:{_GROUP}|[{_OTHER[mark]}])"
+def plain_numerals(text: pl.Series, mark: str, delimiter: str) -> pl.Series:
+    """The cells with a decimal point and no grouping; null where a cell is no number."""
+    plain = (
+        pl.first()
+        .str.replace_all(rf"{_GROUP}|[\s{_OTHER[mark]}]", "")
+        .str.replace_many([",", "\u2212", "%"], [".", "-", "e-2"])
+    )
+    return text.to_frame().select(pl.when(_fits(mark, delimiter)).then(plain)).to_series()
+
+
+def _fits(mark: str, delimiter: str) -> pl.Expr:
+    sign, group = r"[+\u{2212}-]?", f"(?:{_GROUP}|[{_OTHER[mark]}])"
     whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+)"
     number = rf"(?:{whole}(?:[{mark}][0-9]*)?|[{mark}][0-9]+)"
-    pattern = rf"(?i)^[+-]?(?:{number}(?:e[+-]?[0-9]+|\s*%)?|inf|infinity)$"
-    cell = pl.first()
-    plain = cell.str.replace(r"\s*%", "e-2").str.replace_all(group, "").str.replace(",", ".")
-    return text.to_frame().select(pl.when(cell.str.contains(pattern)).then(plain)).to_series()
+    cell = pl.first().str
+    fits = cell.contains(rf"(?i)^{sign}(?:{number}(?:e{sign}[0-9]+|\s*%)?|inf|infinity)$")
+    # Beside the text 2,5 a workbook's own number 1.234 must not become a thousand.
+    return fits & ~cell.contains(r"^[^,]*\.[^,]*$") if mark == "," and not delimiter else fits

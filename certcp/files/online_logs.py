@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 from fractions import Fraction
-from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -16,7 +15,9 @@ from certcp.exact.keys import Tagged, key_of
 from certcp.exact.numbers import nearest_float, to_text
 from certcp.exact.scores import Scores
 from certcp.files.layout import canonical
-from certcp.files.output import FilePath, replacing
+from certcp.files.output import FilePath, write_bytes
+from certcp.files.reading import read_bytes
+from certcp.files.score_columns import flags_in
 from certcp.files.sheets import Sheet
 from certcp.online import Method, Run, resume
 
@@ -32,12 +33,12 @@ def read_covariates(sheet: Sheet, names: Sequence[str]) -> Reals | None:
     return rows
 
 
-def logged_rounds(sheet: Sheet, level: str) -> Sheet:
-    """The rows from the first that has a level. Those before it only filled the window."""
-    started = ~sheet.text(level).str.to_lowercase().is_in(["", "nan", "na", "null", "none"])
+def logged_rounds(sheet: Sheet, level: str, error: str) -> Sheet:
+    """The rows from the first that has a level or a miss. Those before only filled the window."""
+    started = ~sheet.is_missing(level)
     if not started.any():
         raise InputError(f"{sheet.source} has no row with a {brief(level)}; check the export")
-    return sheet.where(started.cum_sum() > 0)
+    return sheet.where((started | flags_in(sheet, error).fill_null(False)).cum_sum() > 0)
 
 
 def write_log(
@@ -55,7 +56,7 @@ def write_log(
         "threshold": pl.Series(blank + _spelt_all(run.thresholds), dtype=pl.String),
         "error": pl.Series(blank + run.errors.astype(int).tolist(), dtype=pl.Int8),
     }
-    pl.DataFrame(columns).write_csv(stream)
+    stream.write(pl.DataFrame(columns).write_csv().encode())
 
 
 def _heading(name: str, position: int) -> str:
@@ -86,16 +87,14 @@ def write_state(method: Method, path: FilePath) -> None:
     """Save an online method; an existing file stays whole if anything fails."""
     if not isinstance(method, Method):
         raise InputError(f"{brief(method)} is not an online method; pass the method, then the path")
-    with replacing(path) as stream:
-        stream.write(state_bytes(method))
+    write_bytes(path, state_bytes(method))
 
 
 def read_state(path: FilePath) -> Method:
     """The online method that was saved in this file."""
+    raw = read_bytes(path)
     try:
-        return resume(json.loads(Path(path).read_bytes()))
-    except OSError as error:
-        raise InputError(f"cannot read {str(path)!r}: {error.strerror}; check the path") from None
+        return resume(json.loads(raw))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except (ValueError, RecursionError):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from certcp.audit.results import Result
-from certcp.files.output import FilePath, replacing
+from certcp.files.output import FilePath, write_bytes
 from certcp.reports.pages import Section, page, section
 
 TITLE = "Conformal calibration audit"
@@ -15,5 +15,4 @@ def write_report(result: Result, path: FilePath, *, title: str = TITLE) -> None:
 
 
 def write_page(sections: Sequence[Section], path: FilePath, title: str = TITLE) -> None:
-    with replacing(path) as stream:
-        stream.write(page(sections, title).encode(errors="backslashreplace"))
+    write_bytes(path, page(sections, title).encode(errors="backslashreplace"))

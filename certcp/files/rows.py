@@ -1,10 +1,13 @@
 """Which rows of a grid are data. Only blank ones are passed over; a doubtful one is an error."""
 
+import math
+from collections.abc import Collection
+
 import polars as pl
 
 from certcp.errors import InputError, brief
 from certcp.files.grids import Grid, too_many_cells
-from certcp.files.layout import HEAD
+from certcp.files.layout import HEAD, canonical
 
 _EMPTY = pl.all().str.strip_chars().fill_null("") == ""
 _SUMMARY = (
@@ -15,7 +18,7 @@ _FOOTER = 8
 
 
 def without_blank_rows(grid: Grid) -> tuple[Grid, int]:
-    """The rows that hold something, and how many blank ones lay between them."""
+    """The rows that hold something, and how many blank ones lay among them."""
     # In a single column of text, "" is how pandas writes a missing value; a blank line is not.
     is_text_column = grid.cells.width == 1 and grid.delimiter
     blank = _EMPTY & pl.all().ne_missing("") if is_text_column else _EMPTY
@@ -23,13 +26,14 @@ def without_blank_rows(grid: Grid) -> tuple[Grid, int]:
         return grid, 0
     keep = ~grid.cells.select(pl.all_horizontal(blank)).to_series()
     kept = keep.arg_true()
-    between = kept[-1] - kept[0] + 1 - len(kept) if len(kept) else 0
-    return grid._replace(cells=grid.cells.filter(keep), lines=grid.lines.filter(keep)), between
+    # A blank row right under a header may be a missing first score.
+    among = kept[-1] + 1 - len(kept) - (0 if grid.header else kept[0]) if len(kept) else 0
+    return grid._replace(cells=grid.cells.filter(keep), lines=grid.lines.filter(keep)), among
 
 
 def column_names(grid: Grid) -> list[str]:
     """The header's names, or 1, 2, ...; an error if some row does not fit under them."""
-    header, cells, lines, delimiter = grid
+    header, cells, lines, delimiter = grid[:4]
     if delimiter == " " and (short := cells[:, -1].is_null()).any():
         raise InputError(
             f"line {lines.filter(short)[0]} lacks a cell, and spaces do not show which; fill it in"
@@ -44,7 +48,7 @@ def column_names(grid: Grid) -> list[str]:
     return list(map(header.cell, range(width)))
 
 
-def refuse_doubtful_rows(grid: Grid, unit: str) -> None:
+def refuse_doubtful_rows(grid: Grid, expected: Collection[str], unit: str) -> None:
     """A row that is commented out, or that sums up the others, would be counted as a case."""
     header = grid.header.line if grid.header else 0
     remedy = f"remove it, or pass --header-line {header} to take every row as data"
@@ -57,3 +61,34 @@ def refuse_doubtful_rows(grid: Grid, unit: str) -> None:
         if in_footer and column.gather(rows).is_unique().all():
             line, word = grid.lines.tail(HEAD)[rows[0]], brief(column[rows[0]])
             raise InputError(f"{unit} {line} ({word}) looks like a summary; {remedy}")
+    if len(grid.lines) and (sign := _sign_of_totals(grid, expected)):
+        raise InputError(f"{unit} {grid.lines[-1]} looks like a summary, as {sign}; {remedy}")
+
+
+def _sign_of_totals(grid: Grid, expected: Collection[str]) -> str | None:
+    """Why the last row seems to sum up the others, though no word in it says so."""
+    if grid.totals == grid.lines[-1]:
+        return "it lies just below the workbook's table"
+    if _lacks_its_label(grid, expected):
+        return "it alone has nothing in the first column"
+    return "it holds the sum of a column" if any(map(_ends_in_its_sum, grid.cells)) else None
+
+
+def _lacks_its_label(grid: Grid, expected: Collection[str]) -> bool:
+    """Whether the last row alone has nothing in a first column that the command does not use."""
+    if grid.header is None or canonical(grid.header.cell(0)) in map(canonical, expected):
+        return False
+    *others, last = grid.cells[-HEAD:, :1].select(_EMPTY).to_series()
+    return grid.cells.width > 1 and last and len(others) > 1 and not any(others)
+
+
+def _ends_in_its_sum(column: pl.Series) -> bool:
+    """Whether the last number dwarfs the others and is their sum, which no chance explains."""
+
+    def numbers(cells: pl.Series) -> pl.Series:
+        return cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False).fill_null(0)
+
+    *others, last = numbers(column.tail(_FOOTER))
+    if len(others) < _FOOTER - 1 or not 0 < 4 * min(others) <= 4 * max(others) < last < math.inf:
+        return False
+    return math.isclose(numbers(column[:-1]).sum(), last, rel_tol=1e-6)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
@@ -10,13 +11,16 @@ from numpy.typing import NDArray
 
 from certcp.errors import InputError, brief
 from certcp.exact.derived import overshoots, residuals
-from certcp.exact.scores import Scores
-from certcp.files.layout import HEAD, canonical
+from certcp.exact.scores import Scores, as_finite
+from certcp.files.layout import HEAD, MISSING, canonical, normal
 from certcp.files.sheets import Sheet
 from certcp.split.thresholds import Members
 
-_ROW_NUMBER = re.compile(r"|(.*_)?(id|index)|row|unnamed:.*")
-_WHOLE = r"^(-?\d+)\.0$"
+_ROW_NUMBER = re.compile(
+    r"|(.*_)?id|((row|sample)_)?index|row(_(nr|no|number))?|unnamed:.*|_index_level_\d+_|\.\.\.1"
+)
+_WHOLE = re.compile(r"-?[0-9]+(,0|\.(?!000$)0+)|-?[0-9]\.[0-9]{0,30}[eE]\+[0-9]{2}")
+"""A whole number as a program writes a float. 1.000 may be a thousand."""
 _FLAGS = dict.fromkeys(["true", "t", "yes", "y", "1"], True) | dict.fromkeys(
     ["false", "f", "no", "n", "0"], False
 )
@@ -80,7 +84,7 @@ def selected(sheet: Sheet, conditions: list[tuple[str, str]]) -> Sheet:
     """The rows whose columns hold these values, in any letter case."""
     for name, value in conditions:
         text = _labels(sheet, name)
-        keep = text.str.to_lowercase() == label(value).lower()
+        keep = text.is_in([x for x in text.unique() if _likeness(x) == _likeness(label(value))])
         if not keep.any():
             found = sheet.choices(text.unique(maintain_order=True).head(21).to_list())
             raise InputError(f"{sheet.source}: no row has {name}={value}; it holds {found}")
@@ -94,7 +98,7 @@ def read_groups(sheet: Sheet, name: str) -> Members:
     frame = text.to_frame("group").with_row_index().group_by("group", maintain_order=True).all()
     spellings: dict[str, str] = {}
     for group, rows in zip(frame["group"], frame["index"].list.first(), strict=True):
-        if (other := spellings.setdefault(group.casefold(), group)) != group:
+        if (other := spellings.setdefault(_likeness(group), group)) != group:
             raise InputError(
                 f"{sheet.place(rows)}: {brief(group)} and {brief(other)} could be one group or "
                 "two; spell them alike, or unlike"
@@ -104,11 +108,19 @@ def read_groups(sheet: Sheet, name: str) -> Members:
     return Members(zip(frame["group"], positions, strict=False))
 
 
+def flags_in(sheet: Sheet, name: str) -> pl.Series:
+    """True and false, yes and no, or 1 and 0; null for anything else."""
+    words = sheet.text(name).str.to_lowercase().str.replace(r"^([01])[.,]0*(e[+-]?0+)?$", "${1}")
+    return words.replace_strict(_FLAGS, default=None, return_dtype=pl.Boolean)
+
+
 def read_flags(sheet: Sheet, name: str) -> NDArray[np.bool_]:
-    """A column of true and false, yes and no, or 1 and 0."""
-    words = sheet.text(name).str.to_lowercase().str.replace(r"^([01])\.0*(e[+-]?0+)?$", "${1}")
-    flags = words.replace_strict(_FLAGS, default=None)
-    _refuse(sheet, flags.is_null().to_numpy(), f"{brief(name)} must be true or false, or 1 or 0")
+    flags = flags_in(sheet, name)
+    for row in flags.is_null().arg_true().head(1):
+        raise InputError(
+            f"{sheet.place(row)}: {brief(name)} is {brief(sheet.text(name)[row])}; "
+            "write true or false, or 1 or 0"
+        )
     return flags.to_numpy()
 
 
@@ -126,12 +138,19 @@ def read_inside(sheet: Sheet, y: str, lower: str, upper: str) -> NDArray[np.bool
     return inside
 
 
+def is_row_number(name: str) -> bool:
+    """Whether a column of this name only tells the rows apart."""
+    return _ROW_NUMBER.fullmatch(canonical(name)) is not None
+
+
 def _score_column(sheet: Sheet) -> str:
     if (named := sheet.find("score")) is not None:
         return named
     numeric = sheet.names if len(sheet.names) == 1 else list(filter(None, sheet.numeric_names()))
     if len(numeric) == 1 and not _may_be_another_column(sheet, numeric[0]):
         return numeric[0]
+    if len(sheet) == 1 and all(map(str.isdigit, sheet.names)):
+        raise InputError(f"{sheet.source} has all its numbers in one row; write one on each line")
     raise InputError(
         f"{sheet.source} has no column named score; choose one with --score, or use --y and "
         f"--pred, from {sheet.choices(numeric if len(numeric) > 1 else None)}"
@@ -140,33 +159,46 @@ def _score_column(sheet: Sheet) -> str:
 
 def _may_be_another_column(sheet: Sheet, name: str) -> bool:
     """Whether the only numbers may be row numbers, beside scores that are missing or misspelt."""
-    if _ROW_NUMBER.fullmatch(canonical(name)):
+    if is_row_number(name):
         return True
     if not sheet.text(name).head(HEAD).str.contains(r"^\d+$").all():
         return False
     others = (sheet.text(other).head(HEAD) for other in sheet.names if other not in (name, ""))
-    return any(
-        x.str.contains(r"(?i)\d[.,]\d|^\d+\s+\w+$|^(|n/?a|nan|null|none)$").all() for x in others
-    )
+    return any(x.str.contains(rf"\d[.,]\d|^\d+\s+\w+$|{MISSING}").all() for x in others)
 
 
 def _labels(sheet: Sheet, name: str) -> pl.Series:
-    """A column of names, none empty. pandas writes 1 as 1.0 once its column has held a gap."""
-    labels = sheet.text(name)
-    _refuse(sheet, (labels == "").to_numpy(), f"{brief(name)} is empty")
-    return labels.str.replace(_WHOLE, "$1") if labels.str.ends_with(".0").any() else labels
+    """A column of names, none empty, each as `label` spells it."""
+    text = sheet.text(name)
+    _refuse(sheet, (text == "").to_numpy(), f"{brief(name)} is empty")
+    respelt = {old: new for old in text.unique() if (new := label(old)) != old}
+    return text.replace(respelt) if respelt else text
 
 
 def label(text: str) -> str:
-    """A name as `_labels` spells it."""
-    return re.sub(_WHOLE, r"\1", text.strip())
+    """One spelling for a name. pandas writes 1 as 1.0 once its column has held a gap."""
+    text = normal(text)
+    if _WHOLE.fullmatch(text) and (value := Decimal(text.replace(",", "."))) == int(value):
+        return str(int(value))
+    return text
+
+
+def _likeness(name: str) -> str:
+    """The same for names that may well be one name, typed twice."""
+    return name.casefold().rstrip(".")
 
 
 def _label_scores(sheet: Sheet, column: str, prefix: str | None) -> Scores:
     labels = _labels(sheet, column)
     classes = labels.unique(maintain_order=True).to_list()
     prefix = _prefix(sheet, classes) if prefix is None else prefix
-    chances = sheet.numbers_by_row(labels, {name: prefix + name for name in classes})
+    names = {name: prefix + name for name in classes}
+    for name in (name for name in classes if sheet.find(names[name]) is None):
+        raise InputError(
+            f"{sheet.place(labels.index_of(name) or 0)}: the label {brief(name)} has no column "
+            f"{brief(names[name])}; fix the label, add the column, or pass another --prefix"
+        )
+    chances = sheet.numbers_by_row(labels, names, f"{prefix}<{column}>")
     outside = ~chances.at_most(1) | (chances.keys < 0)
     _refuse(sheet, outside, "the label's probability must lie from 0 to 1")
     scores = residuals(Scores(np.ones(len(sheet), np.int8)), chances, None, signed=True)
@@ -174,9 +206,12 @@ def _label_scores(sheet: Sheet, column: str, prefix: str | None) -> Scores:
 
 
 def _prefix(sheet: Sheet, classes: list[str]) -> str:
-    """What comes before the class in the names of the probability columns, if one choice fits."""
-    starts = {x[: -len(classes[0])] for x in sheet.names if x.lower().endswith(classes[0].lower())}
-    fitting = [x for x in starts if all(sheet.find(x + name) is not None for name in classes)]
+    """What comes before the class in the names of the probability columns, if one fits best."""
+    ends = [name.lower() for name in classes[:2]]
+    starts = {x[: -len(end)] for x in sheet.names for end in ends if x.lower().endswith(end)}
+    names = set(map(canonical, sheet.names))
+    found = {x: sum(canonical(x + name) in names for name in classes) for x in starts}
+    fitting = [x for x in starts if found[x] == max(found.values()) > len(classes) / 2]
     fitting = [
         x
         for x in fitting
@@ -191,9 +226,7 @@ def _prefix(sheet: Sheet, classes: list[str]) -> str:
 
 
 def _finite(sheet: Sheet, name: str) -> Scores:
-    column = sheet.numbers(name)
-    _refuse(sheet, np.isinf(column.keys), f"{brief(name)} must be finite and below 1e308")
-    return column
+    return as_finite(sheet.numbers(name), name, sheet.place, floats=True)
 
 
 def _refuse(sheet: Sheet, bad: NDArray[np.bool_], fault: str) -> None:

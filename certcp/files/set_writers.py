@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from certcp.errors import InputError
-from certcp.files.output import FilePath, replacing
+from certcp.files.output import FilePath, replacing, write_bytes
 from certcp.reports.prediction_sets import set_table
 
 
@@ -23,8 +23,7 @@ def write_sets(records: Sequence[dict[str, Any]], path: FilePath) -> None:
     writer = csv.DictWriter(text, list(lines[0]), lineterminator="\n")
     writer.writeheader()
     writer.writerows(lines)
-    with replacing(path) as stream:
-        stream.write(text.getvalue().encode())
+    write_bytes(path, text.getvalue().encode())
 
 
 def write_picture(figure: Any, path: FilePath, kind: str) -> None:

@@ -1,25 +1,26 @@
-"""`Sheet`: a user's table, from CSV, xlsx, Parquet, .npy or standard input.
+"""`Sheet`: a user's table, from delimited text, a workbook, Parquet, .npy or JSON.
 
 No row of data is ever skipped, because that would change n: a bad cell is an error with its line.
 """
 
-import io
-import os
-import sys
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-import numpy as np
 import polars as pl
 
 from certcp.errors import InputError, brief
 from certcp.exact.scores import Scores
-from certcp.files.grids import Grid, Reading, text_grid, workbook_grid
-from certcp.files.layout import HEAD, canonical, is_numeral, numeric_columns
-from certcp.files.numerals import plain_numerals, points_may_group
+from certcp.files.grids import Grid, text_grid
+from certcp.files.layout import HEAD, MISSING, canonical, is_numeral, numeric_columns
+from certcp.files.numerals import decimal_mark, first_doubt, plain_numerals, points_may_group
 from certcp.files.output import FilePath
+from certcp.files.reading import Reading, as_utf8, read_bytes, source_name
 from certcp.files.rows import column_names, refuse_doubtful_rows, without_blank_rows
+from certcp.files.structured import binary_columns, json_columns
+from certcp.files.workbooks import workbook_grid
+
+_JSON = re.compile(rb'\s*(\[\s*)?\{\s*"|\s*\[\s*-?[0-9][0-9.e+-]*\s*,')
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,13 @@ class Sheet:
     delimiter: str = ""
     remarks: tuple[str, ...] = ()
     """What was passed over, for the report."""
+    expected: Collection[str] = ()
+    """The names of the columns that the command reads."""
+
+    @classmethod
+    def of(cls, source: str, names: list[str], cells: pl.DataFrame) -> "Sheet":
+        """From columns in which every row is data."""
+        return cls(source, names, cells, pl.int_range(1, cells.height + 1, eager=True), "row")
 
     def __len__(self) -> int:
         return self.cells.height
@@ -84,6 +92,16 @@ class Sheet:
             )
         return column.cast(pl.String).str.strip_chars().fill_null("")
 
+    def is_missing(self, name: str) -> pl.Series:
+        """Which cells are empty, or say NA or the like."""
+        return self.text(name).str.contains(MISSING)
+
+    def numerals(self, name: str) -> pl.Series:
+        """A column as text with a decimal point and no grouping; null where a cell is no number."""
+        text = self.text(name)
+        mark = self.decimal or decimal_mark(text, self.delimiter) or self._shared_mark(text)
+        return plain_numerals(text, mark, self.delimiter)
+
     def numbers(self, name: str) -> Scores:
         """A column of numbers, each exactly as written."""
         column = self._column(name)
@@ -91,19 +109,18 @@ class Sheet:
             self._refuse(name, column.is_null() | column.is_nan())
             return Scores(column.to_numpy())
         text = column if column.dtype == pl.String else self.text(name)
-        keys = text.cast(pl.Float64, strict=False)
+        keys = _floats(text)
         if keys.has_nulls() or points_may_group(text, self.delimiter) or self.decimal == ",":
-            text = plain_numerals(text, self.decimal, self.delimiter, self.place)
-            keys = text.cast(pl.Float64, strict=False)
+            text = self.numerals(name)
+            keys = _floats(text)
         self._refuse(name, keys.is_null() | keys.is_nan())
         return Scores(keys.to_numpy(), text)
 
-    def numbers_by_row(self, choice: pl.Series, names: Mapping[str, str]) -> Scores:
+    def numbers_by_row(self, choice: pl.Series, names: Mapping[str, str], title: str) -> Scores:
         """For each row, its number in the column that `names` gives for its choice."""
         cells = pl.coalesce(
             pl.when(choice == key).then(self._column(name)) for key, name in names.items()
         )
-        title = " or ".join(list(names.values())[:2]) + " or ..." * (len(names) > 2)
         return replace(self, names=[title], cells=pl.select(cells)).numbers(title)
 
     def with_rows(self) -> "Sheet":
@@ -124,6 +141,19 @@ class Sheet:
             )
         return self.cells.to_series(self.names.index(found))
 
+    def _shared_mark(self, text: pl.Series) -> str:
+        """The decimal mark of a column that reads with either: that of the others in use."""
+        if (row := first_doubt(text, self.delimiter)) is None:
+            return "."
+        others = map(self.text, filter(self.find, self.expected))
+        marks = set(filter(None, (decimal_mark(other, self.delimiter) for other in others)))
+        if len(marks) != 1:
+            raise InputError(
+                f"{self.place(row)}: {brief(text[row])} could be a decimal or a thousand; "
+                "pass --decimal . or --decimal ,"
+            )
+        return marks.pop()
+
     def _refuse(self, name: str, bad: pl.Series) -> None:
         if bad.any():
             row = bad.arg_true()[0]
@@ -137,53 +167,43 @@ class Sheet:
             )
 
 
+def _floats(text: pl.Series) -> pl.Series:
+    """Null where a cell is no plain number. A lazy query uses every core."""
+    return text.to_frame().lazy().cast(pl.Float64, strict=False).collect().to_series()
+
+
 def read_sheet(
     path: FilePath, expected: Collection[str] = (), reading: Reading | None = None
 ) -> Sheet:
     """Read a file, or standard input for "-". `expected` names tell a header from a title."""
-    source, reading = "standard input" if path == "-" else os.fspath(path), reading or Reading()
+    source, reading, data = source_name(path), reading or Reading(), read_bytes(path)
     try:
-        raw = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read {source!r}: {error.strerror}; check the path") from None
-    try:
-        if raw.startswith((b"PAR1", b"\x93NUMPY")):
-            return _from_binary(source, raw)
-        is_workbook = raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
-        grid = (workbook_grid if is_workbook else text_grid)(raw, expected, reading)
-        return _from_grid(source, grid, "row" if is_workbook else "line", reading)
+        if data.startswith((b"PAR1", b"\x93NUMPY")):
+            return Sheet.of(source, *binary_columns(data))
+        if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            return _from_grid(source, workbook_grid(data, expected, reading), expected, reading)
+        data = as_utf8(data, reading.encoding)
+        if _JSON.match(data):
+            return Sheet.of(source, *json_columns(data))
+        if b"\r" in data:
+            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        grid = text_grid(data, expected, reading)
+        del data  # As large as the file.
+        return _from_grid(source, grid, expected, reading)
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
 
 
-def _from_binary(source: str, raw: bytes) -> Sheet:
-    try:
-        if raw.startswith(b"PAR1"):
-            cells = pl.read_parquet(raw)
-            names = cells.columns
-        else:
-            array = np.load(io.BytesIO(raw), allow_pickle=False)
-            if array.ndim not in (1, 2) or array.dtype.kind == "c":
-                raise ValueError(f"it holds {array.dtype} in shape {array.shape}")
-            if array.dtype.kind == "f" and array.dtype.itemsize > 8:
-                array = array.astype(str)  # Polars has no wider float.
-            cells = pl.from_numpy(array.astype(array.dtype.newbyteorder("=")), orient="row")
-            names = list(array.dtype.names or map(str, range(1, cells.width + 1)))
-        if pl.Object in cells.dtypes:
-            raise ValueError("a column holds neither numbers nor text")
-    # A damaged file can raise nearly anything in either library, and a panic is no Exception.
-    except (Exception, pl.exceptions.PanicException) as error:
-        raise InputError(f"not a readable table ({brief(error)}); save it again") from None
-    return Sheet(source, names, cells, pl.int_range(1, cells.height + 1, eager=True), "row")
-
-
-def _from_grid(source: str, grid: Grid, unit: str, reading: Reading) -> Sheet:
+def _from_grid(source: str, grid: Grid, expected: Collection[str], reading: Reading) -> Sheet:
+    unit = "line" if grid.delimiter else "row"
     grid, blanks = without_blank_rows(grid)
     names = column_names(grid)
     if reading.header_line is None:
-        refuse_doubtful_rows(grid, unit)
-    header = grid.header.line if grid.header else 1
-    remarks = [f"header on {unit} {header}"] if header > 1 else []
-    remarks += [f"{blanks} blank {'row' if blanks == 1 else 'rows'} passed over"] if blanks else []
+        refuse_doubtful_rows(grid, expected, unit)
+    remarks = list(grid.remarks)
+    if (top := grid.header.line if grid.header else grid.first_line) > 1:
+        remarks.append(f"{'header on' if grid.header else 'data from'} {unit} {top}")
+    if blanks:
+        remarks.append(f"{blanks} blank {'row' if blanks == 1 else 'rows'} passed over")
     cells, notation = grid.cells[:, : len(names)], (reading.decimal, grid.delimiter)
-    return Sheet(source, names, cells, grid.lines, unit, *notation, tuple(remarks))
+    return Sheet(source, names, cells, grid.lines, unit, *notation, tuple(remarks), expected)

@@ -1,6 +1,8 @@
 """Write a table as CSV, JSON, Parquet, Markdown or LaTeX, a piece at a time."""
 
 import json
+import os
+import re
 from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -82,6 +84,8 @@ def _write_parquet(table: Table, first: pl.DataFrame, pieces: Frames, stream: Bi
     try:
         source.sink_parquet(stream, metadata=_about(table))
     except pl.exceptions.PolarsError as error:
+        if code := re.search(r"os error (\d+)", str(error)):  # Polars keeps only its words.
+            raise OSError(int(code[1]), os.strerror(int(code[1]))) from None
         raise OSError(str(error).splitlines()[0]) from None
 
 

@@ -1,13 +1,12 @@
 """Test vectors on disk, and files of answers to them."""
 
 import json
-import os
 import re
-from pathlib import Path
 from typing import Any
 
 from certcp.errors import InputError, brief
 from certcp.files.output import FilePath
+from certcp.files.reading import read_bytes, source_name
 
 _VALUE = re.compile(r"\S")
 _SHAPE = 'write {"id": ..., "answer": ...} or {"id": ..., "error": ...} for each vector'
@@ -22,8 +21,8 @@ def vectors_text(document: dict[str, Any]) -> str:
 
 def read_answers(path: FilePath) -> dict[str, Any]:
     """Replies by id, from JSON lines, a JSON array, or the vectors' own file with answers added."""
-    name, replies = os.fspath(path), dict[str, Any]()
-    for place, reply in enumerate(_records(Path(path).read_bytes(), name), 1):
+    name, replies = source_name(path), dict[str, Any]()
+    for place, reply in enumerate(_records(read_bytes(path), name), 1):
         named = isinstance(reply, dict) and isinstance(reply.get("id"), str)
         if not named or not reply.keys() & {"answer", "error"}:
             raise InputError(f"{name}: entry {place} is {brief(reply)}; {_SHAPE}")

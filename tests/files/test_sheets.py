@@ -9,7 +9,7 @@ import pytest
 import xlsxwriter
 
 from certcp import InputError
-from certcp.files.grids import Reading
+from certcp.files.reading import Reading
 from certcp.files.score_columns import Columns, read_scores
 from certcp.files.sheets import read_sheet
 
@@ -58,6 +58,10 @@ FORMS = {
     "one column grouped by commas": "score\n1.5\n-0.25\n1,234.5\n",
     "semicolons in text": "tags,score\na;b,1.5\nc;d,-0.25\ne;f,1234.5\n",
     "settings above": "alpha,0.1\nn,3\n\n" + CLEAN,
+    "pandas series": ",0\n0,1.5\n1,-0.25\n2,1234.5\n",
+    "savetxt comments": "# run 3\n# absolute residuals\n1.5\n-0.25\n1234.5\n",
+    "markdown": "Scores\n\n| id | score |\n|:--|--:|\n| 1 | 1.5 |\n| 2 | -0.25 |\n| 3 | 1234.5 |\n",
+    "json records": '[{"id": 1, "score": 1.5}, {"score": "-0.25"}, {"score": 12345e-1}]',
     "pandas index": ",residual\n0,1.5\n1,-0.25\n2,1234.5\n",
 }
 
@@ -102,11 +106,21 @@ def test_forms_of_one_file(read, form):
         ('note\tscore\n"big\t1.5\nb\t2.5\ndisk 5"\t3.5\nd\t4.5\n', "line 2.*quot"),
         ("row_id\n1\n2\n", "--score"),
         ("", "empty"),
+        ("name,0\na,1.5\nb,2.5\n", "line 1.*header or data"),
+        ("1.5 kg\n2.5\n3.5\n", "line 1.*header or data"),
+        ("id,x\n#1,oops\n#2,1.5\n#3,2.5\n", "line 2: 'x' is 'oops'"),
+        ("name,score\na,1\nb,2\n,1.5\n", "line 4.*nothing in the first column"),
+        ("score\n" + "1,5\n" * 9 + "13,5\n", "line 11.*the sum of a column"),
+        ('"id"\t"w"\t"score"\n"a"\t1\tx\t\n"b"\t2\ty\t\n', "line 2: 'score' is 'x'"),
+        ("id|score\n-|-\n1|2.5\n2|3.5\n", "line 2: 'score' is '-'"),
+        ("1.5 2.5 3.5\n", "in one row"),
+        ('[{"score": 1.5}, {"id": 2}]', "row 2: 'score' is empty"),
+        ("[1.5, 2.5]", "no list of rows"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not text"),
         (b"PAR1 cut short", "not a readable table"),
         (b"PK\x03\x04 cut short", "workbook"),
     ],
-    ids=range(35),
+    ids=lambda value: ascii(value[:20]),
 )
 def test_no_row_is_dropped_and_nothing_is_guessed(read, content, message):
     with pytest.raises(InputError, match=message):
@@ -123,15 +137,21 @@ def test_options_settle_what_is_ambiguous(read):
 
 def test_what_is_passed_over_is_reported(tmp_path):
     (path := tmp_path / "data").write_text("Title\n\nscore\n\n1.5\n\n\n2.5\n\n")
-    assert str(read_sheet(path, ["score"])).endswith("(header on line 3; 2 blank rows passed over)")
+    assert str(read_sheet(path, ["score"])).endswith("(header on line 3; 3 blank rows passed over)")
 
 
-@pytest.mark.parametrize(("word", "encoding"), [("Genève", None), ("Москва", "cp1251")])
-def test_code_pages(tmp_path, word, encoding):
-    (path := tmp_path / "data").write_bytes(
-        f"city,score\n{word},1.5\n".encode(encoding or "cp1252")
-    )
-    assert read_sheet(path, ["score"], Reading(encoding=encoding)).text("city").to_list() == [word]
+@pytest.mark.parametrize(
+    ("word", "written", "named"),
+    [
+        *((word, "cp1252", None) for word in ("Genève", "ç", "Å")),
+        *((word, "utf-8", None) for word in ("b≥a", "ü北ü")),
+        ("Москва", "cp1251", "cp1251"),
+        ("Genève", "utf-8-sig", "utf-8-sig"),
+    ],
+)
+def test_code_pages(tmp_path, word, written, named):
+    (path := tmp_path / "data").write_bytes(("g,score\n" + f"{word},1.5\n" * 50).encode(written))
+    assert set(read_sheet(path, ["score"], Reading(encoding=named)).text("g")) == {word}
 
 
 def test_digits_beyond_a_float_count(read):
@@ -163,6 +183,34 @@ def test_workbooks(read):
         read(workbook(a=[["score"], [1.5], ["#N/A"], [2.5]]))
     with pytest.raises(InputError, match="row 6: 'score' is empty"):
         read(workbook(a=[*rows[:4], [2]]))
+
+
+def test_a_sheet_of_notes_is_passed_over(read):
+    assert read(workbook(notes=[["Read me"], ["Scores of model 3"]], a=[["score"], [7]])) == [7]
+    assert read(workbook(a=[["score"], [1]], Second=[["score"], [7]]), sheet="second") == [7]
+
+
+@pytest.mark.parametrize("decimal", [None, ","])
+def test_a_stored_number_never_becomes_a_thousand(read, decimal):
+    with pytest.raises(InputError, match="notation"):
+        read(workbook(a=[["score"], [1.234], ["2,5"]]), decimal=decimal)
+
+
+def test_the_totals_of_an_excel_table_are_no_score(read):
+    frame = pl.DataFrame({"id": [1, 2], "score": [1.5, 2.5]})
+    frame.write_excel(plain := io.BytesIO())
+    frame.write_excel(totalled := io.BytesIO(), column_totals=True)
+    assert read(plain.getvalue()) == [1.5, 2.5]
+    with pytest.raises(InputError, match="row 4 looks like a summary"):
+        read(totalled.getvalue())
+
+
+@pytest.mark.parametrize(("other", "y"), [("0.5", Fraction("6.933")), ("0,5", 6933)])
+def test_only_a_column_in_use_settles_the_decimal_mark(tmp_path, other, y):
+    (path := tmp_path / "data").write_text(f"y;pred\n6.933;{other}\n")
+    assert read_sheet(path, ["y", "pred"]).numbers("y").exact(0) == y
+    with pytest.raises(InputError, match="--decimal"):
+        read_sheet(path, ["y"]).numbers("y")
 
 
 def test_binary_formats(read):

@@ -8,6 +8,7 @@ import io
 import random
 import re
 import sys
+from contextlib import suppress
 from fractions import Fraction
 from unittest.mock import patch
 from zipfile import ZipFile
@@ -17,7 +18,8 @@ import numpy as np
 import polars as pl
 
 from certcp.errors import CertcpError
-from certcp.files.grids import Reading
+from certcp.files.reading import Reading
+from certcp.files.score_columns import read_groups
 from certcp.files.sheets import read_sheet
 
 WORDS = [*'\t;,| "#%', "\r\n", "\n\n", '""', "score", "Total", "NA", "inf", "1,234", "1.5e-3"]
@@ -47,6 +49,9 @@ def seeds():
         "y;score\r\n1.234,5;12%\r\n2,5;7,5%\r\n",
         "# a score\n 1  2.5\n 3  4.5\n",
         "0.1\t7\n0.2\t8\nTotal\t15\n",
+        "| n | score |\n|--:|--:|\n| 1 | 0.5 |\n",
+        '{"rows": [{"n": 1, "score": 0.5}, {"n": null, "score": "1,5"}]}',
+        "score\n" + "1.5\n" * 8 + "12\n",
     ]
     files = [text.encode() for text in texts] + [texts[2].encode("utf-16")]
     arrays = np.arange(4.0).reshape(2, 2), np.zeros(2, [("score", "f4"), ("n", "i2")])
@@ -78,6 +83,8 @@ def check(data):
         filled = {n for n, line in lines if n >= sheet.line(0) and re.search(rb"\w", line)}
         assert filled <= set(sheet.lines)
     for name in sheet.names[:4]:
+        with suppress(CertcpError):
+            assert sum(map(len, read_groups(sheet, name).values())) == len(sheet)
         try:
             scores, cells = sheet.numbers(name), sheet.text(name)
             values = [scores.exact(row) for row in range(min(len(sheet), 20))]

@@ -1,6 +1,5 @@
 """``certcp audit``."""
 
-import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -9,21 +8,20 @@ from click.core import ParameterSource
 
 from certcp.audit.results import Audit, GroupAudit, worst
 from certcp.audit.thresholds import audit_groups, audit_threshold
-from certcp.cli.certifying import certificate_option, certifying, waiting
+from certcp.cli.certifying import certificate_option, certifying
 from certcp.cli.file_options import reading_options
-from certcp.cli.options import json_option, level_options, read_alpha
-from certcp.cli.printing import show
+from certcp.cli.options import json_option, level_options, read_levels
+from certcp.cli.printing import json_text, show, waiting
 from certcp.cli.score_options import (
     STATUS,
-    check_apart,
     html_option,
     read_thresholds,
     rule_options,
     score_options,
 )
 from certcp.errors import InputError
-from certcp.exact.levels import optional_level
-from certcp.files.grids import Reading
+from certcp.files.output import check_apart, replacing
+from certcp.files.reading import Reading
 from certcp.files.score_columns import Columns, label, read_groups, read_scores, selected
 from certcp.files.sheets import read_sheet
 from certcp.reports.audits import describe
@@ -59,12 +57,12 @@ def command(
 ) -> Any:
     """Judge a deployed threshold against the calibration scores in FILE.
 
-    FILE is CSV, TSV, xlsx, Parquet, .npy, or - for standard input. A .toml file lists many
+    FILE is CSV, TSV, xlsx, Parquet, .npy, JSON, or - for standard input. A .toml file lists many
     deployments. Without --threshold, print the threshold that is required.
     """
     if file.lower().endswith(".toml"):
         return _audit_all(context, file, html, as_json)
-    _check_paths([file], _outputs(html, certificate))
+    check_apart(_outputs(html, certificate), [file])
     finding = _audit(file, **options)
     _write(finding, html, certificate)
     show(describe(*finding), as_json)
@@ -84,7 +82,7 @@ def _audit(
     reading: Reading,
     **rule: bool,
 ) -> Finding:
-    levels = read_alpha(alpha, coverage), optional_level(delta, "delta")
+    levels = read_levels(alpha, coverage, delta)
     deployed = read_thresholds(threshold, group is not None)
     if expect and group is None:
         raise InputError("--expect names a group; give the group column with --group")
@@ -114,7 +112,7 @@ def _audit_all(context: click.Context, file: str, html: str | None, as_json: boo
     deployments = read_deployments(file, command)
     wanted = {name: (x.pop("html"), x.pop("certificate")) for name, x in deployments.items()}
     outputs = [html, *(path for pair in wanted.values() for path in _outputs(*pair))]
-    _check_paths([file, *(options["file"] for options in deployments.values())], outputs)
+    check_apart(outputs, [file, *(options["file"] for options in deployments.values())])
     findings = {}
     for name, options in deployments.items():
         with naming(file, name):
@@ -127,7 +125,7 @@ def _audit_all(context: click.Context, file: str, html: str | None, as_json: boo
     answers = {name: describe(*finding) for name, finding in findings.items()}
     if as_json:
         records = {name: answer.record for name, answer in answers.items()}
-        click.echo(json.dumps({"verdict": verdict, "deployments": records}, indent=2))
+        click.echo(json_text({"verdict": verdict, "deployments": records}))
     else:
         passed = sum(finding.result.passed for finding in findings.values())
         click.echo(f"{str(verdict).upper()}: {passed} of {len(findings)} deployments pass.")
@@ -143,18 +141,12 @@ def _outputs(html: str | None, certificate: str | None) -> list[str | None]:
     return [html, certificate, certificate and f"{certificate.removesuffix('.json')}.scores.csv"]
 
 
-def _check_paths(inputs: Sequence[str], outputs: Sequence[str | None]) -> None:
-    for place, output in enumerate(outputs):
-        check_apart(output, *inputs, *outputs[:place])
-
-
 def _write(finding: Finding, html: str | None, certificate: str | None) -> None:
     """The page, and the certificate with its scores beside it. A refusal touches no file."""
     if certificate is None:
         _write_html({None: finding}, html)
         return
     from certcp.audit.certifying import certify_audit
-    from certcp.files.output import replacing
 
     with waiting("Making and checking the certificate"):
         claim, data = certify_audit(finding.result)

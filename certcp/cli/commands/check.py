@@ -1,6 +1,5 @@
 """``certcp check``."""
 
-import json
 import pkgutil
 import runpy
 import shlex
@@ -14,7 +13,7 @@ import click
 
 from certcp.cli.kit_options import check_options, read_check
 from certcp.cli.options import json_option
-from certcp.cli.printing import progress_bar
+from certcp.cli.printing import json_text, progress_bar
 from certcp.errors import InputError, brief
 from certcp.files.vectors import read_answers
 from certcp.testing.callers import Caller, FunctionCaller
@@ -54,7 +53,7 @@ def command(
         else:
             caller = RecordedCaller(target, read_answers(target), check, options)
         report = run(check, caller, options, stack.enter_context(progress_bar("Probing")))
-    click.echo(json.dumps(report.record(), indent=2) if as_json else str(report))
+    click.echo(json_text(report.record()) if as_json else str(report))
     return 0 if report.passes(allow_conservative) else 1
 
 

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 import click
 
 from certcp import full
-from certcp.cli.file_options import reading_options
-from certcp.cli.options import json_option, read_alpha
+from certcp.cli.file_options import listed_columns, noted, reading_options
+from certcp.cli.options import alpha_options, json_option, read_alpha
 from certcp.cli.printing import progress_bar, show
-from certcp.cli.score_options import check_apart
 from certcp.errors import InputError
 from certcp.exact.numbers import count, to_text
 from certcp.extras import require
 from certcp.files import feature_files as files
-from certcp.files.grids import Reading
+from certcp.files.output import check_apart
+from certcp.files.reading import Reading
 from certcp.files.set_writers import file_kind, write_picture, write_sets
 from certcp.files.sheets import Sheet, read_sheet
 from certcp.reports.prediction_sets import Prediction, Study, sets_answer
@@ -43,10 +43,9 @@ class Fit(NamedTuple):
 @click.command("full")
 @click.argument("train")
 @click.argument("test", required=False)
-@click.option("--alpha", metavar="LEVEL", help="Miscoverage allowed, such as 0.1, 1/10 or 10%.")
-@click.option("--coverage", metavar="LEVEL", help="Target coverage, in place of --alpha.")
+@alpha_options
 @click.option("--y", metavar="COL", help="Column to predict. [default: the one TEST lacks]")
-@click.option("--x", metavar="COLS", help="Features, with commas. [default: the other columns]")
+@click.option("--x", metavar="COLS", multiple=True, help="Features: A,B. [default: the others]")
 @click.option("--model", type=click.Choice(list(_MODELS)), default="ridge", show_default=True)
 @click.option("--penalty", metavar="NUMBER", help="Of ridge; 0 for least squares. [default: 1]")
 @click.option("--intercept", is_flag=True, help="Give ridge an intercept, not penalised.")
@@ -78,23 +77,25 @@ def command(
     has the true y, each row's p-value is given too.
     """
     share = read_alpha(alpha, coverage)
-    given = {name: value for name, value in options.items() if value not in (None, False)}
+    given = {name: value for name, value in options.items() if value not in (None, False, ())}
     if stray := [name for name in given if name not in _MODELS[model]]:
         raise InputError(f"--{stray[0]} does not apply to --model {model}; leave one of them out")
     if test is None and model != "mean":
         raise InputError("there is no TEST file; name one after TRAIN, or use --model mean")
-    check_apart(output, train, test)
-    check_apart(plot, train, test)
+    check_apart([output, plot], [train, test])
     if output is not None:
         file_kind(output, "csv")
     if plot is not None:
         kind = file_kind(plot, "png", "svg", "pdf")
         require("report", "matplotlib")
 
-    listed = given.pop("x").split(",") if "x" in given else [] if model == "mean" else None
-    training = read_sheet(train, [x for x in (y, *(listed or ())) if x], reading).with_rows()
-    testing = None if test is None else read_sheet(test, training.names, reading).with_rows()
-    roles, size = files.find_roles(training, testing, y, listed), len(testing) if testing else 1
+    x = given.pop("x", ())
+    expected = [*([y] if y else files.TARGETS), *listed_columns(x)]
+    training = noted(read_sheet(train, expected, reading)).with_rows()
+    testing = None if test is None else noted(read_sheet(test, training.names, reading)).with_rows()
+    features = listed_columns(x, training) if x or model == "mean" else None
+    roles = files.find_roles(training, testing, y, features, labelled=model == "classes")
+    size = len(testing) if testing else 1
     drawn = count(plot_row, "--plot-row", 1, size)
     truths: Sequence[Any] = [None] * size
     if testing is not None and files.has_values(testing, roles.target):

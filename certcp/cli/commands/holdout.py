@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 from certcp.audit.holdout import audit_holdout, of_group
 from certcp.audit.thresholds import count_accepted
 from certcp.cli.file_options import reading_options
-from certcp.cli.options import json_option, level_options, read_alpha
+from certcp.cli.options import json_option, level_options, read_levels
 from certcp.cli.printing import show
 from certcp.cli.score_options import (
     STATUS,
-    check_apart,
     html_option,
     per_group,
     read_thresholds,
@@ -22,9 +21,9 @@ from certcp.cli.score_options import (
     score_options,
 )
 from certcp.errors import InputError
-from certcp.exact.levels import optional_level
 from certcp.exact.numbers import count
-from certcp.files.grids import Reading
+from certcp.files.output import check_apart
+from certcp.files.reading import Reading
 from certcp.files.score_columns import (
     Columns,
     read_flags,
@@ -77,7 +76,7 @@ def command(
     FILE holds a column of covered flags; or --y with the interval's --lower and --upper; or
     scores, with --threshold. Without a FILE, give the counts --covered and --total.
     """
-    check_apart(html, file)
+    check_apart([html], [file])
     n, rank = _calibration(group is not None, **calibration)
     hits: Any = covered
     cases: Any = total
@@ -128,7 +127,7 @@ def _calibration(
         raise InputError("give either --rank, or the --alpha (and --delta) that chose it")
     if rank:
         return sizes, per_group(rank, "--rank", lambda text: count(text, "rank", 1), grouped)
-    exact_alpha, exact_delta = read_alpha(alpha, coverage), optional_level(delta, "delta")
+    exact_alpha, exact_delta = read_levels(alpha, coverage, delta)
     if not isinstance(sizes, dict):
         return sizes, ranks.rank(sizes, exact_alpha, exact_delta)
     share = exact_delta and exact_delta / len(sizes)  # As certcp audit shares it.

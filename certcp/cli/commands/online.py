@@ -1,6 +1,6 @@
 """``certcp online run`` and ``certcp online audit``."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Any
 
@@ -9,12 +9,11 @@ import click
 from certcp import certificates
 from certcp.audit.online import OnlineAudit, audit_online
 from certcp.cli.certifying import certificate_option, certifying
-from certcp.cli.file_options import reading_options
-from certcp.cli.options import json_option, read_alpha
+from certcp.cli.file_options import listed_columns, noted, reading_options
+from certcp.cli.options import alpha_options, json_option, read_alpha, together
 from certcp.cli.printing import progress_bar, show
-from certcp.cli.score_options import STATUS, check_apart, html_option, score_options
+from certcp.cli.score_options import STATUS, html_option, score_options
 from certcp.errors import InputError
-from certcp.files.grids import Reading
 from certcp.files.online_logs import (
     logged_rounds,
     read_covariates,
@@ -22,7 +21,8 @@ from certcp.files.online_logs import (
     state_bytes,
     write_log,
 )
-from certcp.files.output import replacing
+from certcp.files.output import check_apart, replacing
+from certcp.files.reading import Reading
 from certcp.files.score_columns import Columns, read_flags, read_scores, selected
 from certcp.files.sheets import read_sheet
 from certcp.online import OLCP, Method, OLCPHedge, Run
@@ -38,15 +38,11 @@ def command() -> None:
     """Run an online method on a file, or audit the log of one."""
 
 
-def _rule_options(function: Callable[..., Any]) -> Callable[..., Any]:
-    for option in (
-        click.option("--bandwidth", metavar="H", help="Of the kernel. [default: rule of thumb]"),
-        click.option("--x", metavar="COL", multiple=True, help="A covariate; repeat for more."),
-        click.option("--coverage", metavar="LEVEL", help="Such as 90%, in place of --alpha."),
-        click.option("--alpha", metavar="LEVEL", help="Long-run miss rate, such as 0.1."),
-    ):
-        function = option(function)
-    return function
+_rule_options = together(
+    alpha_options,
+    click.option("--x", metavar="COLS", multiple=True, help="Covariates: A,B."),
+    click.option("--bandwidth", metavar="H", help="Of the kernel. [default: rule of thumb]"),
+)
 
 
 @command.command("run")
@@ -85,9 +81,8 @@ def run(
     **settings: Any,
 ) -> None:
     """Run a method over the rows of FILE, in their order."""
-    check_apart(save, file, output, html)
-    check_apart(output, file, resume, html)
-    check_apart(html, file, resume)
+    check_apart([save, output, html, certificate], [file])
+    check_apart([output, html, certificate], [resume])
     given = {name: value for name, value in settings.items() if value is not None}
     if resume is not None and given:
         option = next(iter(given)).replace("_", "-")
@@ -96,21 +91,26 @@ def run(
     if isinstance(method, OLCP) != bool(x):
         remedy = "leave out --x, or use olcp" if x else "name them with --x"
         raise InputError(f"{method.name} {'takes no' if x else 'needs'} covariates; {remedy}")
-    sheet = selected(read_sheet(file, [*columns.names, *x], reading), where).with_rows()
+    whole = noted(read_sheet(file, [*columns.names, *listed_columns(x)], reading))
+    sheet, x = selected(whole.with_rows(), where), listed_columns(x, whole)
     scores, X = read_scores(sheet, columns)[0], read_covariates(sheet, x)
     with progress_bar("Running", len(sheet) > 20_000) as progress:
         result = method.run(scores, X, progress=progress)
     answer = run_answer(result, method.window, getattr(method, "bandwidth", None))
     with ExitStack() as files:  # The state goes in place last, so a failed run can be repeated.
         if save is not None:
-            files.enter_context(replacing(save)).write(state_bytes(method))
+            state = files.enter_context(replacing(save))
+            state.write(state_bytes(method))
+            state.flush()
         issue = lambda: certificates.online_run(result)  # noqa: E731
-        files.enter_context(certifying(certificate, issue, file, resume, save, output, html))
+        files.enter_context(certifying(certificate, issue))
         if output is not None:
             covariates = [] if X is None else list(zip(x, X.T, strict=True))
-            write_log(files.enter_context(replacing(output)), result, scores, covariates)
+            log = files.enter_context(replacing(output))
+            write_log(log, result, scores, covariates)
+            log.flush()
         if html is not None:
-            _report(html, "Online conformal run", sheet.source, answer, result, columns)
+            _report(html, "Online conformal run", str(sheet), answer, result, columns)
     show(answer, as_json)
 
 
@@ -160,20 +160,20 @@ def audit(
 
     FILE has a row for each round, in order. Rows before the first level only fill the window.
     """
-    check_apart(html, file)
+    check_apart([html], [file])
     target = read_alpha(alpha, coverage)
-    sheet = selected(read_sheet(file, [level, error, *columns.names], reading), where)
-    rounds = logged_rounds(sheet, level)
+    sheet = selected(noted(read_sheet(file, [level, error, *columns.names], reading)), where)
+    rounds = logged_rounds(sheet, level, error)
     levels, errors = rounds.numbers(level), read_flags(rounds, error)
     thresholds = scores = None
     if threshold or columns.given or rule["window"] or all(map(sheet.find, ("threshold", "score"))):
         thresholds = rounds.numbers(threshold or "threshold")
         scores = read_scores(sheet, columns)[0]
-    X = read_covariates(sheet, x)
+    X = read_covariates(sheet, listed_columns(x, sheet))
     result = audit_online(levels, errors, target, thresholds=thresholds, scores=scores, X=X, **rule)
     answer = log_answer(result, lambda row: f"{rounds.unit} {rounds.line(row)}")
     if html is not None:
-        _report(html, "Audit of an online log", sheet.source, answer, result, columns)
+        _report(html, "Audit of an online log", str(sheet), answer, result, columns)
     show(answer, as_json)
     return STATUS.get(result.verdict)
 

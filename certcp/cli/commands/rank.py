@@ -4,9 +4,8 @@ import click
 
 import certcp
 from certcp.cli.certifying import certificate_option, certifying
-from certcp.cli.options import json_option, level_options, read_alpha
+from certcp.cli.options import json_option, level_options, read_levels
 from certcp.cli.printing import show
-from certcp.exact.levels import optional_level
 from certcp.exact.numbers import count
 from certcp.reports.answers import rank_answer
 from certcp.split.ranks import rank
@@ -26,7 +25,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Which of n sorted scores to use as the threshold."""
-    size, levels = count(n, "n"), (read_alpha(alpha, coverage), optional_level(delta, "delta"))
+    size, levels = count(n, "n"), read_levels(alpha, coverage, delta)
     with certifying(certificate, lambda: certcp.certificates.rank(size, *levels)):
         answer = rank_answer(size, rank(size, *levels), *levels)
     show(answer, as_json)

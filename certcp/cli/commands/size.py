@@ -4,10 +4,9 @@ import click
 
 import certcp
 from certcp.cli.certifying import certificate_option, certifying
-from certcp.cli.options import json_option, level_options, read_alpha
+from certcp.cli.options import json_option, level_options, read_levels
 from certcp.cli.printing import show
 from certcp.errors import InputError
-from certcp.exact.levels import optional_level
 from certcp.exact.numbers import count
 from certcp.reports.answers import plan_answer, size_answer
 from certcp.split.sizes import min_size
@@ -34,7 +33,7 @@ def command(
 
     With --below, plan a size at which the marginal rank's coverage stays near its target.
     """
-    levels = read_alpha(alpha, coverage), optional_level(delta, "delta")
+    levels = read_levels(alpha, coverage, delta)
     if below is None and above is None:
         depth = 1 if order is None else count(order, "order", 1)
         with certifying(certificate, lambda: certcp.certificates.min_size(*levels, order=depth)):

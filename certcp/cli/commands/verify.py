@@ -1,16 +1,17 @@
 """``certcp verify``."""
 
-import json
+import re
+from dataclasses import asdict
 from pathlib import Path
 
 import click
 
 from certcp import checker
-from certcp.cli.certifying import waiting
 from certcp.cli.file_options import reading_options
 from certcp.cli.options import json_option, level_options, read_alpha
+from certcp.cli.printing import json_text, waiting
 from certcp.errors import CertificateError, InputError
-from certcp.files.grids import Reading
+from certcp.files.reading import Reading
 
 
 @click.command("verify")
@@ -38,7 +39,7 @@ def command(
     n and rank, or order and n, and its levels are columns, headings like alpha=0.1, or options.
     """
     if _is_certificate(file):
-        if any(x is not None for x in (alpha, coverage, delta, order, *reading)):
+        if reading != Reading() or any(x is not None for x in (alpha, coverage, delta, order)):
             raise InputError("a certificate states all that it claims; drop the options for tables")
         return _verify_certificate([file] if data is None else [file, data], as_json)
     if data is not None:
@@ -48,21 +49,27 @@ def command(
 
     level = None if alpha is coverage is None else read_alpha(alpha, coverage)
     with waiting("Checking the table"):
-        check = verify_table(file, level, delta, order=order, reading=reading)
+        check = verify_table(file, level, delta, order=order, **asdict(reading))
         holds = check.verdict == "valid" if minimal else not check.unsafe
     if as_json:
-        click.echo(json.dumps(table_check_record(check), indent=2))
+        click.echo(json_text(table_check_record(check)))
     else:
         click.echo("\n".join(table_check_lines(check)))
     return 0 if holds else 1
 
 
 def _is_certificate(file: str) -> bool:
+    """Whether the file is JSON, or is named so, and does not begin as a list of rows."""
     path = Path(file)
-    if file == "-" or path.suffix.lower() in (".csv", ".json") or not path.is_file():
-        return file != "-" and path.suffix.lower() != ".csv"
+    if file == "-" or path.suffix.lower() == ".csv":
+        return False
+    if not path.is_file():
+        return True
     with path.open("rb") as stream:
-        return stream.read(4096).lstrip(b"\xef\xbb\xbf \t\r\n")[:1] in b"{["
+        head = stream.read(4096).lstrip(b"\xef\xbb\xbf \t\r\n")
+    if re.search(rb'"rows"\s*:|^\[\s*\{', head) and not re.search(rb'"(claim|format)"', head):
+        return False
+    return path.suffix.lower() == ".json" or head[:1] in b"{["
 
 
 def _verify_certificate(paths: list[str], as_json: bool) -> int:
@@ -74,5 +81,5 @@ def _verify_certificate(paths: list[str], as_json: bool) -> int:
     except checker.Rejected as error:
         raise CertificateError(f"{paths[0]} is not checked: {error}") from None
     record = {"verdict": "valid" if claim else "invalid", "claim": claim, "words": words}
-    click.echo(json.dumps(record, indent=2) if as_json else "\n".join(words))
+    click.echo(json_text(record) if as_json else "\n".join(words))
     return 0 if claim else 1

@@ -1,0 +1,66 @@
+"""A user's file as bytes, and what the user may say about it. No table library loads here."""
+
+import math
+import os
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from certcp.errors import InputError, brief
+from certcp.files.output import FilePath
+
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a user may say where a file alone is ambiguous."""
+
+    delimiter: str | None = None
+    decimal: str | None = None
+    header_line: int | None = None
+    """0 if there is no header."""
+    sheet: str | None = None
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.delimiter in ("tab", r"\t"):
+            object.__setattr__(self, "delimiter", "\t")
+        mark = self.delimiter
+        if mark is not None and (len(mark) != 1 or not mark.isascii() or mark in '"\r\n'):
+            raise InputError(f"delimiter={brief(mark)} is not usable; pass one such as ';'")
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"decimal={brief(self.decimal)} is no decimal mark; pass '.' or ','")
+
+
+def source_name(path: FilePath) -> str:
+    return "standard input" if path == "-" else os.fspath(path)
+
+
+def read_bytes(path: FilePath) -> bytes:
+    """A whole file, or standard input for "-"."""
+    try:
+        return sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
+    except OSError as error:
+        raise InputError(
+            f"cannot read {source_name(path)!r}: {error.strerror}; check the path"
+        ) from None
+
+
+def as_utf8(raw: bytes, encoding: str | None) -> bytes:
+    """Text in the form that Polars reads. ASCII is in that form already."""
+    from charset_normalizer import from_bytes
+
+    # How the text looks plays no part, since some names in UTF-8 look better as cp1252.
+    encodings = [re.sub(r"(?i).sig$", "", encoding)] if encoding else _ENCODINGS
+    matches = from_bytes(raw, threshold=math.inf, cp_isolation=encodings)
+    match = min(matches, key=lambda x: x.encoding == "cp1252", default=None)
+    if match is not None:
+        data = raw if match.encoding == "ascii" else str(match).encode(errors="replace")
+    if match is None or b"\0" in data:
+        raise InputError(
+            f"this is not text in {encoding or 'UTF-8, UTF-16 or cp1252'}, nor a workbook, Parquet "
+            "or .npy; name its encoding with --encoding, unpack it, or save it as CSV in UTF-8"
+        )
+    return data

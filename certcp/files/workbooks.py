@@ -1,0 +1,67 @@
+"""A sheet of a workbook as a grid.
+
+Polars' own reader is not used: it rounds a number to nine places when its column also holds text.
+"""
+
+import io
+from collections.abc import Collection
+from typing import Any
+
+import polars as pl
+
+from certcp.errors import InputError, brief
+from certcp.files.grids import Grid, first_rows, grid_of_rows
+from certcp.files.layout import Row, canonical, is_numeral
+from certcp.files.reading import Reading
+
+
+def workbook_grid(raw: bytes, expected: Collection[str], reading: Reading) -> Grid:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    has_tables = b"xl/tables/" in raw  # Only xlsx has them, and others refuse to be asked.
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(raw), load_tables=has_tables)
+        sheets = {x: book.get_sheet_by_name(x, load_merged_cells=False) for x in book.sheet_names}
+        tables = list(map(book.get_table_by_name, book.table_names or ())) if has_tables else []
+    except (CalamineError, pl.exceptions.PanicException) as error:
+        raise InputError(
+            f"not a readable workbook ({error}); save it again, or unpack it if it is an archive"
+        ) from None
+    filled = {name: sheet for name, sheet in sheets.items() if sheet.height}
+    name = _choose(filled, expected, reading.sheet)
+    rows = _rows(filled[name])
+    grid = grid_of_rows(rows, expected, reading.header_line)
+    # A table's row of totals need not say so, and lies just below the table's own range.
+    if len(rows) - 2 in [x.end[0] for x in tables if x.sheet == name and x.end]:
+        grid = grid._replace(totals=len(rows))
+    return grid._replace(remarks=(f"sheet {brief(name)}",) if len(filled) > 1 else ())
+
+
+def _choose(sheets: dict[str, Any], expected: Collection[str], asked: str | None) -> str:
+    """The sheet that was asked for, or else the only one that is more than notes."""
+    if not sheets:
+        raise InputError("the workbook is empty; check the path or the export")
+    if asked is not None:
+        chosen = [name for name in sheets if name.casefold() == asked.casefold()]
+    else:
+        chosen = [x for x in sheets if len(sheets) == 1 or _may_hold_data(sheets[x], expected)]
+    if len(chosen) != 1:
+        raise InputError(f"choose a sheet with --sheet, from {', '.join(map(brief, sheets))}")
+    return chosen[0]
+
+
+def _may_hold_data(sheet: Any, expected: Collection[str]) -> bool:
+    wanted = set(map(canonical, expected))
+    cells = (cell for row in first_rows(_rows(sheet)) for cell in row.cells)
+    return any(is_numeral(cell) or canonical(cell) in wanted for cell in cells)
+
+
+def _rows(sheet: Any) -> list[Row]:
+    values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    return [Row(line, list(map(_cell_text, cells))) for line, cells in enumerate(values, 1)]
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    return str(getattr(value, "value", value))  # An error cell has a value such as #N/A.
