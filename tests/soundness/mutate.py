@@ -43,7 +43,7 @@ class Case(NamedTuple):
     @property
     def limit(self):
         """Seconds of CPU after which it is stopped."""
-        return 0.5 + 10 * self.seconds
+        return 0.3 + 5 * self.seconds
 
 
 def find_tests():
@@ -130,13 +130,15 @@ class Run:
         return mutant.name in self.reasons[mutant.function.path]
 
     def waiting(self, mutant):
-        """The keys of the cases that it has still to meet."""
+        """The cases that it has still to meet. Once stopped, it gets one more go at quick ones."""
         outcomes = self.outcomes[mutant.key]
-        if FAILED in outcomes.values() or list(outcomes.values()).count(STOPPED) > 1:
+        stops = list(outcomes.values()).count(STOPPED)
+        if FAILED in outcomes.values() or stops > 1:
             return set()
         if self.is_listed(mutant) and not self.options.harmless:
             return set()
-        return self.reach[mutant.place].keys() - outcomes.keys() - self.put_off[mutant.key]
+        keys = self.reach[mutant.place].keys() - outcomes.keys() - self.put_off[mutant.key]
+        return {key for key in keys if not stops or self.cases[key].seconds < 0.05}
 
     def ranked(self, mutant, scopes):
         """By a guess at kills per second. Another case of the same test is less promising."""

@@ -50,7 +50,8 @@ class Session:
 
     def start(self, files):
         os.environ.update(POLARS_MAX_THREADS="1", OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
-        options = ["-qq", "--assert=plain", "-p", "no:cacheprovider", "-p", "no:xdist"]
+        unwanted = (f"-pno:{name}" for name in ("cacheprovider", "faulthandler", "xdist"))
+        options = ["-qq", "--assert=plain", *unwanted]
         arguments = [*(str(ROOT / name) for name in sorted(files)), *options]
         process = FORK.Process(target=lambda: sys.exit(pytest.main(arguments, [self])))
         process.start()
