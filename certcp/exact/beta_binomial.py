@@ -27,7 +27,7 @@ def count_at_most(covered: int, total: int, n: int, k: int) -> Real:
     mirror = b + 1, a - 1, d - 1, c + 1  # The opposite tail, with the columns swapped.
     if {a, d} == {b + 1, c + 1}:
         return Known(HALF)  # The two tails are one table, and no precision could show the tie.
-    if b * c <= mirror[1] * mirror[2]:
+    if b * c <= (a - 1) * (d - 1):  # Sum the tail whose terms start by falling faster.
         return _TableTail(a, b, c, d)
     return _TableTail(*mirror).complement()
 

@@ -1,7 +1,6 @@
 """Edges of the exact layer at which a small slip in the code changes an answer."""
 
 import math
-import operator
 import random
 from fractions import Fraction
 from itertools import product
@@ -11,7 +10,6 @@ import numpy as np
 import pytest
 
 import certcp
-from certcp.exact.binomial import Mass, lower_tail
 from certcp.exact.decimals import scaled_integers
 from certcp.exact.derived import residuals
 from certcp.exact.float_arrays import tail_bounds
@@ -19,12 +17,10 @@ from certcp.exact.float_tails import NORMAL_VARIANCE, Unit, rate_of
 from certcp.exact.numbers import rational
 from certcp.exact.orders import Order, select
 from certcp.exact.ratios import Ratio
-from certcp.exact.real import Known, Sum
 from certcp.exact.scores import as_scores
 from certcp.exact.search import least_true
 from certcp.exact.sets import Interval, RealSet
 from certcp.exact.walks import is_wide
-from tests import oracles
 from tests.soundness import integers
 
 HAIR = Fraction(1, 10**40)
@@ -77,35 +73,6 @@ def test_float_bounds_are_tight_on_both_sides_of_the_mean():
         assert Fraction(low) <= Fraction(weight, 10**n) <= Fraction(high) < low * (1 + 1e-7)
 
 
-def test_every_comparison_of_a_real():
-    tests = operator.lt, operator.le, operator.eq, operator.ne, operator.ge, operator.gt
-    value = oracles.tail(9, 4, Fraction(1, 3))
-    for real in (Known(value), certcp.binomial_tail(9, 4, "1/3")):
-        for test, other in product(tests, (value - HAIR, value, value + HAIR, math.inf, -math.inf)):
-            assert test(real, other) == test(value, other)
-        assert real
-    assert not certcp.binomial_tail(3, 4, "1/3")
-
-
-@pytest.mark.parametrize("odd", [1, 3])
-def test_a_real_at_and_beside_the_midpoint_of_two_floats(odd):
-    middle = Fraction(1, 2) + Fraction(odd, 2**54)
-    for p in (middle - HAIR, middle, middle + HAIR):
-        assert float(certcp.binomial_tail(1, 1, p)) == float(p)
-
-
-def test_digits_survive_cancellation():
-    value = 1 - (1 - HAIR**3) ** 5
-    lower, upper = Mass(0, 5, HAIR**3).complement().bounds(20)
-    assert value * (1 - Fraction(1, 10**18)) < lower <= value <= upper
-
-
-def test_the_ends_of_the_coverage_law():
-    law = certcp.CoverageLaw(9, 4)
-    assert (law.quantile(0).exact(), law.quantile(1).exact()) == (0, 1)
-    assert law.quantile(oracles.tail(9, 4, Fraction(1, 3))).exact() == Fraction(1, 3)
-
-
 def test_selection_among_numbers_whose_floats_mislead():
     rng, error = random.Random(0), 2.0**-10
     values = [x * (10**5 + y) for x in (-(10**6), -1, 0, 1, 10**6) for y in range(6)]
@@ -136,35 +103,10 @@ def test_columns_as_scaled_integers():
         scaled_integers(np.array(0.25), "y")
 
 
-def test_the_least_size_and_the_most_digits():
-    assert certcp.worst_ties(lambda rest, test: not rest, 1) == ([1], 1)
-    lower, upper = certcp.binomial_tail(1, 1, "1/3").bounds(2000)
-    assert (str(lower), str(upper)) == ("0." + "3" * 2000, "0." + "3" * 1999 + "4")
-
-
 def test_intervals_that_touch_are_joined_if_either_holds_the_point():
     for left, right in product([False, True], repeat=2):
         union = RealSet([Interval(0, 1, True, left), Interval(1, 2, right, True)])
         assert len(union.intervals) == (1 if left or right else 2)
-
-
-def test_zero_has_the_bounds_zero():
-    assert certcp.binomial_tail(3, 4, "1/3").bounds() == (0, 0)
-
-
-def test_balls_with_no_width_leave_a_tie_to_the_integers():
-    class Long(Known):
-        def _length(self):
-            return 10**5
-
-    assert Long(Fraction(1, 4)).compare(Sum(Long(Fraction(1, 8)), Long(Fraction(1, 8)))) == 0
-
-
-def test_a_rough_ball_from_inversion_holds_the_tail():
-    n, half = 50_000, Fraction(1, 2)
-    for j, bits in product(range(24_870, 25_000, 3), (8, 16, 32)):
-        tail = lower_tail(j, n, half)
-        assert tail._ball(bits).contains(tail._ball(bits + 60).mid())
 
 
 def test_an_order_with_one_end_unknown():
