@@ -13,7 +13,7 @@ from certcp.testing.callers import FunctionCaller
 from certcp.testing.cases import parametrize_checks
 from certcp.testing.engine import run
 from certcp.testing.report import Finding, Report
-from certcp.testing.scores import probe_scores
+from certcp.testing.shapes import probe_scores
 
 __all__ = ["Finding", "Report", "parametrize_checks", "probe_scores"]
 __all__ += [f"{verb}_{name}" for name in checks.names() for verb in ("check", "assert")]

@@ -31,7 +31,7 @@ _CAUSES = {
     "crash": "The command ended without answering, so the probes after it were not asked. To "
     'refuse a question, it must reply {"error": "..."} and carry on.',
 }
-GENERAL: dict[str, Suspect[Any]] = {
+GENERAL: dict[str, Suspect] = {
     kind: Suspect(kind, cause, lambda _: True) for kind, cause in _CAUSES.items()
 }
 """The kinds of fault that any check can find."""
@@ -39,7 +39,7 @@ GENERAL: dict[str, Suspect[Any]] = {
 
 def diagnose(
     check: Check[Any, Any], trials: dict[Probe, Trial[Any]]
-) -> Iterator[tuple[Suspect[Any], list[Trial[Any]]]]:
+) -> Iterator[tuple[Suspect, list[Trial[Any]]]]:
     """Each suspect that is convicted, with the wrong answers that it explains."""
     if all(trial.trouble == "refused" for trial in trials.values()):
         unanswered = [replace(trial, fault=UNKNOWN) for trial in trials.values()]
@@ -60,8 +60,8 @@ def diagnose(
         and (not trial.probe.murky or trial.severity > worst or trial.trouble in FATAL)
     ]
     for suspect in check.suspects if any(trial.fault for trial in evidence) else ():
-        heard = (None, "refused" if suspect.hears_refusals else None)
-        if shown := _convicted(suspect, [trial for trial in evidence if trial.trouble in heard]):
+        heard = [trial for trial in evidence if trial.trouble in (None, suspect.hears)]
+        if shown := _convicted(suspect, heard):
             yield suspect, shown
             explained = set(shown)
             evidence = [trial for trial in evidence if trial not in explained]
@@ -74,7 +74,7 @@ def diagnose(
         yield GENERAL[kind], shown
 
 
-def _convicted(suspect: Suspect[Any], trials: list[Trial[Any]]) -> list[Trial[Any]]:
+def _convicted(suspect: Suspect, trials: list[Trial[Any]]) -> list[Trial[Any]]:
     fitting = [trial for trial in trials if trial.fault and suspect.fits(trial)]
     if not fitting:
         return []

@@ -23,9 +23,12 @@ _NO_ANSWER = {
 }
 
 
-def probes_of(check: Check[Any, Any], options: Options) -> list[Probe]:
+def probes_of(check: Check[Any, Any], options: Options, in_json: bool) -> list[Probe]:
     """The probes, smallest first. The empty calibration set makes a poor example, and is last."""
-    probes = sorted(check.probes(options), key=lambda probe: (not probe.size, probe.size))
+    infinite = getattr(options, "infinite", None)
+    left_out = None if (not in_json if infinite is None else infinite) else "infinite"
+    probes = [probe for probe in check.probes(options) if probe.family != left_out]
+    probes.sort(key=lambda probe: (not probe.size, probe.size))
     if all(probe.may_refuse and check.one_call for probe in probes):
         raise InputError("these options leave no probe that has an answer; widen them")
     return probes
@@ -37,7 +40,7 @@ def run(
     options: Options,
     progress: Callable[[float], None] | None = None,
 ) -> Report:
-    probes = probes_of(check, options)
+    probes = probes_of(check, options, caller.in_json)
     caller.expect(probes[0].arguments)
 
     def attempt(probe: Probe) -> Trial[Any]:
@@ -69,7 +72,7 @@ def run(
         if earlier := findings.get(suspect.kind):
             finding = replace(min(earlier, finding, key=_order), count=earlier.count + len(shown))
         findings[suspect.kind] = finding
-    ordered = tuple(sorted(findings.values(), key=lambda x: (_order(x)[0], -x.count)))
+    ordered = tuple(sorted(findings.values(), key=lambda x: (x.verdict != "invalid", -x.count)))
     notes = (*stopped, *caller.notes.values())
     return Report(check.name, caller.subject, len(trials), ordered, notes)
 
@@ -85,7 +88,7 @@ def _attempt(probe: Probe, caller: Caller, timeout: float) -> Trial[Any]:
     except CertcpError as error:
         trouble, message = "unreadable", str(error)
     else:
-        return Trial(probe, answer, probe.judge(answer))
+        return Trial(probe, answer, None if probe.is_right(answer) else probe.judge(answer))
     fault = None if trouble == "refused" and probe.may_refuse else _NO_ANSWER.get(trouble, UNKNOWN)
     return Trial(probe, None, fault, trouble, one_line(message))
 
@@ -103,7 +106,7 @@ def _is_random(trials: list[Trial[Any]], attempt: Callable[[Probe], Trial[Any]])
 
 
 def _shrunk(
-    trial: Trial[Any], suspect: Suspect[Any], attempt: Callable[[Probe], Trial[Any]]
+    trial: Trial[Any], suspect: Suspect, attempt: Callable[[Probe], Trial[Any]]
 ) -> Trial[Any]:
     """Bisect the size, down to one that shows the same fault while the size below does not."""
     found = {trial.probe.size: trial}
@@ -128,7 +131,7 @@ def _order(finding: Finding) -> tuple[bool, int]:
 
 
 def _finding(
-    suspect: Suspect[Any],
+    suspect: Suspect,
     trial: Trial[Any],
     count: int,
     function: str,

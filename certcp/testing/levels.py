@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 from certcp.exact.levels import level
@@ -86,10 +87,18 @@ def everyday_levels(options: LevelOptions) -> list[Fraction]:
 
 
 def near_misses(point: Fraction, places: int) -> Iterator[Fraction]:
-    """The decimals of so many places that lie next to a point, on each side."""
-    unit = Fraction(1, 10**places)
-    yield (math.ceil(point / unit) - 1) * unit
-    yield (math.floor(point / unit) + 1) * unit
+    """The decimals that lie next to a point on each side: of six places, then of all `places`.
+
+    Any guard against rounding blurs a miss that is narrow enough. A miss of 10^-15 is still too
+    wide for rounding itself to blur, but only a short decimal is sure to be missed by so much.
+    """
+    for scale in _scales(places if 10**6 % point.denominator == 0 else min(places, 12)):
+        yield Fraction(math.ceil(point * scale) - 1, scale)
+        yield Fraction(math.floor(point * scale) + 1, scale)
+
+
+def _scales(places: int) -> list[int]:
+    return sorted({10 ** min(places, 6), 10**places})
 
 
 def boundaries(options: LevelOptions) -> list[tuple[int, Level]]:
@@ -121,10 +130,13 @@ def _pairs(options: LevelOptions, sizes: range) -> Iterator[tuple[int, Fraction]
     for n in sizes[:10]:
         for misses in range(1, min(n, 9) + 1):
             yield from ((n, x) for x in near_misses(Fraction(misses, n + 1), options.places))
+    for alpha in common:
+        n = _first_whole(alpha, sizes.start)
+        yield from ((n, x) for x in near_misses(alpha, options.places))
     for n in (*_LARGE, *sizes[-2:]):
         yield from ((n, alpha) for alpha in common[:2])
     # Here (n + 1) alpha is as near to a whole number as it can be, which any tolerance will blur.
-    # Past these sizes the coverage at stake is 1e-9, which fair guards against rounding give up.
-    scale = 10**options.places
-    for n in (32, 76, 100, 148, 250, 332, 400, 498):
+    for n, scale in product(
+        (32, 76, 100, 148, 250, 332, 400, 498), _scales(min(options.places, 12))
+    ):
         yield from ((n, Fraction(side * pow(n + 1, -1, scale) % scale, scale)) for side in (-1, 1))

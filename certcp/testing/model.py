@@ -31,8 +31,8 @@ class Probe(ABC):
     size: int
     """What makes one counterexample smaller than another: the number of calibration scores."""
     arguments: dict[str, Any]
-    expected: Any
-    """A right answer."""
+    right: Sequence[Any]
+    """Right answers, one for each fair reading of the arguments. certcp's own comes first."""
     family: str = "plain"
     control: "Probe | None" = None
     """An earlier probe that differs only in what `family` names, and so isolates that cause."""
@@ -43,9 +43,20 @@ class Probe(ABC):
     far: bool = False
     """So large that right code may be too slow for it. Running out of time is then no fault."""
 
+    @property
+    def expected(self) -> Any:
+        return self.right[0]
+
+    def alike(self, first: Any, second: Any) -> bool:
+        """Whether two answers count as the same."""
+        return bool(first == second)
+
+    def is_right(self, answer: Any) -> bool:
+        return any(self.alike(answer, right) for right in self.right)
+
     @abstractmethod
     def judge(self, answer: Any) -> Fault | None:
-        """None if the answer is right."""
+        """The cost of an answer that `is_right` does not know; None if it is right after all."""
 
     def ask(self, call: Call) -> Any:
         """The answer in the form that `judge` takes. Raises InputError if it has no such form."""
@@ -58,10 +69,6 @@ class Probe(ABC):
     def resized(self, size: int) -> Self | None:
         """The same question at a smaller size, to shrink a counterexample."""
         return None
-
-    def also_right(self) -> list[Any]:
-        """Right answers other than `expected`."""
-        return []
 
     def source(self, name: str) -> str:
         """Python code for one argument."""
@@ -94,7 +101,38 @@ class Trial(Generic[P]):
         return SEVERITY[self.fault.verdict] if self.fault else 0
 
 
-class Suspect(NamedTuple, Generic[P]):
+Vote: TypeAlias = Callable[[Trial[Any]], bool | None]
+
+
+def gives(rule: Callable[[Any], Any]) -> Vote:
+    """Know a fault by its answer to a probe, ``rule(probe)``, where that is wrong and not None."""
+
+    def fits(trial: Trial[Any]) -> bool | None:
+        if (wrong := rule(trial.probe)) is None or trial.probe.is_right(wrong):
+            return None
+        return bool(trial.probe.alike(trial.answer, wrong))
+
+    return fits
+
+
+def of_family(*families: str) -> Vote:
+    return lambda trial: trial.probe.family in families or None
+
+
+def on_plain(vote: Vote) -> Vote:
+    return lambda trial: vote(trial) if trial.probe.family == "plain" else None
+
+
+def on_feasible(vote: Vote) -> Vote:
+    """Vote only on plain probes that must be answered."""
+    return on_plain(lambda trial: None if trial.probe.may_refuse else vote(trial))
+
+
+def is_variant(trial: Trial[Any]) -> bool:
+    return trial.probe.control is not None
+
+
+class Suspect(NamedTuple):
     """A kind of fault, and how to know it. Suspects name faults; they never decide a verdict.
 
     `fits` is True where the fault would give this answer, False where the trial speaks against
@@ -104,10 +142,10 @@ class Suspect(NamedTuple, Generic[P]):
 
     kind: str
     cause: str
-    fits: Callable[[Trial[P]], bool | None]
-    excuses: Callable[[Trial[P]], bool | None] = lambda _: False
-    hears_refusals: bool = False
-    """Whether it is also shown the trials that were refused, whose answer is None."""
+    fits: Vote
+    excuses: Vote = lambda _: False
+    hears: str | None = None
+    """A kind of trouble, such as "refused", whose trials it is shown too. Their answer is None."""
 
 
 @dataclass(frozen=True)
@@ -120,7 +158,7 @@ class Check(Generic[P, Settings]):
     options: type[Settings]
     probes: Callable[[Settings], Iterable[P]]
     """Among probes of one size, the first makes the counterexample."""
-    suspects: Sequence[Suspect[P]] = ()
+    suspects: Sequence[Suspect] = ()
     """The most specific comes first."""
     one_call: bool = True
     """Whether each probe is a single call, and so can be written as a test vector."""

@@ -5,9 +5,10 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
+from functools import partial
 from typing import Any, Self
 
-from certcp.errors import InputError, brief
+from certcp.errors import InputError, LimitError, brief
 from certcp.exact.levels import level
 from certcp.exact.numbers import Number, count, nearest_float, rational
 from certcp.exact.scores import is_column
@@ -21,7 +22,7 @@ def option(default: Any, read: Reader, text: str) -> Any:
 
 
 def flag(text: str) -> Any:
-    return option(False, _truth, text)
+    return option(False, truth, text)
 
 
 def several(read: Reader) -> Reader:
@@ -34,18 +35,18 @@ def several(read: Reader) -> Reader:
     return read_each
 
 
+def whole(least: int, most: int) -> Reader:
+    return partial(count, least=least, most=most)
+
+
 def real(value: Number, name: str) -> float:
     return nearest_float(rational(value, name))
 
 
-def _truth(value: object, name: str) -> bool:
-    if not isinstance(value, bool):
+def truth(value: object, name: str) -> bool:
+    if (text := str(value).lower()) not in ("true", "false"):
         raise InputError(f"{name}={brief(value)} is a switch; pass True or False")
-    return value
-
-
-def _places(value: Number, name: str) -> int:
-    return count(value, name, 1, 12)
+    return text == "true"
 
 
 def _seconds(value: Number, name: str) -> float:
@@ -76,6 +77,15 @@ class Options:
 
 
 @dataclass(frozen=True)
+class DataOptions(Options):
+    """For code that takes n numbers, and not just n."""
+
+    def __post_init__(self) -> None:
+        if max(self.min_n, self.max_n or 0) > 10**6:
+            raise LimitError("probes are limited to 10^6 scores; lower min_n or max_n")
+
+
+@dataclass(frozen=True)
 class LevelOptions(Options):
     """For code that takes a level. Bounds are on alpha, whichever way the code takes it."""
 
@@ -83,4 +93,4 @@ class LevelOptions(Options):
     alphas: tuple[Fraction, ...] | None = option(None, several(level), "Probe only these alphas.")
     min_alpha: Fraction | None = option(None, level, "Probe no alpha below this.")
     max_alpha: Fraction | None = option(None, level, "Probe no alpha above this.")
-    places: int = option(6, _places, "Decimal places of the finest levels, up to 12.")
+    places: int = option(15, whole(1, 15), "Decimal places of the finest levels; 15 by default.")

@@ -10,7 +10,7 @@ from typing import Any
 from certcp.exact.binomial import upper_tail
 from certcp.exact.levels import level
 from certcp.exact.numbers import rational, to_text
-from certcp.testing.levels import fractions
+from certcp.testing.levels import fractions, near_misses
 from certcp.testing.model import Fault, Suspect
 from certcp.testing.options import LevelOptions, option
 
@@ -38,10 +38,10 @@ class PacOptions(LevelOptions):
 
     def deltas_at(self, n: int, k: int, alpha: Fraction) -> Iterator[tuple[str, Fraction]]:
         """The failure chance of rank k if it is a short decimal, and the decimals beside it."""
-        tail, unit = upper_tail(k, n, 1 - alpha).exact(), Fraction(1, 10**self.places)
-        below = tail // unit * unit
-        near = [("tie", tail), ("near", tail - unit)] if below == tail else [("near", below)]
-        yield from (pair for pair in [*near, ("near", below + unit)] if self.takes(pair[1]))
+        tail = upper_tail(k, n, 1 - alpha).exact()
+        ties = [("tie", tail)] if 10**self.places % tail.denominator == 0 else []
+        near = [("near", delta) for delta in near_misses(tail, self.places)]
+        return (pair for pair in ties + near if self.takes(pair[1]))
 
 
 def pac_fault(n: int, k: int, alpha: Fraction, delta: Fraction, short: bool, right: str) -> Fault:
@@ -59,7 +59,7 @@ def pac_fault(n: int, k: int, alpha: Fraction, delta: Fraction, short: bool, rig
     )
 
 
-def family_suspect(kind: str, cause: str, family: str) -> Suspect[Any]:
+def family_suspect(kind: str, cause: str, family: str) -> Suspect:
     """Convicted if this family fails while few plain probes do."""
 
     def fits(trial: Any) -> bool | None:
@@ -93,7 +93,7 @@ PRECISION_SUSPECTS = [
         "near",
     ),
 ]
-APPROXIMATION: Suspect[Any] = Suspect(
+APPROXIMATION = Suspect(
     "approximation",
     "This is not the binomial quantile. A normal approximation can lose the guarantee; a bound "
     "such as Hoeffding's keeps it, and wastes width or data.",

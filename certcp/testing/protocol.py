@@ -36,7 +36,11 @@ def read_reply(reply: Any) -> Any:
 def _requests(check: Check[Any, Any], options: Options) -> Iterator[tuple[dict[str, Any], Probe]]:
     if not check.one_call:
         raise InputError(f"{check.name} has no test vectors; check a function or a --command")
-    return ((request(probe.arguments), probe) for probe in probes_of(check, options))
+    return ((request(probe.arguments), probe) for probe in probes_of(check, options, True))
+
+
+def _other_answers(probe: Probe) -> list[Any]:
+    return [x for place, x in enumerate(probe.right) if place and x not in probe.right[:place]]
 
 
 def vectors(check: Check[Any, Any], options: Options) -> dict[str, Any]:
@@ -45,7 +49,7 @@ def vectors(check: Check[Any, Any], options: Options) -> dict[str, Any]:
         asked["id"]: {
             **asked,
             "expected": to_json(probe.expected),
-            "also_right": to_json(probe.also_right()),
+            "also_right": to_json(_other_answers(probe)),
             "may_refuse": probe.may_refuse,
         }
         for asked, probe in _requests(check, options)

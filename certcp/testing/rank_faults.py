@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from certcp.exact.numbers import to_text
 from certcp.split.ranks import marginal_rank
 from certcp.testing.levels import Level
-from certcp.testing.model import Fault, Suspect, Trial
+from certcp.testing.model import Fault, Suspect, Trial, Vote
 
 
 class Seen(NamedTuple):
@@ -40,6 +40,11 @@ class Seen(NamedTuple):
     @property
     def fine(self) -> bool:
         return 100 % self.level.alpha.denominator != 0
+
+    @property
+    def delicate(self) -> bool:
+        """Whether (n + 1) alpha may be too near a whole number for a narrow float."""
+        return (self.fine and self.n > 30) or self.level.alpha.denominator > 10**6
 
 
 Test = Callable[[Seen], bool | None]
@@ -126,7 +131,9 @@ _CLAMPED = (
     "not cap the rank at n."
 )
 _LEVEL_ROUNDED = (
-    "The level loses digits, by rounding, by a narrow type or by a tolerance on the rank."
+    "The level loses digits, by rounding, by a narrow type or by a guard such as ceil(x - 1e-9). "
+    "Compute the rank with Fraction(str(alpha)). If levels never have so many decimal places, say "
+    "so with an option such as places=6."
 )
 _TESTS: list[tuple[str, str, list[Test]]] = [
     (
@@ -200,7 +207,7 @@ _TESTS: list[tuple[str, str, list[Test]]] = [
         [
             _only(
                 lambda x: (x.whole and 1 <= x.position - x.k <= 2) or x.n > 10**12,
-                lambda x: (x.fine and x.n > 30) or x.k > x.n or x.position % 1 > 0,
+                lambda x: x.delicate or x.k > x.n or x.position % 1 > 0,
             )
         ],
     ),
@@ -227,11 +234,11 @@ _EXCUSES: dict[str, Test] = {
 }
 
 
-def rank_suspects(see: Callable[[Trial[Any]], Seen | None]) -> list[Suspect[Any]]:
+def rank_suspects(see: Callable[[Trial[Any]], Seen | None]) -> list[Suspect]:
     """The suspects for a check whose trials `see` can put in terms of ranks."""
     see = lru_cache(maxsize=4096)(see)
 
-    def on_trials(test: Test) -> Callable[[Trial[Any]], bool | None]:
+    def on_trials(test: Test) -> Vote:
         return lambda trial: None if (seen := see(trial)) is None else test(seen)
 
     return [

@@ -10,26 +10,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from certcp.errors import InputError, brief
-from certcp.exact.numbers import Number, rational
+from certcp.errors import InputError
+from certcp.exact.numbers import rational
 from certcp.full import PFunction, Ridge, mean_p_function
-from certcp.testing.options import Options, flag, option
+from certcp.full.ridge import as_penalty
+from certcp.testing.options import DataOptions, flag, option
 
 LARGEST = 40
 _KINDS = ((9999, 1000, 1), (4, 10, 1), (9999, 1000, 20), (3, 1, 5), (10**10, 10**9, 1))
 """Numbers are whole up to the first entry, over the second. The third multiplies the test point."""
 
 
-def _penalty(value: Number, name: str) -> Fraction:
-    if (penalty := rational(value, name)) < 0:
-        raise InputError(f"{name}={brief(value)} is negative; pass 0 or more")
-    return penalty
-
-
 @dataclass(frozen=True)
-class ModelOptions(Options):
+class ModelOptions(DataOptions):
     penalty: Fraction | None = option(
-        None, _penalty, "The model is ridge with this penalty, and X, y, x stand in place of y."
+        None, as_penalty, "The model is ridge with this penalty, and X, y, x stand in place of y."
     )
     intercept: bool = flag("The ridge has an intercept, which is not penalised.")
     signed: bool = flag("Signed residuals are tested on each side at alpha / 2.")

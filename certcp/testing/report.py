@@ -10,7 +10,7 @@ from certcp.testing.values import to_json
 
 _MEANINGS = {
     "exact": "every answer is right",
-    "conservative": "valid, but some answers are too wide or refused",
+    "conservative": "no answer loses coverage, but some are too wide or refused",
     "invalid": "some answers lose coverage or cannot be used",
 }
 

@@ -1,28 +1,22 @@
 """What the checks of least calibration sizes share."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 from certcp.errors import InputError, brief
-from certcp.exact.numbers import Number, count, to_text
+from certcp.exact.numbers import to_text
 from certcp.split.sizes import min_size
 from certcp.testing.levels import Level
-from certcp.testing.model import Call, Fault, Probe, Suspect, Trial
-from certcp.testing.options import LevelOptions, option, several
+from certcp.testing.model import Call, Fault, Probe, Suspect, gives
+from certcp.testing.options import LevelOptions, option, several, whole
 from certcp.testing.pac import FAR, pac_fault
 from certcp.testing.values import read_number
-
-
-def _order(value: Number, name: str) -> int:
-    return count(value, name, 1, 100)
 
 
 @dataclass(frozen=True)
 class SizeOptions(LevelOptions):
     orders: tuple[int, ...] | None = option(
-        None, several(_order), "The code takes an order last; probe these, such as 1,2,3."
+        None, several(whole(1, 100)), "The code takes an order last; probe these, such as 1,2,3."
     )
 
 
@@ -34,13 +28,9 @@ class SizeProbe(Probe):
         given = {level.name: level.given, "delta": delta and float(delta), "order": order}
         self.arguments = {name: value for name, value in given.items() if value is not None}
         deltas = Level.of(delta, False).readings if delta else [None]
-        sizes = (min_size(a, d, order=self.order) for a in level.readings for d in deltas)
-        self.sizes = list(dict.fromkeys(sizes))
-        self.size = self.expected = self.sizes[0]
+        self.right = [min_size(a, d, order=self.order) for a in level.readings for d in deltas]
+        self.size = self.expected
         self.far, self.murky = self.size > FAR, len(level.readings) > 1
-
-    def also_right(self) -> list[Any]:
-        return self.sizes[1:]
 
     def ask(self, call: Call) -> int:
         size = read_number(call(self.arguments))
@@ -48,11 +38,9 @@ class SizeProbe(Probe):
             raise InputError(f"{brief(size)} is not a whole number up to 10^15")
         return max(int(size), 0)
 
-    def judge(self, answer: int) -> Fault | None:
-        if answer in self.sizes:
-            return None
+    def judge(self, answer: int) -> Fault:
         right, k = f"the least size is {self.expected}", max(answer + 1 - self.order, 0)
-        if answer > min(self.sizes):
+        if answer > min(self.right):
             return Fault("conservative", f"asks for {answer} scores; {right}.")
         if self.delta:
             return pac_fault(answer, k, self.alpha, self.delta, True, right)
@@ -60,27 +48,19 @@ class SizeProbe(Probe):
         return Fault("invalid", f"guarantees {shortfall}; {right}.", Fraction(k, answer + 1))
 
 
-def _gives(kind: str, cause: str, size: Callable[[SizeProbe], int]) -> Suspect[SizeProbe]:
-    def fits(trial: Trial[SizeProbe]) -> bool | None:
-        predicted = size(trial.probe)
-        return None if predicted == trial.probe.expected else trial.answer == predicted
-
-    return Suspect(kind, cause, fits)
-
-
 _OFF_BY_ONE = "The size is off by one. The new score is the (n + 1)-th, and is not counted in n."
 SIZE_SUSPECTS = [
-    _gives(
+    Suspect(
         "order-ignored",
         "This is the size for the largest score alone. An interval with two finite ends has "
         "order 2 or more, and needs more scores.",
-        lambda x: min_size(x.alpha, x.delta),
+        gives(lambda x: min_size(x.alpha, x.delta)),
     ),
-    _gives("off-by-one", _OFF_BY_ONE, lambda x: x.expected + 1),
-    _gives("off-by-one", _OFF_BY_ONE, lambda x: x.expected - 1),
-    _gives(
+    Suspect("off-by-one", _OFF_BY_ONE, gives(lambda x: x.expected + 1)),
+    Suspect("off-by-one", _OFF_BY_ONE, gives(lambda x: x.expected - 1)),
+    Suspect(
         "rounded-down",
         "The size is rounded down. Round it up.",
-        lambda x: x.expected - (x.family != "tie"),
+        gives(lambda x: x.expected - (x.family != "tie")),
     ),
 ]

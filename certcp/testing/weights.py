@@ -11,16 +11,10 @@ import numpy as np
 from certcp import weighted
 from certcp.exact.numbers import to_text
 from certcp.testing.levels import COMMON, Level, accepts, allowed, near_misses
-from certcp.testing.model import Call, Fault, Suspect, Trial
-from certcp.testing.scores import (
-    SHAPE_SUSPECTS,
-    SHAPES,
-    CalibrationOptions,
-    ScoreProbe,
-    of_shape,
-    shaped,
-)
-from certcp.testing.values import Answer, literal, read_number
+from certcp.testing.model import Fault, Suspect, Trial, Vote, gives, of_family, on_plain
+from certcp.testing.scores import CalibrationOptions, ScoreProbe, variants
+from certcp.testing.shapes import SHAPE_SUSPECTS, SHAPES, Sample, samples
+from certcp.testing.values import Answer, read_number
 
 
 class Weights(NamedTuple):
@@ -50,19 +44,13 @@ _SMALL, _LARGEST = 12, 1200
 class WeightedProbe(ScoreProbe):
     """With no test weight, the question is a quantile, and the level is passed as a share."""
 
-    def __init__(
-        self,
-        family: str,
-        scores: Any,
-        weights: Weights,
-        alpha: Fraction,
-        options: CalibrationOptions,
-    ) -> None:
-        super().__init__(family, scores, options)
+    def __init__(self, sample: Sample, weights: Weights, alpha: Fraction, confidence: bool) -> None:
+        super().__init__(sample)
+        family, scores = self.family, self.scores
         self.weights, self.counts, self.own = weights, weights.counts(self.size), weights.own
         if family in ("shuffled", "reversed"):  # Each score keeps the weight that it had in order.
             self.counts = [self.counts[rank] for rank in scores.argsort().argsort()]
-        level, scale = Level.of(alpha, options.confidence or not self.own), _SCALES.get(family, 1)
+        level, scale = Level.of(alpha, confidence or not self.own), _SCALES.get(family, 1)
         given = np.array([float(count * scale) for count in self.counts])
         self.arguments = {"scores": scores, "weights": given}
         if self.own:
@@ -71,7 +59,7 @@ class WeightedProbe(ScoreProbe):
             self.arguments["share"] = level.given
         self.alpha = level.alpha
         self.right = [self.under(self.counts, self.own, reading) for reading in level.readings]
-        self.expected, self.may_refuse = self.right[0], math.inf in self.right
+        self.may_refuse |= math.inf in self.right
         self.murky |= family == "fine"
 
     def under(self, counts: list[int], own: int, alpha: Fraction) -> Answer:
@@ -83,22 +71,12 @@ class WeightedProbe(ScoreProbe):
         reached = sum(count for score, count in pairs if score <= answer)
         return Fraction(reached + self.own * (answer == math.inf), sum(self.counts) + self.own)
 
-    def also_right(self) -> list[Any]:
-        return [x for x in dict.fromkeys(self.right) if x != self.expected]
-
     def source(self, name: str) -> str:
-        if self.family not in ("plain", *SHAPES):
-            return literal(self.arguments[name])
         if name == "weights" and self.family == "plain" and self.size > 2 * _SMALL:
             return f"np.resize({list(map(float, self.weights.cycle))}, {self.size})"
         return super().source(name)
 
-    def ask(self, call: Call) -> Answer:
-        return self.comparable(read_number(call(self.arguments)))
-
-    def judge(self, answer: Answer) -> Fault | None:
-        if answer in self.right:
-            return None
+    def judge(self, answer: Answer) -> Fault:
         mass, share = self.mass(answer), to_text(1 - self.alpha)
         if answer < min(self.right):
             return Fault("invalid", f"only {mass} of the weight is covered, not {share}.", mass)
@@ -111,13 +89,10 @@ def weighted_probes(options: CalibrationOptions, atom: bool) -> Iterator[Weighte
     small = [n for n in sizes[: _SMALL + 1] if n]
 
     def probes(n: int, weights: Weights, alpha: Fraction, *others: str) -> Iterator[WeightedProbe]:
-        rest = weights if atom else weights._replace(own=0), alpha, options
-        yield (control := WeightedProbe("plain", shaped("plain", n, options), *rest))
-        for family in others:
-            if (scores := shaped(family if family in SHAPES else "plain", n, options)) is not None:
-                probe = WeightedProbe(family, scores, *rest)
-                probe.control = control
-                yield probe
+        chosen = samples(n, [family for family in others if family in SHAPES], options)
+        chosen += [chosen[0]._replace(shape=family) for family in others if family not in SHAPES]
+        weights = weights if atom else weights._replace(own=0)
+        return variants(lambda x: WeightedProbe(x, weights, alpha, options.confidence), chosen)
 
     for n, weights, alpha in product(small, _PATTERNS, alphas):
         others: tuple[str, ...] = ()
@@ -130,20 +105,14 @@ def weighted_probes(options: CalibrationOptions, atom: bool) -> Iterator[Weighte
     for n in small[1:]:  # The running sum misses the goal by as little as the level can say.
         weights = _UNEVEN if atom else _UNEVEN._replace(own=0)
         rest = Fraction(weights.counts(n)[-1] + weights.own, sum(weights.counts(n)) + weights.own)
+        fine = samples(n, (), options)[0]._replace(shape="fine")
         for alpha in near_misses(rest, options.places):
             if options.alphas is None and accepts(options, alpha):
-                yield WeightedProbe("fine", shaped("plain", n, options), weights, alpha, options)
+                yield WeightedProbe(fine, weights, alpha, options.confidence)
 
 
-def _gives(rule: Callable[[WeightedProbe], Answer]) -> Callable[[Trial[Any]], bool | None]:
-    """The trials in which this rule's answer would be wrong speak for it or against it."""
-
-    def fits(trial: Trial[Any]) -> bool | None:
-        if trial.probe.family != "plain" or (wrong := rule(trial.probe)) in trial.probe.right:
-            return None
-        return bool(trial.answer == wrong)
-
-    return fits
+def _gives(rule: Callable[[WeightedProbe], Answer]) -> Vote:
+    return on_plain(gives(rule))
 
 
 def _at_a_tie(trial: Trial[Any]) -> bool | None:
@@ -160,7 +129,7 @@ def _between(trial: Trial[Any]) -> bool | None:
     return (probe.family == "plain" and not among) or None
 
 
-WEIGHT_SUSPECTS: list[Suspect[Any]] = [
+WEIGHT_SUSPECTS: list[Suspect] = [
     Suspect(
         "unweighted",
         "The weights are ignored.",
@@ -187,15 +156,15 @@ WEIGHT_SUSPECTS: list[Suspect[Any]] = [
         "level-rounded",
         "A running sum just short of the goal is taken to reach it. Do not round the level or the "
         "sums, and compare them with no tolerance.",
-        of_shape("fine"),
+        of_family("fine"),
     ),
     Suspect(
-        "unsorted", "Scores and weights are not sorted together.", of_shape("shuffled", "reversed")
+        "unsorted", "Scores and weights are not sorted together.", of_family("shuffled", "reversed")
     ),
     Suspect(
         "scale",
         "The answer changes when every weight is multiplied alike. Use no absolute tolerance.",
-        of_shape(*_SCALES),
+        of_family(*_SCALES),
     ),
     *SHAPE_SUSPECTS,
 ]

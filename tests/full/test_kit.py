@@ -38,6 +38,10 @@ def uncounted(y, candidate):
     return exact_p(y, candidate) - Fraction(1, len(y) + 1)
 
 
+def shaved(y, candidate):
+    return float(exact_p(y, candidate)) - 1e-9
+
+
 def unrefitted_p(y, candidate):
     return (1 + np.sum(abs(y - y.mean()) >= abs(candidate - y.mean()) - 1e-12)) / (len(y) + 1)
 
@@ -92,6 +96,7 @@ def test_a_ridge_refit_in_fractions_passes():
     [
         (rounded, "rounded-tie"),
         (strict, "ties"),
+        (shaved, "p-rounded"),
         (uncounted, "no-correction"),
         (unrefitted_p, "no-refit"),
     ],

@@ -4,6 +4,7 @@ import math
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
 from scipy.stats import binom, norm
 
 import certcp
@@ -217,6 +218,8 @@ CASES = {
     ),
     ("procedure", "split"): (split, EXACT, ""),
     ("procedure", "signed"): (signed(equal_tails), EXACT, ""),
+    ("procedure", "series"): (lambda *x: pd.Series(np.ravel(split(*x))), EXACT, "", {"max_n": 5}),
+    ("procedure", "mapping"): (lambda *x: dict(enumerate(split(*x))), INVALID, "unreadable"),
     ("procedure", "set"): (as_set, EXACT, ""),
     ("procedure", "halves"): (halves, EXACT, "", {"splits": True}),
     ("procedure", "sorted-halves"): (sorted_halves, INVALID, "undercoverage", {"splits": True}),

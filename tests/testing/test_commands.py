@@ -51,6 +51,13 @@ def test_vectors_hold_the_right_answers(vectors):
         assert vector["may_refuse"] == (vector["expected"] == "inf")
 
 
+def test_json_holds_infinite_scores_only_if_asked(vectors, run):
+    asked = json.loads(run("vectors", *QUICK, "--infinite", "true").out)["vectors"]
+    added = [vector for vector in asked if vector not in vectors]
+    assert added == [vector for vector in asked if "inf" in vector["scores"]] != []
+    assert all(vector["may_refuse"] for vector in added)
+
+
 @pytest.mark.parametrize(
     "name",
     [

@@ -1,5 +1,6 @@
 """Options, assertions, time limits, the pytest runner and the strategies."""
 
+import math
 import signal
 import subprocess
 import sys
@@ -33,7 +34,7 @@ def kinds(report):
         ({"min_score": 0, "max_score": 1, **QUICK}, lambda s, a: ((s >= 0) & (s <= 1)).all()),
         ({"max_score": -5, **QUICK}, lambda s, a: (s <= -5).all()),
         ({"distinct": True, **QUICK}, lambda s, a: len(set(s)) == len(s)),
-        ({"presorted": True, **QUICK}, lambda s, a: (np.diff(s) >= 0).all()),
+        ({"presorted": True, **QUICK}, lambda s, a: (s[1:] >= s[:-1]).all()),
         ({"dtype": np.float32, **QUICK}, lambda s, a: s.dtype == np.float32),
     ],
 )
@@ -75,8 +76,9 @@ def test_confidence_levels():
     assert (report.findings[0].n, report.findings[0].observed) == (9, np.inf)
 
 
-def test_finer_levels_expose_a_small_tolerance():
-    report = testing.check_threshold(zoo.RIGHT["nudged-float"], places=12, max_n=5)
+def test_a_guard_is_held_to_the_stated_places_at_any_size():
+    assert testing.check_rank(lambda n, a: math.ceil((n + 1) * (1 - a) - 1e-9), places=8, max_n=99)
+    report = testing.check_threshold(zoo.GUARDED["nudged-level"], min_n=100, max_n=110)
     assert report.verdict == "invalid"
 
 

@@ -1,11 +1,13 @@
 """Every check against right code, and against planted faults whose cause is known."""
 
+import math
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pytest
 
+import certcp
 from certcp import testing
 from certcp.testing import checks, engine
 from tests import oracles
@@ -20,15 +22,13 @@ MENDED = {
     **dict.fromkeys(["rank", "pac_rank", "p_value", "smoothed_p_value", "label_set"], "certcp"),
     "two_sided": "equal-tails",
 }
-shared_probes = cache(
-    lambda name, options, build=engine.probes_of: build(checks.load(name), options)
-)
+shared_probes = cache(lambda name, *rest, build=engine.probes_of: build(checks.load(name), *rest))
 
 
 @pytest.fixture(autouse=True)
 def _share_probes(monkeypatch):
     """Building the probes is much of a check's work, and the same for the whole zoo."""
-    monkeypatch.setattr(engine, "probes_of", lambda check, x: shared_probes(check.name, x))
+    monkeypatch.setattr(engine, "probes_of", lambda check, *x: shared_probes(check.name, *x))
 
 
 def kinds(report):
@@ -46,6 +46,64 @@ def assert_counterexamples_fail(report, fn):
 def test_right_thresholds_pass(name):
     report = testing.check_threshold(zoo.RIGHT[name])
     assert (report.verdict, report.findings) == ("exact", ())
+
+
+@pytest.mark.parametrize("name", zoo.GUARDED)
+def test_a_guard_passes_only_if_the_levels_are_said_to_be_short(name):
+    (finding,) = testing.check_threshold(zoo.GUARDED[name], max_n=12).findings
+    assert (finding.kind, finding.verdict) == ("level-rounded", "invalid")
+    assert finding.coverage < 1 - Fraction(str(finding.arguments["alpha"]))
+    testing.assert_threshold(zoo.GUARDED[name], max_n=12, places=6)
+
+
+def fine(level):
+    return round(level, 10)
+
+
+@pytest.mark.parametrize(
+    ("check", "fn", "largest"),
+    [
+        ("rank", lambda n, a: zoo.rank(n, fine(a)), 4),
+        ("min_size", lambda a: certcp.min_size(fine(a)), 4),
+        ("pac_rank", lambda n, a, d: certcp.rank(n, a, d * (1 + 1e-10) % 1), 1),
+        ("pac_size", lambda a, d: certcp.min_size(a, d * (1 + 1e-10) % 1), 2),
+        ("two_sided", lambda s, a: certcp.two_sided_thresholds(s, fine(a)), 2),
+        ("label_set", lambda s, x, a: x <= zoo.right(s, fine(a)), 2),
+        ("full_set", lambda y, a: certcp.full.mean_set(y, fine(a)), 3),
+        ("online_threshold", lambda s, a: window(s, fine(a)), 2),
+        ("procedure", other_zoo.with_threshold(lambda s, a: zoo.right(s, fine(a))), 4),
+        (
+            "weighted_threshold",
+            lambda s, w, a, own: certcp.weighted.threshold(s, w, fine(a), test_weight=own),
+            3,
+        ),
+    ],
+)
+def test_each_check_of_a_level_sees_its_last_digits(check, fn, largest):
+    assert getattr(testing, f"check_{check}")(fn, max_n=largest).verdict == "invalid"
+
+
+def window(scores, level):
+    k = math.ceil(len(scores) * (1 - Fraction(str(level))))
+    return other_zoo.score(scores, min(max(k, 0), len(scores) + 1))
+
+
+@pytest.mark.parametrize(
+    ("check", "fn"),
+    [
+        ("threshold", lambda s, a: zoo.right(np.nan_to_num(s), a)),
+        ("p_value", lambda s, x: certcp.p_value(np.nan_to_num(s), x)),
+        ("two_sided", lambda s, a: other_zoo.equal_tails(np.nan_to_num(s), a)),
+        ("label_set", lambda s, x, a: (x <= zoo.right(s, a)) & np.isfinite(x)),
+        ("online_threshold", lambda s, a: window(np.nan_to_num(s), a)),
+    ],
+)
+def test_infinite_scores_are_passed_unless_ruled_out(check, fn):
+    run = partial(getattr(testing, f"check_{check}"), fn, min_n=1, max_n=5)
+    report = run()
+    assert (report.verdict, kinds(report)) == ("invalid", {"infinite-scores"})
+    assert_counterexamples_fail(report, fn)
+    assert run(infinite=False)
 
 
 @pytest.mark.parametrize("name", zoo.FAULTY)

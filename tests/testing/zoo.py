@@ -46,7 +46,7 @@ def by_heap_or_error(scores, alpha):
 
 
 def by_p_values_or_none(scores, alpha):
-    ordered, level = sorted(scores.tolist()), Fraction(alpha).limit_denominator(10**6)
+    ordered, level = sorted(scores.tolist()), Fraction(repr(alpha))
     allowed = level.numerator * (len(ordered) + 1)
     for score in ordered:
         if (len(ordered) - bisect.bisect_right(ordered, score) + 1) * level.denominator <= allowed:
@@ -64,7 +64,7 @@ def in_place_with_warning(scores, alpha):
 
 
 def by_partition(scores, alpha):
-    k = math.ceil(round((len(scores) + 1) * (1 - alpha), 9))
+    k = rank(len(scores), alpha)
     return np.array(np.partition(np.append(scores, np.inf), k - 1)[k - 1])
 
 
@@ -75,14 +75,21 @@ RIGHT = {
     "p-values-or-none": by_p_values_or_none,
     "in-place-with-warning": in_place_with_warning,
     "partition": by_partition,
-    "nudged-float": ranked(lambda n, a: math.ceil((n + 1) * (1 - a) - 1e-9)),
-    "twelve-place-level": lambda s, a: right(s, round(a, 12)),
-    "nudged-level": ranked(lambda n, a: math.ceil((n + 1) * (1 - a - 1e-9))),
     "index-error": lambda s, a: float(sorted(s)[rank(len(s), a) - 1]),
-    "largest-float": lambda s, a: min(right(s, a), sys.float_info.max),
+    "largest-float": lambda s, a: min(right(np.asarray_chkfinite(s), a), sys.float_info.max),
     "data-frame": lambda s, a: pl.DataFrame([right(s, a)]),
     "decimal": lambda s, a: Decimal(str(right(s, a))),
     "random-order": lambda s, a: right(np.random.default_rng().permutation(s), a),
+}
+
+
+# Right at every level of six decimal places, and one rank too low at some finer ones.
+GUARDED = {
+    "nudged-float": ranked(lambda n, a: math.ceil((n + 1) * (1 - a) - 1e-9)),
+    "rounded-float": ranked(lambda n, a: math.ceil(round((n + 1) * (1 - a), 9))),
+    "nudged-level": ranked(lambda n, a: math.ceil((n + 1) * (1 - a - 2e-15))),
+    "fourteen-place-level": lambda s, a: right(s, round(a, 14)),
+    "nearest-fraction": lambda s, a: right(s, Fraction(a).limit_denominator(10**6)),
 }
 
 
@@ -132,12 +139,12 @@ FAULTY = {
         "boundary",
     ),
     "level-higher": (at_level("higher"), CONSERVATIVE, "rank-to-level"),
-    "level-linear": (at_level("linear"), CONSERVATIVE, "rank-to-level"),
-    "quantile-linear": (quantile("linear"), INVALID, "no-correction clamped-rank"),
+    "level-linear": (at_level("linear"), INVALID, "rank-to-level infinite-scores"),
+    "quantile-linear": (quantile("linear"), INVALID, "no-correction clamped-rank infinite-scores"),
     "quantile-higher": (quantile("higher"), INVALID, "no-correction clamped-rank"),
     "quantile-lower": (quantile("lower"), INVALID, "no-correction clamped-rank"),
     "quantile-inverted": (quantile("inverted_cdf"), INVALID, "no-correction clamped-rank"),
-    "quantile-weibull": (guarded(quantile("weibull")), INVALID, "interpolation"),
+    "quantile-weibull": (guarded(quantile("weibull")), INVALID, "interpolation infinite-scores"),
     "clamped": (lambda s, a: np.sort(s)[min(rank(len(s), a), len(s)) - 1], INVALID, "clamped-rank"),
     "big-sentinel": (
         lambda s, a: right(s, a) if rank(len(s), a) <= len(s) else 1e9,
@@ -160,7 +167,7 @@ FAULTY = {
         INVALID,
         "index-wraps clamped-rank",
     ),
-    "wrong-tail": (guarded(lambda s, a: np.quantile(s, a)), INVALID, "wrong-tail"),
+    "wrong-tail": (guarded(lambda s, a: np.quantile(s, a)), INVALID, "wrong-tail infinite-scores"),
     "descending": (
         guarded(lambda s, a: np.sort(s)[::-1][rank(len(s), a) - 1]),
         INVALID,
@@ -199,6 +206,8 @@ FAULTY = {
     "absolute": (lambda s, a: right(np.abs(s), a), CONSERVATIVE, "negative-scores"),
     "zeros-dropped": (lambda s, a: right(s, a) or np.inf, CONSERVATIVE, "zero-scores"),
     "capped": (lambda s, a: right(np.minimum(s, 1e9), a), INVALID, "huge-scores"),
+    "infinite-dropped": (lambda s, a: right(s[np.isfinite(s)], a), INVALID, "infinite-scores"),
+    "infinite-replaced": (lambda s, a: right(np.nan_to_num(s), a), INVALID, "infinite-scores"),
     "first-thousand": (guarded(lambda s, a: right(s[:1000], a)), INVALID, "large-n"),
     "cached-by-size": (cached(lambda s, a: (len(s), a)), INVALID, "stale"),
     "randomised": (randomised, INVALID, "random"),

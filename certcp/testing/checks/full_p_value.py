@@ -5,37 +5,17 @@ from fractions import Fraction
 from typing import Any
 
 from certcp.exact.numbers import rational
-from certcp.testing.model import Check, Fault, Probe, Suspect, Trial
+from certcp.testing.checks.p_value import P_ROUNDED, AnyPValueProbe
+from certcp.testing.model import Check, Probe, Suspect, Trial, gives
 from certcp.testing.refits import Case, ModelOptions, cases
-from certcp.testing.values import Answer, literal
-
-_ROUNDING = Fraction(1, 10**7)
-"""Enough for a p-value in float32, and far below the step 1 / (n + 1)."""
 
 
-class PValueProbe(Probe):
+class PValueProbe(AnyPValueProbe):
     def __init__(self, case: Case, candidate: Fraction, family: str) -> None:
         self.case, self.candidate, self.family = case, candidate, family
-        self.size, self.expected = case.function.n, case.function(candidate)
+        self.size, self.exact = case.function.n, case.function(candidate)
         self.arguments = {**case.arguments, "candidate": float(candidate)}
-
-    def judge(self, answer: Answer) -> Fault | None:
-        if _alike(answer, self.expected):
-            return None
-        if answer > self.expected:
-            return Fault(
-                "conservative", "no coverage is lost, but the sets are larger than needed."
-            )
-        return Fault(
-            "invalid", f"the candidate is wrongly rejected at levels just below {self.expected}."
-        )
-
-    def test_code(self, function: str) -> str:
-        return f"assert abs({self.call_code(function)} - {literal(self.expected)}) < 1e-7"
-
-
-def _alike(answer: Answer, value: Fraction) -> bool:
-    return value - _ROUNDING <= answer <= value + _ROUNDING
+        self.right = [self.exact]
 
 
 def _probes(options: ModelOptions) -> Iterator[Probe]:
@@ -58,14 +38,12 @@ def _uncounted(trial: Trial[PValueProbe]) -> bool | None:
     if probe.family != "plain" or probe.expected == 1:
         return None
     count = probe.expected * (probe.size + 1) - 1 - probe.case.function.signed
-    return any(_alike(trial.answer, count / size) for size in (probe.size, probe.size + 1))
+    return any(probe.alike(trial.answer, count / size) for size in (probe.size, probe.size + 1))
 
 
-def _unrefitted(trial: Trial[PValueProbe]) -> bool | None:
-    probe = trial.probe
+def _unrefitted(probe: PValueProbe) -> Fraction:
     own = abs(probe.candidate - probe.case.function.prediction)
-    guess = Fraction(1 + sum(abs(miss) >= own for miss in probe.case.residuals), probe.size + 1)
-    return None if guess == probe.expected else _alike(trial.answer, guess)
+    return Fraction(1 + sum(abs(miss) >= own for miss in probe.case.residuals), probe.size + 1)
 
 
 def _strict(trial: Trial[PValueProbe]) -> bool | None:
@@ -86,13 +64,14 @@ CHECK: Check[Any, ModelOptions] = Check(
         Suspect(
             "no-refit",
             "The scores come from a model that has not seen the candidate. Refit with it.",
-            _unrefitted,
+            gives(_unrefitted),
         ),
         Suspect(
             "no-correction",
             "The candidate's own score is not counted. Count all n + 1, and divide by n + 1.",
             _uncounted,
         ),
+        P_ROUNDED,
         Suspect("ties", "Scores equal to the candidate's are not counted. Use >=.", _strict),
         Suspect(
             "rounded-tie",

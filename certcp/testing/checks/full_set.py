@@ -3,7 +3,7 @@
 # ruff: noqa: RUF009
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -11,16 +11,16 @@ from typing import Any
 from certcp.errors import InputError, brief
 from certcp.exact.levels import probability
 from certcp.exact.numbers import nearest_float
-from certcp.exact.sets import RealSet
+from certcp.exact.sets import Interval, RealSet
 from certcp.split.sets import interval
 from certcp.split.thresholds import threshold
 from certcp.testing.levels import COMMON, Level, accepts, allowed, near_misses
-from certcp.testing.model import Call, Check, Fault, Probe, Suspect, Trial
+from certcp.testing.model import Call, Check, Fault, Probe, Suspect, Trial, gives
 from certcp.testing.options import LevelOptions, option
 from certcp.testing.refits import Case, ModelOptions, cases
 from certcp.testing.values import Answer, literal, read_items, read_numbers
 
-Pieces = list[tuple[Answer, Answer]]
+Pieces = Sequence[Interval | tuple[Answer, Answer]]
 
 
 @dataclass(frozen=True)
@@ -34,9 +34,11 @@ class SetProbe(Probe):
     def __init__(self, case: Case, level: Level, tolerance: Fraction) -> None:
         self.case, self.level, self.tolerance = case, level, tolerance
         self.size, self.arguments = case.function.n, {**case.arguments, level.name: level.given}
-        self.right = case.function.above(level.alpha)
-        self.expected = [tuple(map(nearest_float, piece)) for piece in self.right.intervals]
-        self.may_refuse = not ~self.right
+        self.sets = [case.function.above(alpha) for alpha in level.readings]
+        self.exact, self.may_refuse = self.sets[0], not all(~found for found in self.sets)
+        self.right = [
+            [tuple(map(nearest_float, x)) for x in found.intervals] for found in self.sets
+        ]
 
     def ask(self, call: Call) -> Pieces:
         raw = call(self.arguments)
@@ -46,14 +48,19 @@ class SetProbe(Probe):
         numbers = read_numbers(ends, len(ends))
         return list(zip(numbers[::2], numbers[1::2], strict=True))
 
-    def judge(self, answer: Pieces) -> Fault | None:
+    def alike(self, first: Pieces, second: Pieces) -> bool:
+        a, b = RealSet(first), RealSet(second)
+        return self.within(a, b) and self.within(b, a)
+
+    def is_right(self, answer: Pieces) -> bool:
+        """`right` is rounded to floats, which a tolerance of 0 would not forgive."""
+        return any(self.alike(answer, found.intervals) for found in self.sets)
+
+    def judge(self, answer: Pieces) -> Fault:
         found = RealSet(answer)
-        rights = [self.right, *map(self.case.function.above, self.level.readings[1:])]
-        if any(self.alike(found, right) for right in rights):
-            return None
-        if any(self.within(right, found) for right in rights):
+        if any(self.within(right, found) for right in self.sets):
             return Fault("conservative", "no coverage is lost, but the set is larger than needed.")
-        lost = self.right & ~found
+        lost = self.exact & ~found
         return Fault("invalid", f"it leaves out {lost}, where the p-value exceeds alpha.")
 
     def test_code(self, function: str) -> str:
@@ -68,14 +75,11 @@ class SetProbe(Probe):
 
         return not inner & ~RealSet((moved(a, -1), moved(b, 1)) for a, b in outer.intervals)
 
-    def alike(self, first: RealSet, second: RealSet) -> bool:
-        return self.within(first, second) and self.within(second, first)
-
-    def at_rank(self, steps: int) -> RealSet | None:
+    def at_rank(self, steps: int) -> Pieces | None:
         """The set of a rank that is so many steps above the right one."""
         step = Fraction(1 + self.case.function.signed, self.size + 1)
         alpha = self.level.alpha - steps * step
-        return self.case.function.above(max(alpha, step / 4)) if alpha < 1 else None
+        return self.case.function.above(max(alpha, step / 4)).intervals if alpha < 1 else None
 
 
 def _ends(raw: Any) -> list[Any]:
@@ -99,25 +103,13 @@ def _probes(options: SetOptions) -> Iterator[Probe]:
             yield SetProbe(case, Level.of(alpha, options.confidence), options.tolerance)
 
 
-def _gives(wrong: Callable[[SetProbe], RealSet | None]) -> Callable[[Trial[Any]], bool | None]:
-    """A fault is known by the set that it would give, where that is not the right one."""
-
-    def fits(trial: Trial[SetProbe]) -> bool | None:
-        guess = wrong(trial.probe)
-        if guess is None or trial.probe.alike(guess, trial.probe.right):
-            return None
-        return trial.probe.alike(guess, RealSet(trial.answer))
-
-    return fits
-
-
-def _unrefitted(probe: SetProbe) -> RealSet:
+def _unrefitted(probe: SetProbe) -> Pieces:
     limit = threshold([abs(miss) for miss in probe.case.residuals], probe.level.alpha)
-    return RealSet([interval(probe.case.function.prediction, limit)])
+    return [interval(probe.case.function.prediction, limit)]
 
 
-def _central_piece(probe: SetProbe) -> RealSet:
-    return RealSet(x for x in probe.right.intervals if probe.case.function.prediction in x)
+def _central_piece(probe: SetProbe) -> Pieces:
+    return [x for x in probe.exact.intervals if probe.case.function.prediction in x]
 
 
 def _clamped(trial: Trial[SetProbe]) -> bool | None:
@@ -126,9 +118,9 @@ def _clamped(trial: Trial[SetProbe]) -> bool | None:
 
 def _inside(trial: Trial[SetProbe]) -> bool | None:
     probe = trial.probe
-    if not trial.fault or probe.right.length in (0, math.inf):
+    if not trial.fault or probe.exact.length in (0, math.inf):
         return None
-    return probe.within(RealSet(trial.answer), RealSet([probe.right.hull]))
+    return probe.within(RealSet(trial.answer), RealSet([probe.exact.hull]))
 
 
 CHECK: Check[Any, SetOptions] = Check(
@@ -143,27 +135,27 @@ CHECK: Check[Any, SetOptions] = Check(
             "no-refit",
             "The threshold comes from the model's own training residuals, which are too small. "
             "Refit with each candidate.",
-            _gives(_unrefitted),
+            gives(_unrefitted),
         ),
         Suspect(
             "off-by-one",
             "The rank is one too low. Count the candidate among the n + 1 scores.",
-            _gives(lambda probe: probe.at_rank(-1)),
+            gives(lambda probe: probe.at_rank(-1)),
         ),
         Suspect(
             "off-by-one",
             "The rank is one too high. Accept a candidate when p > alpha.",
-            _gives(lambda probe: probe.at_rank(1)),
+            gives(lambda probe: probe.at_rank(1)),
         ),
         Suspect(
             "lost-piece",
             "Only the piece around the prediction is returned, but the set is not an interval.",
-            _gives(_central_piece),
+            gives(_central_piece),
         ),
         Suspect(
             "hull",
             "The gaps between the pieces of the set are filled in.",
-            _gives(lambda probe: RealSet([probe.right.hull])),
+            gives(lambda probe: [probe.exact.hull]),
         ),
         Suspect(
             "bounded",

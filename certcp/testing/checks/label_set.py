@@ -7,9 +7,10 @@ import numpy as np
 
 from certcp.errors import InputError, brief
 from certcp.testing.levels import SMALL
-from certcp.testing.model import Call, Check, Fault, Suspect, Trial
+from certcp.testing.model import Call, Check, Fault, Suspect, Trial, Vote, is_variant, on_feasible
 from certcp.testing.rank_faults import Seen, rank_fault, rank_suspects
-from certcp.testing.scores import SHAPE_SUSPECTS, CalibrationOptions, CalibrationProbe
+from certcp.testing.scores import CalibrationOptions, CalibrationProbe
+from certcp.testing.shapes import SHAPE_SUSPECTS
 from certcp.testing.values import read_items
 
 
@@ -24,7 +25,6 @@ class LabelSetProbe(CalibrationProbe):
             self.level.name: self.level.given,
         }
         self.right = [[x <= limit for x in self.labels] for limit in map(self.score, self.ranks)]
-        self.expected = self.right[0]
 
     def _labels(self) -> list[float]:
         """Label scores on the calibration scores, and as close as can be to the threshold."""
@@ -35,11 +35,8 @@ class LabelSetProbe(CalibrationProbe):
             sides = np.array([-np.inf, np.inf], self.scores.dtype)
             values += np.nextafter(self.ordered[k - 1], sides).tolist()
         low, high = self.options.limits
-        finite = {x for x in values if x is not None and math.isfinite(x)}
-        return sorted(x for x in finite if low <= x <= high)
-
-    def also_right(self) -> list[Any]:
-        return [mask for mask in self.right if mask != self.expected]
+        taken = {x for x in values if x is not None and (math.isfinite(x) or x in self.scores)}
+        return sorted(x for x in taken if low <= x <= high)
 
     def ask(self, call: Call) -> list[bool]:
         items, labels = read_items(raw := call(self.arguments)), range(len(self.labels))
@@ -51,9 +48,7 @@ class LabelSetProbe(CalibrationProbe):
             )
         return [label in items for label in labels]
 
-    def judge(self, answer: list[bool]) -> Fault | None:
-        if answer in self.right:
-            return None
+    def judge(self, answer: list[bool]) -> Fault:
         short = any(needed > got for needed, got in zip(min(self.right), answer, strict=True))
         return rank_fault(self.size, self.level.alpha, self.reach(answer), short)
 
@@ -81,11 +76,8 @@ def _see(trial: Trial[Any]) -> Seen | None:
     return Seen(probe.size, probe.level, k, position, bool(trial.fault) and position != k)
 
 
-def _one_label(trial: Trial[Any], surplus: int) -> bool | None:
-    """Whether the set is larger by so many labels, wherever that can be told."""
-    if trial.probe.family != "plain" or trial.probe.may_refuse:
-        return None
-    return bool(sum(trial.answer) - sum(trial.probe.expected) == surplus)
+def _larger_by(labels: int) -> Vote:
+    return on_feasible(lambda x: sum(x.answer) - sum(x.probe.expected) == labels)
 
 
 CHECK: Check[Any, CalibrationOptions] = Check(
@@ -104,15 +96,15 @@ CHECK: Check[Any, CalibrationOptions] = Check(
         Suspect(
             "strict-rule",
             "A label whose score equals the threshold is left out. Accept with <=, not <.",
-            lambda trial: _one_label(trial, -1),
-            lambda trial: trial.probe.control is not None,
+            _larger_by(-1),
+            is_variant,
         ),
         *rank_suspects(_see),
         Suspect(
             "tolerance",
             "Labels just above the threshold are accepted. When scores are small, that is all of "
             "them. Compare with no tolerance.",
-            lambda trial: _one_label(trial, 1),
+            _larger_by(1),
         ),
         *SHAPE_SUSPECTS,
     ],

@@ -4,15 +4,16 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from functools import partial
 
 from certcp.testing.levels import fractions
-from certcp.testing.model import Call, Check, Fault, Suspect
+from certcp.testing.model import Check, Fault, Suspect
 from certcp.testing.options import flag
-from certcp.testing.scores import SHAPE_SUSPECTS, SHAPES, ScoreOptions, ScoreProbe, shaped
-from certcp.testing.values import Answer, read_number
+from certcp.testing.scores import ScoreProbe, variants
+from certcp.testing.shapes import SHAPE_SUSPECTS, SHAPES, Sample, ScoreOptions, samples
+from certcp.testing.values import Answer
 
-_LEVELS = fractions("-.009 -1e-9 1.001 1/8 1/4 1/2 7/8 0 1/64 63/64")
+_LEVELS = fractions(f"-.009 -1e-9 1.001 1/8 1/4 1/2 7/8 0 1/64 63/64 {2**49 - 1}/{2**50}")
 """Those inside [0, 1] are exact in floats, so that no rounding is at issue."""
 
 
@@ -22,17 +23,12 @@ class WindowOptions(ScoreOptions):
 
 
 class WindowProbe(ScoreProbe):
-    def __init__(self, shape: str, scores: Any, level: Fraction, options: WindowOptions) -> None:
-        super().__init__(shape, scores, options)
-        self.level, self.arguments = level, {"scores": scores, "level": float(level)}
-        self.expected = self.score(math.ceil((1 - level) * (self.size + options.plus_one)))
+    def __init__(self, sample: Sample, level: Fraction, plus_one: bool) -> None:
+        super().__init__(sample)
+        self.level, self.arguments = level, {"scores": self.scores, "level": float(level)}
+        self.right = [self.score(math.ceil((1 - level) * (self.size + plus_one)))]
 
-    def ask(self, call: Call) -> Answer:
-        return self.comparable(read_number(call(self.arguments)))
-
-    def judge(self, answer: Answer) -> Fault | None:
-        if answer == self.expected:
-            return None
+    def judge(self, answer: Answer) -> Fault:
         if self.level < 0:
             return Fault("invalid", "a rising stream is missed in every round.")
         if answer < self.expected:
@@ -43,13 +39,10 @@ class WindowProbe(ScoreProbe):
 def _probes(options: WindowOptions) -> Iterator[WindowProbe]:
     sizes = [n for n in options.sizes(1200) if n]
     for n in dict.fromkeys(sizes[:16] + sizes[-1:]):
+        chosen = samples(n, SHAPES if n in sizes[4:6] + sizes[-1:] else (), options)
         for level in _LEVELS:
-            yield (control := WindowProbe("plain", shaped("plain", n, options), level, options))
-            for shape in SHAPES if n in sizes[4:6] + sizes[-1:] and 0 <= level <= 1 else ():
-                if (scores := shaped(shape, n, options)) is not None:
-                    probe = WindowProbe(shape, scores, level, options)
-                    probe.control = control
-                    yield probe
+            build = partial(WindowProbe, level=level, plus_one=options.plus_one)
+            yield from variants(build, chosen if 0 <= level <= 1 else chosen[:1])
 
 
 CHECK = Check(

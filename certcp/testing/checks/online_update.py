@@ -8,7 +8,7 @@ from typing import Any
 from certcp.errors import InputError
 from certcp.exact.numbers import nearest_float
 from certcp.testing.levels import COMMON, allowed, fractions
-from certcp.testing.model import Check, Fault, Probe, Suspect, Trial
+from certcp.testing.model import Check, Fault, Probe, Suspect, Trial, Vote, gives
 from certcp.testing.options import LevelOptions
 from certcp.testing.values import Answer, literal
 
@@ -20,7 +20,7 @@ class UpdateProbe(Probe):
     size = 1
 
     def __init__(self, level: Fraction, miss: int, alpha: Fraction, step: Fraction) -> None:
-        self.expected = float(level + step * (alpha - miss))
+        self.right = [float(level + step * (alpha - miss))]
         self.arguments = {
             "level": float(level),
             "miss": miss,  # In JSON, "error" would mean a refusal.
@@ -28,18 +28,15 @@ class UpdateProbe(Probe):
             "step": float(step),
         }
 
-    def judge(self, answer: Answer) -> Fault | None:
-        if _near(answer, self.expected):
-            return None
+    def alike(self, first: Answer, second: Answer) -> bool:
+        return abs(nearest_float(first) - second) <= _NOISE
+
+    def judge(self, answer: Answer) -> Fault:
         cost = "the level no longer counts the misses, so the long-run bound does not hold."
         return Fault("invalid", cost)
 
     def test_code(self, function: str) -> str:
         return f"assert abs({self.call_code(function)} - {literal(self.expected)}) <= {_NOISE!r}"
-
-
-def _near(answer: Answer, value: float) -> bool:
-    return abs(nearest_float(answer) - value) <= _NOISE
 
 
 def _probes(options: LevelOptions) -> Iterator[UpdateProbe]:
@@ -52,13 +49,9 @@ def _probes(options: LevelOptions) -> Iterator[UpdateProbe]:
                 yield UpdateProbe(level, miss, alpha, step)
 
 
-def _gives(rule: Callable[..., float]) -> Callable[[Trial[Any]], bool | None]:
-    def fits(trial: Trial[Any]) -> bool | None:
-        wrong = rule(*trial.probe.arguments.values())
-        inside = 0 < wrong < 1 and not _near(wrong, trial.probe.expected)
-        return _near(trial.answer, wrong) if inside else None
-
-    return fits
+def _gives(rule: Callable[..., float]) -> Vote:
+    """Outside (0, 1) the answer may be clipped too, and says nothing."""
+    return gives(lambda probe: x if 0 < (x := rule(**probe.arguments)) < 1 else None)
 
 
 def _projected(trial: Trial[Any]) -> bool | None:

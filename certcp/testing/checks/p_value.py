@@ -3,36 +3,34 @@
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
+from itertools import product
 
 from certcp.exact.numbers import nearest_float
 from certcp.testing.levels import LARGEST
-from certcp.testing.model import Call, Check, Fault, Suspect, Trial
-from certcp.testing.scores import SHAPE_SUSPECTS, SHAPES, ScoreOptions, ScoreProbe, shaped
+from certcp.testing.model import Call, Check, Fault, Probe, Suspect, Trial
+from certcp.testing.scores import ScoreProbe
+from certcp.testing.shapes import SHAPE_SUSPECTS, SHAPES, ScoreOptions, samples
 from certcp.testing.values import Answer, literal, read_number
 
 Formula = Callable[[int, int, int, float], float]
 """A p-value from n, the number of larger scores, the number of tied ones, and tau."""
 
 
-class PValueProbe(ScoreProbe):
-    def pose(self, score: float, tau: float | None) -> None:
-        self.tau = 1.0 if tau is None else tau
-        self.larger = self.size - self.count(score)
-        self.tied = self.count(score) - self.count(score, strict=True)
-        self.arguments = {"scores": self.scores, "score": score}
-        self.arguments.update({} if tau is None else {"tau": tau})
-        self.exact = (self.larger + Fraction(self.tau) * (self.tied + 1)) / (self.size + 1)
-        self.expected, self.may_refuse = float(self.exact), self.size == 0
+class AnyPValueProbe(Probe):
+    """A float within four roundings of the p-value, in its own precision, means the p-value."""
+
+    exact: Fraction
 
     def ask(self, call: Call) -> Answer:
-        """A float within four roundings of the p-value, in its own precision, means the p-value."""
         answer = read_number(raw := call(self.arguments))
-        slack = 2.0**-22 if str(getattr(raw, "dtype", "")).endswith("float32") else 2.0**-51
-        return self.expected if abs(nearest_float(answer) - self.expected) <= slack else answer
+        error = abs(nearest_float(answer) - self.exact)
+        narrow = str(getattr(raw, "dtype", "")).endswith("float32")
+        return self.expected if narrow and error <= 2.0**-22 else answer
 
-    def judge(self, answer: Answer) -> Fault | None:
-        if answer == self.expected:
-            return None
+    def alike(self, first: Answer, second: Answer) -> bool:
+        return abs(nearest_float(first) - nearest_float(second)) <= 2.0**-51
+
+    def judge(self, answer: Answer) -> Fault:
         if answer > self.exact:
             cost = f"at alpha = {self.exact} this score should be rejected, and is accepted."
             return Fault("conservative", cost)
@@ -47,6 +45,18 @@ class PValueProbe(ScoreProbe):
         return f"assert abs({self.call_code(function)} - {literal(self.exact)}) < 1e-15"
 
 
+class PValueProbe(AnyPValueProbe, ScoreProbe):
+    def pose(self, score: float, tau: float | None) -> None:
+        self.tau = 1.0 if tau is None else tau
+        self.larger = self.size - self.count(score)
+        self.tied = self.count(score) - self.count(score, strict=True)
+        self.arguments = {"scores": self.scores, "score": score}
+        self.arguments.update({} if tau is None else {"tau": tau})
+        self.exact = (self.larger + Fraction(self.tau) * (self.tied + 1)) / (self.size + 1)
+        self.right = [float(self.exact)]
+        self.may_refuse |= self.size == 0
+
+
 def probes(options: ScoreOptions, taus: tuple[float | None, ...]) -> Iterator[PValueProbe]:
     sizes = options.sizes(LARGEST)
     for n in dict.fromkeys(
@@ -54,23 +64,21 @@ def probes(options: ScoreOptions, taus: tuple[float | None, ...]) -> Iterator[PV
     ):
         controls: dict[tuple[int, int], PValueProbe] = {}
         ranks = sorted({0, 1, n // 2, max(n - 1, 0), n} if n < 100 else {n * 9 // 10, n})
-        for shape in ("plain", *(SHAPES if 1 < n < 2000 else SHAPES[:1])):
-            if (scores := shaped(shape, n, options)) is None:
-                continue
-            for rank, step in ((rank, step) for rank in ranks for step in (1, 0)):
-                probe = PValueProbe(shape, scores, options)
+        for sample in samples(n, SHAPES if 1 < n < 2000 else SHAPES[:1], options):
+            for rank, step in product(ranks, (1, 0)):
+                probe = PValueProbe(sample)
                 score = probe.score(rank) if step == 0 else probe.above(rank)
                 if score is None or (step == 0 and (options.distinct or not 0 < rank <= n)):
                     continue
                 probe.pose(score, taus[(n + rank + step) % len(taus)])
-                if shape == "plain":
+                if sample.shape == "plain":
                     controls[rank, step] = probe
                 else:
                     probe.control = controls.get((rank, step), controls.get((rank, 0)))
                 yield probe
 
 
-def gives(kind: str, cause: str, formula: Formula) -> Suspect[PValueProbe]:
+def counts(kind: str, cause: str, formula: Formula) -> Suspect:
     def agrees(trial: Trial[PValueProbe], value: float) -> bool:
         x = trial.probe
         return x.size > 0 and abs(formula(x.size, x.larger, x.tied, x.tau) - value) < 1e-9
@@ -87,24 +95,25 @@ def gives(kind: str, cause: str, formula: Formula) -> Suspect[PValueProbe]:
     return Suspect(kind, cause, fits, excuses)
 
 
-def _near(trial: Trial[PValueProbe]) -> bool | None:
+def _near(trial: Trial[AnyPValueProbe]) -> bool | None:
     return abs(trial.answer - trial.probe.expected) < 0.006 if trial.fault else None
 
 
+P_ROUNDED = Suspect("p-rounded", "The p-value is rounded, or passes through a narrow type.", _near)
 _NO_CORRECTION = "The new score is left out. Add 1 to both the count and n."
 _TIES = "A calibration score equal to the new one is not counted. Count those that are >=."
 SUSPECTS = [
-    gives("no-correction", _NO_CORRECTION, lambda n, up, tied, tau: (up + tau * tied) / n),
-    gives("no-correction", _NO_CORRECTION, lambda n, up, tied, tau: (up + tau * tied) / (n + 1)),
-    gives("no-correction", _NO_CORRECTION, lambda n, up, tied, tau: (up + tau * (tied + 1)) / n),
-    gives("no-correction", _NO_CORRECTION, lambda n, up, tied, tau: up / n),
-    gives("ties", _TIES, lambda n, up, tied, tau: (up + tau) / (n + 1)),
-    gives(
+    counts("no-correction", _NO_CORRECTION, lambda n, up, tied, tau: (up + tau * tied) / n),
+    counts("no-correction", _NO_CORRECTION, lambda n, up, tied, tau: (up + tau * tied) / (n + 1)),
+    counts("no-correction", _NO_CORRECTION, lambda n, up, tied, tau: (up + tau * (tied + 1)) / n),
+    counts("no-correction", _NO_CORRECTION, lambda n, up, tied, tau: up / n),
+    counts("ties", _TIES, lambda n, up, tied, tau: (up + tau) / (n + 1)),
+    counts(
         "wrong-tail",
         "Smaller scores are counted. Here a larger score conforms less; negate scores if need be.",
         lambda n, up, tied, tau: (n - up - tied + tau * (tied + 1)) / (n + 1),
     ),
-    Suspect("p-rounded", "The p-value is rounded, or passes through a narrow type.", _near),
+    P_ROUNDED,
     *SHAPE_SUSPECTS,
 ]
 CHECK = Check(

@@ -8,7 +8,7 @@ from certcp.exact.quantiles import fewest_trials
 from certcp.split.ranks import marginal_rank, pac_rank
 from certcp.testing.checks.rank import AnyRankProbe
 from certcp.testing.levels import Level, allowed
-from certcp.testing.model import Check, Fault, Suspect, Trial
+from certcp.testing.model import Check, Fault, Suspect, Trial, gives, on_feasible
 from certcp.testing.pac import ALPHAS, APPROXIMATION, FAR, PRECISION_SUSPECTS, PacOptions, pac_fault
 
 
@@ -17,15 +17,12 @@ class PacRankProbe(AnyRankProbe):
         risk = Level.of(delta, False)
         self.family, self.size, self.alpha, self.delta = family, n, level.alpha, risk.alpha
         self.arguments = {"n": n, level.name: level.given, "delta": risk.given}
-        ranks = (pac_rank(n, a, d) for a in level.readings for d in risk.readings)
-        self.ranks = list(dict.fromkeys(ranks))
-        self.expected, self.may_refuse, self.far = self.ranks[0], max(self.ranks) > n, n > FAR
+        self.right = [pac_rank(n, a, d) for a in level.readings for d in risk.readings]
+        self.may_refuse, self.far = max(self.right) > n, n > FAR
 
-    def judge(self, answer: int) -> Fault | None:
-        if answer in self.ranks:
-            return None
+    def judge(self, answer: int) -> Fault:
         right = "only inf is valid" if self.may_refuse else f"the right rank is {self.expected}"
-        return pac_fault(self.size, answer, self.alpha, self.delta, answer < min(self.ranks), right)
+        return pac_fault(self.size, answer, self.alpha, self.delta, answer < min(self.right), right)
 
 
 def _probes(options: PacOptions) -> Iterator[PacRankProbe]:
@@ -46,18 +43,12 @@ def _probes(options: PacOptions) -> Iterator[PacRankProbe]:
                     yield PacRankProbe(family, n, level, delta)
 
 
-def _gives(kind: str, cause: str, rank: Callable[[PacRankProbe], int]) -> Suspect[PacRankProbe]:
-    def fits(trial: Trial[PacRankProbe]) -> bool | None:
-        probe = trial.probe
-        if probe.family != "plain" or probe.may_refuse or rank(probe) in (0, probe.expected):
-            return None
-        return bool(trial.answer == rank(probe))
-
+def _gives(kind: str, cause: str, rank: Callable[[PacRankProbe], int]) -> Suspect:
     def excuses(trial: Trial[PacRankProbe]) -> bool:
         probe = trial.probe
         return trial.answer == rank(probe) or not (probe.family == "plain" or probe.may_refuse)
 
-    return Suspect(kind, cause, fits, excuses)
+    return Suspect(kind, cause, on_feasible(gives(lambda probe: rank(probe) or None)), excuses)
 
 
 _OFF_BY_ONE = (

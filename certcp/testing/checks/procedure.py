@@ -5,7 +5,7 @@ is a proof that it is invalid. Proof: bag-reduction.
 """
 
 import math
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -15,11 +15,12 @@ from numpy.typing import NDArray
 
 from certcp.errors import LimitError
 from certcp.exact.enumeration import exact_coverage
-from certcp.exact.numbers import Number, count, to_text
+from certcp.exact.numbers import to_text
+from certcp.split.ranks import marginal_rank
 from certcp.testing.callers import NoAnswer
-from certcp.testing.levels import Level, accepts, fractions
+from certcp.testing.levels import Level, accepts, fractions, near_misses
 from certcp.testing.model import Call, Check, Fault, Probe, Suspect
-from certcp.testing.options import LevelOptions, flag, option
+from certcp.testing.options import LevelOptions, flag, option, whole
 from certcp.testing.values import literal, read_ends
 
 MAX_ROWS = 1000
@@ -39,14 +40,10 @@ _SCATTER_SEED = 183
 """Draws another such bag, on which the shortest interval stays clear of the extreme ranks."""
 
 
-def _features(value: Number, name: str) -> int:
-    return count(value, name, 1, 10**4)
-
-
 @dataclass(frozen=True)
 class ProcedureOptions(LevelOptions):
     splits: bool = flag("The code takes all rows together, and splits them itself.")
-    features: int = option(64, _features, "Columns of X. With many, any model overfits.")
+    features: int = option(64, whole(1, 10**4), "Columns of X. With many, any model overfits.")
 
 
 class Outcome(NamedTuple):
@@ -80,7 +77,7 @@ class ProcedureProbe(Probe):
             source = np.random.RandomState(_SCATTER_SEED) if family == "scattered" else draws
             self.y = np.sort(source.choice(25 * (n + 1), n + 1, replace=False)) + 1.0
         self.arguments = self._arguments(list(range(n)), n)
-        self.expected = Fraction(level.ranks(n)[0], n + 1)
+        self.right = [Fraction(level.ranks(n)[0], n + 1)]
         self.may_refuse = (n + 1) * min(level.readings) < 2
 
     def _arguments(self, rows: list[int], new: int, scale: float = 1) -> dict[str, Any]:
@@ -93,9 +90,9 @@ class ProcedureProbe(Probe):
     def _covered(self, call: Call, rows: list[int], new: int, scale: float = 1) -> list[bool]:
         """Which responses of the bag are in the prediction set for the new row."""
         answer = call(self._arguments(rows, new, scale))
-        if isinstance(answer, Container) and not isinstance(
-            answer, list | tuple | np.ndarray | str
-        ):
+        # A series or a tensor supports `in` as well, but holds the two ends.
+        ends = isinstance(answer, Sequence | Mapping) or hasattr(answer, "__array__")
+        if isinstance(answer, Container) and not ends:
             return [y in answer for y in self.y.tolist()]
         lower, upper = read_ends(answer)
         return [lower <= y <= upper for y in self.y.tolist()]
@@ -168,7 +165,7 @@ class ProcedureProbe(Probe):
             Fraction(k, m + 1)
             for m in (range(1, n + 1) if self.options.splits else [n])
             for alpha in self.level.readings
-            for k in (math.ceil((m + 1) * (1 - alpha)), m + 1 - (m + 1) * alpha // 2 * 2)
+            for k in (marginal_rank(m, alpha), m + 1 - (m + 1) * alpha // 2 * 2)
         }
         if answer.coverage in least and not answer.clue:
             return None
@@ -194,13 +191,16 @@ def _probes(options: ProcedureOptions) -> Iterator[ProcedureProbe]:
         for chosen in options.alphas or ([alpha] if accepts(options, alpha) else ends[:1]):
             for family in _FAMILIES[: 2 if options.splits else 4 if n > 30 else 3]:
                 yield ProcedureProbe(family, n, Level.of(chosen, options.confidence), options)
+        fine = max(x for x in near_misses(alpha, options.places) if x < alpha)
+        if n in (4, 9) and not options.splits and accepts(options, fine):  # (n + 1) alpha is whole.
+            yield ProcedureProbe("even", n, Level.of(fine, options.confidence), options)
 
 
 def _is_short(trial: Any) -> bool:
     return bool(trial.probe.short(trial.answer.coverage))
 
 
-def _clued(kind: str, cause: str) -> Suspect[ProcedureProbe]:
+def _clued(kind: str, cause: str) -> Suspect:
     return Suspect(
         kind,
         cause,

@@ -16,12 +16,6 @@ _HUGE = (10**6 - 1, 2**31 - 1, 2**32, 10**12 - 1, 10**15 + 17, 10**15 + 18, 10**
 class AnyRankProbe(Probe):
     """A probe whose answer is a rank among `size` scores."""
 
-    ranks: list[int]
-    """The right one under each reading of the levels, certcp's own first."""
-
-    def also_right(self) -> list[Any]:
-        return self.ranks[1:]
-
     def ask(self, call: Call) -> int:
         """A rank from 0 to n + 1. Anything past n says that no finite threshold exists."""
         rank = min(read_number(raw := call(self.arguments)), self.size + 1)
@@ -32,15 +26,13 @@ class AnyRankProbe(Probe):
 
 class RankProbe(AnyRankProbe):
     def __init__(self, n: int, level: Level) -> None:
-        self.size, self.level, self.ranks = n, level, level.ranks(n)
-        self.arguments, self.expected = {"n": n, level.name: level.given}, self.ranks[0]
-        self.may_refuse, self.murky = max(self.ranks) > n, len(level.readings) > 1
+        self.size, self.level, self.right = n, level, level.ranks(n)
+        self.arguments = {"n": n, level.name: level.given}
+        self.may_refuse, self.murky = max(self.right) > n, len(level.readings) > 1
         self.far = n > LARGEST
 
-    def judge(self, answer: int) -> Fault | None:
-        if answer in self.ranks:
-            return None
-        return rank_fault(self.size, self.level.alpha, answer, answer < min(self.ranks))
+    def judge(self, answer: int) -> Fault:
+        return rank_fault(self.size, self.level.alpha, answer, answer < min(self.right))
 
 
 def _probes(options: LevelOptions) -> Iterator[RankProbe]:

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from certcp.testing.checks.p_value import SUSPECTS, gives, probes
+from certcp.testing.checks.p_value import SUSPECTS, counts, probes
 from certcp.testing.model import Check
-from certcp.testing.scores import ScoreOptions
+from certcp.testing.shapes import ScoreOptions
 
 _NOT_SMOOTHED = "The draw tau must weigh every tied score, and the new score too."
 CHECK = Check(
@@ -14,12 +14,12 @@ CHECK = Check(
     options=ScoreOptions,
     probes=partial(probes, taus=(0.25, 0.75, 0.5, 0.125, 0.9375, 0.0, 0.625)),
     suspects=[
-        gives("not-smoothed", _NOT_SMOOTHED, lambda n, up, tied, tau: (up + tied + 1) / (n + 1)),
-        gives("not-smoothed", _NOT_SMOOTHED, lambda n, up, tied, tau: (up + tied + tau) / (n + 1)),
-        gives(
+        counts("not-smoothed", _NOT_SMOOTHED, lambda n, up, tied, tau: (up + tied + 1) / (n + 1)),
+        counts("not-smoothed", _NOT_SMOOTHED, lambda n, up, tied, tau: (up + tied + tau) / (n + 1)),
+        counts(
             "not-smoothed", _NOT_SMOOTHED, lambda n, up, tied, tau: (up + tau * tied + 1) / (n + 1)
         ),
-        gives(
+        counts(
             "tau-reversed",
             "Ties are weighed by 1 - tau. That is as valid as tau: pass 1 - tau and check again.",
             lambda n, up, tied, tau: (up + (1 - tau) * (tied + 1)) / (n + 1),

@@ -8,11 +8,22 @@ from typing import Any
 import numpy as np
 
 from certcp.testing.levels import COMMON, Level, allowed
-from certcp.testing.model import Call, Check, Fault, Probe, Suspect, Trial
+from certcp.testing.model import (
+    Call,
+    Check,
+    Fault,
+    Probe,
+    Suspect,
+    Trial,
+    is_variant,
+    of_family,
+    on_feasible,
+)
 from certcp.testing.options import flag
 from certcp.testing.rank_faults import OFF_BY_ONE, Seen, rank_fault, rank_suspects
-from certcp.testing.scores import SHAPE_SUSPECTS, CalibrationOptions, CalibrationProbe, shaped
-from certcp.testing.values import Answer, literal, read_number
+from certcp.testing.scores import CalibrationOptions, CalibrationProbe
+from certcp.testing.shapes import SHAPE_SUSPECTS, samples
+from certcp.testing.values import Answer, literal
 
 
 @dataclass(frozen=True)
@@ -22,20 +33,11 @@ class ThresholdOptions(CalibrationOptions):
 
 class ThresholdProbe(CalibrationProbe):
     def prepare(self) -> None:
-        self.expected = self.score(self.ranks[0])
+        self.right = list(map(self.score, self.ranks))
 
-    def also_right(self) -> list[Any]:
-        return [x for x in map(self.score, self.ranks) if x != self.expected]
-
-    def ask(self, call: Call) -> Answer:
-        return self.comparable(read_number(call(self.arguments)))
-
-    def judge(self, answer: Answer) -> Fault | None:
-        right = [self.score(k) for k in self.ranks]
-        if answer in right:
-            return None
+    def judge(self, answer: Answer) -> Fault:
         reached = self.count(answer) + (answer == math.inf)
-        return rank_fault(self.size, self.level.alpha, reached, answer < min(right))
+        return rank_fault(self.size, self.level.alpha, reached, answer < min(self.right))
 
     def test_code(self, function: str) -> str:
         if self.family not in ("precise", "close", "tiny", "huge", "skewed", "mixed"):
@@ -45,7 +47,7 @@ class ThresholdProbe(CalibrationProbe):
 
 
 class BadInput(Probe):
-    family, may_refuse, expected = "bad-input", True, None
+    family, may_refuse, right = "bad-input", True, (None,)
 
     def __init__(self, arguments: dict[str, Any]) -> None:
         self.arguments, self.size = arguments, len(arguments["scores"])
@@ -63,11 +65,11 @@ class BadInput(Probe):
 def _probes(options: ThresholdOptions) -> Iterator[Probe]:
     yield from ThresholdProbe.every(options)
     if options.bad_input and (sizes := options.sizes(40)):
-        scores = shaped("plain", min(max(sizes[0], 40), sizes[-1]), options)
+        scores = samples(min(max(sizes[0], 40), sizes[-1]), (), options)[0].scores
         for alpha in allowed(options, COMMON)[:1]:
             level = Level.of(alpha, options.confidence)
             yield BadInput({"scores": scores, level.name: 95.0})
-            if scores is not None and scores.dtype.kind == "f":
+            if scores.dtype.kind == "f":
                 spoilt = np.append(scores[1:], scores.dtype.type("nan"))
                 yield BadInput({"scores": spoilt, level.name: level.given})
 
@@ -85,8 +87,6 @@ def _see(trial: Trial[Any]) -> Seen | None:
 
 def _nudged(trial: Trial[Any]) -> bool | None:
     probe = trial.probe
-    if probe.family != "plain" or probe.may_refuse:
-        return None
     gap = probe.score(2) - probe.score(1) if probe.size > 1 else 1
     return bool(0 < abs(trial.answer - probe.expected) < gap / 20)
 
@@ -94,11 +94,8 @@ def _nudged(trial: Trial[Any]) -> bool | None:
 def _past_the_end(trial: Trial[Any]) -> bool | None:
     """The next score up, and an error where there is none."""
     probe = trial.probe
-    if probe.family != "plain" or probe.may_refuse:
-        return None
-    return bool(
-        trial.answer == (None if (k := probe.ranks[0]) == probe.size else probe.score(k + 1))
-    )
+    k = probe.ranks[0]
+    return bool(trial.answer == (None if k == probe.size else probe.score(k + 1)))
 
 
 def _stale(trial: Trial[Any]) -> bool | None:
@@ -119,7 +116,7 @@ CHECK: Check[Any, ThresholdOptions] = Check(
         Suspect(
             "bad-input",
             "A NaN score, or a level outside (0, 1), is accepted. Raise an error that names it.",
-            lambda trial: trial.probe.family == "bad-input" or None,
+            of_family("bad-input"),
         ),
         Suspect(
             "empty",
@@ -130,15 +127,15 @@ CHECK: Check[Any, ThresholdOptions] = Check(
             "tolerance",
             "The threshold is moved by a small amount. Added, that accepts everything when scores "
             "are small; taken off, it rejects every tie. Return the score itself.",
-            _nudged,
+            on_feasible(_nudged),
         ),
         Suspect(
             "stale",
             "The answer does not follow the scores, as when a cache leaves them out of its key.",
             _stale,
-            lambda trial: trial.probe.control is not None,
+            is_variant,
         ),
-        Suspect("off-by-one", OFF_BY_ONE, _past_the_end, hears_refusals=True),
+        Suspect("off-by-one", OFF_BY_ONE, on_feasible(_past_the_end), hears="refused"),
         *rank_suspects(_see),
         *SHAPE_SUSPECTS,
     ],

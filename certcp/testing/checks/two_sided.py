@@ -1,13 +1,23 @@
 """An interval between two order statistics, as for signed residuals."""
 
 import math
-from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
 from certcp.exact.numbers import to_text
-from certcp.testing.model import Call, Check, Fault, Suspect, Trial
-from certcp.testing.scores import SHAPE_SUSPECTS, CalibrationOptions, CalibrationProbe, of_shape
+from certcp.testing.model import (
+    Call,
+    Check,
+    Fault,
+    Suspect,
+    Trial,
+    gives,
+    is_variant,
+    of_family,
+    on_plain,
+)
+from certcp.testing.scores import CalibrationOptions, CalibrationProbe
+from certcp.testing.shapes import SHAPE_SUSPECTS
 from certcp.testing.values import Answer, literal, read_ends
 
 Ends = tuple[Answer, Answer]
@@ -18,8 +28,8 @@ class TwoSidedProbe(CalibrationProbe):
 
     def prepare(self) -> None:
         self.tails = [(self.size + 1) * alpha // 2 for alpha in self.level.readings]
-        self.may_refuse = min(self.tails) == 0
-        self.expected = self.ends(self.tails[0], self.size + 1 - self.tails[0])
+        self.may_refuse |= min(self.tails) == 0
+        self.right = [self.ends(r, self.size + 1 - r) for r in self.tails]
 
     def ends(self, r: int, s: int) -> Ends:
         return self.score(r), self.score(s)
@@ -40,8 +50,8 @@ class TwoSidedProbe(CalibrationProbe):
             return self._fault(r, s, "guarantees coverage of only")
         if self.control:  # Ties can hide the ranks, so they are taken from the control.
             return None
-        least = s - r in self.ranks or (r + s == self.size + 1 and r in self.tails)
-        return None if least and answer == self.ends(r, s) else self._fault(r, s, "wider; covers")
+        least = s - r in self.ranks and answer == self.ends(r, s)
+        return None if least else self._fault(r, s, "wider; covers")
 
     def judge_beside(self, answer: Ends, control_answer: Ends) -> Fault | None:
         assert self.control is not None
@@ -64,15 +74,9 @@ class TwoSidedProbe(CalibrationProbe):
         return f"assert np.ravel({call}).tolist() == {literal(list(self.expected))}"
 
 
-def _plain(test: Callable[[Any, Any], bool | None]) -> Callable[[Trial[Any]], bool | None]:
-    return lambda x: test(x.probe, x.answer) if x.probe.family == "plain" else None
-
-
-def _not_split(probe: TwoSidedProbe, answer: Ends) -> bool | None:
+def _not_split(probe: TwoSidedProbe) -> Ends | None:
     misses = probe.size + 1 - probe.ranks[0]
-    if not 0 < 2 * misses <= probe.size:
-        return None
-    return answer == probe.ends(misses, probe.ranks[0])
+    return probe.ends(misses, probe.ranks[0]) if 0 < 2 * misses <= probe.size else None
 
 
 def _rounded_out(trial: Trial[Any]) -> bool | None:
@@ -96,18 +100,18 @@ CHECK: Check[Any, CalibrationOptions] = Check(
             "alpha-not-split",
             "Each end spends the whole of alpha, and is held only to the one-sided least size. "
             "Give each alpha / 2.",
-            _plain(_not_split),
+            on_plain(gives(_not_split)),
             lambda _: True,
         ),
         Suspect(
             "clamped-rank",
             "Two finite ends need (n + 1) alpha >= 2. With fewer scores, an end must be infinite.",
-            _plain(lambda x, ends: (x.may_refuse and all(map(math.isfinite, ends))) or None),
+            on_plain(lambda x: (x.probe.may_refuse and all(map(math.isfinite, x.answer))) or None),
         ),
         Suspect(
             "interpolation",
             "An end is not one of the scores, as from a sample quantile that interpolates.",
-            _plain(lambda x, ends: ends != x.ends(*x.span(ends)) or None),
+            on_plain(lambda x: x.answer != x.probe.ends(*x.probe.span(x.answer)) or None),
             lambda trial: not trial.probe.may_refuse,
         ),
         Suspect(
@@ -119,15 +123,15 @@ CHECK: Check[Any, CalibrationOptions] = Check(
             "wrong-rank",
             "The ends are at the wrong ranks. With alpha / 2 in each tail they are "
             "r = floor((n + 1) alpha / 2) and n + 1 - r.",
-            of_shape("plain"),
+            of_family("plain"),
         ),
         *SHAPE_SUSPECTS[:2],
         Suspect(
             "selection",
             "The ranks move with the scores, as when the shortest interval is chosen. Ranks give "
             "a guarantee only if they are fixed first; check_procedure measures what is lost.",
-            of_shape("skewed"),
-            lambda trial: trial.probe.control is not None,
+            of_family("skewed"),
+            is_variant,
         ),
         *SHAPE_SUSPECTS[2:],
     ],
