@@ -77,7 +77,9 @@ def rough_weights(weights: Scores) -> tuple[Reals, float, float]:
 
 def exact_sums(weights: Scores) -> tuple[list[int], int]:
     """(sums, scale): the first i weights add up to sums[i] / scale."""
-    distinct, codes = weights.spellings()
+    if weights.keys.dtype.kind != "f":
+        return list(accumulate(weights.keys.tolist(), initial=0)), 1
+    distinct, codes = weights.spellings()  # A float's decimal is dear, and weights often repeat.
     integers, scale = scaled_integers(distinct, "weights")
     return list(accumulate(map(integers.__getitem__, codes.tolist()), initial=0)), scale
 

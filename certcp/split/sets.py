@@ -125,8 +125,10 @@ def _matrix(scores: Any) -> NDArray[Any]:
     """An array of the same numbers. NumPy alone would widen rows of float32, or round integers."""
     if hasattr(scores, "__array__"):
         matrix = scores if isinstance(scores, np.ma.MaskedArray) else np.asarray(scores)
+    elif set(map(type, given := list(one_column(scores, "scores")))) <= {list, tuple}:
+        matrix = np.array(given, object)
     else:
-        rows = [as_array(x, f"scores[{i}]") for i, x in enumerate(one_column(scores, "scores"))]
+        rows = [as_array(row, f"scores[{i}]") for i, row in enumerate(given)]
         alike = len({(row.dtype, len(row)) for row in rows}) == 1
         matrix = np.array(rows) if alike else np.array(list(map(list, rows)), object)
     if matrix.ndim != 2:

@@ -29,7 +29,7 @@ from certcp.split.ranks import marginal_rank
 KERNELS: dict[str, Callable[[Reals], Any]] = {
     "exponential": lambda distance: np.exp(-distance),
     "gaussian": lambda distance: np.exp(-0.5 * np.minimum(distance, 100) ** 2),
-    "box": lambda distance: (distance <= 1).astype(np.float64),
+    "box": lambda distance: (distance <= 1).astype(np.int64),
 }
 _BLOCK = 2**15
 """So many kernel values at a time stay in the processor's cache."""
