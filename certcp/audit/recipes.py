@@ -5,21 +5,18 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
 
-from certcp.audit.ends import End
+from certcp.audit.ends import Cut
 from certcp.split.ranks import marginal_rank
 
 
 def likely_recipes(
-    end: End,
-    height: Fraction,
-    slack: Fraction,
-    alpha: Fraction,
-    required: int,
-    rounded: bool = False,
+    cut: Cut, slack: Fraction, alpha: Fraction, required: int, rounded: bool = False
 ) -> tuple[str, ...]:
-    """The recipes that give this threshold, to within the slack, but not the required rank."""
-    least, most = height - slack, height + slack
-    lowest, highest = end.position(least)[0], end.position(most)[1] + 1
+    """The recipes that give this finite threshold to within the slack, at another rank."""
+    end, least, most = cut.end, cut.height - slack, cut.height + slack
+    lowest, highest = cut.last, cut.last + 1
+    if not (cut.between and end.score(lowest).height < least and most < end.score(highest).height):
+        lowest, highest = end.position(least)[0], end.position(most)[1] + 1
     if rounded and highest - lowest > 3:  # So few digits would fit almost any recipe.
         return ()
     found = []

@@ -4,10 +4,10 @@ import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
+from itertools import accumulate, pairwise
 from typing import Any, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from certcp.audit.ends import Cut, End
 from certcp.audit.recipes import likely_recipes
@@ -16,11 +16,12 @@ from certcp.audit.rounding import float_noise, last_within_rounding, threshold_r
 from certcp.errors import InputError, brief
 from certcp.exact.levels import level, optional_level
 from certcp.exact.numbers import Extended, Number, extended, nearest_float
-from certcp.exact.scores import Column, Scores, as_scores, is_column
+from certcp.exact.scores import Column, Positions, Scores, as_scores, is_column
 from certcp.split.ranks import rank, two_sided_ranks
 from certcp.split.sizes import size_needed
 from certcp.split.thresholds import GroupThresholds, group_members
 
+_NOBODY = np.empty(0, np.intp)
 _SAME_FLOAT = (
     "The deployed and the required threshold are the same binary64 float, but text is read exactly "
     "as written. If production compares floats, export the scores with their shortest digits "
@@ -74,21 +75,16 @@ def audit_groups(
     members = group_members(groups, len(column))
     exact_alpha, exact_delta = level(alpha, "alpha"), optional_level(delta, "delta")
     by_group = dict(cast(Any, thresholds).items()) if hasattr(thresholds, "items") else None
-    nobody: NDArray[np.intp] = np.empty(0, np.intp)
-    names = list(
-        dict.fromkeys(
-            [*members, *(by_group or ()), *([expected] if isinstance(expected, str) else expected)]
-        )
-    )
+    expected = [expected] if isinstance(expected, str) else expected
+    names = list(dict.fromkeys([*members, *(by_group or ()), *expected]))
     if not names:
         raise InputError("there are no groups; pass at least one score with its group")
-    rules = {}
+    rules, parts = {}, _parts(column, [members.get(name, _NOBODY) for name in names])
     default = math.inf if isinstance(thresholds, GroupThresholds) else None
-    for name in names:
+    for name, rows in zip(names, parts, strict=True):
         threshold = thresholds if by_group is None else by_group.get(name, default)
         if threshold is None and by_group is not None:
             raise InputError(f"group {brief(name)} has no threshold; give one for each group")
-        rows = column.take(members.get(name, nobody))
         rules[name] = _rule(rows, threshold, higher_is_better, strict, two_sided)
     return judge_groups(rules, exact_alpha, exact_delta)
 
@@ -165,6 +161,12 @@ def judge(
     )
 
 
+def _parts(column: Scores, rows: Sequence[Positions]) -> list[Scores]:
+    """A file's column is far quicker to slice than to pick from, so pick from it only once."""
+    gathered, edges = column.take(np.concatenate(rows)), accumulate(map(len, rows), initial=0)
+    return [gathered.take(cast(Positions, slice(*span))) for span in pairwise(edges)]
+
+
 def _rule(
     scores: Scores, threshold: Any, higher_is_better: bool, strict: bool, two_sided: bool
 ) -> Rule:
@@ -229,16 +231,15 @@ def _mended(cuts: Sequence[Cut], allowed: int) -> list[Number] | None:
 
 def _recipes(cut: Cut, alpha: Fraction, required: int, borderline: bool) -> tuple[str, ...]:
     """A faulty recipe that gives every digit is no rounding; nor does rounding need a recipe."""
-    end, height = cut.end, cut.height
-    if isinstance(height, float):
+    if isinstance(cut.height, float):
         return ()
     noise = float_noise(cut)
-    if borderline and end.score(required).height <= height + noise:
+    if borderline and cut.end.score(required).height <= cut.height + noise:
         return ()
-    recipes = likely_recipes(end, height, noise, alpha, required)
+    recipes = likely_recipes(cut, noise, alpha, required)
     if recipes or borderline or (slack := threshold_rounding(cut.threshold)) <= noise:
         return recipes
-    return likely_recipes(end, height, slack, alpha, required, rounded=True)
+    return likely_recipes(cut, slack, alpha, required, rounded=True)
 
 
 def _same_floats(deployed: Sequence[Number], safe: Sequence[Number]) -> bool:

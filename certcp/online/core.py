@@ -19,6 +19,7 @@ from certcp.online.windows import MAX_WINDOW, KernelWindow, View, Window, thresh
 
 STEP = Fraction(1, 100)
 WINDOW = 100
+COUNTS = ("rounds", "misses", "infinite", "empty")
 _PROGRESS_EVERY = 4096
 
 
@@ -216,14 +217,14 @@ class Method:
         return (self._experts if self._experts and self.projected else self._level).totals()
 
     def _since(self, counts: tuple[int, int, int, int], opening: Totals) -> dict[str, Any]:
-        now, names = self._totals(), ("rounds", "misses", "infinite", "empty")
+        now = self._totals()
         expected = now.expected_misses
         return {
             "method": self.name,
             "projected": self.projected,
             "alpha": self.alpha,
             "step": self.step,
-            **{name: x - y for name, x, y in zip(names, self._counts(), counts, strict=True)},
+            **{name: x - y for name, x, y in zip(COUNTS, self._counts(), counts, strict=True)},
             "first_level": opening.level,
             "next_level": now.level,
             "lower": now.lower - opening.lower,

@@ -7,7 +7,7 @@ from typing import Any
 from certcp.errors import InputError, brief
 from certcp.exact.keys import Tagged, key_of
 from certcp.exact.numbers import count, rational
-from certcp.online.core import ACI, OLCP, Method
+from certcp.online.core import ACI, COUNTS, OLCP, Method
 from certcp.online.dtaci import DtACI
 from certcp.online.hedge import BANDWIDTHS, OLCPHedge
 from certcp.online.levels import WHOLE, Level
@@ -15,7 +15,6 @@ from certcp.online.levels import WHOLE, Level
 FORMAT = "certcp-online-state"
 VERSION = 1
 METHODS: dict[str, type[Method]] = {x.name: x for x in (ACI, DtACI, OLCP, OLCPHedge)}
-_COUNTS = ("rounds", "misses", "infinite", "empty")
 _TALLIES = ("lower", "upper", "switching", "expected")
 
 
@@ -25,7 +24,7 @@ def state_of(method: Method) -> dict[str, Any]:
         "version": VERSION,
         "method": method.name,
         "settings": method._settings(),
-        "counts": dict(zip(_COUNTS, method._counts(), strict=True)),
+        "counts": dict(zip(COUNTS, method._counts(), strict=True)),
         "level": _level_record(method._level),
         "scores": [_score_text(key) for key in method._window.arrivals],
         "covariates": method._window.covariates(),
@@ -65,7 +64,7 @@ def resume(state: Mapping[str, Any]) -> Method:
 def _resumed(state: Mapping[str, Any]) -> Method:
     method = METHODS[state["method"]](**state["settings"])
     _require(method._settings().keys() == state["settings"].keys(), "a setting is missing")
-    counts = [count(state["counts"][name], name) for name in _COUNTS]
+    counts = [count(state["counts"][name], name) for name in COUNTS]
     rounds, misses, infinite, empty = counts
     _require(empty <= misses <= rounds - infinite, "its counts contradict each other")
     method._rounds, method._misses, method._infinite, method._empty = counts

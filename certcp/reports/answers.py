@@ -1,6 +1,6 @@
 """What `certcp rank` and `certcp size` say, for a person and as JSON."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -9,6 +9,7 @@ from certcp.exact.numbers import to_text
 from certcp.exact.real import Real
 from certcp.reports.words import (
     ASSUMPTIONS,
+    ROWS_SHOWN,
     at_least,
     at_most,
     columns,
@@ -23,18 +24,40 @@ from certcp.split.sizes import size_needed
 if TYPE_CHECKING:
     from certcp.split.plans import SizePlan
 
+Record = dict[str, Any]
+"""What ``--json`` prints. Rationals are strings."""
+
+
+class Listing(NamedTuple):
+    """A result's many parts, such as its groups. Only those that are shown are put into words."""
+
+    header: Sequence[str]
+    parts: Sequence[Any]
+    row: Callable[[Any], Sequence[str]]
+    record: Callable[[], Record]
+
+    def rows(self, most: int | None = None) -> list[Sequence[str]]:
+        return list(map(self.row, self.parts[:most]))
+
+    def __str__(self) -> str:
+        return columns(self.header, self.rows(ROWS_SHOWN), len(self.parts))
+
 
 class Answer(NamedTuple):
-    """One result in both forms. In `record`, rationals are strings."""
+    """One result, for a person and as JSON."""
 
     headline: str
     facts: list[tuple[str, str]]
-    record: dict[str, Any]
-    rows: Sequence[Sequence[str]] = ()
-    """A table to go below the facts, with its header first."""
+    fields: Record
+    listing: Listing | None = None
+
+    @property
+    def record(self) -> Record:
+        return self.fields | (self.listing.record() if self.listing else {})
 
     def __str__(self) -> str:
-        return "\n\n".join(filter(None, [summary(self.headline, self.facts), columns(self.rows)]))
+        text = summary(self.headline, self.facts)
+        return f"{text}\n\n{self.listing}" if self.listing else text
 
 
 def rank_answer(n: int, k: int, alpha: Fraction, delta: Fraction | None) -> Answer:
@@ -123,6 +146,6 @@ def with_terms(answer: Answer, assumed: str, rule: str = ACCEPT_RULE) -> Answer:
     return Answer(
         answer.headline,
         [*answer.facts, ("Accept rule", rule), ("Assumes", ASSUMPTIONS[assumed])],
-        {**answer.record, "accept_rule": rule, "assumption": assumed},
-        answer.rows,
+        {**answer.fields, "accept_rule": rule, "assumption": assumed},
+        answer.listing,
     )

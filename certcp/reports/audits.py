@@ -11,11 +11,17 @@ from certcp.audit.holdout import Holdout
 from certcp.audit.results import SEVERITY, Audit, GroupAudit, Inconclusive, Result, failure_bound
 from certcp.errors import InputError, brief
 from certcp.exact.numbers import extended, nearest_float, to_text
-from certcp.reports.answers import Answer, guarantee_facts, level_record, needed_words, with_terms
+from certcp.reports.answers import (
+    Answer,
+    Listing,
+    Record,
+    guarantee_facts,
+    level_record,
+    needed_words,
+    with_terms,
+)
 from certcp.reports.holdouts import holdout_answer
 from certcp.reports.words import at_least, at_most, level_words
-
-Record = dict[str, Any]
 
 UNSEEN = (
     "The data cannot show that the rule for the rank was fixed before the scores were seen, or "
@@ -41,8 +47,8 @@ def describe(result: Result, source: str | None = None) -> Answer:
     answer: Answer = describers.get(type(result), _online)(result)
     if source is None:
         return answer
-    facts, record = [("Data", source), *answer.facts], {**answer.record, "data": source}
-    return answer._replace(facts=facts, record=record)
+    facts, record = [("Data", source), *answer.facts], {**answer.fields, "data": source}
+    return answer._replace(facts=facts, fields=record)
 
 
 def _online(result: Result) -> Answer:
@@ -56,11 +62,15 @@ def _online(result: Result) -> Answer:
 
 
 def ranked(audit: GroupAudit) -> list[tuple[Any, Audit]]:
-    """The groups, worst first."""
+    """The groups, worst first: by verdict, then those too small, then by coverage."""
 
-    def urgency(item: tuple[Any, Audit]) -> tuple[int, bool]:
-        verdict = item[1].verdict
-        return -SEVERITY.index(verdict) if verdict else 0, item[1].is_finite
+    def urgency(item: tuple[Any, Audit]) -> tuple[int, bool, float]:
+        group = item[1]
+        return (
+            -SEVERITY.index(group.verdict or "valid"),
+            group.is_finite,
+            group.rank / (group.n + 1),
+        )
 
     return sorted(audit.groups.items(), key=urgency)
 
@@ -75,16 +85,16 @@ def _single(audit: Audit) -> Answer:
         guarantees.append(("At delta", f"all but {share} of them cover at least {shown}"))
     if audit.verdict:
         place = f"{_rank_words(audit)}; it accepts {audit.accepted} of the {n} scores"
-        facts += [("Deployed", f"{_shown(record['threshold'])}, {place}"), *guarantees]
-    facts += _advice(audit, record) + ([] if audit.verdict else guarantees)
-    return _finished(Answer(_headline(audit, record), facts, record), audit, audit.notes)
+        facts += [("Deployed", f"{_shown(audit, audit.threshold)}, {place}"), *guarantees]
+    facts += _advice(audit) + ([] if audit.verdict else guarantees)
+    return _finished(Answer(_headline(audit), facts, record), audit, audit.notes)
 
 
-def _advice(audit: Audit, record: Record) -> list[tuple[str, str]]:
+def _advice(audit: Audit) -> list[tuple[str, str]]:
     k = audit.required_rank
     counted = ", counted from the largest score" if audit.ends[-1].sign < 0 else ""
     where = f"k = {k} ranks apart" if len(audit.ends) > 1 else f"rank k = {k}{counted}"
-    facts = [("Required", f"{_shown(record['required_threshold'])}, {where}")]
+    facts = [("Required", f"{_shown(audit, audit.required_threshold)}, {where}")]
     if not audit.is_finite:
         facts.append(("Needed", f"{needed_words(audit.min_size)} for a finite threshold"))
     if audit.verdict == "conservative":
@@ -92,13 +102,13 @@ def _advice(audit: Audit, record: Record) -> list[tuple[str, str]]:
     if audit.recipes:
         facts.append(("Likely recipe", "; or ".join(audit.recipes)))
     if audit.verdict not in (None, "valid"):
-        facts.append(("Deploy", _shown(record["safe_threshold"])))
+        facts.append(("Deploy", _shown(audit, audit.safe_threshold)))
     return facts
 
 
-def _headline(audit: Audit, record: Record) -> str:
+def _headline(audit: Audit) -> str:
     if audit.verdict is None and audit.is_finite:
-        return f"The required threshold is {_shown(record['safe_threshold'])}."
+        return f"The required threshold is {_shown(audit, audit.safe_threshold)}."
     if audit.verdict is None:
         return f"No finite threshold exists: that takes {needed_words(audit.min_size)}."
     if audit.verdict == "invalid" and audit.required_rank > audit.n:
@@ -124,45 +134,41 @@ def _grouped(audit: GroupAudit) -> Answer:
         tally = Counter(group.verdict for _, group in groups)
         parts = ", ".join(f"{number} {verdict}" for verdict, number in tally.items())
         headline = f"{audit.verdict.upper()}: of {size} groups, {parts}."
-    header = [
-        "Group",
-        "Verdict",
-        "n",
-        "Deployed",
-        "Accepts",
-        "k",
-        "Deploy",
-        "Coverage",
-        "More needed",
-    ]
-    levels = level_record(example.alpha, example.delta)
-    records = {name: _record(group, levels) for name, group in audit.groups.items()}
-    rows = [header, *(_group_row(name, group, records[name]) for name, group in groups)]
-    if audit.verdict is None:
-        rows = [[row[i] for i in (0, 2, 5, 6, 7, 8)] for row in rows]
     record = {
         "verdict": audit.verdict,
         "n": audit.n,
         **level_record(audit.alpha, audit.delta),
         "accepted": audit.accepted,
-        "groups": {str(name): record for name, record in records.items()},
     }
-    return _finished(Answer(headline, facts, record, rows), example, audit.notes)
+
+    def records() -> Record:
+        levels = level_record(example.alpha, example.delta)
+        return {"groups": {str(name): _record(x, levels) for name, x in audit.groups.items()}}
+
+    def row(group: tuple[Any, Audit]) -> list[str]:
+        cells = _group_cells(*group)
+        return [cells.get(heading, "") for heading in header]
+
+    header = list(_group_cells(*groups[0]))
+    listing = Listing(header, groups, row, records)
+    return _finished(Answer(headline, facts, record, listing), example, audit.notes)
 
 
-def _group_row(name: Any, audit: Audit, record: Record) -> list[str]:
-    lacking = "" if audit.is_finite or not audit.min_size else str(audit.min_size - audit.n)
-    return [
-        str(name),
-        audit.verdict or "",
-        str(audit.n),
-        _shown(record["threshold"]),
-        str(audit.accepted),
-        str(audit.required_rank),
-        _shown(record["safe_threshold"]),
-        f">= {audit.rank}/{audit.n + 1}",
-        lacking,
-    ]
+def _group_cells(name: Any, audit: Audit) -> dict[str, str]:
+    """A group's row, by heading. With no deployed threshold, three columns have nothing to say."""
+    lacking = "" if audit.is_finite or not audit.min_size else audit.min_size - audit.n
+    cells = {
+        "Group": str(name),
+        "Verdict": audit.verdict,
+        "n": audit.n,
+        "Deployed": audit.verdict and _shown(audit, audit.threshold),
+        "Accepts": audit.verdict and audit.accepted,
+        "k": audit.required_rank,
+        "Deploy": _shown(audit, audit.safe_threshold),
+        "Coverage": f">= {audit.rank}/{audit.n + 1}",
+        "More needed": lacking,
+    }
+    return {heading: str(cell) for heading, cell in cells.items() if cell is not None}
 
 
 def _inconclusive(result: Inconclusive) -> Answer:
@@ -180,14 +186,14 @@ def _inconclusive(result: Inconclusive) -> Answer:
 
 
 def _finished(answer: Answer, audit: Audit, notes: tuple[str, ...]) -> Answer:
-    headline, facts, record, rows = with_terms(answer, audit.assumption, audit.accept_rule)
+    headline, facts, record, listing = with_terms(answer, audit.assumption, audit.accept_rule)
     facts += [*(("Note", note) for note in notes), ("Not shown", UNSEEN)]
-    return Answer(headline, facts, {**record, "notes": [*notes, UNSEEN]}, rows)
+    return Answer(headline, facts, {**record, "notes": [*notes, UNSEEN]}, listing)
 
 
 def _record(audit: Audit, levels: Record) -> Record:
     def spelt(value: Any) -> str | list[str]:
-        texts = [to_text(extended(x, "threshold")) for x in audit.per_end(value)]
+        texts = _texts(audit, value)
         return texts if len(texts) > 1 else texts[0]
 
     required, safe = spelt(audit.required_threshold), audit.safe_threshold
@@ -217,10 +223,14 @@ def _failure_text(n: int, rank: int, alpha: Fraction) -> str:
     return at_most(failure_bound(n, rank, alpha), 12)
 
 
-def _shown(spelt: str | list[str]) -> str:
+def _texts(audit: Audit, threshold: Any) -> list[str]:
+    return [to_text(extended(x, "threshold")) for x in audit.per_end(threshold)]
+
+
+def _shown(audit: Audit, threshold: Any) -> str:
     return " to ".join(
         f"{text} (about {nearest_float(Fraction(text)):.6g})" if "/" in text else text
-        for text in ([spelt] if isinstance(spelt, str) else spelt)
+        for text in _texts(audit, threshold)
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from certcp.audit.holdout import Holdout
 from certcp.exact.numbers import to_text
-from certcp.reports.answers import Answer
+from certcp.reports.answers import Answer, Listing, Record
 from certcp.reports.words import ASSUMPTIONS, at_least, at_most
 
 _MEANINGS = {
@@ -25,8 +25,8 @@ def holdout_answer(test: Holdout) -> Answer:
         if test.covered > mean * test.total:
             facts.append(("Note", "Coverage above that is never an alarm: tied scores raise it."))
     confidence = f"at confidence {to_text(1 - test.significance)} (Clopper-Pearson)"
-    facts.append(("True coverage", f"{_interval_words(record)}, {confidence}"))
-    rows = []
+    facts.append(("True coverage", f"{' to '.join(record['interval'])}, {confidence}"))
+    listing = None
     if test.groups:
         role = (
             "decide the verdict"
@@ -35,20 +35,31 @@ def holdout_answer(test: Holdout) -> Answer:
         )
         share = to_text(test.significance / len(test.groups))
         facts.append(("Groups", f"Each is tested at {share}. They {role}."))
-        rows = [["Group", "Verdict", "Covered", "p", "True coverage"]]
-        for name, group in sorted(test.groups.items(), key=lambda item: item[1].passed):
-            cells = record["groups"][str(name)]
-            seen = f"{group.covered} of {group.total}"
-            chance = "" if group.p_value is None else at_most(group.p_value)
-            rows.append([str(name), group.verdict, seen, chance, _interval_words(cells)])
+        listing = Listing(
+            ["Group", "Verdict", "Covered", "p", "True coverage"],
+            ranked_tests(test),
+            _row,
+            lambda: {"groups": {str(name): _record(x) for name, x in test.groups.items()}},
+        )
     facts.append(("Assumes", f"{ASSUMPTIONS['exchangeable']}; the interval needs i.i.d. cases"))
     headline = f"{test.verdict.upper()}: {_MEANINGS[test.verdict]}"
-    return Answer(headline, facts, {**record, "assumption": "exchangeable"}, rows)
+    return Answer(headline, facts, {**record, "assumption": "exchangeable"}, listing)
 
 
-def _record(test: Holdout) -> dict[str, Any]:
-    lower, upper = test.interval
-    record = {
+def ranked_tests(test: Holdout) -> list[tuple[Any, Holdout]]:
+    """The groups, worst first: by verdict, then by the coverage seen."""
+    return sorted(test.groups.items(), key=lambda x: (x[1].passed, x[1].covered / x[1].total))
+
+
+def _row(group: tuple[Any, Holdout]) -> list[str]:
+    name, test = group
+    seen, interval = f"{test.covered} of {test.total}", " to ".join(_interval(test))
+    chance = "" if test.p_value is None else at_most(test.p_value)
+    return [str(name), test.verdict, seen, chance, interval]
+
+
+def _record(test: Holdout) -> Record:
+    return {
         "verdict": test.verdict,
         "covered": test.covered,
         "total": test.total,
@@ -56,11 +67,10 @@ def _record(test: Holdout) -> dict[str, Any]:
         "rank": test.rank,
         "significance": to_text(test.significance),
         "p_value": None if test.p_value is None else at_most(test.p_value, 12),
-        "interval": [at_least(lower), at_most(upper)],
+        "interval": _interval(test),
     }
-    groups = {str(name): _record(group) for name, group in test.groups.items()}
-    return record | {"groups": groups} if groups else record
 
 
-def _interval_words(record: dict[str, Any]) -> str:
-    return " to ".join(record["interval"])
+def _interval(test: Holdout) -> list[str]:
+    lower, upper = test.interval
+    return [at_least(lower), at_most(upper)]

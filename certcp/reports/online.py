@@ -27,6 +27,10 @@ _CHECKS = {
     ),
     "errors": ("Errors", "every error is score > threshold", "thresholds and scores"),
 }
+_SCALARS = (
+    *("verdict", "first_round", "alpha", "step", "projected", "rounds", "misses"),
+    *("unchecked", "guaranteed", "bound", "reason", "lower", "upper"),
+)
 _TERMS = {"accept_rule": ACCEPT_RULE, "assumption": "none"}
 
 
@@ -72,9 +76,7 @@ def log_answer(audit: OnlineAudit, place: Callable[[int], str] | None = None) ->
         ("Update", f"alpha = {to_text(audit.alpha)}, step = {to_text(audit.step)}{rule}"),
         ("Missed", _seen(audit.misses, audit.rounds)),
     ]
-    scalars = ("verdict", "first_round", "alpha", "step", "projected", "rounds", "misses")
-    scalars_too = ("unchecked", "guaranteed", "bound", "reason", "lower", "upper")
-    record = {name: _json(getattr(audit, name)) for name in (*scalars, *scalars_too)}
+    record = {name: _json(getattr(audit, name)) for name in _SCALARS}
     for name, (label, holds, needs) in _CHECKS.items():
         found = audit.departures.get(name)
         record[name] = found and {key: _json(value) for key, value in vars(found).items()}

@@ -2,7 +2,7 @@
 
 import math
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from certcp.errors import InputError
 from certcp.exact.numbers import extended, nearest_float
 from certcp.extras import require
 from certcp.reports.audits import ranked
+from certcp.reports.holdouts import ranked_tests
 from certcp.reports.words import ROWS_SHOWN, at_most, printable
 from certcp.split.law import CoverageLaw
 
@@ -33,6 +34,13 @@ COLOURS = {
 _POINTS = 1500
 LARGEST = 1e300
 """Matplotlib overflows on an axis that reaches further."""
+
+
+class _Dot(NamedTuple):
+    label: str
+    verdict: str | None
+    coverage: float
+    interval: list[float] | None = None
 
 
 def new_axes(ax: "Axes | None" = None, height: float = 3.2) -> "Axes":
@@ -105,44 +113,42 @@ def plot_groups(result: GroupAudit | Holdout, ax: "Axes | None" = None) -> "Axes
     """Each group's guaranteed coverage, or its interval in a holdout; the worst groups first."""
     _expect(result, GroupAudit, Holdout)
     if isinstance(result, GroupAudit):
-        rows: list[tuple[Any, ...]] = [
-            (
-                f"{name} (n = {x.n})",
-                x.verdict,
-                float(x.coverage_at_delta_lower or 0) if x.delta else float(x.coverage_lower),
-                None,
-            )
-            for name, x in ranked(result)[:ROWS_SHOWN]
-        ]
-        total, target, axis = (
-            len(result.groups),
-            1 - result.alpha,
-            f"coverage guaranteed {'at delta' if result.delta else 'on average'}",
-        )
+        rows = [_guaranteed(*group) for group in ranked(result)[:ROWS_SHOWN]]
+        target = 1 - result.alpha
+        axis = f"coverage guaranteed {'at delta' if result.delta else 'on average'}"
     else:
-        tests = sorted(result.groups.items(), key=lambda item: item[1].passed)[:ROWS_SHOWN]
-        rows = [
-            (f"{name} ({x.total})", x.verdict, x.covered / x.total, list(map(float, x.interval)))
-            for name, x in [("all", result), *tests]
-        ]
-        total, axis = len(result.groups) + 1, "coverage seen, with its interval"
+        rows = [_seen(*group) for group in [("all", result), *ranked_tests(result)[:ROWS_SHOWN]]]
         target = Fraction(result.rank or 0, (result.n or 0) + 1)
+        axis = "coverage seen, with its interval"
     ax = new_axes(ax, 1.9 + 0.24 * len(rows))
     for place, (_, verdict, value, interval) in enumerate(rows):
-        first = verdict not in [row[1] for row in rows[:place]]
+        first = verdict not in [row.verdict for row in rows[:place]]
         ax.plot(value, place, "o", color=COLOURS[verdict], label=verdict if first else None)
         if interval:
             ax.plot(interval, [place, place], color=COLOURS[verdict])
     if target:
         ax.axvline(float(target), color=TARGET, linestyle=":", label=f"target: {float(target):.6g}")
-    names = [printable(row[0]) for row in rows]
+    names = [printable(row.label) for row in rows]
     labels = [name if len(name) <= 32 else f"{name[:17]}...{name[-12:]}" for name in names]
     ax.set_yticks(range(len(rows)), labels, parse_math=False)
-    title = "Groups" if total == len(rows) else f"The {len(rows)} worst of {total:,} groups"
+    title = "Groups" if result.groups else "Holdout"
+    if len(result.groups) > ROWS_SHOWN:
+        title = f"The {ROWS_SHOWN} worst of {len(result.groups):,} groups"
     ax.set(title=title, xlabel=axis, ylim=(len(rows) - 0.4, -0.6))
     ax.grid(axis="y", color="#e6e8eb")
     legend_below(ax, columns=3)
     return ax
+
+
+def _guaranteed(name: object, audit: Audit) -> _Dot:
+    at_delta = audit.coverage_at_delta_lower
+    coverage = float(audit.coverage_lower if at_delta is None else at_delta)
+    return _Dot(f"{name} (n = {audit.n})", audit.verdict, coverage)
+
+
+def _seen(name: object, test: Holdout) -> _Dot:
+    interval = list(map(float, test.interval))
+    return _Dot(f"{name} ({test.total})", test.verdict, test.covered / test.total, interval)
 
 
 def _expect(result: object, *kinds: type) -> None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from certcp.exact.numbers import to_text
 from certcp.exact.sets import RealSet
-from certcp.reports.answers import Answer
+from certcp.reports.answers import Answer, Listing
 from certcp.reports.words import at_least, level_words, printable
 from certcp.split.guarantees import ACCEPT_RULE
 from certcp.split.ranks import marginal_rank
@@ -70,14 +70,16 @@ def sets_answer(study: Study) -> Answer:
         "covered": sum(known) if known else None,
         "accept_rule": ACCEPT_RULE,
         "assumption": "exchangeable",
-        "sets": [_record(row, x, alpha) for row, x in enumerate(predictions, 1)],
     }
-    rows = [["row", "set", *(["p of y", "covered"] if known else [])]]
-    for row, x in enumerate(predictions, 1):
-        truth = [] if x.p_value is None else [str(x.p_value), "yes" if x.p_value > alpha else "no"]
-        rows.append([str(row), _words(x), *truth])
-    count = "1 full conformal set" if len(rows) == 2 else f"{len(predictions)} full conformal sets"
-    return Answer(f"{count} from {n} training rows.", facts, record, rows)
+    numbered = list(enumerate(predictions, 1))
+    listing = Listing(
+        ["row", "set", *(["p of y", "covered"] if known else [])],
+        numbered,
+        lambda case: _row(case[0], case[1], alpha),
+        lambda: {"sets": [_record(*case, alpha) for case in numbered]},
+    )
+    count = f"{len(numbered)} full conformal set{'s' * (len(numbered) != 1)}"
+    return Answer(f"{count} from {n} training rows.", facts, record, listing)
 
 
 def set_table(records: Sequence[dict[str, Any]]) -> Iterator[dict[str, Any]]:
@@ -108,6 +110,12 @@ def _record(row: int, prediction: Prediction, alpha: Fraction) -> dict[str, Any]
     if p_value is not None:
         record |= {"p_value": str(p_value), "covered": p_value > alpha}
     return record
+
+
+def _row(row: int, prediction: Prediction, alpha: Fraction) -> list[str]:
+    p_value = prediction.p_value
+    truth = [] if p_value is None else [str(p_value), "yes" if p_value > alpha else "no"]
+    return [str(row), _words(prediction), *truth]
 
 
 def _words(prediction: Prediction) -> str:

@@ -54,13 +54,13 @@ def summary(headline: str, facts: Iterable[tuple[str, str]]) -> str:
     return "\n".join([printable(headline), "", *lines])
 
 
-def columns(rows: Sequence[Sequence[str]]) -> str:
-    """The top of a table, aligned for a terminal."""
-    shown = [list(map(printable, row)) for row in rows[: ROWS_SHOWN + 1]]
+def columns(header: Sequence[str], rows: Sequence[Sequence[str]], total: int) -> str:
+    """The first rows of a table of so many, aligned for a terminal."""
+    shown = [list(map(printable, row)) for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*shown, strict=True)]
     lines = ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in shown]
-    if len(rows) > len(shown):
-        lines.append(f"  ... and {len(rows) - len(shown):,} more, listed by --json")
+    if total > len(rows):
+        lines.append(f"  ... and {total - len(rows):,} more, listed by --json")
     return "\n".join(lines)
 
 

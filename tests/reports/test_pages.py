@@ -74,3 +74,14 @@ def test_the_page_in_a_browser(tmp_path):
         [*command, (tmp_path / "probe.html").as_uri()], capture_output=True, text=True, timeout=90
     )
     assert '["Conformal calibration audit",3,0,true,true]' in shown.stdout
+
+
+def test_many_groups_are_cut_short_only_on_a_terminal_and_in_the_plot():
+    covered = {f"site {i}": {43: 8, 44: 1}.get(i, 9) for i in range(45)}
+    test = certcp.audit_holdout(covered, dict.fromkeys(covered, 10), 99, 90)
+    worst = re.findall(r"site (\d+) +(\w+)", str(test))[:2]
+    assert worst == [("44", "inconsistent"), ("43", "consistent")]
+    assert (str(test).count("  site "), str(test).count("and 5 more")) == (40, 1)
+    assert list(test.to_dict()["groups"]) == list(covered)
+    assert test._repr_html_().count("<td>site ") == 45
+    assert certcp.plot_groups(test).get_title() == "The 40 worst of 45 groups"

@@ -18,16 +18,16 @@ from certcp.audit.models.observing import (
 from certcp.errors import InputError
 from certcp.exact.scores import as_scores
 
-_RESAMPLED = (
-    "it compares each case with several refitted models, so it has no single threshold",
-    "For exchangeable data, the plus methods cover at least 1 - 2 alpha, less a term for folds of "
-    "more than one row (Barber, Candes, Ramdas and Tibshirani, 2021). That is not 1 - alpha.",
-)
-
 
 def observe(fitted: Any, kind: str, X: Any, alpha: Fraction, options: dict[str, Any]) -> Observed:
     if kind.startswith(("Cross", "Jackknife")):
-        raise Unreadable(f"{kind} is not a split method: {_RESAMPLED[0]}", _RESAMPLED[1])
+        raise Unreadable(
+            f"{kind} is not a split method: it compares each case with several refitted models, "
+            "so it has no single threshold",
+            "For exchangeable data, the plus methods cover at least 1 - 2 alpha, less a term for "
+            "folds of more than one row (Barber, Candes, Ramdas and Tibshirani, 2021). That is not "
+            "1 - alpha.",
+        )
     if kind not in _READERS:
         raise Unreadable(f"{kind} is not one of MAPIE's split methods")
     try:
