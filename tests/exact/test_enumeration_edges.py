@@ -5,12 +5,19 @@ from collections import namedtuple
 from fractions import Fraction
 from itertools import permutations
 
+import pytest
+
 import certcp
 from certcp.exact.bags import Bag, multinomial
 
 
 def test_the_least_size():
     assert certcp.worst_ties(lambda rest, test: not rest, 1) == ([1], 1)
+
+
+def test_halves_are_probabilities_and_must_add_up_to_one():
+    with pytest.raises(certcp.InputError, match="add up to 1/2"):
+        certcp.iid_law(sum, {0: 0.5}, 1)
 
 
 def test_divisions_keep_the_order_and_count_the_ways():

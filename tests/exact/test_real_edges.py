@@ -125,6 +125,14 @@ def test_an_mpmath_number_has_the_digits_asked_for():
             assert abs(found * 97 / top - 1) < mpmath.mpf(10) ** -digits / 10
 
 
+def test_a_mass_and_its_complement_in_balls_and_integers():
+    value, mass = 3 * math.comb(9, 4) * THIRD**4 * (1 - THIRD) ** 5, Mass(4, 9, THIRD, 3)
+    with precision(100):
+        for real, true in ((mass, value), (mass.complement(), 1 - value)):
+            assert real._ball(64).overlaps(to_ball(true))
+            assert Sum(real, real).exact() == 2 * true
+
+
 def test_tails_at_the_rates_zero_and_one():
     for j, p in product(range(4), (Fraction(0), Fraction(1))):
         tail = lower_tail(j, 4, p)
@@ -198,10 +206,12 @@ def test_a_table_tail_widens_by_the_geometric_sum_of_its_rest(radii):
         assert any(radii[0].overlaps(to_ball(rest)) for rest in rests)
 
 
-def test_a_table_tail_whose_first_two_terms_are_equal():
-    table = beta_binomial._TableTail(2, 3, 3, 2)
-    with precision(200):
-        assert table._ball(64).overlaps(to_ball(Fraction(100 + 100 + 25 + 1, math.comb(10, 5))))
+def test_a_table_tail_whose_terms_do_not_fall_at_first():
+    for a in (1, 2):
+        tail = Fraction(sum(math.comb(5, i) ** 2 for i in range(a, 6)), math.comb(10, 5))
+        with precision(200):
+            found = beta_binomial._TableTail(a, 5 - a, 5 - a, a)._ball(64)
+            assert abs(found - to_ball(tail)) < 1e-15
 
 
 def test_no_term_of_the_continued_fraction_is_negative_after_its_end():

@@ -114,15 +114,15 @@ class Run:
                     self.reach[place][case.key] = count
 
     def load_trials(self):
-        self.outcomes, self.put_off, self.kills = defaultdict(dict), defaultdict(set), Counter()
+        self.outcomes, self.put_off, self.tally = defaultdict(dict), defaultdict(set), Counter()
         for row in self.read("trials"):
             self.learn(*row)
 
     def learn(self, mutant, scopes, outcomes, allowance, put_off):
         for key in outcomes.keys() & self.cases.keys():
             self.outcomes[mutant][key] = outcomes[key]
-            if outcomes[key] == FAILED:
-                self.kills.update((scope, key) for scope in scopes)
+            if outcomes[key] != PASSED:
+                self.tally.update((outcomes[key], scope, key) for scope in scopes)
         if allowance >= self.options.allowance:
             self.put_off[mutant].update(put_off)
 
@@ -130,10 +130,10 @@ class Run:
         return mutant.name in self.reasons[mutant.function.path]
 
     def waiting(self, mutant):
-        """The cases that it has still to meet. Once stopped, it gets one more go at quick ones."""
+        """The cases that it has still to meet. Once stopped, it meets only quick ones."""
         outcomes = self.outcomes[mutant.key]
         stops = list(outcomes.values()).count(STOPPED)
-        if FAILED in outcomes.values() or stops > 1:
+        if FAILED in outcomes.values() or stops > 2:
             return set()
         if self.is_listed(mutant) and not self.options.harmless:
             return set()
@@ -148,9 +148,10 @@ class Run:
             alike[case.name] += 1
             chance = (0.05 + case.focus[scopes[0]]) * math.log(1 + counts[case.key]) / 20
             chance *= (5 if "edges" in case.name else 1) / alike[case.name]
-            kills = (math.sqrt(self.kills[scope, case.key]) for scope in scopes)
+            kills = (math.sqrt(self.tally[FAILED, scope, case.key]) for scope in scopes)
             chance += sum(x * weight for x, weight in zip(kills, (0.05, 0.5, 2), strict=True))
-            merit[case.key] = chance / (case.seconds + 0.02)
+            stops = self.tally[STOPPED, scopes[1], case.key]
+            merit[case.key] = chance / (case.seconds + 0.02 + stops * case.limit)
         return sorted(cases, key=lambda case: -merit[case.key])
 
     def trace(self, session, names):

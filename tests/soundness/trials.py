@@ -60,10 +60,12 @@ class Session:
             sys.exit("The tests could not be run.")
 
     def pytest_collection(self):
+        """Make Hypothesis stop at its first failure."""
         from hypothesis import Phase, settings  # pytest must be the first to import it.
 
-        settings.register_profile("unshrunk", settings(), phases=[Phase.explicit, Phase.generate])
-        settings.load_profile("unshrunk")
+        phases = Phase.explicit, Phase.generate
+        settings.register_profile("first", settings(), phases=phases, report_multiple_bugs=False)
+        settings.load_profile("first")
 
     def pytest_collectreport(self, report):
         """Once Polars has started its threads, it hangs in any forked process."""
