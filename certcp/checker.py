@@ -249,6 +249,7 @@ class Precedents:
         self.over: list[tuple[float, ...]] = []  # Lower bounds on deviates.
 
     def recall(self, lows: tuple[float, ...], highs: tuple[float, ...]) -> int:
+        """-1 or 1 if a precedent shows a sum with these deviates under or over the level, or 0."""
         place = bisect(self.under, lows)
         if place and self.under[place - 1][-1] <= lows[-1]:
             return -1
@@ -256,6 +257,7 @@ class Precedents:
         return place < len(self.over) and self.over[place][-1] >= highs[-1]
 
     def side(self, tails: Sequence[Tail]) -> int:
+        """The sign of the sum less the level, or else whatever `settle` answers."""
         lows, highs = zip(*map(deviate, tails), strict=True)
         if sign := self.recall(lows, highs):
             return sign
@@ -359,7 +361,7 @@ class Rule:
 
     def least_size(self, order: int, n: int) -> None:
         """n is the least size at which rank n + 1 - order suffices."""
-        if n > order and self.suffices(n - 1, n - order):
+        if self.suffices(n - 1, n - order):
             raise FalseClaim(f"n = {n} is not minimal for order {order} at {self.words}")
         if not self.suffices(n, n + 1 - order):
             raise FalseClaim(f"n = {n} is not sufficient for order {order} at {self.words}")
@@ -434,9 +436,9 @@ class Plan:
 WHOLE = re.compile(r"0|[1-9][0-9]*")
 RATIONAL = re.compile(r"(?:0|[1-9][0-9]*)(?:/[1-9][0-9]*|(?:\.[0-9]+)?(?:e([+-]?[0-9]+))?)")
 SIGNED = re.compile(r"[+-]?(?:inf|[0-9]+/[1-9][0-9]*|[0-9]+(?:\.[0-9]*)?(?:[eE]([+-]?[0-9]+))?)")
-Number = (
-    Decimal | Fraction
-)  # They compare exactly. Arithmetic on a Decimal rounds, so none is done.
+
+# The two compare exactly. Arithmetic on a Decimal would round, so none is done.
+Number = Decimal | Fraction
 INF, MINUS_INF = Decimal("inf"), Decimal("-inf")
 
 
@@ -597,7 +599,6 @@ def plan_size(claim: Fields) -> list[str]:
     require(alpha not in edges, "below and above must be more than 0", Rejected)
     first, stable, plan = claim.whole("first"), claim.whole("stable"), Plan(alpha, delta, edges)
     terms = claim.terms(iid=True)
-    require(first <= stable and stable > 0, f"stable = {stable} is too small for first = {first}")
     plan.expect(True, first, first)
     plan.expect(False, stable - 1, stable - 1)
     plan.expect(True, stable, max(stable, plan.horizon))

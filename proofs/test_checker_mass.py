@@ -52,7 +52,8 @@ def test_stirlings_series_has_the_right_terms_and_enough_of_them():
     for i, (top, bottom) in enumerate(checker.stirling_coefficients(WIDTHS[0]), 1):
         assert Fraction(top, bottom << WIDTHS[0]) == bernoulli(2 * i) / (2 * i * (2 * i - 1))
     for w in WIDTHS:
-        top, bottom = checker.stirling_coefficients(w)[-1]
+        *others, (top, bottom) = checker.stirling_coefficients(w)
+        assert len(others) + 1 == w // 8
         assert abs(top) < bottom * w ** (2 * (w // 8) - 1)
 
 

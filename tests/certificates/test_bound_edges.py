@@ -36,6 +36,34 @@ def test_a_mass_has_all_its_slack_and_needs_almost_none(j, n):
     assert centre - slack / 2**12 < Mass(j, n, Fraction(1, 3)) < centre + slack / 2**12
 
 
+def test_sums_that_have_nothing_to_round_are_exact():
+    assert checker.log_ratio(1, 1, 176) == 0
+    one, slack = 2**176, 2**112
+    assert checker.mass(0, 0, 1, 2, 64, 176) == (one - slack, one + slack + 1)
+
+
+def test_stirlings_series_stops_only_at_a_term_under_two_units(monkeypatch):
+    def total(*terms):
+        ratios = [(term * 200 ** (2 * i + 1), 1) for i, term in enumerate(terms)]
+        monkeypatch.setattr(checker, "stirling_coefficients", lambda _: ratios)
+        return checker.stirling(200, 176)
+
+    assert total(5, -2, 2, -1, 9) == total() + 5
+
+
+def test_a_level_near_one_is_resolved():
+    tails, gap = [(1999, 2000, RATES[0])], RATES[0] ** 2000  # The tail is 1 - gap.
+    assert [checker.side(tails, 1 - x, 32) for x in (2 * gap, gap / 2)] == [1, -1]
+
+
+def test_a_precedent_must_hold_for_both_tails():
+    precedents = checker.Precedents(None)
+    precedents.under = precedents.over = [(1, 8), (5, 2)]
+    for point, sign in {(2, 9): -1, (6, 3): -1, (0, 7): 1, (4, 1): 1, (2, 3): 0, (6, 1): 0}.items():
+        assert precedents.recall(point, point) == sign
+    assert precedents.recall((0, 7), (2, 9)) == 0
+
+
 def test_the_recurrence_is_rounded_outward(monkeypatch):
     def tightest(j, n, a, b, _, scale):
         value = exact_mass(j, n, Fraction(a, b)) * 2**scale
@@ -61,13 +89,15 @@ def test_bounds_that_touch_a_level_decide_nothing(monkeypatch):
 
 
 def test_one_step_of_a_walk_is_rounded_outward():
-    for (j, n, p), (up, on), one in product(POINTS, [(0, 1), (1, 0)], (2**5, 2**10)):
+    for (j, n, p), (up, on), one in product(POINTS, [(0, 1), (1, 0)], (2**5, 2**30)):
         rule = checker.Rule(p, p)
         values = exact_mass(j, n, p) * one, exact_tail(j, n, p) * one
         rule.j, rule.n = j, n
         rule.bounds = tuple(f(x) for x in values for f in (math.floor, math.ceil))
         rule.walk(j + up, n + on)
         least, most, low, high = rule.bounds
+        assert all(type(x) is int for x in rule.bounds)
+        assert max(most - least, high - low) < 2**11
         assert least <= exact_mass(j + up, n + on, p) * one <= most
         assert low <= exact_tail(j + up, n + on, p) * one <= high
 

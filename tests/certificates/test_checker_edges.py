@@ -1,16 +1,19 @@
 """Edges of the checker at which a small slip in the code changes a verdict."""
 
+import json
 import math
+from collections import Counter
 from fractions import Fraction
 from itertools import product
 
 import pytest
 
+import certcp
 from certcp import checker
 from tests import oracles
 from tests.certificates.examples import FIXTURES
 from tests.certificates.second_checker import is_true, plan_is_met
-from tests.certificates.statuses import status
+from tests.certificates.statuses import document, status, stored
 
 HAIR = Fraction(1, 10**30)
 
@@ -53,9 +56,91 @@ def test_small_plans_and_windows_that_reach_zero_or_one(below, above):
         assert status(claim) == ((first, stable) != right)
 
 
-@pytest.mark.parametrize("edge", [Fraction(1, 100), Fraction(11, 100), Fraction(9, 10)])
-def test_the_horizon_of_a_plan_is_about_where_bernstein_settles_it(edge):
-    alpha, delta = Fraction(1, 10), Fraction(1, 10**30)
+@pytest.mark.parametrize("edge", [Fraction(1, 100), Fraction(11, 100), Fraction(1, 2)])
+@pytest.mark.parametrize("delta", [Fraction(1, 10**30), Fraction(1, 3 * 2**40)])
+def test_the_horizon_of_a_plan_is_about_where_bernstein_settles_it(edge, delta):
+    alpha = Fraction(1, 10)
     margin, n = abs(edge - alpha) * 15 / 16, checker.Plan(alpha, delta, [edge]).horizon
     nats = n * margin**2 / (2 * (edge * (1 - edge) + margin / 3))
-    assert 1 <= nats / math.log(2 / delta) < 1.1
+    assert math.log(2 / delta) <= nats
+    assert nats * (n - 1) / n < 0.7 * math.log2(4 / delta)
+
+
+def test_the_horizon_leaves_room_for_the_rounding_of_the_rank():
+    assert checker.Plan(Fraction(1, 10), Fraction(9, 10), [Fraction(6, 10)]).horizon == 32
+
+
+def test_no_other_size_at_which_a_plan_starts_to_be_met_will_do():
+    plan = {"kind": "plan_size", "alpha": "0.1", "delta": "0.05", "below": "0.06"}
+    met = [plan_is_met(n, plan) for n in range(150)]
+    starts = [n for n in range(150) if met[n] and not met[n - 1]]
+    assert len(starts) > 3
+    horizon = checker.Plan(Fraction(1, 10), Fraction(1, 20), [Fraction(4, 25)]).horizon
+    for sizes in product([0, *starts], [0, *starts, horizon, horizon + 1]):
+        claim = plan | dict(zip(("first", "stable"), sizes, strict=True))
+        assert status(claim) == (sizes != (starts[0], starts[-1]))
+
+
+def test_a_plan_that_fails_with_chance_delta_is_met_and_with_a_hair_less_is_not():
+    plan = {"kind": "plan_size", "alpha": "1/2", "below": "1/4", "first": 1, "stable": 1}
+    tie = Fraction(1, 4)  # At n = 1 the coverage is uniform.
+    for delta in (tie, tie - HAIR**3):
+        claim = json.loads(document(plan | {"delta": delta}))["claim"]
+        assert is_true(claim) == (delta == tie) == (status(claim) == 0)
+
+
+def test_the_blocks_of_a_plan_stay_in_its_range_and_are_few(monkeypatch):
+    plan = checker.Plan(Fraction(1, 10), Fraction(1, 20), [Fraction(12, 100)])
+    tails, blocks = plan.tails, []
+    monkeypatch.setattr(plan, "tails", lambda n, m: blocks.append((n, m)) or tails(n, m))
+    plan.expect(True, 650, 3000)
+    assert all(650 <= n <= m <= 3000 for n, m in blocks)
+    assert len(blocks) < 200
+    blocks.clear()
+    plan.expect(False, 9, 557)
+    assert all(9 <= n <= m <= 557 for m, n in blocks)
+    assert len(blocks) < 250
+
+
+def test_each_listed_rank_counts_even_if_its_neighbours_have_the_same_spare():
+    column = {"alpha": "0.1", "n": [18, 19, 20, 21], "rank": [17, 18, 19, 20]}
+    assert status({"kind": "rank_table", "columns": [column]}) == 1
+    column = {"alpha": "0.1", "n": [19, 20, 21], "rank": [18, 19, 20]}
+    assert status({"kind": "rank_table", "columns": [column]}) == 0
+
+
+def test_an_order_of_zero_is_malformed_and_a_size_of_zero_is_false():
+    for order, n, expected in ((0, 9, 2), (1, 0, 1), (1, 9, 0)):
+        column = {"alpha": "0.1", "order": [order], "n": [n]}
+        assert status({"kind": "size_table", "columns": [column]}) == expected
+        assert status({"kind": "min_size", "alpha": "0.1", "order": order, "n": n}) == expected
+
+
+def test_a_probability_over_one_is_malformed():
+    assert status(stored("binomial_tail")[0] | {"upper": "1.01"}) == 2
+
+
+@pytest.mark.parametrize(("alpha", "delta"), [("0.1", "0.05"), ("0.7", "0.5"), ("0.5", "1e-3")])
+def test_one_wrong_row_among_many_far_apart_is_found(alpha, delta):
+    claim = certcp.certificates.rank_table(range(10**6, 10**7, 99_991), alpha, delta)["claim"]
+    ranks = claim["columns"][0]["rank"]
+    for place, shift in ((-1, 1), (-1, -1), (50, 1), (50, -1)):
+        ranks[place] = str(int(ranks[place]) + shift)
+        assert status(claim) == 1
+        ranks[place] = str(int(ranks[place]) - shift)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "most"),
+    [
+        (range(10**7, 10**9, 10**6), {"enclose": 100}),
+        (range(10**4, 2 * 10**4), {"enclose": 5, "deviate": 5}),
+    ],
+)
+def test_few_rows_of_a_table_need_a_fresh_enclosure(monkeypatch, sizes, most):
+    calls = Counter()
+    for name in most:
+        real = getattr(checker, name)
+        monkeypatch.setattr(checker, name, lambda *x, f=real, s=name: calls.update([s]) or f(*x))
+    certcp.certificates.rank_table(sizes, "0.1", "0.05")
+    assert all(0 < calls[name] <= most[name] for name in most)

@@ -115,6 +115,17 @@ def test_every_short_run():
         assert status(claim) == second.status(document(claim)), claim
 
 
+def test_the_shortest_runs_and_the_range_of_the_first_level():
+    claim = {"kind": "online_run", "update": "projected", "alpha": "1/2", "step": "1/2"}
+    for first, expected in {"-0.51": 2, "-0.5": 0, "1.5": 0, "1.51": 2}.items():
+        claim |= {"first_level": first, "scores": ["1"], "thresholds": ["1"]}
+        repair(claim, None)
+        assert status(claim) == expected
+    counts = dict.fromkeys(("misses", "infinite", "empty"), 0)
+    empty = {"kind": "online_run", "update": "none", "scores": [], "thresholds": []}
+    assert status(empty | counts) == 2
+
+
 def test_scores_are_exact_whatever_the_decimal_context():
     scores = ["0." + "3" * 60, "1/3", "0." + "3" * 59 + "4"]
     with decimal.localcontext(prec=2, traps=list(decimal.getcontext().traps)):

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -66,3 +67,20 @@ def test_the_checker_runs_alone(tmp_path, old, new, status, words):
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert result.returncode == status
     assert words in result.stdout + result.stderr
+
+
+def test_a_closed_pipe_gives_no_traceback_and_is_not_taken_for_a_false_claim():
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [
+        sys.executable,
+        "-I",
+        "-S",
+        "-u",
+        checker.__file__,
+        FIXTURES / "v1/pac_rank_tie.json",
+    ]
+    with os.fdopen(writer) as closed:
+        result = subprocess.run(command, stdout=closed, stderr=subprocess.PIPE, check=False)
+    assert result.returncode != 1
+    assert not result.stderr
