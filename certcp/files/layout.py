@@ -16,7 +16,7 @@ _PREAMBLE = 3
 _NUMERAL = re.compile(r"(?=.*\d)[\W\d]+(e[+-]?\d+\W*)?|[+-]?inf(inity)?", re.I)
 MISSING = r"(?i)^(|-+|\.|\?|#?n/?a|-?nan|<na>|null|none|missing|#\S+[!?])$"
 """How people and programs write that a value is absent."""
-_DECIMAL = re.compile(r"(^|[\s(~])[+-]?\d+[.,]\d")
+_VALUE = re.compile(r"(^|[\s(~])[+-]?\d+[.,]\d|^(true|false)$", re.I)
 _RULE = re.compile(r"(?=.*(---|:-|-:))[-:+ ]*")
 
 
@@ -79,9 +79,12 @@ def find_layout(head: list[Row], expected: Collection[str], header_line: int | N
         raise InputError(f"line {header_line} is blank or too far down to be the header")
     numeric = numeric_columns([row.cells for row in head[len(head) // 2 :]])
     candidates = _rows_of_words(head, numeric)
-    if not candidates:
-        return _without_words(head, numeric)
     wanted = set(map(canonical, expected))
+    if not candidates:
+        for row in head:
+            if any(_is_word(x) and canonical(x) in wanted for x in map(row.cell, numeric)):
+                raise _numbers_above(head[0], row)
+        return _without_words(head, numeric)
     lines = {row.line for row in head}
 
     def merit(row: Row) -> tuple[bool, int, int, int]:
@@ -96,16 +99,12 @@ def find_layout(head: list[Row], expected: Collection[str], header_line: int | N
     if len(skipped) > _PREAMBLE or (
         skipped and any(merit(x)[0] for x in head if x.line < skipped[-1].line)
     ):
-        raise InputError(
-            f"line {skipped[0].line} holds numbers above the header on line {header.line}; "
-            "keep one table in the file, or pass --header-line"
-        )
+        raise _numbers_above(skipped[0], header)
     if not merit(header)[0]:
         if header.filled == 1 < len(numeric) and header.cell(0):  # A title.
             return Layout(None, header.line + 1)
         if header.line + 1 in lines and not header.is_comment:
-            for cell in filter(_DECIMAL.search, map(header.cell, numeric)):
-                raise _header_or_data(header, cell)
+            _refuse_data_as_header(header, candidates, numeric)
     return Layout(header, header.line + 1)
 
 
@@ -146,6 +145,25 @@ def _without_words(head: list[Row], numeric: list[int]) -> Layout:
     if not first.cell(0) and all(row.cell(0) for row in head[1:]):  # Its index has no name.
         return Layout(first, first.line + 1)
     raise _header_or_data(first, names[0])
+
+
+def _refuse_data_as_header(header: Row, candidates: list[Row], numeric: list[int]) -> None:
+    """A first row of data that holds a spoilt value has words too."""
+    for cell in map(header.cell, numeric or range(len(header.cells))):
+        if _VALUE.search(cell):
+            raise _header_or_data(header, cell)
+    for row in candidates:
+        if row.line == header.line - 1 and row.filled > 1 and all(map(row.cell, numeric)):
+            raise InputError(
+                f"line {row.line} or line {header.line} could be the header; pass --header-line"
+            )
+
+
+def _numbers_above(row: Row, header: Row) -> InputError:
+    return InputError(
+        f"line {row.line} holds numbers above the header on line {header.line}; "
+        f"keep one table in the file, or pass --header-line {header.line}"
+    )
 
 
 def _header_or_data(row: Row, cell: str) -> InputError:

@@ -10,6 +10,7 @@ from certcp.files.grids import Grid, too_many_cells
 from certcp.files.layout import HEAD, canonical
 
 _EMPTY = pl.all().str.strip_chars().fill_null("") == ""
+_NUMBERS = pl.all().str.replace(",", ".", literal=True).cast(pl.Float64, strict=False).fill_null(0)
 _SUMMARY = (
     r"(?i)^\s*((grand |sub)?totals?\b.*|gesamt\w*|summe?|mean|average|avg|median|count|all):?\s*$"
 )
@@ -55,8 +56,9 @@ def refuse_doubtful_rows(grid: Grid, expected: Collection[str], unit: str) -> No
     marked = grid.cells.to_series(0).str.starts_with("#")
     if grid.cells.width > 1 and marked.any() and not marked.all():
         raise InputError(f"{unit} {grid.lines.filter(marked)[0]} looks like a comment; {remedy}")
-    for column in grid.cells.tail(HEAD):
-        rows = column.str.contains(_SUMMARY).arg_true()
+    tail = grid.cells.tail(HEAD)
+    for column, summing in zip(tail, tail.select(pl.all().str.contains(_SUMMARY)), strict=True):
+        rows = summing.arg_true()
         in_footer = len(rows) and rows[0] >= max(len(column) - _FOOTER, 1)
         if in_footer and column.gather(rows).is_unique().all():
             line, word = grid.lines.tail(HEAD)[rows[0]], brief(column[rows[0]])
@@ -71,7 +73,7 @@ def _sign_of_totals(grid: Grid, expected: Collection[str]) -> str | None:
         return "it lies just below the workbook's table"
     if _lacks_its_label(grid, expected):
         return "it alone has nothing in the first column"
-    return "it holds the sum of a column" if any(map(_ends_in_its_sum, grid.cells)) else None
+    return "it holds the sum of a column" if _ends_in_a_sum(grid.cells) else None
 
 
 def _lacks_its_label(grid: Grid, expected: Collection[str]) -> bool:
@@ -82,13 +84,12 @@ def _lacks_its_label(grid: Grid, expected: Collection[str]) -> bool:
     return grid.cells.width > 1 and last and len(others) > 1 and not any(others)
 
 
-def _ends_in_its_sum(column: pl.Series) -> bool:
-    """Whether the last number dwarfs the others and is their sum, which no chance explains."""
-
-    def numbers(cells: pl.Series) -> pl.Series:
-        return cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False).fill_null(0)
-
-    *others, last = numbers(column.tail(_FOOTER))
-    if len(others) < _FOOTER - 1 or not 0 < 4 * min(others) <= 4 * max(others) < last < math.inf:
+def _ends_in_a_sum(cells: pl.DataFrame) -> bool:
+    """Whether a last number dwarfs those above and is their sum, which no chance explains."""
+    if cells.height < _FOOTER:
         return False
-    return math.isclose(numbers(column[:-1]).sum(), last, rel_tol=1e-6)
+    return any(
+        math.isclose(cells.select(name)[:-1].select(_NUMBERS.sum()).item(), last, rel_tol=1e-6)
+        for name, (*others, last) in cells.tail(_FOOTER).select(_NUMBERS).to_dict().items()
+        if min(others) > 0 and 4 * max(others) < last < math.inf
+    )

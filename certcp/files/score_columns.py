@@ -149,7 +149,7 @@ def _score_column(sheet: Sheet) -> str:
     numeric = sheet.names if len(sheet.names) == 1 else list(filter(None, sheet.numeric_names()))
     if len(numeric) == 1 and not _may_be_another_column(sheet, numeric[0]):
         return numeric[0]
-    if len(sheet) == 1 and all(map(str.isdigit, sheet.names)):
+    if len(sheet) == 1 and sheet.names[:2] == ["1", "2"]:
         raise InputError(f"{sheet.source} has all its numbers in one row; write one on each line")
     raise InputError(
         f"{sheet.source} has no column named score; choose one with --score, or use --y and "
