@@ -45,7 +45,8 @@ def test_every_public_callable_has_a_case():
     names = {name for case in CALLS for name in case.names}
     owners = {name.rpartition(".")[0] for name in names} - {""}
     timed = [attrgetter(name)(certcp) for name in names | owners]
-    assert [name for name in public(certcp) if attrgetter(name)(certcp) not in timed] == []
+    wanted = [*public(certcp), *public(certcp.testing.strategies)]
+    assert [name for name in wanted if attrgetter(name)(certcp) not in timed] == []
 
 
 def test_every_command_has_a_case():

@@ -57,6 +57,7 @@ COMMANDS = [
     Command("certcp audit", SIZES, lambda d: f"{groups(d)} {AUDIT}", "groups of 100"),
     Command("certcp audit", SIZES, lambda d: f"{scores(d)} {AUDIT} --html report.html", "`--html`"),
     Command("certcp holdout", ROWS, lambda d: f"{scores(d)} --n 999 {AUDIT}"),
+    Command("certcp holdout", SIZES, lambda d: f"{groups(d)} --n 999 {AUDIT}", "groups of 100"),
     Command("certcp verify", SIZES, certificate, "a certificate", "cells"),
     Command("certcp verify", ROWS, written_table, "a CSV table", "cells"),
     Command(

@@ -5,9 +5,11 @@ from fractions import Fraction
 from functools import partial
 
 import numpy as np
+from hypothesis import given, settings
 
 import certcp
 from certcp import full, testing, weighted
+from certcp.testing import strategies
 from tests.benchmarks.interfaces.cases import Call
 from tests.testing.other_zoo import split
 
@@ -58,6 +60,11 @@ def parametrized(d):
     return work
 
 
+def drawing(d):
+    draw = given(strategies.calibrations())(lambda case: None)
+    return settings(max_examples=d.n, database=None, deadline=None)(draw)
+
+
 def interpolated(scores, alpha):
     return np.quantile(scores, 1 - alpha)
 
@@ -74,4 +81,11 @@ CHECKS = [
     ),
     Call("testing.parametrize_checks", SIZES, parametrized, "every case", "as `max_n`"),
     Call("testing.probe_scores", SIZES, lambda d: partial(testing.probe_scores, "plain", d.n)),
+    Call(
+        "testing.strategies.calibrations",
+        (1, 3, 30),
+        drawing,
+        unit="examples",
+        also="testing.strategies.levels testing.strategies.sizes testing.strategies.tied_scores",
+    ),
 ]
