@@ -28,13 +28,14 @@ _INTEGER, _NARROW = (int, np.integer), (np.float32, np.float16)
 
 
 def _comparison(holds: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
-    def compare(self: "Tagged", other: float) -> bool:
-        left, right = float(self), float(other)
-        if left != right or self is other:
-            return holds(left, right)
-        return holds(self.exact, meaning(other))
+    return lambda key, other: _compare(holds, key, other)
 
-    return compare
+
+def _compare(holds: Callable[[Any, Any], bool], key: "Tagged", other: float) -> bool:
+    left, right = float(key), float(other)
+    if left != right or key is other:
+        return holds(left, right)
+    return holds(key.exact, meaning(other))
 
 
 class Standing(float):

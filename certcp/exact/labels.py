@@ -56,7 +56,7 @@ def _groups_coded(column: Any) -> tuple[list[Any], NDArray[np.intp]]:
             return labels.tolist(), codes
     elif type(column) is np.ndarray and column.dtype.kind in "iu" and len(column):
         least, most = int(column.min()), int(column.max())
-        if most - least < min(len(column), _RADIX) and most < 2**63:
+        if most - least < min(len(column), _RADIX) and np.can_cast(column.dtype, np.intp):
             return list(range(least, most + 1)), column.astype(np.intp) - least
     return _coded(_listed(column), "groups")
 

@@ -118,7 +118,7 @@ class WeightedScores:
             low, _ = self._goal(share, total + np.maximum(centres - radii, 0))
             _, high = self._goal(share, total + (centres + radii))
         places = sums.searchsorted(low)
-        undecided = np.flatnonzero((places < sums.searchsorted(high, "right")) | ~(low < high))
+        undecided = np.flatnonzero((places < sums.searchsorted(high, "right")) | np.isnan(low))
         values, codes = extras.distinct(undecided)
         found: Positions = self._order[places]
         found[undecided] = np.take([self._reach_exactly(share, Fraction(x)) for x in values], codes)

@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 
 from certcp import InputError
+from certcp.exact.columns import is_column
 from certcp.exact.scores import as_finite, as_scores
 
 TABLE = {"y": [1.5, 2.5], "pred": [1, 2]}
@@ -69,6 +70,16 @@ class Tensor:
 
     def __getitem__(self, index):
         return self
+
+
+def test_items_are_kept_as_given():
+    items = [0.5, "1", 2, np.float32(3)]
+    assert list(map(id, as_scores(items).elements())) == list(map(id, items))
+
+
+def test_one_value_is_no_column():
+    found = list(map(is_column, (np.array(1.0), "12", 1, np.ones(1), [1])))
+    assert found == [False, False, False, True, True]
 
 
 def test_arrays_of_no_dimensions_are_numbers():

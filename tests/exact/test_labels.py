@@ -2,6 +2,7 @@
 
 import math
 import random
+from datetime import datetime
 
 import numpy as np
 import pandas as pd
@@ -40,6 +41,12 @@ def test_integers_at_the_ends_of_their_type():
         labels = list(range(start, start + size))[::-1] * 2
         assert_members(np.array(labels, kind), labels)
     assert_members(pl.Series([2**100, 1], dtype=pl.Int128), [2**100, 1])
+    assert_members(np.full(3, 2**63, np.uint64), [2**63] * 3)
+
+
+def test_polars_times_stay_times():
+    times = [datetime(2020, 1, 2), datetime(2020, 1, 1)]
+    assert_members(pl.Series(times, dtype=pl.Datetime("ns")), times)
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,9 @@ import numpy as np
 import polars as pl
 import pytest
 
+from certcp import InputError
 from certcp.exact.decimals import fractions_of
-from certcp.exact.derived import overshoots, residuals
+from certcp.exact.derived import Derived, overshoots, residuals
 from certcp.exact.keys import given, given_array, key_of, keys_of, meaning
 from certcp.exact.scores import Scores, as_scores
 
@@ -38,7 +39,7 @@ def columns():
     near = [Fraction(x) + step * HAIR for x in TEXTS[1:-1] for step in (1, 0, -1)]
     mixed = [0.1, Fraction(0.1), np.float32(0.1), Fraction(float(np.float32(0.1))), Decimal("0.7")]
     whole = [x + step for x in (0, 2048, 2**53, -(2**53), 10**18) for step in (-1, 0, 1)]
-    for column in (TEXTS, near, mixed * 2, whole, [0.1], []):
+    for column in (TEXTS, near, mixed * 2, whole, [0.1], [], [0.1, Fraction(0.1)]):
         yield rng.sample(column, len(column))
     yield from map(floats, (np.float16, np.float32, np.float64))
     yield np.array(["0.1", "0.7", "0.1000000000000000001", "0.6999999999999999999"], np.longdouble)
@@ -83,6 +84,29 @@ def test_floats_enclose_their_scores(scores, values):
     for centre, radius, value in zip(*scores.floats(), values, strict=True):
         if math.isfinite(radius):
             assert abs(Fraction(centre) - value) <= Fraction(radius)
+
+
+def test_every_order_statistic_of_a_long_column_of_text():
+    scores = as_scores(list(map(str, random.Random(0).sample(range(1000), 1000))))
+    assert [scores.order_statistic(k + 1) for k in range(1000)] == list(map(str, range(1000)))
+
+
+def test_scores_at_the_very_ends_of_their_bounds():
+    rng = np.random.default_rng(0)
+    for _ in range(100):
+        values, radius = rng.integers(9, size=6), rng.integers(3, size=6) * 1.0
+        keys = values + radius * rng.integers(-1, 2, size=6)
+        scores = Derived(keys, (), formula=Fraction, inputs=(Scores(values),), radius=radius)
+        assert [scores.order_statistic(k + 1) for k in range(6)] == sorted(values)
+        assert values[scores.ascending()].tolist() == sorted(values)
+
+
+@pytest.mark.parametrize("nan", [math.nan, np.float64("nan"), np.float32("nan")], ids=repr)
+def test_nan_is_compared_with_nothing(nan):
+    scores = as_scores(np.ones(2, type(nan)))
+    for ask in (scores.position, scores.at_most, key_of):
+        with pytest.raises(InputError, match="is not a number"):
+            ask(nan)
 
 
 def test_keys_compare_as_their_scores():
