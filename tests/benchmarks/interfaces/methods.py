@@ -151,6 +151,12 @@ WEIGHTED = [
         forms=ARRAY,
     ),
     Call(
+        "weighted.LocalizedSet.p_value",
+        PAIRWISE,
+        lambda d: partial(localized(d)().predict_set([30, 40], ALPHA).p_value, 77.7),
+        forms=ARRAY,
+    ),
+    Call(
         "weighted.localized_set",
         (10, 100, 1000),
         lambda d: partial(weighted.localized_set, d.column(), kernel(d), ALPHA),
