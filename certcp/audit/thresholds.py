@@ -212,11 +212,10 @@ def _joined(ranks: Iterable[int], n: int) -> int:
 
 def _has_room(cuts: Sequence[Cut], spare: int) -> bool:
     """Whether an end could stop accepting its last score, or come in from infinity, and pass."""
-    for end, _, _, first, last, between in cuts:
-        below = end.position(end.score(last).height)[0] if between else first - 1
-        if last - below <= spare:
-            return True
-    return False
+    return any(
+        end.score(last - spare).height < end.score(last).height if between else last - first < spare
+        for end, _, _, first, last, between in cuts
+    )
 
 
 def _mended(cuts: Sequence[Cut], allowed: int) -> list[Number] | None:
