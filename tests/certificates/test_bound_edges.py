@@ -48,12 +48,20 @@ def test_stirlings_series_stops_only_at_a_term_under_two_units(monkeypatch):
         monkeypatch.setattr(checker, "stirling_coefficients", lambda _: ratios)
         return checker.stirling(200, 176)
 
-    assert total(5, -2, 2, -1, 9) == total() + 5
+    assert total(5, -2, 3, 2, -1, 9) == total() + 8
 
 
 def test_a_level_near_one_is_resolved():
     tails, gap = [(1999, 2000, RATES[0])], RATES[0] ** 2000  # The tail is 1 - gap.
     assert [checker.side(tails, 1 - x, 32) for x in (2 * gap, gap / 2)] == [1, -1]
+
+
+def test_a_deviate_is_bounded_just_where_its_proof_holds():
+    half, hair = Fraction(1, 2), Fraction(1, 10**9)
+    inside = [(31, 63, half), (31, 63, Fraction(5, 8)), (31, 63, Fraction(3, 8))]  # s = 4.
+    outside = [(30, 63, half), (31, 63, inside[1][2] + hair), (31, 63, inside[2][2] - hair)]
+    assert all(type(bound) is int for tail in inside for bound in checker.deviate(tail))
+    assert all(checker.deviate(tail) == (-math.inf, math.inf) for tail in outside)
 
 
 def test_a_precedent_must_hold_for_both_tails():

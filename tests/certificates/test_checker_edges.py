@@ -89,17 +89,14 @@ def test_a_plan_that_fails_with_chance_delta_is_met_and_with_a_hair_less_is_not(
         assert is_true(claim) == (delta == tie) == (status(claim) == 0)
 
 
-def test_the_blocks_of_a_plan_stay_in_its_range_and_are_few(monkeypatch):
-    plan = checker.Plan(Fraction(1, 10), Fraction(1, 20), [Fraction(12, 100)])
+@pytest.mark.parametrize(("met", "first", "last"), [(True, 2429, 4000), (False, 1000, 2428)])
+def test_the_blocks_of_a_plan_stay_in_its_range_and_are_few(monkeypatch, met, first, last):
+    plan = checker.Plan(Fraction(1, 10), Fraction(1, 10), [Fraction(11, 100), Fraction(9, 100)])
     tails, blocks = plan.tails, []
     monkeypatch.setattr(plan, "tails", lambda n, m: blocks.append((n, m)) or tails(n, m))
-    plan.expect(True, 650, 3000)
-    assert all(650 <= n <= m <= 3000 for n, m in blocks)
-    assert len(blocks) < 200
-    blocks.clear()
-    plan.expect(False, 9, 557)
-    assert all(9 <= n <= m <= 557 for m, n in blocks)
-    assert len(blocks) < 250
+    plan.expect(met, first, last)
+    assert all(first <= n <= m <= last for n, m in (x if met else x[::-1] for x in blocks))
+    assert len(blocks) < (last - first) / 4
 
 
 def test_each_listed_rank_counts_even_if_its_neighbours_have_the_same_spare():
