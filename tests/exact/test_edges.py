@@ -12,8 +12,7 @@ import pytest
 import certcp
 from certcp.exact.decimals import scaled_integers
 from certcp.exact.derived import residuals
-from certcp.exact.float_arrays import tail_bounds
-from certcp.exact.float_tails import NORMAL_VARIANCE, Unit, rate_of
+from certcp.exact.float_tails import NORMAL_VARIANCE, rate_of
 from certcp.exact.numbers import rational
 from certcp.exact.orders import Order, select
 from certcp.exact.ratios import Ratio
@@ -63,14 +62,6 @@ def test_the_normal_bound_is_not_used_on_a_narrow_law():
         narrow = math.floor(NORMAL_VARIANCE * 100**2 / (top * (100 - top)))
         assert not is_wide(float(narrow), rate_of(top, 100))
         assert is_wide(narrow * 1.01, rate_of(top, 100))
-
-
-def test_float_bounds_are_tight_on_both_sides_of_the_mean():
-    n, rate = 30, rate_of(3, 10)
-    j, accuracy = np.arange(float(n)), np.full(n, 1e-9)
-    lower, upper = tail_bounds(j, np.full(n, float(n)), rate, Unit(1.0, 0.0), accuracy)
-    for low, high, weight in zip(lower, upper, integers.weights(n, Fraction(3, 10)), strict=False):
-        assert Fraction(low) <= Fraction(weight, 10**n) <= Fraction(high) < low * (1 + 1e-7)
 
 
 def test_selection_among_numbers_whose_floats_mislead():

@@ -72,7 +72,7 @@ class Run:
     def __init__(self, options):
         self.options, self.deadline = options, time.monotonic() + options.seconds
         self.tests, self.reasons = find_tests(), {x: find_reasons(x) for x in options.files}
-        self.mutants, edits = {}, dict(self.read("edits"))
+        self.mutants, self.is_sound, edits = {}, {}, dict(self.read("edits"))
         for function in (x for path in options.files for x in functions_of(path)):
             if function.key not in edits:
                 edits[function.key] = function.edits()
@@ -168,16 +168,29 @@ class Run:
                 last, put_off = next(reversed(outcomes)), []
                 if outcomes[last] == PASSED and self.in_time():
                     put_off = [case.key for case in cases if case.key not in outcomes]
-                elif outcomes[last] != PASSED and not passes_unaided(self, session, last):
+                elif outcomes[last] != PASSED and last not in self.is_sound:
+                    self.vet(session, self.cases[last])
+                    if self.cases[last] not in cases:  # It has been given more time.
+                        continue
+                if not self.is_sound.get(last, True):
                     outcomes[last] = PASSED
                 row = mutant.key, scopes, outcomes, self.options.allowance, put_off
                 self.write("trials", *row)
                 self.learn(*row)
 
+    def vet(self, session, case):
+        """Run a case with no mutant. If it fails, it kills none; if slow, it gets more time."""
+        alone = forked(lambda: [session.run(case.name, case.index, 60)])
+        outcome, seconds = (*alone, (STOPPED, 0))[0]
+        self.is_sound[case.key] = outcome == PASSED
+        if outcome != PASSED:
+            print(f"{case.name} fails with no mutant", file=sys.stderr)
+        elif seconds > case.limit / 3:  # In its trace, an earlier test paid for an import.
+            self.cases[case.key] = case._replace(seconds=seconds)
+
     def meet(self, session, mutant, cases):
         """Each case's outcome, up to the first failure. It counts as stopped until it ends."""
-        if mutant:
-            mutant.install()
+        mutant.install()
         left = self.options.allowance
         for case in cases:
             if case is cases[0] or (case.seconds < left and self.in_time()):
@@ -239,15 +252,6 @@ class Run:
         if self.untraced or total["untried"]:
             print(f"Run it again to go on. {len(self.untraced)} tests are still to be traced.")
         return not (stale or total["survived"] or total["untried"])
-
-
-@cache
-def passes_unaided(run, session, key):
-    """Whether a case passes, in time, with no mutant. If not, it can kill none."""
-    case = run.cases[key]
-    if (outcome := dict(forked(run.meet, session, None, [case]))[key]) != PASSED:
-        print(f"{case.name} {outcome} with no mutant", file=sys.stderr)
-    return outcome == PASSED
 
 
 def target(text):
