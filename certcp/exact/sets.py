@@ -7,6 +7,7 @@ from decimal import Context
 from fractions import Fraction
 from typing import Any
 
+from certcp.errors import InputError, brief
 from certcp.exact.numbers import (
     Extended,
     Number,
@@ -106,9 +107,8 @@ class RealSet:
     intervals: tuple[Interval, ...]
 
     def __init__(self, intervals: Iterable[Interval | tuple[Number, Number]] = ()) -> None:
-        given = (x if isinstance(x, Interval) else Interval(*x) for x in intervals)
         pieces: list[Interval] = []
-        for piece in sorted((x for x in given if not x.is_empty), key=_start):
+        for piece in sorted((x for x in map(_piece, intervals) if not x.is_empty), key=_start):
             if not pieces or _apart(pieces[-1], piece):
                 pieces.append(piece)
             elif _end(piece) > _end(pieces[-1]):
@@ -178,6 +178,15 @@ def closed_set(lower: Fraction, upper: Fraction) -> RealSet:
     vars(piece).update(lower=lower, upper=upper, lower_closed=True, upper_closed=True)
     vars(union).update(intervals=(piece,))
     return union
+
+
+def _piece(given: Any) -> Interval:
+    if isinstance(given, Interval):
+        return given
+    ends = tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else ()
+    if len(ends) != 2:
+        raise InputError(f"{brief(given)} is not an interval; pass a list of pairs, as [(0, 1)]")
+    return Interval(*ends)
 
 
 def _start(piece: Interval) -> tuple[Extended, bool]:

@@ -1,6 +1,7 @@
 import math
 import pickle
 from fractions import Fraction
+from itertools import product
 
 import pytest
 import sympy
@@ -8,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import certcp
-from certcp.full import Interval, RealSet
+from certcp.exact.sets import Interval, RealSet, closed_set
 
 ENDS = st.sampled_from([-math.inf, 0, 1, 2, 3, math.inf])
 INTERVALS = st.lists(st.tuples(ENDS, ENDS, st.booleans(), st.booleans()), max_size=4)
@@ -57,6 +58,28 @@ def test_sympy_gets_the_same_set(specs):
     assert {v for v in POINTS if sympy.Rational(v) in exported} == members(specs)
 
 
+@pytest.mark.parametrize("ends", [(0, 2), (1, 1), (2, 0), (-math.inf, 1), (1, math.inf)])
+@pytest.mark.parametrize("closed", list(product([True, False], repeat=2)))
+def test_one_interval_agrees_with_its_points(ends, closed):
+    interval, inside = Interval(*ends, *closed), members([(*ends, *closed)])
+    bounded = POINTS[0] not in inside and POINTS[-1] not in inside
+    assert {v for v in POINTS if v in interval} == inside
+    assert {v for v in POINTS if sympy.Rational(v) in interval.to_sympy()} == inside
+    assert (interval.is_empty, interval.is_bounded) == (not inside, bounded)
+    assert interval.length == (sum(v.denominator == 2 for v in inside) if bounded else math.inf)
+    assert (str(interval) == "{}") == (not inside)
+
+
+def test_a_closed_set_is_the_set_of_that_pair():
+    assert closed_set(Fraction(1), Fraction(2)) == RealSet([(1, 2)])
+
+
+@pytest.mark.parametrize("pieces", [(0, 1), ["12"], [(0, 1, 2)], Interval(0, 1)])
+def test_pieces_that_are_not_pairs_are_refused(pieces):
+    with pytest.raises(certcp.InputError, match="list of pairs"):
+        RealSet(pieces)
+
+
 def test_floats_round_outward():
     ((lower, upper),) = RealSet([("1/3", "2/3")]).floats()
     assert Fraction(repr(lower)) < Fraction(1, 3) < Fraction(repr(math.nextafter(lower, 1)))
@@ -73,6 +96,8 @@ def test_ends_past_the_range_of_floats():
     [
         ([], "{}"),
         ([(-math.inf, "1/3"), (2, 2), Interval(2.5, 4, False)], "(-inf, 1/3] U {2} U (2.5, 4]"),
+        ([(j, j) for j in range(4)], "{0} U {1} U {2} U {3}"),
+        ([("0.12345678901234", "1.234567890123456")], "[0.12345678901234, ~1.2345679]"),
         ([(j, j) for j in range(100)], "{0} U (98 more) U {99}"),
         ([(Fraction(10**9000 + 1, 3 * 10**9000), 10**40)], "[~0.33333333, ~1.0000000e+40]"),
     ],
