@@ -8,6 +8,8 @@ from flint import fmpz, fmpz_mat, nmod_mat
 
 _BLOCK = 4096
 """Rows handed to flint at once, so that no second copy of a tall matrix is held."""
+_BATCH = 64
+"""Primes joined at once. A full-length weight for every prime would take quadratic memory."""
 _SHORT = 2**400
 """Vectors with entries up to this can be multiplied prime by prime."""
 
@@ -47,12 +49,19 @@ class Inverse:
             echelon = matrix.rref()[0]
             raise SingularError(next(j for j in range(self._size) if not echelon[j, j]))
         self.denominator = determinant * row_factor * column_factor
-        # No cofactor exceeds the product of the columns' lengths (Hadamard).
-        bound = _SHORT * self._size * math.prod(sum(map(abs, column)) for column in columns)
+        # By Cramer's rule, an entry of a product is a determinant with the vector in one column.
+        # Each of its terms is an entry of the vector times another term of this expansion.
+        bound = _SHORT * math.prod(sum(map(abs, column)) for column in columns)
         primes = list(_primes(2 * bound, determinant))
-        self._remainders = [nmod_mat(matrix, p).inv() * (determinant % p) for p in primes]
         self._modulus = modulus = math.prod(map(fmpz, primes))
-        self._weights = _column([modulus // p * pow(int(modulus // p % p), -1, p) for p in primes])
+        self._batches = []
+        for batch in (primes[i : i + _BATCH] for i in range(0, len(primes), _BATCH)):
+            own = math.prod(batch)
+            rest = modulus // own
+            share = determinant * pow(int(rest % own), -1, own) % own
+            weights = [own // p * (share * pow(own // p, -1, p) % p) for p in batch]
+            inverses = [nmod_mat(matrix, p).inv() for p in batch]
+            self._batches.append((inverses, _column(weights), rest))
 
     def __matmul__(self, vector: Sequence[int]) -> list[int]:
         self._products += 1
@@ -61,6 +70,11 @@ class Inverse:
             if max(map(abs, scaled)) <= _SHORT:
                 return self._by_primes(scaled)
         return list(map(int, (self._whole * _column(vector)).entries()))
+
+    def expect(self, products: int) -> None:
+        """Put nothing off if this many more products will make it worth while."""
+        if products >= self._size:
+            self._products = self._size
 
     def __reduce__(self) -> tuple[type["Inverse"], tuple[Sequence[Sequence[int]], int]]:
         return Inverse, self._given
@@ -72,10 +86,12 @@ class Inverse:
         return fmpz_mat([[x * factor for x in column] for column, factor in columns]).transpose()
 
     def _by_primes(self, vector: Sequence[int]) -> list[int]:
-        column, half = _column(vector), self._modulus // 2
-        parts = (part * nmod_mat(column, part.modulus()) for part in self._remainders)
-        table = fmpz_mat([list(map(int, part.entries())) for part in parts])
-        joined = zip((table.transpose() * self._weights).entries(), self._after, strict=True)
+        column, total, half = _column(vector), fmpz_mat(self._size, 1), self._modulus // 2
+        for inverses, weights, rest in self._batches:
+            parts = (part * nmod_mat(column, part.modulus()) for part in inverses)
+            table = fmpz_mat([list(map(int, part.entries())) for part in parts])
+            total += table.transpose() * weights * rest
+        joined = zip(total.entries(), self._after, strict=True)
         return [int((x + half) % self._modulus - half) * factor for x, factor in joined]
 
 
@@ -97,5 +113,5 @@ def _primes(least: int, avoided: int) -> Iterator[int]:
             yield candidate
 
 
-def _column(entries: Sequence[int | fmpz]) -> fmpz_mat:
+def _column(entries: Sequence[int]) -> fmpz_mat:
     return fmpz_mat(len(entries), 1, entries)

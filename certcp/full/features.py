@@ -1,6 +1,6 @@
 """Users' feature matrices and test points, as integers over one denominator."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -20,7 +20,7 @@ Row: TypeAlias = Any
 class Point(NamedTuple):
     """Feature j is integers[j] / scale."""
 
-    integers: list[int]
+    integers: Sequence[int]
     scale: int
 
 
@@ -48,12 +48,12 @@ class Features:
             elif not getattr(x, "ndim", 0) and column_names(x) is None:
                 x = _entries(x, "x")
             if column_names(x) is not None or (len(x) and is_column(x[0])):
-                return self._only(list(self.points(x)))
+                return self._only(self.points(x))
         point = Point(*scaled_integers(x, "x"))
         self._check_width(len(point.integers))
         return point
 
-    def points(self, X: Rows) -> Iterator[Point]:
+    def points(self, X: Rows) -> list[Point]:
         names = column_names(X)
         if names is not None and self.names is not None:
             if missing := [name for name in self.names if name not in names]:
@@ -65,7 +65,7 @@ class Features:
         rows, scale, width = _read(X, names, "x")
         if rows:
             self._check_width(width)
-        return (Point(list(row), scale) for row in rows)
+        return [Point(row, scale) for row in rows]
 
     def _check_width(self, width: int) -> None:
         if width != self.width:

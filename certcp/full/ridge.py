@@ -1,6 +1,7 @@
 """Full conformal prediction for ridge regression, least squares and the mean."""
 
 import math
+from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
 from operator import mul
@@ -65,6 +66,12 @@ class Ridge(Regressor):
 
     def __repr__(self) -> str:
         return f"<Ridge on {self.n} rows of {self._features.width} features>"
+
+    def p_functions(self, X: Rows) -> Iterator[PFunction]:
+        """`p_function` for each row, made as it is asked for: each holds arrays of length n."""
+        points = self._features.points(X)
+        self._inverse.expect(len(points))
+        return (PFunction(self._residuals(x), self.signed) for x in points)
 
     def _fit(self, width: int) -> None:
         """Solve the normal equations on the scaled integers."""
