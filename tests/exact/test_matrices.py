@@ -1,8 +1,11 @@
+import math
 import pickle
 import random
+from itertools import count, islice
 from operator import mul
 
 import pytest
+import sympy
 
 from certcp.exact.matrices import Inverse, SingularError, gram
 
@@ -39,6 +42,32 @@ def test_the_matrix_undoes_every_product_from_the_first_to_the_last(name, bits):
     for _ in range(len(rows) + 2):
         vector = [generator.randint(-(2**bits), 2**bits) for _ in rows]
         assert times(rows, inverse @ vector) == [6 * inverse.denominator * x for x in vector]
+
+
+@pytest.mark.parametrize("extra", [0, 1])
+@pytest.mark.parametrize("length", [2**400, 2**400 + 1])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_product_that_just_fits_seven_primes_or_just_does_not(sign, length, extra):
+    primes = islice(filter(sympy.isprime, count(2**62, -1)), 7)
+    a, v = math.prod(primes) // 2**401 - 1 + extra, sign * length
+    assert Inverse([[1, a], [0, 1]]) @ [v, -v] == [v * (a + 1), -v]
+
+
+def test_factors_of_rows_and_columns_are_not_multiplied_together():
+    rows = [[10**9, 10**18, 0], [0, 10**18, 10**9], [1, 0, 1]]
+    assert Inverse(rows).denominator == 2 * 10**18  # The determinant is 2 * 10**27.
+
+
+@pytest.mark.parametrize("products", [1, 2])
+def test_expecting_products_changes_none(products):
+    inverse = Inverse([[2, 1], [1, 1]])
+    inverse.expect(products)
+    assert (inverse @ [1, 0], inverse @ [0, 1]) == ([1, -1], [-1, 2])
+
+
+def test_a_vector_of_another_length_is_refused():
+    with pytest.raises(ValueError, match="shorter"):
+        Inverse([[0, 1], [1, 0]]) @ [1, 2, 3]
 
 
 def test_an_inverse_pickles():

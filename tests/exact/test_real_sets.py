@@ -70,6 +70,10 @@ def test_one_interval_agrees_with_its_points(ends, closed):
     assert (str(interval) == "{}") == (not inside)
 
 
+def test_the_hull_of_nothing_has_the_ends_of_an_empty_minimum_and_maximum():
+    assert tuple(RealSet().hull) == (math.inf, -math.inf)
+
+
 def test_a_closed_set_is_the_set_of_that_pair():
     assert closed_set(Fraction(1), Fraction(2)) == RealSet([(1, 2)])
 
