@@ -26,8 +26,8 @@ class Grid(NamedTuple):
     """Empty for a workbook."""
     first_line: int = 1
     """Below any title and header."""
-    totals: int | None = None
-    """The line that the file itself marks as a row of totals."""
+    totals: Collection[int] = ()
+    """The lines just below a workbook's tables, where their totals go."""
     remarks: tuple[str, ...] = ()
 
 

@@ -69,7 +69,7 @@ def refuse_doubtful_rows(grid: Grid, expected: Collection[str], unit: str) -> No
 
 def _sign_of_totals(grid: Grid, expected: Collection[str]) -> str | None:
     """Why the last row seems to sum up the others, though no word in it says so."""
-    if grid.totals == grid.lines[-1]:
+    if grid.lines[-1] in grid.totals:
         return "it lies just below the workbook's table"
     if _lacks_its_label(grid, expected):
         return "it alone has nothing in the first column"

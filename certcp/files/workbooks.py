@@ -29,12 +29,11 @@ def workbook_grid(raw: bytes, expected: Collection[str], reading: Reading) -> Gr
         ) from None
     filled = {name: sheet for name, sheet in sheets.items() if sheet.height}
     name = _choose(filled, expected, reading.sheet)
-    rows = _rows(filled[name])
-    grid = grid_of_rows(rows, expected, reading.header_line)
-    # A table's row of totals need not say so, and lies just below the table's own range.
-    if len(rows) - 2 in [x.end[0] for x in tables if x.sheet == name and x.end]:
-        grid = grid._replace(totals=len(rows))
-    return grid._replace(remarks=(f"sheet {brief(name)}",) if len(filled) > 1 else ())
+    return grid_of_rows(_rows(filled[name]), expected, reading.header_line)._replace(
+        # A table's row of totals need not say so, and lies just below the table's own range.
+        totals=[x.end[0] + 2 for x in tables if x.sheet == name and x.end],
+        remarks=(f"sheet {brief(name)}",) if len(filled) > 1 else (),
+    )
 
 
 def _choose(sheets: dict[str, Any], expected: Collection[str], asked: str | None) -> str:
@@ -57,8 +56,9 @@ def _may_hold_data(sheet: Any, expected: Collection[str]) -> bool:
 
 
 def _rows(sheet: Any) -> list[Row]:
-    values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    return [Row(line, list(map(_cell_text, cells))) for line, cells in enumerate(values, 1)]
+    top, left = sheet.start  # The empty rows above may be a million, so they are not made.
+    values = enumerate(sheet.to_python(preserve_errors=True), top + 1)
+    return [Row(line, [""] * left + list(map(_cell_text, cells))) for line, cells in values]
 
 
 def _cell_text(value: object) -> str:

@@ -188,6 +188,13 @@ def test_workbooks(read):
         read(workbook(a=[*rows[:4], [2]]))
 
 
+def test_a_table_far_down_its_sheet_takes_no_room(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "far.xlsx") as book:
+        book.add_worksheet().write(10**6, 999, 1.5)
+    sheet = read_sheet(path)
+    assert (sheet.line(0), sheet.numbers("1000").exact(0)) == (10**6 + 1, 1.5)
+
+
 def test_a_sheet_of_notes_is_passed_over(read):
     assert read(workbook(notes=[["Read me"], ["Scores of model 3"]], a=[["score"], [7]])) == [7]
     assert read(workbook(a=[["score"], [1]], Second=[["score"], [7]]), sheet="second") == [7]

@@ -24,6 +24,7 @@ from certcp.files.sheets import read_sheet
 
 WORDS = [*'\t;,| "#%', "\r\n", "\n\n", '""', "score", "Total", "NA", "inf", "1,234", "1.5e-3"]
 WORDS += ["\ufeff", "\u2212", "\xa0", "1e9999", "<f8", "<U3", "|S3", "|b1", "<M8[s]", "<f16"]
+WORDS += ['r="XFD1048576"', "|---|", '{"rows": [']
 READINGS = [Reading()] * 4 + [Reading(","), Reading(" "), Reading(decimal=",")]
 READINGS += [Reading(decimal="."), Reading(header_line=0), Reading(header_line=2)]
 PLAIN = re.compile(r"-?[0-9]{1,30}(\.[0-9]{4,30})?")
