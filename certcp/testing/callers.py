@@ -29,8 +29,6 @@ class Caller(ABC):
     """Its name in counterexamples."""
     live = True
     """Whether it can answer questions other than the probes."""
-    in_json = True
-    """Whether its questions travel as JSON, which has no infinite numbers."""
     slow_is_hung = False
     """Whether running out of time is a fault even on a probe that is `far`."""
 
@@ -47,8 +45,6 @@ class Caller(ABC):
 
 class FunctionCaller(Caller):
     """A Python function. It gets copies of the arguments, and its warnings stay warnings."""
-
-    in_json = False
 
     def __init__(self, fn: Callable[..., Any]) -> None:
         if not callable(fn):

@@ -23,10 +23,9 @@ _NO_ANSWER = {
 }
 
 
-def probes_of(check: Check[Any, Any], options: Options, in_json: bool) -> list[Probe]:
+def probes_of(check: Check[Any, Any], options: Options) -> list[Probe]:
     """The probes, smallest first. The empty calibration set makes a poor example, and is last."""
-    infinite = getattr(options, "infinite", None)
-    left_out = None if (not in_json if infinite is None else infinite) else "infinite"
+    left_out = None if getattr(options, "infinite", False) else "infinite"
     probes = [probe for probe in check.probes(options) if probe.family != left_out]
     probes.sort(key=lambda probe: (not probe.size, probe.size))
     if all(probe.may_refuse and check.one_call for probe in probes):
@@ -40,7 +39,7 @@ def run(
     options: Options,
     progress: Callable[[float], None] | None = None,
 ) -> Report:
-    probes = probes_of(check, options, caller.in_json)
+    probes = probes_of(check, options)
     caller.expect(probes[0].arguments)
 
     def attempt(probe: Probe) -> Trial[Any]:

@@ -130,7 +130,7 @@ def _pairs(options: LevelOptions, sizes: range) -> Iterator[tuple[int, Fraction]
     for n in sizes[:10]:
         for misses in range(1, min(n, 9) + 1):
             yield from ((n, x) for x in near_misses(Fraction(misses, n + 1), options.places))
-    for alpha in common:
+    for alpha in common if options.places > 6 else ():
         n = _first_whole(alpha, sizes.start)
         yield from ((n, x) for x in near_misses(alpha, options.places))
     for n in (*_LARGE, *sizes[-2:]):

@@ -93,4 +93,4 @@ class LevelOptions(Options):
     alphas: tuple[Fraction, ...] | None = option(None, several(level), "Probe only these alphas.")
     min_alpha: Fraction | None = option(None, level, "Probe no alpha below this.")
     max_alpha: Fraction | None = option(None, level, "Probe no alpha above this.")
-    places: int = option(15, whole(1, 15), "Decimal places of the finest levels; 15 by default.")
+    places: int = option(6, whole(1, 15), "Decimal places of the finest levels; 6 by default.")

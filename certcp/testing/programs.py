@@ -27,6 +27,7 @@ class ProgramCaller(Caller):
         self.subject, self._process, self._errors = subject, process, errors
         self._requests: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._unanswered = 0
         # Writing can block as well as reading, so a thread does both while this one keeps time.
         self._worker = threading.Thread(target=self._converse, daemon=True)
         self._worker.start()
@@ -34,8 +35,11 @@ class ProgramCaller(Caller):
     def call(self, arguments: dict[str, Any], timeout: float) -> Any:
         asked = request(arguments)
         self._requests.put(json.dumps(asked).encode() + b"\n")
+        self._unanswered += 1
         try:
-            reply = self._replies.get(timeout=timeout)
+            while self._unanswered:  # A late reply to an earlier question is not this one's.
+                reply = self._replies.get(timeout=timeout)
+                self._unanswered -= 1
             if reply is _ENDED:
                 status = self._process.wait(timeout)
                 raise NoAnswer("crash", f"ended with status {status}{self._last_words()}")

@@ -36,7 +36,7 @@ def read_reply(reply: Any) -> Any:
 def _requests(check: Check[Any, Any], options: Options) -> Iterator[tuple[dict[str, Any], Probe]]:
     if not check.one_call:
         raise InputError(f"{check.name} has no test vectors; check a function or a --command")
-    return ((request(probe.arguments), probe) for probe in probes_of(check, options, True))
+    return ((request(probe.arguments), probe) for probe in probes_of(check, options))
 
 
 def _other_answers(probe: Probe) -> list[Any]:

@@ -133,7 +133,7 @@ _CLAMPED = (
 _LEVEL_ROUNDED = (
     "The level loses digits, by rounding, by a narrow type or by a guard such as ceil(x - 1e-9). "
     "Compute the rank with Fraction(str(alpha)). If levels never have so many decimal places, say "
-    "so with an option such as places=6."
+    "so with the option places."
 )
 _TESTS: list[tuple[str, str, list[Test]]] = [
     (

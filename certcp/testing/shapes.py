@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from certcp.errors import InputError, brief
 from certcp.exact.numbers import count
 from certcp.testing.model import Suspect, Trial, of_family
-from certcp.testing.options import DataOptions, Options, flag, option, real, truth
+from certcp.testing.options import DataOptions, Options, flag, option, real
 from certcp.testing.values import literal
 
 SHAPES = (
@@ -37,11 +37,7 @@ class ScoreOptions(DataOptions):
     distinct: bool = flag("Pass no tied scores.")
     presorted: bool = flag("Pass scores in ascending order only.")
     dtype: str = option("float64", _dtype, "Type of the scores: float64, float32 or int64.")
-    infinite: bool | None = option(
-        None,
-        truth,
-        "Pass infinite scores: true or false. By default only functions get them.",
-    )
+    infinite: bool = flag("Pass infinite scores too.")
 
     @property
     def limits(self) -> tuple[float, float]:
@@ -200,7 +196,7 @@ SHAPE_SUSPECTS: list[Suspect] = [
     Suspect(
         "infinite-scores",
         "Infinite scores, as from -log(0), are dropped, replaced or subtracted. Count them like "
-        "any others, or raise. If they cannot occur, say so with the option infinite=False.",
+        "any others, or raise.",
         of_family("infinite"),
         hears="nan",
     ),

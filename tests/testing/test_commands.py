@@ -1,5 +1,6 @@
 """`certcp check` and `certcp vectors`: functions, files of answers, and programs."""
 
+import hashlib
 import json
 import re
 import shlex
@@ -11,6 +12,8 @@ from pathlib import Path
 import pytest
 
 from certcp.testing import checks
+from certcp.testing.callers import NoAnswer
+from certcp.testing.programs import running
 from tests import oracles
 
 ROOT = Path(__file__).parent.parent.parent
@@ -51,8 +54,8 @@ def test_vectors_hold_the_right_answers(vectors):
         assert vector["may_refuse"] == (vector["expected"] == "inf")
 
 
-def test_json_holds_infinite_scores_only_if_asked(vectors, run):
-    asked = json.loads(run("vectors", *QUICK, "--infinite", "true").out)["vectors"]
+def test_vectors_hold_infinite_scores_only_if_asked(vectors, run):
+    asked = json.loads(run("vectors", *QUICK, "--infinite").out)["vectors"]
     added = [vector for vector in asked if vector not in vectors]
     assert added == [vector for vector in asked if "inf" in vector["scores"]] != []
     assert all(vector["may_refuse"] for vector in added)
@@ -210,3 +213,23 @@ def test_answers_may_be_added_to_the_vectors_of_an_update(run, tmp_path):
 @pytest.mark.parametrize("target", ["math.floor", __file__], ids=["dot", "file"])
 def test_a_target_without_a_colon_is_told_the_form(run, target):
     assert "module:function" in run("check", target).err
+
+
+def test_a_late_reply_is_not_taken_for_the_next():
+    echo = "import json, sys, time\nfor x in sys.stdin:\n n = json.loads(x)['n']\n"
+    with running(
+        [sys.executable, "-uSc", echo + " time.sleep(0.2 * (n == 1)); print(n)"]
+    ) as caller:
+        with pytest.raises(NoAnswer):
+            caller.call({"n": 1}, 0.01)
+        assert caller.call({"n": 2}, 30) == 2
+
+
+RELEASED = json.loads(Path(__file__).with_name("released_vectors.json").read_text("utf-8"))
+
+
+@pytest.mark.parametrize("name", RELEASED)
+def test_stored_answers_still_fit_the_default_vectors(name, run):
+    """A file of answers is refused if it lacks a vector, so new probes go behind an option."""
+    ids = sorted(x["id"] for x in json.loads(run("vectors", "--check", name).out)["vectors"])
+    assert hashlib.sha256(" ".join(ids).encode()).hexdigest().startswith(RELEASED[name])

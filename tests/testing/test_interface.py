@@ -78,7 +78,7 @@ def test_confidence_levels():
 
 def test_a_guard_is_held_to_the_stated_places_at_any_size():
     assert testing.check_rank(lambda n, a: math.ceil((n + 1) * (1 - a) - 1e-9), places=8, max_n=99)
-    report = testing.check_threshold(zoo.GUARDED["nudged-level"], min_n=100, max_n=110)
+    report = testing.check_threshold(zoo.GUARDED["nudged-level"], min_n=100, max_n=110, places=15)
     assert report.verdict == "invalid"
 
 

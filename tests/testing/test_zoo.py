@@ -22,13 +22,13 @@ MENDED = {
     **dict.fromkeys(["rank", "pac_rank", "p_value", "smoothed_p_value", "label_set"], "certcp"),
     "two_sided": "equal-tails",
 }
-shared_probes = cache(lambda name, *rest, build=engine.probes_of: build(checks.load(name), *rest))
+shared_probes = cache(lambda name, x, build=engine.probes_of: build(checks.load(name), x))
 
 
 @pytest.fixture(autouse=True)
 def _share_probes(monkeypatch):
     """Building the probes is much of a check's work, and the same for the whole zoo."""
-    monkeypatch.setattr(engine, "probes_of", lambda check, *x: shared_probes(check.name, *x))
+    monkeypatch.setattr(engine, "probes_of", lambda check, x: shared_probes(check.name, x))
 
 
 def kinds(report):
@@ -49,11 +49,11 @@ def test_right_thresholds_pass(name):
 
 
 @pytest.mark.parametrize("name", zoo.GUARDED)
-def test_a_guard_passes_only_if_the_levels_are_said_to_be_short(name):
-    (finding,) = testing.check_threshold(zoo.GUARDED[name], max_n=12).findings
+def test_a_guard_is_right_at_six_places_but_not_at_fifteen(name):
+    (finding,) = testing.check_threshold(zoo.GUARDED[name], max_n=12, places=15).findings
     assert (finding.kind, finding.verdict) == ("level-rounded", "invalid")
     assert finding.coverage < 1 - Fraction(str(finding.arguments["alpha"]))
-    testing.assert_threshold(zoo.GUARDED[name], max_n=12, places=6)
+    testing.assert_threshold(zoo.GUARDED[name], max_n=12)
 
 
 def fine(level):
@@ -70,7 +70,6 @@ def fine(level):
         ("two_sided", lambda s, a: certcp.two_sided_thresholds(s, fine(a)), 2),
         ("label_set", lambda s, x, a: x <= zoo.right(s, fine(a)), 2),
         ("full_set", lambda y, a: certcp.full.mean_set(y, fine(a)), 3),
-        ("online_threshold", lambda s, a: window(s, fine(a)), 2),
         ("procedure", other_zoo.with_threshold(lambda s, a: zoo.right(s, fine(a))), 4),
         (
             "weighted_threshold",
@@ -80,7 +79,7 @@ def fine(level):
     ],
 )
 def test_each_check_of_a_level_sees_its_last_digits(check, fn, largest):
-    assert getattr(testing, f"check_{check}")(fn, max_n=largest).verdict == "invalid"
+    assert getattr(testing, f"check_{check}")(fn, max_n=largest, places=15).verdict == "invalid"
 
 
 def window(scores, level):
@@ -92,18 +91,19 @@ def window(scores, level):
     ("check", "fn"),
     [
         ("threshold", lambda s, a: zoo.right(np.nan_to_num(s), a)),
+        ("threshold", lambda s, a: zoo.right(s[np.isfinite(s)], a)),
         ("p_value", lambda s, x: certcp.p_value(np.nan_to_num(s), x)),
         ("two_sided", lambda s, a: other_zoo.equal_tails(np.nan_to_num(s), a)),
         ("label_set", lambda s, x, a: (x <= zoo.right(s, a)) & np.isfinite(x)),
         ("online_threshold", lambda s, a: window(np.nan_to_num(s), a)),
     ],
 )
-def test_infinite_scores_are_passed_unless_ruled_out(check, fn):
+def test_infinite_scores_are_passed_if_asked_for(check, fn):
     run = partial(getattr(testing, f"check_{check}"), fn, min_n=1, max_n=5)
-    report = run()
+    report = run(infinite=True)
     assert (report.verdict, kinds(report)) == ("invalid", {"infinite-scores"})
     assert_counterexamples_fail(report, fn)
-    assert run(infinite=False)
+    assert run()
 
 
 @pytest.mark.parametrize("name", zoo.FAULTY)

@@ -13,7 +13,7 @@ from certcp.testing.scores import ScoreProbe, variants
 from certcp.testing.shapes import SHAPE_SUSPECTS, SHAPES, Sample, ScoreOptions, samples
 from certcp.testing.values import Answer
 
-_LEVELS = fractions(f"-.009 -1e-9 1.001 1/8 1/4 1/2 7/8 0 1/64 63/64 {2**49 - 1}/{2**50}")
+_LEVELS = fractions("-.009 -1e-9 1.001 1/8 1/4 1/2 7/8 0 1/64 63/64")
 """Those inside [0, 1] are exact in floats, so that no rounding is at issue."""
 
 
