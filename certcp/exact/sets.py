@@ -160,7 +160,11 @@ class RealSet:
     def to_sympy(self) -> Any:
         import sympy
 
-        return sympy.Union(*(piece.to_sympy() for piece in self.intervals))
+        parts = [x.to_sympy() for x in self.intervals if x.lower != x.upper]
+        if points := [x.lower for x in self.intervals if x.lower == x.upper]:
+            parts.append(sympy.FiniteSet(*points))
+        # The pieces lie apart, so SymPy need not try to merge each pair.
+        return sympy.Union(*parts, evaluate=len(parts) < 2)
 
     def __str__(self) -> str:
         if len(self.intervals) <= _SHOWN_PIECES:

@@ -107,6 +107,9 @@ def _intervals(
 
 def _test_points(predictions: Rows) -> Mapping[str, Column]:
     rows: Iterable[Any]
+    kinds = set(map(str, predictions.dtypes)) if hasattr(predictions, "columns") else None
+    if kinds in ({"float64"}, {"Float64"}):
+        predictions = predictions.to_numpy()  # A frame of other types might be rounded.
     if (names := column_names(predictions)) is not None:
         columns = [as_scores(predictions[name], f"predictions[{name!r}]") for name in names]
         rows = zip(*(map(x.element, range(len(x))) for x in columns), strict=True)

@@ -13,7 +13,7 @@ from certcp.exact.decimals import scaled_integers
 from certcp.exact.levels import level
 from certcp.exact.numbers import Number
 from certcp.exact.scores import Scores, as_scores
-from certcp.full.containers import as_container, with_row
+from certcp.full.containers import as_container, widened, with_row
 from certcp.full.features import Row, Rows
 from certcp.full.labels import accepted, read_labels
 
@@ -42,17 +42,13 @@ class Refit:
 
     def p_value(self, x: Row | None, y: Any) -> Fraction:
         """The share of all n + 1 scores that are >= the score of the candidate y at x."""
-        if (x is None) != (self._X is None):
-            raise InputError("only one of X and x is None; give features for all rows or for none")
-        X = None if self._X is None else with_row(self._X, x, "x")
-        scores = fit_and_score(self.model, X, with_row(self._y, y, "y"))
-        below, _ = scores.counts(scores.take(np.array([self.n])))
-        return Fraction(self.n + 1 - int(below[0]), self.n + 1)
+        return self._p_value(x, with_row(self._y, y, "y"))
 
     def p_values(self, x: Row | None, labels: Iterable[Any]) -> dict[Any, Fraction]:
         """`p_value` for each label, at one fit each."""
         distinct = dict.fromkeys(read_labels(labels, "labels"))
-        return {label: self.p_value(x, label) for label in distinct}
+        y = widened(self._y) if isinstance(self._y, np.ndarray) else self._y  # Once, not for each.
+        return {label: self._p_value(x, with_row(y, label, "y")) for label in distinct}
 
     def predict_set(self, x: Row | None, alpha: Number, labels: Iterable[Any]) -> set[Any]:
         """The labels with p > alpha.
@@ -64,6 +60,14 @@ class Refit:
         """
         share = level(alpha, "alpha")
         return accepted(self.p_values(x, labels), share)
+
+    def _p_value(self, x: Row | None, targets: Any) -> Fraction:
+        if (x is None) != (self._X is None):
+            raise InputError("only one of X and x is None; give features for all rows or for none")
+        X = None if self._X is None else with_row(self._X, x, "x")
+        scores = fit_and_score(self.model, X, targets)
+        below, _ = scores.counts(scores.take(np.array([self.n])))
+        return Fraction(self.n + 1 - int(below[0]), self.n + 1)
 
 
 def training_rows(model: Model, X: Rows | None, y: Any) -> tuple[Any, Any]:
