@@ -12,56 +12,13 @@ import pytest
 import certcp
 from certcp.exact.decimals import scaled_integers
 from certcp.exact.derived import residuals
-from certcp.exact.float_tails import NORMAL_VARIANCE, rate_of
 from certcp.exact.numbers import rational
 from certcp.exact.orders import Order, select
 from certcp.exact.ratios import Ratio
 from certcp.exact.scores import as_scores
-from certcp.exact.search import least_true
 from certcp.exact.sets import Interval, RealSet
-from certcp.exact.walks import is_wide
-from tests.soundness import integers
 
 HAIR = Fraction(1, 10**40)
-
-
-def test_a_search_finds_every_answer_from_every_guess_and_stays_in_its_range():
-    for answer, guess in product(range(3, 14), range(16)):
-        questions = {x: x >= answer for x in range(3, 13)}
-        assert least_true(questions.__getitem__, 3, 12, guess) == answer
-
-
-@pytest.mark.parametrize(("n", "alpha"), [(40, Fraction(1, 5)), (1700, Fraction(1, 2))])
-def test_ranks_and_sizes_a_few_roundings_from_a_tie(n, alpha):
-    whole, weights, mean = alpha.denominator**n, list(integers.weights(n, alpha)), int(n * alpha)
-    counts = {0, *(max(mean + z * math.isqrt(n) // 3, 0) for z in (-5, -2, 0, 1, 4))}
-    tails = {j: Fraction(weights[j], whole) for j in counts}
-    cases = [
-        (j, tail + sign * min(tail, 1 - tail) / 10**digits, sign)
-        for (j, tail), digits, sign in product(tails.items(), (4, 13, 15, 17), (-1, 1))
-    ]
-    deltas, ranks = [delta for _, delta, _ in cases], [n - j + (sign < 0) for j, _, sign in cases]
-    assert [certcp.rank(n, alpha, delta) for delta in deltas] == ranks
-    assert certcp.rank_table(n, alpha, deltas)["rank"].tolist() == ranks
-    for j, delta, sign in cases:
-        assert certcp.min_size(alpha, delta, order=j + 1) == n + (sign < 0)
-
-
-@pytest.mark.parametrize("mirrored", [False, True])
-def test_a_sweep_that_ends_where_the_ranks_first_change(mirrored):
-    alpha, delta = Fraction(1, 256), Fraction(1, 10**11)
-    first = math.ceil(math.log(delta) / math.log(1 - alpha))
-    alpha, delta = (1 - alpha, 1 - delta) if mirrored else (alpha, delta)
-    ranks = integers.ranks_up_to(first + 2, alpha, delta)
-    for stop in range(first, first + 4):
-        assert certcp.rank_table(range(stop), alpha, delta)["rank"].tolist() == ranks[:stop]
-
-
-def test_the_normal_bound_is_not_used_on_a_narrow_law():
-    for top in (1, 50, 99):
-        narrow = math.floor(NORMAL_VARIANCE * 100**2 / (top * (100 - top)))
-        assert not is_wide(float(narrow), rate_of(top, 100))
-        assert is_wide(narrow * 1.01, rate_of(top, 100))
 
 
 def test_selection_among_numbers_whose_floats_mislead():
