@@ -7,6 +7,8 @@ from itertools import product
 import pytest
 
 import certcp
+from certcp.exact import quantiles
+from certcp.exact.binomial import lower_tail
 from certcp.exact.search import least_true
 from tests.soundness import integers
 
@@ -41,3 +43,16 @@ def test_a_sweep_that_ends_where_the_ranks_first_change(mirrored):
     ranks = integers.ranks_up_to(first + 2, alpha, delta)
     for stop in range(first, first + 4):
         assert certcp.rank_table(range(stop), alpha, delta)["rank"].tolist() == ranks[:stop]
+
+
+def test_as_many_misses_as_the_limit_need_a_size_past_it():
+    for delta in (Fraction(1, 10), Fraction(9, 10)):
+        assert quantiles.fewest_trials(10**15, Fraction(1, 2), delta) > 10**15
+
+
+def test_the_normal_bound_alone_settles_a_wide_law(monkeypatch):
+    monkeypatch.delattr(quantiles, "try_position")
+    monkeypatch.delattr(quantiles, "least_true")
+    n, alpha, delta = 10**9, Fraction(1, 10), Fraction(1, 20)
+    r = quantiles.most_misses(n, alpha, delta)
+    assert lower_tail(r, n, alpha) <= delta < lower_tail(r + 1, n, alpha)

@@ -11,6 +11,8 @@ from scipy.special import betainc, gammaincinv, log_ndtr
 
 from certcp.exact import sweep as sweeps
 from certcp.exact import walks
+from certcp.exact.binomial import lower_tail
+from certcp.exact.float_arrays import ARRAYS
 from certcp.exact.float_tails import NORMAL_VARIANCE, Unit, rate_of, unit_of
 from certcp.exact.floats import SCALARS
 from certcp.exact.walks import DIAGONAL, MISSES, TRIALS, is_wide, target_of, try_position
@@ -84,6 +86,14 @@ def test_a_miss_by_a_few_steps_is_corrected_and_then_confirmed(walk):
         assert try_position(SCALARS, walk, fixed, crossing + miss, *levels) == (not miss, crossing)
 
 
+def test_a_confirmed_position_stays_though_the_secant_rounds_to_the_next():
+    n, j, p = 10**15, 9 * 10**14 - 3 * 10**7, Fraction(9, 10)
+    here, there = (Fraction(lower_tail(j + step, n, p).bounds(20)[0]) for step in (0, 1))
+    levels = rate_of(9, 10), unit_of(*((here + 49 * there) / 50).as_integer_ratio()), 0.0
+    found = try_position(ARRAYS, MISSES, np.full(2, 1e15), np.array([j, j - 5.0]), *levels)
+    assert (found[0].tolist(), found[1][0]) == ([True, False], j)
+
+
 def test_a_target_just_below_the_first_mass_has_no_crossing():
     assert try_position(SCALARS, MISSES, 4.0, 0.0, rate_of(1, 2), unit_of(1, 17), 0.0) == (True, -1)
 
@@ -93,9 +103,8 @@ def is_proved(monkeypatch, crossing=5, upper=2.0, error=0.0, unit_roundoff=0.0):
     enclosure = [np.array([x]) for x in (1 / 3, 2.0, upper, error)]
     monkeypatch.setattr(sweeps, "by_fraction", lambda *_: enclosure)
     monkeypatch.setattr(sweeps, "U", unit_roundoff)
-    return sweeps.sweep(np.array([11]), np.array([crossing]), 4, rate_of(3, 4), Unit(1.0, 0.0))[1][
-        0
-    ]
+    _, [proved] = sweeps.sweep(np.array([11]), np.array([crossing]), 4, rate_of(3, 4), Unit(1, 0))
+    return proved
 
 
 def test_a_lane_is_proved_only_from_a_crossing_below_the_mean_and_with_a_small_error(monkeypatch):
