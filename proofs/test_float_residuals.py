@@ -15,9 +15,9 @@ its own rounding and that of d -+ radius, and the latter costs U |d| more, so it
 and differences do not underflow inexactly, and r and s each hold a spare half of the smallest
 float. For a divisor v within e < v of the scale and a numerator within R of d, the exact quotient
 is within (R + |d / v| e) / (v - e) of d / v. That takes six roundings, which the same factor and
-term cover, and 2**-1070 covers underflow. If e >= v or anything overflows, the radius is not
-finite and the bounds become -inf and inf. Taking a size or the larger of two moves a value by no
-more than the larger radius.
+term cover. 2**-1070 covers underflow, also that of d / v, since e / (v - e) < 2 for every float
+v > e. If e >= v or anything overflows, the radius is not finite and the bounds become -inf and inf.
+Taking a size or the larger of two moves a value by no more than the larger radius.
 
 Short decimals need no radius. A decimal of at most 15 digits is the shortest decimal of its float,
 and no two share a float. So if a key is the float of w / 10**s, for a whole |w| <= 10**14, it means

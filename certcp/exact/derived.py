@@ -100,7 +100,7 @@ def residuals(y: Scores, prediction: Scores, scale: Scores | None, *, signed: bo
             inputs.append(scale)
             divisor, error = scale.floats()
             keys = keys / divisor
-            radius = (radius + (np.abs(keys) + _TINY) * error) / np.maximum(divisor - error, 0)
+            radius = (radius + np.abs(keys) * error) / np.maximum(divisor - error, 0)
             radius = radius * (1 + 16 * U) + 4 * U * np.abs(keys) + _TINY
     keys = keys if signed else np.abs(keys)
     return Derived(keys, (), formula=formula, inputs=tuple(inputs), radius=radius)

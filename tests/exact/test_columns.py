@@ -77,6 +77,10 @@ def test_items_are_kept_as_given():
     assert list(map(id, as_scores(items).elements())) == list(map(id, items))
 
 
+def test_a_masked_array_with_nothing_masked():
+    assert as_scores(np.ma.masked_equal([1, 2], 3)).keys.tolist() == [1, 2]
+
+
 def test_one_value_is_no_column():
     found = list(map(is_column, (np.array(1.0), "12", 1, np.ones(1), [1])))
     assert found == [False, False, False, True, True]

@@ -36,7 +36,7 @@ def test_the_radii_are_those_that_are_proved():
         plain, scaled = (residuals(y, f, x, signed=False) for x in (None, scale))
         assert_radius(plain, (r + s) * (1 + 16 * U) + 4 * U * Fraction(plain.keys.item()))
         key, radius = Fraction(scaled.keys.item()), Fraction(plain.radius.item())
-        quotient = (radius + (key + TINY) * e) / (v - e)
+        quotient = (radius + key * e) / (v - e)
         assert_radius(scaled, quotient * (1 + 16 * U) + 4 * U * key + TINY)
 
 

@@ -18,7 +18,7 @@ FORMS = [
     lambda x: pd.DataFrame({"g": x}),
     lambda x: pl.DataFrame({"g": x}),
 ]
-CHOICES = [[7, -2, 0, 3], [5, 6], [10**12, 0, 1], ["b", "a", ""], [0.5, 2.0], [True, False]]
+CHOICES = [[7, -2, 0, 3], [5, 6], [10**15, -(10**15), 1], ["b", "a", ""], [0.5, 2.0], [True, False]]
 
 
 def assert_members(column, labels):

@@ -89,7 +89,15 @@ def test_floats_decide_plain_cases_and_sort_little(share, monkeypatch):
 
 
 def test_minus_zero_and_numbers_past_floats_are_weights():
-    weights = as_weights([-0.0, "1e400", "1e-400"], "weights")
+    assert as_weights([-0.0], "weights").exact(0) == 0
+    weights = as_weights([0, "1e400", "1e-400"], "weights")
     weighted = WeightedScores(as_scores([1, 2, 3]), weights)
     assert [weighted.reach(Fraction(1, x), Fraction(0)) for x in (2, 1)] == [1, 2]
     assert weighted.reach_each(Fraction(1, 2), as_scores([0, "2e400"])).tolist() == [1, 3]
+
+
+def test_a_running_sum_that_overflows_when_the_total_does_not():
+    largest = float(np.finfo(float).max)
+    small = 0.3 * math.ulp(largest)
+    weighted = WeightedScores(as_scores([3, 1, 2]), as_weights([largest, small, small], "weights"))
+    assert [weighted.reach(Fraction(1), Fraction(extra)) for extra in (0, 1)] == [0, 3]
