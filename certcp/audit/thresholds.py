@@ -14,12 +14,14 @@ from certcp.audit.recipes import likely_recipes
 from certcp.audit.results import Audit, GroupAudit, Verdict, worst
 from certcp.audit.rounding import float_noise, last_within_rounding, threshold_rounding
 from certcp.errors import InputError, brief
+from certcp.exact.columns import Column, is_column
+from certcp.exact.labels import group_members
 from certcp.exact.levels import level, optional_level
 from certcp.exact.numbers import Extended, Number, extended, nearest_float
-from certcp.exact.scores import Column, Positions, Scores, as_scores, is_column
+from certcp.exact.scores import Positions, Scores, as_scores
 from certcp.split.ranks import rank, two_sided_ranks
 from certcp.split.sizes import size_needed
-from certcp.split.thresholds import GroupThresholds, group_members
+from certcp.split.thresholds import GroupThresholds
 
 _NOBODY = np.empty(0, np.intp)
 _SAME_FLOAT = (

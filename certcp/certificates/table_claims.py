@@ -10,10 +10,10 @@ import numpy as np
 from certcp import checker
 from certcp.certificates.documents import Certificate, issue, refusals
 from certcp.errors import InputError
+from certcp.exact.columns import Column
 from certcp.exact.float_arrays import Ints
 from certcp.exact.numbers import Number
 from certcp.exact.quantile_grids import as_array, span
-from certcp.exact.scores import Column
 from certcp.tables import ranks, sizes
 from certcp.tables.table import PIECE, Table
 

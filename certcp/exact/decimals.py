@@ -1,20 +1,16 @@
-"""Whole columns of numbers as integers over one denominator, and back."""
+"""Whole columns of numbers as integers over one denominator."""
 
-import gc
 import math
 import re
 from collections.abc import Iterable
-from fractions import Fraction
 from functools import cache
-from itertools import repeat
 
 import numpy as np
-from numpy.typing import NDArray
 
 from certcp.errors import LimitError
-from certcp.exact.float_arrays import Ints
+from certcp.exact.columns import Column
 from certcp.exact.numbers import rational
-from certcp.exact.scores import Column, as_finite
+from certcp.exact.scores import as_finite
 
 MAX_SCALE_DIGITS = 10_000
 _SCALE_CEILING = 10**MAX_SCALE_DIGITS
@@ -42,32 +38,6 @@ def scaled_integers(column: Column, name: str) -> tuple[list[int], int]:
     values = [rational(item, f"{name}[{i}]") for i, item in enumerate(items)]
     scale = common_scale({value.denominator for value in values}, name)
     return [value.numerator * (scale // value.denominator) for value in values], scale
-
-
-def fractions_of(counts: Ints, scale: int) -> NDArray[np.object_]:
-    """counts / scale, for counts from 0 to the scale. Equal counts share one Fraction."""
-    present = np.zeros(scale + 1, bool)
-    present[counts] = True
-    tops = present.nonzero()[0]
-    common = np.gcd(tops, scale)
-    fractions = _blank_fractions(len(tops))
-    # The constructor takes several times as long, to check types and to find each gcd again.
-    pairs = zip(fractions, (tops // common).tolist(), (scale // common).tolist(), strict=True)
-    for fraction, top, bottom in pairs:
-        fraction._numerator, fraction._denominator = top, bottom
-    codes: Ints = present.cumsum()[counts] - 1
-    return fractions[codes]
-
-
-def _blank_fractions(size: int) -> NDArray[np.object_]:
-    """Made with the cycle collector paused, or it would walk the whole heap again and again."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        return np.fromiter(map(object.__new__, repeat(Fraction)), object, size)
-    finally:
-        if collecting:
-            gc.enable()
 
 
 def common_scale(scales: Iterable[int], name: str) -> int:

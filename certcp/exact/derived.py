@@ -7,7 +7,9 @@ Proof: float-residuals.
 """
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from decimal import Context, DecimalException, Inexact, InvalidOperation, localcontext
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -21,6 +23,7 @@ from certcp.exact.scores import Positions, Scores
 
 _TINY = 2.0**-1070
 _MOST_UNITS = 1e14
+_UNROUNDED = Context(100, Emin=-400, Emax=400, traps=[Inexact, InvalidOperation])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +47,10 @@ class Derived(Scores):
         return self.formula(*(rational(x.element(position), "cell") for x in self.inputs))
 
     def elements(self) -> Iterable[Fraction]:
+        """Decimals work them out several times sooner, unless one would have to be rounded."""
+        with suppress(DecimalException), localcontext(_UNROUNDED) as context:
+            cells = [map(context.create_decimal, map(_text, x.elements())) for x in self.inputs]
+            return list(map(Fraction, map(self.formula, *cells)))
         return map(self.formula, *map(_fractions, self.inputs))
 
     def take(self, positions: Positions) -> "Derived":
@@ -72,15 +79,22 @@ class Derived(Scores):
         return self._one_of_each(zip(*codes, strict=True))
 
 
+def _text(cell: object) -> str:
+    """What a cell of text or a float64 means; any other is no decimal."""
+    if isinstance(cell, float):
+        return float.__repr__(cell)
+    return cell if isinstance(cell, str) else ""
+
+
 def _fractions(column: Scores) -> Iterable[Fraction]:
     return (rational(cell, "cell") for cell in column.elements())
 
 
-def _ratio(y: Fraction, prediction: Fraction, scale: Fraction = Fraction(1)) -> Fraction:
+def _ratio(y: Fraction, prediction: Fraction, scale: Fraction | int = 1) -> Fraction:
     return (y - prediction) / scale
 
 
-def _size(y: Fraction, prediction: Fraction, scale: Fraction = Fraction(1)) -> Fraction:
+def _size(y: Fraction, prediction: Fraction, scale: Fraction | int = 1) -> Fraction:
     return abs(y - prediction) / scale
 
 

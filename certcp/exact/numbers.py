@@ -105,10 +105,10 @@ def to_text(value: Extended) -> str:
     scaled, rest = divmod(abs(top) * 10**places, bottom)
     if rest:
         return f"{Decimal(top)}/{Decimal(bottom)}"  # Decimal prints integers of any length.
-    digits = Decimal(scaled).as_tuple().digits
-    while places and digits[-1] == 0 and top:
-        digits, places = digits[:-1], places - 1
-    return f"{Decimal((top < 0, digits, -places if top else 0)):g}"
+    digits = str(Decimal(scaled))
+    zeros = min(len(digits) - len(digits.rstrip("0")), places) if top else 0
+    spelt = f"{'-' * (top < 0)}{digits[: len(digits) - zeros]}e{zeros - places if top else 0}"
+    return f"{Decimal(spelt):g}"
 
 
 def _from_text(text: str, name: str) -> Extended:

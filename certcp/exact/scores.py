@@ -19,9 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from certcp.errors import InputError, brief
-from certcp.exact.columns import Column as Column
-from certcp.exact.columns import as_array, nearest_floats
-from certcp.exact.columns import is_column as is_column
+from certcp.exact.columns import Column, as_array, nearest_floats
 from certcp.exact.float_arrays import Ints, Reals
 from certcp.exact.keys import WHOLE, comparable, keys_of
 from certcp.exact.numbers import Extended, Number, extended, nearest_float

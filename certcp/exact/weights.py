@@ -17,12 +17,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from certcp.errors import InputError, brief
+from certcp.exact.columns import Column
 from certcp.exact.decimals import scaled_integers
 from certcp.exact.float_arrays import Reals
 from certcp.exact.floats import U
 from certcp.exact.numbers import nearest_float
 from certcp.exact.ratios import quotient
-from certcp.exact.scores import Column, Positions, Scores, as_scores, doubles
+from certcp.exact.scores import Positions, Scores, as_scores, doubles
 
 TINY = 2.0**-1000
 _GRAINS: dict[type, tuple[float, float]] = {

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from certcp.errors import InputError, brief
 from certcp.exact.derived import overshoots, residuals
+from certcp.exact.labels import Members
 from certcp.exact.scores import Scores, as_finite
 from certcp.files.layout import HEAD, MISSING, canonical, normal
 from certcp.files.sheets import Sheet
-from certcp.split.thresholds import Members
 
 _ROW_NUMBER = re.compile(
     r"|(.*_)?id|((row|sample)_)?index|row(_(nr|no|number))?|unnamed:.*|_index_level_\d+_|\.\.\.1"

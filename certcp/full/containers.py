@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from certcp.errors import InputError, brief
-from certcp.exact.scores import is_column
+from certcp.exact.columns import is_column
 
 
 def as_container(rows: Any, name: str) -> Any:

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from certcp.errors import InputError, brief
+from certcp.exact.columns import Column, is_column
 from certcp.exact.decimals import common_scale, scaled_integers
-from certcp.exact.scores import Column, as_finite, is_column
+from certcp.exact.scores import as_finite
 
 Rows: TypeAlias = Any
 """A matrix with a row for each case: nested sequences, an array, a pandas or Polars frame, or a

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from certcp.errors import InputError, LimitError, brief
+from certcp.exact.columns import Column
 from certcp.exact.levels import level
 from certcp.exact.numbers import Number, count
-from certcp.exact.scores import Column
 from certcp.full.features import Features, Point, Row, Rows
 from certcp.full.labels import accepted, read_labels
 from certcp.full.neighbourhoods import Neighbourhoods, Sites

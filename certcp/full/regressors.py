@@ -4,10 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from fractions import Fraction
 
+from certcp.exact.columns import Column
 from certcp.exact.decimals import scaled_integers
 from certcp.exact.levels import level
 from certcp.exact.numbers import Number
-from certcp.exact.scores import Column
 from certcp.exact.sets import RealSet
 from certcp.full.features import Features, Point, Row, Rows
 from certcp.full.p_functions import PFunction

@@ -9,13 +9,13 @@ from operator import mul
 import numpy as np
 
 from certcp.errors import InputError, LimitError, brief
+from certcp.exact.columns import Column
 from certcp.exact.decimals import scaled_integers
 from certcp.exact.floats import U
 from certcp.exact.levels import level
 from certcp.exact.matrices import Inverse, SingularError, gram
 from certcp.exact.numbers import Number, rational
 from certcp.exact.ratios import quotient
-from certcp.exact.scores import Column
 from certcp.exact.sets import RealSet
 from certcp.full.features import Point, Rows
 from certcp.full.p_functions import PFunction

@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from certcp.errors import InputError, brief
-from certcp.exact.columns import as_array, one_column, refuse_lazy
+from certcp.exact.columns import Column, as_array, is_column, one_column, refuse_lazy
 from certcp.exact.float_arrays import Reals
 from certcp.exact.floats import U
 from certcp.exact.numbers import Extended, Number, extended, rational
-from certcp.exact.scores import Column, Scores, as_finite, as_scores, is_column
-from certcp.exact.sets import Interval as Interval
+from certcp.exact.scores import Scores, as_finite, as_scores
+from certcp.exact.sets import Interval
 
 
 def interval(prediction: Number, threshold: Number, *, scale: Number = 1) -> Interval:

@@ -10,12 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from certcp.errors import InputError
-from certcp.exact.decimals import fractions_of
-from certcp.exact.labels import Members as Members
-from certcp.exact.labels import group_members as group_members
+from certcp.exact.columns import Column, is_column
+from certcp.exact.labels import group_members
 from certcp.exact.levels import level, optional_level, probability
 from certcp.exact.numbers import Number
-from certcp.exact.scores import Column, as_scores, is_column, plain
+from certcp.exact.scores import as_scores, plain
 from certcp.split.ranks import rank, two_sided_ranks
 
 
@@ -103,7 +102,8 @@ def p_values(
     column, tests = as_scores(scores), as_scores(test_scores, "test_scores")
     below, at_most = column.counts(tests)
     if tau is None:
-        return fractions_of(len(column) + 1 - below, len(column) + 1)
+        tops, codes = np.unique(len(column) + 1 - below, return_inverse=True)  # Each is made once.
+        return np.fromiter(map(Fraction, tops.tolist(), repeat(len(column) + 1)), object)[codes]
     if is_column(tau):
         shares = [probability(draw, "tau") for draw in as_scores(tau, "tau").elements()]
     else:

@@ -5,11 +5,11 @@ from fractions import Fraction
 import numpy as np
 
 from certcp.exact.binomial import check_trials
+from certcp.exact.columns import Column
 from certcp.exact.float_arrays import Ints, exact_integers
 from certcp.exact.numbers import Number
 from certcp.exact.quantile_arrays import Pairs
 from certcp.exact.quantile_grids import as_array, misses_grid, span
-from certcp.exact.scores import Column
 from certcp.split.ranks import marginal_rank
 from certcp.tables.axes import count_axis, level_axis
 from certcp.tables.failures import failure_upper

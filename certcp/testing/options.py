@@ -9,9 +9,9 @@ from functools import partial
 from typing import Any, Self
 
 from certcp.errors import InputError, LimitError, brief
+from certcp.exact.columns import is_column
 from certcp.exact.levels import level
 from certcp.exact.numbers import Number, count, nearest_float, rational
-from certcp.exact.scores import is_column
 
 Reader = Callable[[Any, str], Any]
 

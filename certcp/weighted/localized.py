@@ -16,13 +16,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from certcp.errors import InputError, brief
-from certcp.exact.columns import refuse_lazy
+from certcp.exact.columns import Column, is_column, refuse_lazy
 from certcp.exact.covariates import as_bandwidth, check_width, covariate_row, covariate_rows
 from certcp.exact.float_arrays import Reals
 from certcp.exact.keys import key_of, keys_of
 from certcp.exact.levels import level
 from certcp.exact.numbers import Number, extended, rational
-from certcp.exact.scores import Column, Scores, as_scores, is_column, plain
+from certcp.exact.scores import Scores, as_scores, plain
 from certcp.exact.weights import TINY, as_weights, exact_sums, rough_weights, sum_slack
 from certcp.split.ranks import marginal_rank
 

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from certcp.errors import InputError, brief
+from certcp.exact.columns import Column
 from certcp.exact.keys import given_array, key_of
 from certcp.exact.levels import level, probability
 from certcp.exact.numbers import Number, rational
-from certcp.exact.scores import Column, Scores, as_scores, plain
+from certcp.exact.scores import Scores, as_scores, plain
 from certcp.exact.weights import WeightedScores, as_weights
 
 

@@ -77,3 +77,14 @@ def test_only_short_decimals_are_subtracted_in_floats(y, f, short):
     ):
         assert [scores.exact(i) for i in range(len(y))] == values
         assert (scores.items is None) == short
+
+
+@pytest.mark.parametrize(
+    "cells", [("0.3", 0.1, "0.25"), ("1", "0", "3"), ("1e200", "1e-200", 1), ("1/3", "0", "2")]
+)
+def test_all_scores_at_once_are_exact_even_where_decimals_are_not(cells):
+    y, f, scale = (Fraction(str(cell)) for cell in cells)
+    scores = residuals(*(as_scores([cell]) for cell in cells), signed=True)
+    assert list(scores.elements()) == [(y - f) / scale]
+    scores = residuals(as_scores([cells[0]]), as_scores([cells[1]]), None, signed=False)
+    assert list(scores.elements()) == [abs(y - f)]

@@ -1,6 +1,5 @@
 """Orders and counts of every kind of column, against sorted fractions."""
 
-import gc
 import math
 import random
 from bisect import bisect_left, bisect_right
@@ -13,7 +12,6 @@ import polars as pl
 import pytest
 
 from certcp import InputError
-from certcp.exact.decimals import fractions_of
 from certcp.exact.derived import Derived, overshoots, residuals
 from certcp.exact.keys import given, given_array, key_of, keys_of, meaning
 from certcp.exact.scores import Scores, as_scores
@@ -140,16 +138,3 @@ def test_a_column_of_polars_text():
     scores = Scores(text.cast(pl.Float64).to_numpy(), text)
     assert scores.ascending().tolist()[::3] == [2, 0]
     assert scores.position(0.1) == (1, 3)
-
-
-@pytest.mark.parametrize("collecting", [False, True])
-def test_fractions_come_in_lowest_terms(collecting):
-    counts = [12, 0, 5, 8, 5, 9]
-    (gc.enable if collecting else gc.disable)()
-    found = fractions_of(np.array(counts), 12).tolist()
-    after = gc.isenabled()
-    gc.enable()
-    assert [(repr(x), hash(x), type(x.numerator)) for x in found] == [
-        (repr(due := Fraction(x, 12)), hash(due), int) for x in counts
-    ]
-    assert after == collecting
