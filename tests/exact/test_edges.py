@@ -1,4 +1,4 @@
-"""Edges of the exact layer at which a small slip in the code changes an answer."""
+"""Edges of scores, orders and sets, at which a small slip in the code changes an answer."""
 
 import math
 import random

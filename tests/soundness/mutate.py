@@ -7,6 +7,9 @@ All that is learned goes into the store, under the text of the function and of t
 goes on where the last one stopped, checkouts can share a store, and a survivor meets only tests
 that are new or changed, until the allowance is raised. A change to a helper in another file goes
 unseen: for final figures, use an empty store and `--allowance inf`.
+
+A mutant is killed if a test fails that passes without it. It has timed out if none fails, but one
+runs for five times its usual time, runs out of memory or crashes: it may hang, or only be slower.
 """
 
 import argparse
@@ -69,6 +72,8 @@ def find_reasons(path):
 
 
 class Run:
+    """The store holds three logs: each function's edits, each test's trace, and the trials."""
+
     def __init__(self, options):
         self.options, self.deadline = options, time.monotonic() + options.seconds
         self.tests, self.reasons = find_tests(), {x: find_reasons(x) for x in options.files}
@@ -107,9 +112,8 @@ class Run:
             for index, (_, seconds, counts) in enumerate(traces.get(key, ())):
                 files = Counter(place.partition(" ")[0] for place in counts)
                 focus = {stem: count / len(counts) for stem, count in files.items()}
-                self.cases[f"{key}{index}"] = case = Case(
-                    name, index, f"{key}{index}", seconds, focus
-                )
+                case = Case(name, index, f"{key}{index}", seconds, focus)
+                self.cases[case.key] = case
                 for place, count in counts.items():
                     self.reach[place][case.key] = count
 
@@ -119,6 +123,7 @@ class Run:
             self.learn(*row)
 
     def learn(self, mutant, scopes, outcomes, allowance, put_off):
+        """Take in one trial. `put_off` holds the cases that did not fit in its allowance."""
         for key in outcomes.keys() & self.cases.keys():
             self.outcomes[mutant][key] = outcomes[key]
             if outcomes[key] != PASSED:
@@ -161,6 +166,7 @@ class Run:
             self.write("traces", self.tests[name], cases)
 
     def try_function(self, session, function):
+        """A test that killed in the same file, function or statement is tried sooner."""
         for mutant in self.mutants[function]:
             scopes = function.path.stem, f"{function.path.stem} {function.name}", mutant.place
             while self.in_time() and (cases := self.ranked(mutant, scopes)):
@@ -212,9 +218,8 @@ class Run:
         waiting = {x: set().union(*map(self.waiting, ys)) for x, ys in self.mutants.items()}
         files = {self.cases[key].name.partition("::")[0] for key in set().union(*waiting.values())}
         if files and self.in_time():
-            Session(self.try_function, list(filter(waiting.get, waiting)), self.options.jobs).start(
-                files
-            )
+            functions = [function for function, keys in waiting.items() if keys]
+            Session(self.try_function, functions, self.options.jobs).start(files)
             self.load_trials()
 
     def verdict(self, mutant):
