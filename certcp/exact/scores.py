@@ -202,6 +202,20 @@ def as_finite(
     return scores
 
 
+def frame_rows(frame: Any, name: str) -> Iterable[Column]:
+    """The rows of a frame, or of a mapping from names to columns.
+
+    A frame's own array might round or widen its columns to one type.
+    """
+    if set(map(str, getattr(frame, "dtypes", ()))) in ({"float64"}, {"Float64"}):
+        return list(frame.to_numpy())
+    named = frame if hasattr(frame, "items") else frame.to_dict()
+    columns = [as_scores(column, f"{name}[{label!r}]") for label, column in named.items()]
+    if len({x.keys.dtype for x in columns}) == 1 and all(x.items is None for x in columns):
+        return list(np.column_stack([column.keys for column in columns]))
+    return zip(*(column.elements() for column in columns), strict=True)
+
+
 def plain(element: Number) -> Number:
     """A Python number where one means the same; a float32 keeps its type, and so its meaning."""
     return element.item() if isinstance(element, np.float64 | np.integer) else element

@@ -20,7 +20,7 @@ from certcp.exact.levels import level
 from certcp.exact.numbers import Number, rational
 from certcp.exact.orders import Order
 from certcp.exact.ratios import Ratio
-from certcp.exact.scores import Scores, as_finite, as_scores
+from certcp.exact.scores import Scores, as_finite, frame_rows
 from certcp.exact.sets import Interval
 from certcp.full.features import Rows, as_matrix, column_names
 from certcp.full.labels import read_labels
@@ -108,12 +108,8 @@ def _intervals(
 
 def _test_points(predictions: Rows) -> Mapping[str, Column]:
     rows: Iterable[Any]
-    kinds = set(map(str, predictions.dtypes)) if hasattr(predictions, "columns") else None
-    if kinds in ({"float64"}, {"Float64"}):
-        predictions = predictions.to_numpy()  # A frame of other types might be rounded.
-    if (names := column_names(predictions)) is not None:
-        columns = [as_scores(predictions[name], f"predictions[{name!r}]") for name in names]
-        rows = zip(*(map(x.element, range(len(x))) for x in columns), strict=True)
+    if column_names(predictions) is not None:
+        rows = frame_rows(predictions, "predictions")
     else:
         if is_column(predictions) and not hasattr(predictions, "__array__"):
             predictions = list(predictions)

@@ -22,7 +22,7 @@ from certcp.exact.float_arrays import Reals
 from certcp.exact.keys import key_of, keys_of
 from certcp.exact.levels import level
 from certcp.exact.numbers import Number, extended, rational
-from certcp.exact.scores import Scores, as_scores, plain
+from certcp.exact.scores import Scores, as_scores, frame_rows, plain
 from certcp.exact.weights import TINY, as_weights, exact_sums, rough_weights, sum_slack
 from certcp.split.ranks import marginal_rank
 
@@ -182,7 +182,7 @@ def localized_set(scores: Column, kernel: Any, alpha: Number) -> LocalizedSet:
     column, miscoverage = as_scores(scores), level(alpha, "alpha")
     size = len(column)
     refuse_lazy(kernel, "kernel")
-    matrix = kernel.to_numpy() if hasattr(kernel, "to_numpy") else kernel
+    matrix = frame_rows(kernel, "kernel") if hasattr(kernel, "columns") else kernel
     given = matrix if is_column(matrix) else ()
     rows = [as_weights(row, f"kernel[{i}]") for i, row in enumerate(given)]
     if {len(rows), *map(len, rows)} != {size + 1}:

@@ -4,6 +4,8 @@ import math
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -104,6 +106,25 @@ def test_many_points_with_tied_scores(name, bandwidth):
         shares = list(map(Fraction, (rows * (every < every[:, None])).sum(1), rows.sum(1)))
         p = Fraction(sum(share >= shares[-1] for share in shares), 251)
         assert (found.p_value(score), score in found) == (p, p > Fraction(1, 5))
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+@pytest.mark.parametrize(
+    "columns",
+    [
+        [np.float32([0.1, 0.1, 0.2]), [0.1, 0.2, 0.1], [0.1, 0.1, 0.1]],
+        [[1, 2**60, 2**60 + 1], [1.0, 1e18, 1e18], [1.0, 1e18, 1e18]],
+        [[0.1, 0.1, 0.2], [0.1, 0.2, 0.1], [0.1, 0.1, 0.1]],
+        np.float32([[0.1, 0.1, 0.2], [0.1, 0.2, 0.1], [0.1, 0.1, 0.1]]),
+        [["0.1", "0.1", "0.2" + "0" * 20 + "1"], [0.1, 0.2, 0.1], [0.1, 0.1, 0.1]],
+    ],
+)
+def test_each_column_of_a_kernel_frame_keeps_its_meaning(frame, columns):
+    kernel = [[Fraction(str(x)) for x in row] for row in zip(*columns, strict=True)]
+    found = weighted.localized_set([1, 2], frame(dict(zip("abc", columns, strict=True))), "1/3")
+    for score in (Fraction(k, 2) for k in range(1, 6)):
+        p = p_value([1, 2, score], kernel)
+        assert (found.p_value(score), score in found) == (p, p > Fraction(1, 3))
 
 
 def test_no_calibration_points():
