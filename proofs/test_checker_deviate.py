@@ -10,17 +10,17 @@ x - b (x^2 - 1) / (3s). `checker.deviate` returns integers below and above 2^128
 Assumptions: What `Precedents` is told by `settle` is true.
 
 Proof: F = P(B > p) for B from Beta(u, v). Let c = u / N and m = c (1 - c) <= 1/4. For t in (0, 1)
-put e = (t - c) / m, A = t (1 - t) / m = 1 + a and k = m e^2, so that a = be - k and |a| <= |e|. Let
-y have the sign of e, with m y^2 / 2 = c ln(c / t) + (1 - c) ln((1 - c) / (1 - t)). Then
-y dy = e de / A. So W = s y(B) has a density proportional to exp(-w^2 / 2) h(w / s), where
+put e = (t - c) / m, A = t (1 - t) / m = 1 + a and k = m e^2, so that a = be - k = (1 - t - c) e and
+|a| <= |e|. Let y have the sign of e, with m y^2 / 2 = c ln(c / t) + (1 - c) ln((1 - c) / (1 - t)).
+Then y dy = e de / A. So W = s y(B) has a density proportional to exp(-w^2 / 2) h(w / s), where
 h = y / e, and h^2 is the mean of 1 / A(Se) for S of density 2S on (0, 1). As 1 / A is convex, its
 chord gives h^2 <= 1/3 + 2 / (3A); and Jensen's inequality gives h^2 >= 1 / M, with
 M = 1 + 2a / 3 + k / 6.
 
 1. In y, e^2 (ln h)'' = h^2 A (A + 1 + k) - 1 / h^2 - A, which rises with h^2. At the upper bound it
    is 2a^2 / (3 (A + 2)) + a^2 / 3 + (A + 2) k / 3 <= e^2, as mA <= 1/4. At the lower it
-   is (k (1/2 + 11a / 18) - a^2 / 9 - k^2 / 36) / M >= -(a^2 + k) / 3 >= -e^2, as a > -1. So the
-   density of W is exp(-U), with U'' within L = 1 / s^2 of 1.
+   is (k (1/2 + 11a / 18) - a^2 / 9 - k^2 / 36) / M >= -(a^2 + k) / 3 >= -e^2, since a > -1 gives
+   M > 1/3 + k / 6. So the density of W is exp(-U), with U'' within L = 1 / s^2 of 1.
 2. Let z(w) be the normal quantile of P(W <= w). Write I(r) for the density of W at its r-quantile,
    and J(r) for that of a normal law of variance 1 / K. Then I I'' = -U'', J J'' = -K, and both
    vanish at 0 and 1. If U'' >= K, then J - I has no positive maximum, since J'' > I'' wherever
@@ -60,6 +60,7 @@ def test_the_identities():
     t, k = c + m * e, m * e**2
     a = b * e - k
     assert same(t * (1 - t) / m, 1 + a)
+    assert same(a, (1 - t - c) * e)
     assert same((-c * sympy.log(t) - (1 - c) * sympy.log(1 - t)).diff(e) / m, e / (1 + a))
     mean = 1 + 2 * a / 3 + k / 6
     assert same(sympy.integrate(2 * share * (1 + a).subs(e, share * e), (share, 0, 1)), mean)

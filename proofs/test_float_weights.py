@@ -21,6 +21,9 @@ that for each weight. A goal that overflows, or whose share may underflow, is le
 by at most (e / 2) ((1 - s) S + s (T - S)) <= e (1 - s) g + m e / 2, which is below m once
 m > 2 e (1 - s) g. A column of extra weights enters by the two ends of its enclosure.
 
+Integers, text, fractions and wider floats are first rounded to float64, whose e they take. A wider
+float is then within e / 2 + U / 1000 of its decimal, and the spare in (1) and (3) covers the rest.
+
 Selection sets aside the scores below a pivot only if their float sum is below the margin, so that
 all their running sums fall short. The answer is taken only where the running sum passes from below
 the margin to above it. So the pivots are guesses, and decide nothing.
