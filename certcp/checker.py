@@ -540,7 +540,8 @@ class Fields:
             rows = filter(None, csv.reader(lines, strict=True))
             header, cells = next(rows, []), list[str]()
             for name in names:
-                require(header.count(name) == 1, f"the data must have one column {name}", Rejected)
+                fault = f"the data must be CSV, not pivoted, with one column {name}"
+                require(header.count(name) == 1, fault, Rejected)
             require(without not in header, f"the data has a {without}, unlike the claim", Rejected)
             pick = [header.index(name) for name in names]
             for row in rows:
@@ -727,7 +728,11 @@ def table(claim: Fields, key: str, answer: str) -> list[str]:
     require(bool(work), "a table needs a column", Rejected)
     if claim.data is not None:
         count, fault = published(claim, work, key, answer)
-        words.append(f"Each of the {count} rows of the data file agrees with the table.")
+        require(count > 0, "the data has no rows", Rejected)
+        words.append(
+            f"Each of the {count} rows of the data file has the table's {answer}. "
+            "Its other columns are not checked, nor whether it leaves rows out."
+        )
     terms = claim.terms(iid=any(rule.delta for rule, _ in work))
     for rule, runs in work:
         for first, last, offset in runs:
@@ -787,11 +792,16 @@ class Sample:
             edge = threshold if endless else outermost(within, default=threshold)
             steps.append(within.count(edge) + endless)  # What a tighter end would reject as well.
         inside = max(inside, 0)
-        found = "invalid" if spare < 0 else "conservative" if min(steps) <= spare else "valid"
+        holds = {  # With ties at one of two ends, the last two can both be true.
+            "invalid": spare < 0,
+            "valid": 0 <= spare <= sum(steps) - len(steps),  # Ties explain every spare rank.
+            "conservative": 0 <= spare >= min(steps),  # Some end could come in.
+        }
+        found = next(verdict for verdict, true in holds.items() if true)
         require(self.accepted == inside, f"{inside} scores are accepted, not {self.accepted}")
-        require(self.verdict == found, f"the verdict is {found}, not {self.verdict}")
+        require(holds[self.verdict], f"the verdict is {found}, not {self.verdict}")
         words = f"{self.deployed} accepts {inside} of n = {n} scores, against the rank {k}"
-        return f"{words}: it is {found}{proviso}."
+        return f"{words}: it is {self.verdict}{proviso}."
 
 
 def audit(claim: Fields, grouped: bool) -> list[str]:

@@ -42,10 +42,16 @@ def float_noise(cut: Cut) -> Fraction:
     """A few spacings of the narrowest float type that the finite threshold has been through."""
     size = abs(Fraction(cut.height))
     nearest = nearest_float(size)
-    is_single = 1e-38 < nearest < 1e38 and float(np.float32(nearest)) == nearest
+    single = np.float32(min(nearest, 1e38))  # It may have been widened, or printed.
+    is_single = nearest > 1e-38 and (float(single) == nearest or _prints_as(single, size))
     kinds = cut.end.scores.keys.dtype, np.asarray(cut.threshold).dtype
     width = min([4 if is_single else 8, *(kind.itemsize for kind in kinds if kind.kind == "f")])
     return size * _NOISE[width]
+
+
+def _prints_as(single: np.float32, size: Fraction) -> bool:
+    """Any six digits are some float32's, so only more of them are a sign of one."""
+    return extended(single, "threshold") == size and float(f"{single:.5e}") != nearest_float(size)
 
 
 def threshold_rounding(threshold: Number) -> Fraction:

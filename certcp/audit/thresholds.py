@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from itertools import accumulate, pairwise
@@ -15,6 +16,7 @@ from certcp.audit.results import Audit, GroupAudit, Verdict, worst
 from certcp.audit.rounding import float_noise, last_within_rounding, threshold_rounding
 from certcp.errors import InputError, brief
 from certcp.exact.columns import Column, is_column
+from certcp.exact.derived import sides
 from certcp.exact.labels import group_members
 from certcp.exact.levels import level, optional_level
 from certcp.exact.numbers import Extended, Number, extended, nearest_float
@@ -29,6 +31,12 @@ _SAME_FLOAT = (
     "as written. If production compares floats, export the scores with their shortest digits "
     '(repr, or fmt="%s" in np.savetxt), or give the threshold with as many.'
 )
+_POOLED = (
+    "One threshold serves every group, and that alone promises nothing within a group, which may "
+    "have passed by luck. A group's guarantee is for deploying its required threshold or a wider "
+    "one, whatever its scores turn out to be."
+)
+_TWO_SCORES = "Each end has its own score: y less that end's quantile."
 
 
 def audit_threshold(
@@ -88,12 +96,19 @@ def audit_groups(
         if threshold is None and by_group is not None:
             raise InputError(f"group {brief(name)} has no threshold; give one for each group")
         rules[name] = _rule(rows, threshold, higher_is_better, strict, two_sided)
-    return judge_groups(rules, exact_alpha, exact_delta)
+    audit = judge_groups(rules, exact_alpha, exact_delta)
+    pooled = by_group is None and thresholds is not None and len(names) > 1
+    return replace(audit, notes=(_POOLED, *audit.notes)) if pooled else audit
 
 
 def count_accepted(scores: Scores, threshold: Any, higher_is_better: bool, strict: bool) -> int:
     """How many scores a deployed rule accepts."""
     ends, thresholds = _rule(scores, threshold, higher_is_better, strict, False)
+    if ends[0].scores is not ends[-1].scores:  # Both ends may refuse one case.
+        raise InputError(
+            "two thresholds on quantiles are not counted; give the deployed interval's own ends "
+            "as --lower and --upper, with no --threshold"
+        )
     return _accepted(_cuts(ends, thresholds or ()))
 
 
@@ -139,6 +154,10 @@ def judge(
         if recipes and verdict == "borderline":
             verdict = "invalid"
 
+    notes = [] if ends[0].scores is ends[-1].scores else [_TWO_SCORES]
+    if verdict == "borderline" and _same_floats(thresholds, safe):
+        notes.append(_SAME_FLOAT)
+
     def shaped(values: Sequence[Number]) -> Any:
         return values[0] if len(ends) == 1 else tuple(values)
 
@@ -158,7 +177,7 @@ def judge(
         excess=_excess([cut.height for cut in cuts], [score.height for score in needed]),
         min_size=min_size,
         recipes=recipes,
-        notes=(_SAME_FLOAT,) * (verdict == "borderline" and _same_floats(thresholds, safe)),
+        notes=tuple(notes),
         ends=ends,
     )
 
@@ -178,10 +197,11 @@ def _rule(
     if len(given) == 1 and not two_sided:
         end = End(scores, -1 if higher_is_better else 1, strict)
         return (end,), None if given[0] is None else given
-    ends = End(scores, -1, strict), End(scores, 1, strict)
+    low, high = sides(scores)
+    ends = End(low, -1, strict), End(high, 1, strict)
     if threshold is None:
         return ends, None
-    if len(given) != 2 or -ends[0].height(given[0]) > ends[1].height(given[1]):
+    if len(given) != 2 or (low is high and -ends[0].height(given[0]) > ends[1].height(given[1])):
         raise InputError(f"threshold={brief(threshold)} is not (lower, upper); pass that, in order")
     return ends, given
 
@@ -213,9 +233,9 @@ def _joined(ranks: Iterable[int], n: int) -> int:
 
 
 def _has_room(cuts: Sequence[Cut], spare: int) -> bool:
-    """Whether an end could stop accepting its last score, or come in from infinity, and pass."""
-    return any(
-        end.score(last - spare).height < end.score(last).height if between else last - first < spare
+    """Whether more ranks are to spare than ties explain, so that no required ranks give these."""
+    return spare > 0 and spare > sum(
+        last - (end.position(end.score(last).height)[0] + 1 if between else first)
         for end, _, _, first, last, between in cuts
     )
 

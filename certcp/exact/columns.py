@@ -1,7 +1,7 @@
 """The door for columns: any container of numbers becomes an array, and nothing is rounded."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
@@ -68,6 +68,21 @@ def is_column(value: object) -> bool:
     return (
         isinstance(value, Iterable) and not isinstance(value, str) and getattr(value, "ndim", 1) > 0
     )
+
+
+def column_names(rows: Any) -> list[Any] | None:
+    """Of a frame or a mapping."""
+    if isinstance(rows, Mapping):
+        return list(rows)
+    return list(rows.columns) if hasattr(rows, "columns") else None
+
+
+def check_names(given: Container[Any], wanted: Iterable[Any]) -> None:
+    if missing := [name for name in wanted if name not in given]:
+        raise InputError(
+            f"the test features have no column {brief(missing[0])}; "
+            "pass the columns that the model was fitted on"
+        )
 
 
 def as_array(column: Column, name: str) -> NDArray[Any]:

@@ -133,6 +133,14 @@ def overshoots(y: Scores, lower: Scores, upper: Scores) -> Derived:
     return Derived(keys, (), formula=_overshoot, inputs=(y, lower, upper), radius=radius)
 
 
+def sides(scores: Scores) -> tuple[Scores, Scores]:
+    """What a lower and an upper threshold apply to: for `overshoots`, y less each quantile."""
+    if not isinstance(scores, Derived) or scores.formula is not _overshoot:
+        return scores, scores
+    y, lower, upper = scores.inputs
+    return residuals(y, lower, None, signed=True), residuals(y, upper, None, signed=True)
+
+
 def _in_units(*columns: Scores) -> tuple[list[Reals], float] | None:
     """Short decimals as whole numbers of one unit, so that floats subtract them exactly."""
     if not all(map(_keys_are_exact, columns)):

@@ -78,6 +78,12 @@ def count(value: Number, name: str, least: int = 0, most: int | None = None) -> 
     return whole
 
 
+def as_flag(value: object, name: str) -> bool:
+    if not (isinstance(value, bool) or getattr(value, "dtype", None) == "bool"):
+        raise InputError(f"{name}={brief(value)} is not a flag; pass True or False")
+    return bool(value)
+
+
 def nearest_float(value: Extended) -> float:
     try:
         return float(value)

@@ -1,9 +1,22 @@
-"""Write a certificate to a file."""
+"""Write a certificate to a file, with its data beside it if it has any."""
+
+import os
 
 from certcp.certificates.documents import Certificate, to_bytes
-from certcp.files.output import FilePath, write_bytes
+from certcp.errors import InputError, brief
+from certcp.files.output import FilePath, replacing, scores_beside, write_bytes
 
 
-def write_certificate(certificate: Certificate, path: FilePath) -> None:
-    """Write the certificate; an existing file stays whole if anything fails."""
-    write_bytes(path, to_bytes(certificate))
+def write_certificate(certificate: Certificate | tuple[Certificate, bytes], path: FilePath) -> None:
+    """Write the certificate; an existing file stays whole if anything fails.
+
+    Given what `certify_audit` returns, write the scores too: NAME.scores.csv beside NAME.json.
+    """
+    claim, data = certificate if isinstance(certificate, tuple) else (certificate, None)
+    if not isinstance(claim, dict):
+        raise InputError(f"{brief(claim)} is no certificate; make one with certcp.certificates")
+    with replacing(path) as stream:
+        stream.write(to_bytes(claim))
+        stream.flush()
+        if data is not None:
+            write_bytes(scores_beside(os.fspath(path)), data)

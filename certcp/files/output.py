@@ -33,6 +33,11 @@ def _identity(path: str) -> object:
     return status.st_dev, status.st_ino
 
 
+def scores_beside(certificate: str) -> str:
+    """Where the scores of an audit's certificate go."""
+    return f"{certificate.removesuffix('.json')}.scores.csv"
+
+
 def write_bytes(path: FilePath, data: bytes) -> None:
     with replacing(path) as stream:
         stream.write(data)

@@ -8,7 +8,7 @@ import polars as pl
 
 from certcp.errors import InputError, brief
 
-_JSON_SHAPE = 'write a list of rows such as [{"n": 9, "rank": 9}], or save it as CSV'
+_JSON_SHAPE = 'write a list of rows like [{"score": 1.5}, {"score": 2}], or save it as CSV'
 
 
 def binary_columns(raw: bytes) -> tuple[list[str], pl.DataFrame]:

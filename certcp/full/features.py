@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from certcp.errors import InputError, brief
-from certcp.exact.columns import Column, is_column
+from certcp.exact.columns import Column, check_names, column_names, is_column
 from certcp.exact.decimals import common_scale, scaled_integers
 from certcp.exact.scores import as_finite
 
@@ -57,11 +57,7 @@ class Features:
     def points(self, X: Rows) -> list[Point]:
         names = column_names(X)
         if names is not None and self.names is not None:
-            if missing := [name for name in self.names if name not in names]:
-                raise InputError(
-                    f"the test features have no column {brief(missing[0])}; "
-                    "pass the columns that the model was fitted on"
-                )
+            check_names(names, self.names)
             names = self.names
         rows, scale, width = _read(X, names, "x")
         if rows:
@@ -80,12 +76,6 @@ class Features:
         if len(points) != 1:
             raise InputError(f"x has {len(points)} rows; pass one, or call predict_sets for many")
         return points[0]
-
-
-def column_names(X: Rows) -> list[Any] | None:
-    if isinstance(X, Mapping):
-        return list(X)
-    return list(X.columns) if hasattr(X, "columns") else None
 
 
 def _read(X: Rows, names: list[Any] | None, name: str) -> tuple[list[tuple[int, ...]], int, int]:

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from certcp.errors import InputError, brief
-from certcp.exact.columns import Column, is_column
+from certcp.exact.columns import Column, column_names, is_column
 from certcp.exact.floats import U
 from certcp.exact.levels import level
 from certcp.exact.numbers import Number, rational
@@ -22,7 +22,7 @@ from certcp.exact.orders import Order
 from certcp.exact.ratios import Ratio
 from certcp.exact.scores import Scores, as_finite, frame_rows
 from certcp.exact.sets import Interval
-from certcp.full.features import Rows, as_matrix, column_names
+from certcp.full.features import Rows, as_matrix
 from certcp.full.labels import read_labels
 from certcp.split.ranks import marginal_rank
 

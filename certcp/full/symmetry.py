@@ -33,15 +33,18 @@ class Symmetry:
 
 
 def check_symmetry(
-    model: Model, X: Rows | None, y: Any, *, orders: Number = 24, tolerance: Number = "1e-9"
+    model: Model, X: Rows | None, y: Any, *, orders: Number = 24, tolerance: Number | None = None
 ) -> Symmetry:
     """Fit the model on up to `orders` orders of the rows, and compare each row's scores.
 
     Full conformal needs them equal. Changes within `tolerance` times the largest finite score are
-    put down to rounding, which can still break a tie. A failure disproves symmetry; a pass speaks
-    only for these rows and orders.
+    put down to rounding, which can still break a tie: by default 1e-9, or 1e-3 for data in float32.
+    A failure disproves symmetry; a pass speaks only for these rows and orders.
     """
     rows, targets = training_rows(model, X, y)
+    if tolerance is None:
+        narrow = any(map(_is_narrow, (rows, targets)))
+        tolerance = "1e-3" if narrow else "1e-9"
     n, most, share = len(targets), count(orders, "orders", 2), rational(tolerance, "tolerance")
 
     def scores(order: tuple[int, ...]) -> dict[int, Extended]:
@@ -63,6 +66,12 @@ def check_symmetry(
     size = max((abs(x) for x in first.values() if isinstance(x, Fraction)), default=Fraction(0))
     slight = worst[0] <= share * size
     return Symmetry("rounding" if slight else "asymmetric", len(tried), exhaustive, *worst)
+
+
+def _is_narrow(rows: Any) -> bool:
+    """Whether an array or a frame holds float32, in which a model is then likely to work."""
+    kinds = rows.dtypes if hasattr(rows, "columns") else [getattr(rows, "dtype", None)]
+    return any(str(kind).lower() == "float32" for kind in kinds)
 
 
 def _some_orders(n: int) -> Iterator[tuple[int, ...]]:

@@ -12,10 +12,10 @@ from certcp.errors import InputError
 from certcp.exact.columns import Column
 from certcp.exact.keys import given, given_array, key_of, keys_of
 from certcp.exact.levels import level, probability
-from certcp.exact.numbers import Number, count, to_text
+from certcp.exact.numbers import Number, as_flag, count, to_text
 from certcp.exact.scores import as_scores
 from certcp.online.accounts import Account, Run
-from certcp.online.levels import Experts, Level, Totals, as_flag, as_step, common_unit
+from certcp.online.levels import Experts, Level, Totals, as_step, common_unit
 from certcp.online.windows import MAX_WINDOW, KernelWindow, View, Window, threshold_at
 
 STEP = Fraction(1, 100)

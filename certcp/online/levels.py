@@ -6,8 +6,6 @@ from fractions import Fraction
 from operator import attrgetter, mul
 from typing import NamedTuple
 
-import numpy as np
-
 from certcp.errors import InputError, brief
 from certcp.exact.levels import level
 from certcp.exact.numbers import Number, rational
@@ -22,12 +20,6 @@ def as_step(value: Number) -> Fraction:
     if not 0 < step <= 1:
         raise InputError(f"step={brief(value)} must be above 0 and at most 1; pass one like 0.01")
     return step if step == 1 else level(value, "step")
-
-
-def as_flag(value: object, name: str) -> bool:
-    if not isinstance(value, bool | np.bool_):
-        raise InputError(f"{name}={brief(value)} is not a flag; pass True or False")
-    return bool(value)
 
 
 def common_unit(alpha: Fraction, step: Fraction, first: Fraction) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 from certcp.exact.binomial import check_trials
 from certcp.exact.columns import Column
 from certcp.exact.float_arrays import Ints, exact_integers
-from certcp.exact.numbers import Number
+from certcp.exact.numbers import Number, as_flag
 from certcp.exact.quantile_arrays import Pairs
 from certcp.exact.quantile_grids import as_array, misses_grid, span
 from certcp.split.ranks import marginal_rank
@@ -32,7 +32,8 @@ def rank_table(
     Proofs: split-coverage, pac-bound.
     """
     deltas = None if delta is None else level_axis(delta, "delta")
-    return RankTable(count_axis(n, "n", 0), level_axis(alpha, "alpha"), deltas, coverage, failure)
+    extras = as_flag(coverage, "coverage"), as_flag(failure, "failure")
+    return RankTable(count_axis(n, "n", 0), level_axis(alpha, "alpha"), deltas, *extras)
 
 
 class RankTable(Table):

@@ -74,7 +74,11 @@ class FunctionCaller(Caller):
                 warnings.simplefilter("always")
                 answer = self._fn(*copies.values())
         except (Exception, SystemExit) as error:
-            raise NoAnswer("refused", f"raised {type(error).__name__}: {error}") from None
+            words = f"raised {type(error).__name__}: {error}"
+            if isinstance(error, NameError | AttributeError | ImportError | IndexError):
+                remark = f"this counts as a refusal, but looks like a slip: {one_line(words)}"
+                self.notes.setdefault("slip", remark)
+            raise NoAnswer("refused", words) from None
         if caught:
             self.notes.setdefault("warns", f"some calls warn: {one_line(caught[0].message)}")
         for name, value in arguments.items():

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from certcp.errors import InputError, brief
-from certcp.exact.columns import Column, is_column, refuse_lazy
+from certcp.exact.columns import Column, check_names, column_names, is_column, refuse_lazy
 from certcp.exact.covariates import as_bandwidth, check_width, covariate_row, covariate_rows
 from certcp.exact.float_arrays import Reals
 from certcp.exact.keys import key_of, keys_of
@@ -205,7 +205,8 @@ class Localized:
     """`localized_set` for a kernel of the Euclidean distance over the bandwidth.
 
     Setting up takes time n^2 and memory n; a test point then takes time n log n. Choose the
-    bandwidth and the scale of X without looking at the calibration points.
+    bandwidth and the scale of X without looking at the calibration points. If X and a test point
+    both have names, they are matched by name.
 
     Proof: localized-coverage.
     """
@@ -218,11 +219,16 @@ class Localized:
         column = as_scores(scores)
         order = column.ascending()
         self._kernel, self._bandwidth = kernel, as_bandwidth(bandwidth)
+        self._names = column_names(X)
         self._columns = covariate_rows(X, len(column))[order].T.copy()
         self._calibration = _Calibration(column.take(order), self._row)
         self._sums = self._float_sums()
 
     def predict_set(self, x: Any, alpha: Number) -> LocalizedSet:
+        names = x.index if hasattr(x, "iloc") and x.ndim == 1 else column_names(x)
+        if names is not None and self._names is not None:
+            check_names(names, self._names)
+            x = x[self._names] if hasattr(x, "columns") else [x[name] for name in self._names]
         point = covariate_row(x)
         check_width(len(point), len(self._columns))
         (weights,) = self._weights(np.array(point)[:, None], self._columns)

@@ -1,5 +1,6 @@
 """Audit certificates. The checker works out each verdict by its own count."""
 
+import contextlib
 import copy
 import math
 
@@ -72,3 +73,25 @@ def test_the_command(run, tmp_path, monkeypatch, threshold, status):
     assert run("audit", *options.split()).status == status
     assert (tmp_path / "c.scores.csv").read_text() == "score\n0.25\n0.5\n"
     assert run("verify", "c.json", "c.scores.csv").status == 0
+
+
+def test_the_certificate_is_written_with_its_scores(tmp_path):
+    audit = certcp.audit_threshold([1, 2, 3, 4, 5, 6, 7, 8, 8], (2, 8), 0.4)
+    certcp.write_certificate(certcp.certify_audit(audit), path := tmp_path / "audit.json")
+    assert certcp.verify(path, tmp_path / "audit.scores.csv")["verdict"] == "valid"
+    with pytest.raises(certcp.InputError, match="no certificate"):
+        certcp.write_certificate(audit, path)
+
+
+@pytest.mark.parametrize(
+    ("ends", "right"),
+    [((2, 8), {"valid", "conservative"}), ((3, 8), {"valid"}), ((1, 8), {"conservative"})],
+)
+def test_ties_at_one_end_can_make_two_verdicts_right(ends, right):
+    audit = certcp.audit_threshold([1, 2, 3, 4, 5, 6, 7, 8, 8], ends, 0.4)
+    certificate, data = certcp.certify_audit(audit)
+    accepted = set()
+    for certificate["claim"]["verdict"] in ("valid", "conservative", "invalid"):
+        with contextlib.suppress(certcp.CertificateError):
+            accepted.add(certcp.verify(certificate, data)["verdict"])
+    assert accepted == right

@@ -56,7 +56,10 @@ def test_two_ends_by_search_over_ranks(scores, lower, upper, alpha):
     audit = audit_threshold(scores, (lower, upper), alpha)
     assert audit.passed == bool(inside)
     assert audit.accepted == sum(lower <= x <= upper for x in scores)
-    assert audit_threshold(scores, audit.safe_threshold, alpha).passed
+    within = [x for x in padded if lower <= x <= upper]
+    tightest = within and (within[0], within[-1]) in inside
+    assert (audit.verdict == "valid") == bool(tightest)
+    assert audit_threshold(scores, audit.safe_threshold, alpha).verdict == "valid"
 
 
 @pytest.mark.parametrize(
@@ -182,3 +185,18 @@ def test_a_note_on_one_group_is_shown_once_for_all():
 def test_a_threshold_may_be_a_matrix_of_one_row(ends):
     accepted = (SCORES <= REQUIRED) & (ends[0] <= SCORES if len(ends) > 1 else True)
     assert audit_threshold(SCORES, np.array([ends]), 0.1).accepted == accepted.sum()
+
+
+def test_a_threshold_printed_from_float32_may_be_a_few_spacings_short():
+    scores = ["217.8331", *(f"{x}.25001" for x in range(8))]
+    assert audit_threshold(scores, "217.83307", 0.1).verdict == "borderline"
+    assert audit_threshold(scores, "217.83303", 0.1).verdict == "invalid"  # No float32 prints so.
+
+
+def test_a_pooled_threshold_is_said_to_promise_nothing_in_a_group():
+    def warned(thresholds):
+        return "by luck" in str(audit_groups(SCORES, ["a", "b", "c"] * 33, thresholds, 0.1))
+
+    assert warned(500)
+    assert not warned(dict.fromkeys("abc", 500))
+    assert not warned(None)

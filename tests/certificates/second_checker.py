@@ -118,6 +118,7 @@ def table_is_true(claim, data):
         key, answer = (int(row[name]) for name in names)
         expect(any(levels(x) == levels(row) and covers(x, key) for x in columns))
         rows.append((key, answer, levels(row)))
+    expect(data is None or rows)
 
     def is_right(key, answer, at):
         return answer == least_rank(key, *at) if of_ranks else is_least_size(answer, key, *at)
@@ -155,11 +156,14 @@ def audit_fields(part, scores, rule, k):
         spare -= 0 if endless else n + 1 - len(inside)
         refused += n - len(inside)
         steps.append(inside.count(end) + 1 if endless else inside.count(max(inside, default=0)))
+    right = ["conservative"] if any(step <= spare for step in steps) else []
+    right += ["valid"] if spare <= sum(step - 1 for step in steps) else []
+    right = ["invalid"] if spare < 0 else right
     return {
         "n": str(n),
         "required_rank": str(k),
         "accepted": str(max(n - refused, 0)),
-        "verdict": "invalid" if spare < 0 else "conservative" if min(steps) <= spare else "valid",
+        "verdict": part["verdict"] if part.get("verdict") in right else right[0],
         "scores_sha256": digest(scores),
     }
 

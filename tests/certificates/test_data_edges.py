@@ -22,7 +22,7 @@ TABLE = {"kind": "rank_table", "columns": [STAIRS]}
     [
         ("n,alpha,rank\n9,0.1,9\n\n20,1/10,19\n", 0),
         ('\ufeffrank,note,alpha,n\r"18","a\nb",0.10,19', 0),
-        ("n,alpha,rank\n", 0),
+        ("n,alpha,rank\n", 2),
         ("n,alpha,rank\n9,0.1,9\n20,0.1,20\n", 1),
         ("n,alpha,rank\n20,0.1,18\n9,0.1,9\n", 1),
         ("n,alpha,rank\n20,0.1,18\n21,0.1,20\n", 2),

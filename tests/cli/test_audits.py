@@ -217,3 +217,16 @@ def test_long_digits_of_the_same_float_are_explained(audit, tmp_path):
 def test_a_short_cell_that_underflows_is_still_exact(audit, tmp_path):
     (path := tmp_path / "tiny.csv").write_text("y,pred\n" + "1e-400,0\n" * 9)
     assert audit(path, "--y", "y", "--pred", "pred")["required_threshold"] == "1e-400"
+
+
+def test_two_thresholds_on_quantiles_have_a_score_each(run, tmp_path):
+    path, rows = tmp_path / "quantiles.csv", [(3 * i % 19, i - 9, i + i % 4) for i in range(19)]
+    path.write_text("y,lo,hi\n" + "".join(f"{y},{lo},{hi}\n" for y, lo, hi in rows))
+    lower, upper = min(y - lo for y, lo, _ in rows), max(y - hi for y, _, hi in rows)
+    common = path, "--y", "y", "--lower", "lo", "--upper", "hi", "--alpha", 0.1
+    required = json.loads(run("audit", *common, "--two-sided", "--json").out)["required_threshold"]
+    assert required == [str(lower), str(upper)]
+    result = run("audit", *common, f"--threshold={lower}:{upper}")
+    assert (result.status, "y - lo and y - hi" in result.out) == (0, True)
+    assert run("audit", *common, f"--threshold={lower + 1}:{upper}").status == 1
+    assert "not counted" in run("holdout", *common, f"--threshold={lower}:{upper}", "--n", 19).err

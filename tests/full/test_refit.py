@@ -135,3 +135,11 @@ def test_a_fit_that_centres_its_input_in_place_gives_the_same_p_value():
     X, y = np.array([[11.0], [12.5], [14.0], [17.0], [19.5]]), np.array([1.0, 3.2, 3.9, 7.7, 9.0])
     expected = full.Ridge(X, y, 0, True).p_value([15], 3)
     assert full.Refit(LinearRegression(copy_X=False), X, y).p_value([15], 3) == expected
+
+
+@pytest.mark.parametrize(("kind", "verdict"), [(np.float32, "rounding"), (float, "asymmetric")])
+def test_float32_data_is_allowed_more_rounding(kind, verdict):
+    def model(X, y):
+        return y + 1e-5 * np.arange(len(y))
+
+    assert full.check_symmetry(model, None, np.array([1, 2, 3], kind)).verdict == verdict

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 import pytest
@@ -224,3 +225,13 @@ def test_drawn_calibrations_are_valid(case):
 def test_strategies_reach_the_boundaries_soon(strategy, boundary):
     quick = settings(max_examples=100, phases=[Phase.generate])
     assert boundary(find(strategy, boundary, settings=quick))
+
+
+def test_a_refusal_that_looks_like_a_slip_is_noted():
+    def fn(error, scores, alpha):
+        if (found := zoo.right(scores, alpha)) == math.inf:
+            raise error
+        return found
+
+    reports = [testing.check_threshold(partial(fn, x), max_n=3) for x in (NameError, ValueError)]
+    assert [(x.verdict, "slip" in str(x)) for x in reports] == [("exact", True), ("exact", False)]

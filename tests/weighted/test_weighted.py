@@ -163,3 +163,15 @@ def test_the_end_can_be_open():
 def test_bad_input(call, words):
     with pytest.raises(InputError, match=words):
         call()
+
+
+def test_localized_matches_columns_by_name():
+    X = {"a": range(20), "b": range(100, 120)}
+    due = weighted.Localized(range(20), np.transpose([*X.values()]), bandwidth=5)
+    due, row = due.predict_set([3, 103], 0.2), {"b": 103, "a": 3}
+    for frame in (pd.DataFrame, pl.DataFrame):
+        method = weighted.Localized(range(20), frame(X), bandwidth=5)
+        for x in (row, pd.Series(row), frame([row]), [3, 103]):
+            assert method.predict_set(x, 0.2) == due
+        with pytest.raises(certcp.InputError, match="no column 'b'"):
+            method.predict_set({"a": 3, "c": 103}, 0.2)

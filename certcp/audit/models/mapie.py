@@ -74,7 +74,7 @@ def _quantiles(fitted: Any, scores: Any, X: Any, alpha: Fraction, options: Any) 
     bottom = threshold_of_ends(-scores[0], lower, lambda t: low + t, -1)
     top = threshold_of_ends(scores[1], upper, lambda t: high + t, 1)
     ends = End(as_scores(-scores[0]), -1), End(as_scores(scores[1]), 1)
-    return (ends, [bottom, top]), ("Each end has its own score: y less that end's quantile.",)
+    return (ends, [bottom, top]), ()
 
 
 def _classifier(fitted: Any, scores: Any, X: Any, alpha: Fraction, options: Any) -> Observed:

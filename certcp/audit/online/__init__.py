@@ -19,10 +19,10 @@ from certcp.errors import InputError, brief
 from certcp.exact.columns import Column
 from certcp.exact.keys import keys_of
 from certcp.exact.levels import level
-from certcp.exact.numbers import Number, count
+from certcp.exact.numbers import Number, as_flag, count
 from certcp.exact.scores import as_scores
 from certcp.online.accounts import miss_rate_bound
-from certcp.online.levels import as_flag, as_step
+from certcp.online.levels import as_step
 from certcp.online.windows import MAX_WINDOW, KernelWindow, Window
 
 __all__ = ["Departure", "OnlineAudit", "audit_online"]

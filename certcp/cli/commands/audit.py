@@ -20,7 +20,7 @@ from certcp.cli.score_options import (
     score_options,
 )
 from certcp.errors import InputError
-from certcp.files.output import check_apart, replacing
+from certcp.files.output import check_apart, replacing, scores_beside
 from certcp.files.reading import Reading
 from certcp.files.score_columns import Columns, label, read_groups, read_scores, selected
 from certcp.files.sheets import read_sheet
@@ -90,6 +90,9 @@ def _audit(
     whole = read_sheet(file, columns.names, reading).with_rows()
     sheet = selected(whole, where)
     scores, words = read_scores(sheet, columns)
+    given = deployed.values() if isinstance(deployed, dict) else [deployed or ()]
+    if columns.lower and (rule["two_sided"] or 2 in map(len, given)):
+        words = f"{columns.y} - {columns.lower} and {columns.y} - {columns.upper}"
     source = ", ".join([str(whole), words, *(f"where {name} = {value}" for name, value in where)])
     source += f" ({len(sheet)} of {len(whole)} rows)" if where else ""
     if group is None:
@@ -138,7 +141,7 @@ _audit_listed = score_options(reading_options(_audit))
 
 
 def _outputs(html: str | None, certificate: str | None) -> list[str | None]:
-    return [html, certificate, certificate and f"{certificate.removesuffix('.json')}.scores.csv"]
+    return [html, certificate, certificate and scores_beside(certificate)]
 
 
 def _write(finding: Finding, html: str | None, certificate: str | None) -> None:
@@ -150,8 +153,7 @@ def _write(finding: Finding, html: str | None, certificate: str | None) -> None:
 
     with waiting("Making and checking the certificate"):
         claim, data = certify_audit(finding.result)
-    beside = str(_outputs(html, certificate)[-1])
-    with certifying(certificate, lambda: claim), replacing(beside) as stream:
+    with certifying(certificate, lambda: claim), replacing(scores_beside(certificate)) as stream:
         stream.write(data)
         stream.flush()
         _write_html({None: finding}, html)

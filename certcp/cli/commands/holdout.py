@@ -92,7 +92,8 @@ def command(
             flags = _flags(sheet, covered, columns)
             hits = {name: int(flags[rows].sum()) for name, rows in members.items()}
         else:
-            scores, rule = read_scores(sheet, columns)[0], (higher_is_better, strict)
+            (scores, words), rule = read_scores(sheet, columns), (higher_is_better, strict)
+            source += f", {words} against the threshold"
             hits = {
                 name: count_accepted(
                     scores.take(rows), of_group(deployed, name, "threshold"), *rule
