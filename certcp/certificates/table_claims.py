@@ -13,7 +13,7 @@ from certcp.errors import InputError
 from certcp.exact.columns import Column
 from certcp.exact.float_arrays import Ints
 from certcp.exact.numbers import Number
-from certcp.exact.quantile_grids import as_array, span
+from certcp.exact.spans import as_array, span
 from certcp.tables import ranks, sizes
 from certcp.tables.table import PIECE, Table
 

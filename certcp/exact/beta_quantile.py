@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from statistics import NormalDist
 
 from flint import arb, fmpq
 
@@ -42,19 +43,27 @@ class _Root(Real):
 
     def _ball(self, bits: int) -> arb:
         """Newton's method proposes an interval, and the tails at its ends confirm it."""
-        v, working = Fraction(self.k, self.n + 1), 64
+        v, working = self._guess(), 32
         while True:
-            working = min(2 * working, bits + 64)
+            working = min(2 * working, bits + 16)
             with precision(working + 64):
                 step = self._newton_step(v, working)
                 odds = to_ball(v / (1 - v)) * step.mid().exp()
                 v = midpoint(odds / (1 + odds)) if odds.mid() < 1 else HALF
-                if working > bits and abs(step.mid()) < arb(2) ** -(bits // 2 + 32):
+                if working > bits and abs(step.mid()) < arb(2) ** -(bits // 2 + 4):
                     lower, upper = v * (1 - Fraction(1, 2**bits)), v * (1 + Fraction(1, 2**bits))
                     if self._compare(lower) >= 0 >= self._compare(upper):
                         return to_ball(lower).union(to_ball(upper))
                 if abs(step.mid()) > arb(2) ** -(working // 4):
-                    working //= 2  # Not yet in the quadratic phase: more bits would be wasted.
+                    working = max(working // 2, 32)  # Not yet quadratic: bits would be wasted.
+
+    def _guess(self) -> Fraction:
+        """ln(v / (1 - v)) is nearly normal."""
+        a, b = self.k, self.n + 1 - self.k
+        z = NormalDist().inv_cdf(min(max(float(self.level), 1e-12), 1 - 1e-12))
+        skew = (z * z + 2) * (1 / b - 1 / a) / 6
+        odds = a / b * math.exp(z * math.sqrt(1 / a + 1 / b) + skew)
+        return min(Fraction(odds / (1 + odds)), HALF)
 
     def _newton_step(self, v: Fraction, bits: int) -> arb:
         """A step in ln(v / (1 - v)), in which ln tail is concave: so any start converges."""

@@ -16,6 +16,7 @@ from certcp.exact.float_arrays import Ints
 from certcp.exact.float_tails import Unit
 from certcp.exact.quantile_arrays import Pairs, fewest_trials, most_misses
 from certcp.exact.quantiles import float_rate, float_target, is_mirrored
+from certcp.exact.spans import as_array, span
 from certcp.exact.summation import by_summation
 from certcp.exact.sweep import sweep
 
@@ -49,23 +50,6 @@ def misses_grid(sizes: Ints | range, pairs: Pairs) -> Ints:
     for route, rows in routes.items():
         grid[rows] = route(sizes, pairs.take(rows))
     return grid
-
-
-def span(sizes: Ints | range) -> tuple[int, int]:
-    """The smallest and the largest of some sizes."""
-    if isinstance(sizes, range):
-        return min(sizes[0], sizes[-1]), max(sizes[0], sizes[-1])
-    return int(sizes.min()), int(sizes.max())
-
-
-def as_array(sizes: Ints | range) -> Ints:
-    if not isinstance(sizes, range):
-        return sizes
-    if sizes.step == 1:
-        return np.arange(sizes.start, sizes.stop, dtype=np.int64)
-    # np.arange works out its length in floats, which goes wrong for large steps.
-    step = sizes.step if len(sizes) > 1 else 0
-    return sizes.start + step * np.arange(len(sizes), dtype=np.int64)
 
 
 def _cheapest(count: int, low: int, high: int, alpha: Fraction, delta: Fraction) -> Route:

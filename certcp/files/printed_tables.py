@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import polars as pl
 
-from certcp.exact.quantile_grids import span
+from certcp.exact.spans import span
 from certcp.tables.table import Table
 
 _ROWS_ON_A_PAGE = 40

@@ -9,7 +9,7 @@ from certcp.exact.columns import Column, is_column
 from certcp.exact.float_arrays import Ints
 from certcp.exact.levels import level
 from certcp.exact.numbers import Number, count
-from certcp.exact.quantile_grids import span
+from certcp.exact.spans import span
 
 MAX_CELLS = 10**8
 MAX_ENTRY = 2**63 - 2

@@ -8,7 +8,7 @@ import polars as pl
 from certcp.errors import InputError, LimitError
 from certcp.exact.float_arrays import Ints
 from certcp.exact.numbers import to_text
-from certcp.exact.quantile_grids import as_array
+from certcp.exact.spans import as_array
 from certcp.tables.table import PIECE, Block, Table
 
 MAX_PIVOT_COLUMNS = 1000

@@ -9,7 +9,8 @@ from certcp.exact.columns import Column
 from certcp.exact.float_arrays import Ints, exact_integers
 from certcp.exact.numbers import Number, as_flag
 from certcp.exact.quantile_arrays import Pairs
-from certcp.exact.quantile_grids import as_array, misses_grid, span
+from certcp.exact.quantile_grids import misses_grid
+from certcp.exact.spans import as_array, span
 from certcp.split.ranks import marginal_rank
 from certcp.tables.axes import count_axis, level_axis
 from certcp.tables.failures import failure_upper

@@ -9,7 +9,7 @@ from certcp.exact.columns import Column
 from certcp.exact.float_arrays import Ints, exact_integers
 from certcp.exact.numbers import Number
 from certcp.exact.quantile_arrays import Pairs, fewest_trials
-from certcp.exact.quantile_grids import as_array, span
+from certcp.exact.spans import as_array, span
 from certcp.split.sizes import marginal_size, min_size
 from certcp.tables.axes import MAX_ENTRY, count_axis, level_axis
 from certcp.tables.table import Block, Table

@@ -14,7 +14,7 @@ from certcp.exact.float_arrays import Ints
 from certcp.exact.levels import level
 from certcp.exact.numbers import to_text
 from certcp.exact.quantile_arrays import Pairs
-from certcp.exact.quantile_grids import as_array
+from certcp.exact.spans import as_array
 from certcp.split.guarantees import ACCEPT_RULE, assumption
 from certcp.tables.axes import MAX_CELLS, too_many_cells
 

@@ -270,14 +270,14 @@ def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    add, store = parser.add_argument, Path.home() / ".cache/certcp-mutation"
+    add, store = parser.add_argument, ROOT / "build" / "mutation"
     add("files", nargs="*", type=target, default=TARGETS, help="paths or bare names (default: all)")
     add("--seconds", type=float, default=math.inf, help="start nothing after this; 0 just reports")
     add("--allowance", type=float, default=1, help="seconds of tests for each mutant (default: 1)")
     add("--jobs", type=int, default=1, help="processes to run at once (default: 1)")
     add("--harmless", action="store_true", help="also run the mutants that are listed as harmless")
     add("--show", choices=["survived", "timed out", "nothing"], default="survived")
-    add("--store", type=Path, default=store, help="a folder (default: ~/.cache/certcp-mutation)")
+    add("--store", type=Path, default=store, help="a folder (default: build/mutation)")
     options = parser.parse_args()
     options.store.mkdir(parents=True, exist_ok=True)
     run = Run(options)
