@@ -795,7 +795,7 @@ class Sample:
         holds = {  # With ties at one of two ends, the last two can both be true.
             "invalid": spare < 0,
             "valid": 0 <= spare <= sum(steps) - len(steps),  # Ties explain every spare rank.
-            "conservative": 0 <= spare >= min(steps),  # Some end could come in.
+            "conservative": spare >= min(steps),  # Some end could come in.
         }
         found = next(verdict for verdict, true in holds.items() if true)
         require(self.accepted == inside, f"{inside} scores are accepted, not {self.accepted}")

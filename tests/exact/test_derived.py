@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from certcp.exact.derived import overshoots, residuals
+from certcp.exact.derived import overshoots, residuals, sides
 from certcp.exact.scores import Scores, as_scores
 
 U, TINY = Fraction(1, 2**53), Fraction(1, 2**1070)
@@ -88,3 +88,10 @@ def test_all_scores_at_once_are_exact_even_where_decimals_are_not(cells):
     assert list(scores.elements()) == [(y - f) / scale]
     scores = residuals(as_scores([cells[0]]), as_scores([cells[1]]), None, signed=False)
     assert list(scores.elements()) == [abs(y - f)]
+
+
+def test_only_overshoots_have_a_score_for_each_side():
+    y, lower, upper = (as_scores([x]) for x in (1, 3, 7))
+    assert [side.element(0) for side in sides(overshoots(y, lower, upper))] == [-2, -6]
+    signed = residuals(y, lower, None, signed=True)
+    assert all(side is signed for side in sides(signed))

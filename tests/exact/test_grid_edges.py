@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from certcp.exact import quantile_arrays, quantile_grids, quantiles, summation
+from certcp.exact import quantile_arrays, quantile_grids, quantiles, spans, summation
 from certcp.exact.quantile_arrays import Pairs
 from certcp.exact.quantile_grids import misses_grid
 from certcp.exact.summation import by_summation
@@ -33,7 +33,7 @@ def test_every_route_on_every_kind_of_range(route):
 
 
 def test_a_range_of_one_size_may_have_any_step():
-    assert quantile_grids.as_array(range(7, 8, 10**30)).tolist() == [7]
+    assert spans.as_array(range(7, 8, 10**30)).tolist() == [7]
 
 
 def test_each_row_of_a_grid_takes_its_own_route():

@@ -14,7 +14,7 @@ import pytest
 from certcp import InputError
 from certcp.exact.derived import Derived, overshoots, residuals
 from certcp.exact.keys import given, given_array, key_of, keys_of, meaning
-from certcp.exact.scores import Scores, as_scores
+from certcp.exact.scores import Scores, as_scores, frame_rows
 
 HAIR = Fraction(1, 10**30)
 TEXTS = ["-inf", "-1e400", "-1e39", "-0.7", "-1e-400", "0", "1e-320", "1e-45", "6e-8", "0.1", "0.7"]
@@ -138,3 +138,10 @@ def test_a_column_of_polars_text():
     scores = Scores(text.cast(pl.Float64).to_numpy(), text)
     assert scores.ascending().tolist()[::3] == [2, 0]
     assert scores.position(0.1) == (1, 3)
+
+
+def test_rows_of_fractions_are_not_rounded():
+    third, seventh = Fraction(1, 3), Fraction(1, 7)
+    assert [list(row) for row in frame_rows({"a": [third], "b": [seventh]}, "X")] == [
+        [third, seventh]
+    ]

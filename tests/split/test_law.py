@@ -104,3 +104,9 @@ def test_refusals():
             CoverageLaw(5, k)
     with pytest.raises(LimitError, match="holdout"):
         CoverageLaw(10**12, 10**11).holdout_cdf(10**11, 10**12)
+
+
+def test_a_quantile_at_a_level_that_rounds_to_one():
+    level = 1 - Fraction(1, 10**30)
+    lower, upper = map(Fraction, certcp.CoverageLaw(500, 1).quantile(level).bounds(9))
+    assert (1 - lower) ** 500 > 1 - level > (1 - upper) ** 500
