@@ -23,6 +23,10 @@ def as_container(rows: Any, name: str) -> Any:
     return np.asarray(rows) if hasattr(rows, "__array__") else list(rows)
 
 
+def copied(rows: Any) -> Any:
+    return list(map(copy.copy, rows)) if isinstance(rows, list) else copy.deepcopy(rows)
+
+
 def reordered(rows: Any, order: Sequence[int]) -> Any:
     if isinstance(rows, list):
         return [copy.copy(rows[i]) for i in order]
@@ -36,7 +40,7 @@ def with_row(rows: Any, row: Any, name: str) -> Any:
     if isinstance(rows, list):
         if rows and _depth(row) > 0 and len(row) == 1 and _depth(row) > max(map(_depth, rows)):
             (row,) = row  # A matrix of one row.
-        return [copy.copy(x) for x in (*rows, row)]
+        return copied([*rows, row])
     if hasattr(rows, "columns"):
         return _frame_with_row(rows, row, name)
     last = np.asarray(row)

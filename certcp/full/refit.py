@@ -13,7 +13,7 @@ from certcp.exact.decimals import scaled_integers
 from certcp.exact.levels import level
 from certcp.exact.numbers import Number
 from certcp.exact.scores import Scores, as_scores
-from certcp.full.containers import as_container, widened, with_row
+from certcp.full.containers import as_container, copied, widened, with_row
 from certcp.full.features import Row, Rows
 from certcp.full.labels import accepted, read_labels
 
@@ -42,13 +42,14 @@ class Refit:
 
     def p_value(self, x: Row | None, y: Any) -> Fraction:
         """The share of all n + 1 scores that are >= the score of the candidate y at x."""
-        return self._p_value(x, with_row(self._y, y, "y"))
+        return self._p_value(self._with_point(x), with_row(self._y, y, "y"))
 
     def p_values(self, x: Row | None, labels: Iterable[Any]) -> dict[Any, Fraction]:
         """`p_value` for each label, at one fit each."""
         distinct = dict.fromkeys(read_labels(labels, "labels"))
-        y = widened(self._y) if isinstance(self._y, np.ndarray) else self._y  # Once, not for each.
-        return {label: self._p_value(x, with_row(y, label, "y")) for label in distinct}
+        # Narrow floats are slow to widen, so that is done once for all labels.
+        X, y = self._with_point(x), widened(self._y) if hasattr(self._y, "dtype") else self._y
+        return {c: self._p_value(copied(X), with_row(y, c, "y")) for c in distinct}
 
     def predict_set(self, x: Row | None, alpha: Number, labels: Iterable[Any]) -> set[Any]:
         """The labels with p > alpha.
@@ -61,10 +62,12 @@ class Refit:
         share = level(alpha, "alpha")
         return accepted(self.p_values(x, labels), share)
 
-    def _p_value(self, x: Row | None, targets: Any) -> Fraction:
+    def _with_point(self, x: Row | None) -> Any:
         if (x is None) != (self._X is None):
             raise InputError("only one of X and x is None; give features for all rows or for none")
-        X = None if self._X is None else with_row(self._X, x, "x")
+        return None if self._X is None else with_row(self._X, x, "x")
+
+    def _p_value(self, X: Any, targets: Any) -> Fraction:
         scores = fit_and_score(self.model, X, targets)
         below, _ = scores.counts(scores.take(np.array([self.n])))
         return Fraction(self.n + 1 - int(below[0]), self.n + 1)
