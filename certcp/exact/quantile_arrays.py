@@ -118,7 +118,7 @@ class _Cells:
         left = np.flatnonzero(~confirmed)
         units = Unit(self.target.mantissa, self.target.exponent)
         for tolerance in TOLERANCES[1:]:  # A second pass costs more than a few more terms.
-            if len(left) <= _FEW:
+            if 2 * len(left) <= _FEW:  # Singly, each would repeat the try that failed.
                 break
             for block in blocks(len(left)):
                 cells = left[block]

@@ -102,11 +102,12 @@ def _read(X: Rows, names: list[Any] | None, name: str) -> tuple[list[tuple[int, 
 
 
 def _read_column(column: Column, name: str) -> tuple[list[int], int]:
-    """`scaled_integers`. Features repeat their values, so each distinct float is read once."""
+    """`scaled_integers`. If a feature repeats its values, each distinct float is read once."""
     if hasattr(column, "__array__") and (column := as_finite(column, name)).items is None:
         values, places = np.unique(column.keys, return_inverse=True)
-        integers, scale = scaled_integers(values, name)
-        return np.array(integers, object)[places].tolist(), scale
+        if 2 * len(values) < len(places):
+            integers, scale = scaled_integers(values, name)
+            return np.array(integers, object)[places].tolist(), scale
     return scaled_integers(column, name)
 
 
