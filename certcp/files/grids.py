@@ -125,7 +125,7 @@ def _in_bulk(
             skip_lines=first - 1,
             schema={f"column_{column + 1}": pl.String for column in range(width)},
         )
-    except pl.exceptions.PolarsError:
+    except (pl.exceptions.PolarsError, OSError):  # It takes text that starts with x^ for zlib.
         return None
     last = data.count(b"\n") + 1 - data.endswith(b"\n")
     lines = pl.int_range(first, last + 1, dtype=pl.UInt32, eager=True)

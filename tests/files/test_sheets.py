@@ -246,3 +246,8 @@ def test_damaged_arrays(read):
     for old, new in ((b"(3,)", b"(3,("), (b"(3,), }      ", b"(3000000000,)"), (b"<f8", b"|V8")):
         with pytest.raises(InputError, match="not a readable table"):
             read(whole.replace(old, new))
+
+
+def test_a_header_that_starts_like_a_compressed_file(tmp_path):
+    (path := tmp_path / "scores.csv").write_text("x^2,score\n4,0.5\n9,1.5\n")
+    assert read_sheet(path, ["score"]).numbers("score").keys.tolist() == [0.5, 1.5]
