@@ -116,7 +116,7 @@ class Table(ABC):
         import pandas as pd
 
         frame = self.to_polars(pivot=pivot)
-        return pd.DataFrame({column.name: column.to_numpy() for column in frame})
+        return pd.DataFrame({x.name: x.to_numpy(writable=True) for x in frame}, copy=False)
 
     def __repr__(self) -> str:
         levels = "".join(
