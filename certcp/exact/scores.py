@@ -252,7 +252,7 @@ def _exact_keys(*columns: Scores) -> list[NDArray[Any]]:
     return [joint[start + codes] for start, (_, codes) in zip(starts, spelt, strict=False)]
 
 
-def _inexact_type(*columns: Scores) -> np.finfo[Any] | None:
+def _inexact_type(*columns: Scores) -> "np.finfo[Any] | None":
     """The coarsest type of float in play, unless every key is the float64 nearest to its score."""
     kinds = [x.keys.dtype for x in columns if x.keys.dtype.kind == "f" and x.keys.itemsize != 8]
     return np.finfo(min([_DOUBLE, *kinds], key=lambda kind: kind.itemsize)) if kinds else None
@@ -266,7 +266,7 @@ def doubles(keys: NDArray[Any]) -> Reals:
         return keys.astype(np.float64)
 
 
-def _window(centre: Any, kind: np.finfo[Any]) -> _Bounds:
+def _window(centre: Any, kind: "np.finfo[Any]") -> _Bounds:
     """At least one spacing of this type of float, to each side."""
     finite = np.minimum(np.maximum(centre, -_LARGEST), _LARGEST)
     with np.errstate(over="ignore", under="ignore"):
@@ -274,5 +274,5 @@ def _window(centre: Any, kind: np.finfo[Any]) -> _Bounds:
         return finite - radius, finite + radius
 
 
-def _spacing(centre: Reals, kind: np.finfo[Any]) -> Reals:
+def _spacing(centre: Reals, kind: "np.finfo[Any]") -> Reals:
     return np.abs(centre) * float(kind.eps) + float(kind.smallest_subnormal)
