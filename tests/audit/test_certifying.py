@@ -35,9 +35,9 @@ def test_each_is_accepted_and_each_false_alteration_is_not(
     claim = certcp.verify(certificate, data)
     assert audit.verdict is None or (claim["verdict"] != "invalid") == audit.passed
     changes = [(name, str(int(claim[name]) + 1)) for name in ("n", "accepted", "required_rank")]
-    changes += [
-        ("verdict", x) for x in ("valid", "conservative", "invalid") if x != claim["verdict"]
-    ]
+    either = len(audit.ends) == 2 and claim["verdict"] == "valid"  # See the test of ties below.
+    maybe = {claim["verdict"], "conservative"} if either else {claim["verdict"]}
+    changes += [("verdict", x) for x in ("valid", "conservative", "invalid") if x not in maybe]
     for name, value in changes:
         with pytest.raises(CertificateError, match="is false"):
             certcp.verify({**certificate, "claim": {**claim, name: value}}, data)
