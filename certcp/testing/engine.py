@@ -25,9 +25,7 @@ _NO_ANSWER = {
 
 def probes_of(check: Check[Any, Any], options: Options) -> list[Probe]:
     """The probes, smallest first. The empty calibration set makes a poor example, and is last."""
-    left_out = None if getattr(options, "infinite", False) else "infinite"
-    probes = [probe for probe in check.probes(options) if probe.family != left_out]
-    probes.sort(key=lambda probe: (not probe.size, probe.size))
+    probes = sorted(check.probes(options), key=lambda probe: (not probe.size, probe.size))
     if all(probe.may_refuse and check.one_call for probe in probes):
         raise InputError("these options leave no probe that has an answer; widen them")
     return probes

@@ -87,6 +87,8 @@ def samples(n: int, shapes: Iterable[str], options: ScoreOptions) -> list[Sample
 
 def shaped(shape: str, n: int, options: ScoreOptions) -> Sample | None:
     """n scores of this shape, or None if the code does not take such scores."""
+    if shape == "infinite" and not options.infinite:
+        return None
     low, high = options.limits
     with np.errstate(all="ignore"):
         scores = _values(shape, n, options).astype(options.dtype)
