@@ -4,6 +4,7 @@ from fractions import Fraction
 from typing import Any
 
 from certcp import checker
+from certcp.audit.ends import have_two_scores
 from certcp.audit.results import Audit, GroupAudit
 from certcp.audit.thresholds import judge
 from certcp.certificates.documents import Certificate, issue, refusals
@@ -46,9 +47,9 @@ def certify_audit(audit: Audit | GroupAudit) -> tuple[Certificate, bytes]:
 
 def _part(audit: Audit) -> tuple[dict[str, Any], list[str]]:
     """One set of scores: its fields in the claim, and each score as text."""
-    scores = audit.ends[0].scores
-    if scores is not audit.ends[-1].scores:
+    if have_two_scores(audit.ends):
         raise InputError("a certificate holds one score for each case, and this rule has two")
+    scores = audit.ends[0].scores
     texts = score_texts(scores)
     with refusals():
         digest = checker.digest(checker.number(text, "a score") for text in texts)

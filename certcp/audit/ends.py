@@ -1,6 +1,7 @@
 """One end of an accept rule. Ranks count inward-out, so a lower end mirrors an upper one."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
@@ -94,3 +95,8 @@ class End:
         with np.errstate(over="ignore", under="ignore"):
             narrow = kind.type(nearest_float(exact))
         return narrow if extended(float(narrow), "threshold") == exact else threshold
+
+
+def have_two_scores(ends: Sequence[End]) -> bool:
+    """Whether each end has a score of its own, as in quantile regression."""
+    return ends[0].scores is not ends[-1].scores

@@ -10,7 +10,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from certcp.audit.ends import Cut, End
+from certcp.audit.ends import Cut, End, have_two_scores
 from certcp.audit.recipes import likely_recipes
 from certcp.audit.results import Audit, GroupAudit, Verdict, worst
 from certcp.audit.rounding import float_noise, last_within_rounding, threshold_rounding
@@ -104,7 +104,7 @@ def audit_groups(
 def count_accepted(scores: Scores, threshold: Any, higher_is_better: bool, strict: bool) -> int:
     """How many scores a deployed rule accepts."""
     ends, thresholds = _rule(scores, threshold, higher_is_better, strict, False)
-    if ends[0].scores is not ends[-1].scores:  # Both ends may refuse one case.
+    if have_two_scores(ends):  # Both ends may refuse one case.
         raise InputError(
             "two thresholds on quantiles are not counted; give the deployed interval's own ends "
             "as --lower and --upper, with no --threshold"
@@ -154,7 +154,7 @@ def judge(
         if recipes and verdict == "borderline":
             verdict = "invalid"
 
-    notes = [] if ends[0].scores is ends[-1].scores else [_TWO_SCORES]
+    notes = [_TWO_SCORES] if have_two_scores(ends) else []
     if verdict == "borderline" and _same_floats(thresholds, safe):
         notes.append(_SAME_FLOAT)
 

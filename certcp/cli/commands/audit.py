@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import click
 from click.core import ParameterSource
 
+from certcp.audit.ends import have_two_scores
 from certcp.audit.results import Audit, GroupAudit, worst
 from certcp.audit.thresholds import audit_groups, audit_threshold
 from certcp.cli.certifying import certificate_option, certifying
@@ -90,18 +91,20 @@ def _audit(
     whole = read_sheet(file, columns.names, reading).with_rows()
     sheet = selected(whole, where)
     scores, words = read_scores(sheet, columns)
-    given = deployed.values() if isinstance(deployed, dict) else [deployed or ()]
-    if columns.lower and (rule["two_sided"] or 2 in map(len, given)):
+    result: Audit | GroupAudit
+    if group is None:
+        result = audit_threshold(scores, deployed, *levels, **rule)
+    else:
+        expected = [*(read_groups(whole, group) if where else ()), *map(label, expect)]
+        result = audit_groups(
+            scores, read_groups(sheet, group), deployed, *levels, expected=expected, **rule
+        )
+    parts = [result] if isinstance(result, Audit) else result.groups.values()
+    if any(have_two_scores(part.ends) for part in parts):
         words = f"{columns.y} - {columns.lower} and {columns.y} - {columns.upper}"
     source = ", ".join([str(whole), words, *(f"where {name} = {value}" for name, value in where)])
     source += f" ({len(sheet)} of {len(whole)} rows)" if where else ""
-    if group is None:
-        return Finding(audit_threshold(scores, deployed, *levels, **rule), source)
-    expected = [*(read_groups(whole, group) if where else ()), *map(label, expect)]
-    result = audit_groups(
-        scores, read_groups(sheet, group), deployed, *levels, expected=expected, **rule
-    )
-    return Finding(result, f"{source}, by {group}")
+    return Finding(result, source if group is None else f"{source}, by {group}")
 
 
 def _audit_all(context: click.Context, file: str, html: str | None, as_json: bool) -> int | None:
