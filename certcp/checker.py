@@ -1,6 +1,7 @@
 """Check a certcp certificate:  python -I -S checker.py CERTIFICATE [DATA]
 
-Exit status: 0 the claim is true, 1 it is false, 2 the file is malformed, unknown or past a limit.
+Exit status: 0 the claim is true; 1 it is false; 2 the file is malformed, unknown or past a limit,
+or the check could not finish; 4 the claim is true, and is that a deployment does not pass.
 
 This file stands alone. It needs only the standard library, and no rounding decides anything.
 A certificate holds a claim and no hints: all that the claim says is established here. The parts
@@ -41,6 +42,7 @@ MAX_SHARPNESS = 10**4  # Of a plan: min(alpha, 1 - alpha) over a side's width.
 MAX_EFFORT = 5 * 10**8  # Of a table: see Rule.effort.
 MAX_EXACT_BITS, MAX_TERMS = 10**5, 10**7  # Of one comparison: see compare.
 PRECISIONS = (32, 64, 128, 256, 512, 1024, 2048, 4096)
+DOES_NOT_PASS = 4
 HALF = Fraction(1, 2)
 TOO_CLOSE = "a tail is too close to its level to settle at this n; give the level fewer digits"
 
@@ -765,7 +767,14 @@ class Sample:
         self.ceiling = part.probability("ceiling") if "ceiling" in part.left else INF
         self.ends = [(part.number(name), test) for name, test in ENDS[accept_rule].items()]
         self.verdict = part.choice("verdict", "valid", "conservative", "invalid")
-        self.deployed = part.words(*ENDS[accept_rule], "ceiling")
+        self.deployed, self.origin = part.words(*ENDS[accept_rule], "ceiling"), ""
+        if "arithmetic" in part.left:
+            require(
+                isinstance(name := part.take("arithmetic"), str),
+                "arithmetic must be text",
+                Rejected,
+            )
+            self.origin = f" The scores are said to be worked out in {name[:100]!a}."
 
     def judge(self, rule: Rule) -> str:
         """An end that accepts c scores rejects n + 1 - c ranks, or none if it is endless: if it
@@ -801,7 +810,7 @@ class Sample:
         require(self.accepted == inside, f"{inside} scores are accepted, not {self.accepted}")
         require(holds[self.verdict], f"the verdict is {found}, not {self.verdict}")
         words = f"{self.deployed} accepts {inside} of n = {n} scores, against the rank {k}"
-        return f"{words}: it is {self.verdict}{proviso}."
+        return f"{words}: it is {self.verdict}{proviso}.{self.origin}"
 
 
 def audit(claim: Fields, grouped: bool) -> list[str]:
@@ -887,8 +896,14 @@ def online_run(claim: Fields) -> list[str]:
         levels = claim.words("alpha", "step", "first_level", "next_level", "lower", "upper")
         words.append(f"The {update} level follows these misses: {levels}.")
     if bound := claim.given.get("bound"):
-        stream = f"any stream of {rounds} rounds"
-        return [*words, f"On {stream}, this rule keeps the miss rate within {bound} of alpha."]
+        return [
+            *words,
+            "A rule with this level, whose threshold is inf below level 0 and -inf from level 1, "
+            f"keeps the miss rate within {bound} of alpha on any {rounds} rounds, if no score "
+            "is -inf.",
+            "These rounds obey it. Not checked: how the thresholds at other levels were chosen, "
+            "or that the code obeys it in other rounds.",
+        ]
     return [*words, "No bound on the miss rate is claimed."]
 
 
@@ -942,7 +957,14 @@ def check(text: bytes, data: bytes | None = None) -> tuple[dict[str, Any], list[
     kind = claim.take("kind")
     if not isinstance(kind, str) or kind not in KINDS:
         raise Rejected(f"this checker knows no claim of the kind {quote(kind)}")
-    return claim.given, ["The claim is true.", *KINDS[kind](claim)]
+    words = KINDS[kind](claim)
+    outcome = "" if passes(claim.given) else ", and it is that the deployment DOES NOT PASS"
+    return claim.given, [f"The claim is true{outcome}.", *words]
+
+
+def passes(claim: dict[str, Any]) -> bool:
+    """Whether a true claim has no invalid threshold in it."""
+    return all(part.get("verdict") != "invalid" for part in (claim, *claim.get("groups", ())))
 
 
 def read(path: str | Path) -> bytes:
@@ -958,15 +980,17 @@ def main(paths: list[str]) -> int:
     try:
         usable = len(paths) in (1, 2) and not paths[0].startswith("-")
         require(usable, "usage: python -I -S checker.py CERTIFICATE [DATA]", Rejected)
-        _, words = check(*map(read, paths))
-    except FalseClaim as error:
-        print(f"The claim is false: {error}.")
-        return error.status
-    except (Rejected, MemoryError) as error:
-        print(f"Not checked: {str(error) or 'out of memory'}.", file=sys.stderr)
+        try:
+            claim, words = check(*map(read, paths))
+            status = 0 if passes(claim) else DOES_NOT_PASS
+        except FalseClaim as error:
+            status, words = error.status, [f"The claim is false: {error}."]
+        print(*words, sep="\n", flush=True)
+    except Exception as error:  # Python's own status for a crash, 1, would call the claim false.
+        cause = "out of memory" if isinstance(error, MemoryError) else error
+        print(f"Not checked: {cause}.", file=sys.stderr)
         return Rejected.status
-    print(*words, sep="\n")
-    return 0
+    return status
 
 
 if __name__ == "__main__":

@@ -3,14 +3,20 @@
 from fractions import Fraction
 from typing import Any
 
+import numpy as np
+
 from certcp import checker
-from certcp.audit.ends import have_two_scores
+from certcp.audit.arithmetic import EXACT, as_float
+from certcp.audit.ends import End, have_two_scores
+from certcp.audit.outcomes import arithmetics
 from certcp.audit.results import Audit, GroupAudit
 from certcp.audit.thresholds import judge
 from certcp.certificates.documents import Certificate, issue, refusals
 from certcp.certificates.spelling import score_texts
 from certcp.errors import InputError, LimitError
+from certcp.exact.derived import Derived
 from certcp.exact.numbers import extended, to_text
+from certcp.exact.scores import Scores
 
 MAX_SCORES = 2 * 10**6
 
@@ -18,8 +24,9 @@ MAX_SCORES = 2 * 10**6
 def certify_audit(audit: Audit | GroupAudit) -> tuple[Certificate, bytes]:
     """The audit's certificate, and the file of scores that the checker needs beside it.
 
-    A borderline threshold is certified as invalid: it falls short, whatever the reason. With no
-    deployed threshold, the required one is certified.
+    The scores are those of the arithmetic that the audit names. A borderline threshold is certified
+    as invalid: it falls short, whatever the reason. With no deployed threshold, the one to deploy
+    is certified.
     """
     if not isinstance(audit, Audit | GroupAudit):
         raise InputError(f"a result of type {type(audit).__name__} has no certificate")
@@ -49,21 +56,41 @@ def _part(audit: Audit) -> tuple[dict[str, Any], list[str]]:
     """One set of scores: its fields in the claim, and each score as text."""
     if have_two_scores(audit.ends):
         raise InputError("a certificate holds one score for each case, and this rule has two")
+    audit, arithmetic = _restated(audit)
     scores = audit.ends[0].scores
     texts = score_texts(scores)
     with refusals():
         digest = checker.digest(checker.number(text, "a score") for text in texts)
     names = ["threshold"] if len(audit.ends) == 1 else ["lower", "upper"]
-    deployed = audit.per_end(audit.threshold)
+    deployed = map(End.as_compared, audit.ends, audit.per_end(audit.threshold))
     thresholds = [to_text(extended(x, "threshold")) for x in deployed]
-    verdict = audit.verdict or judge(audit.ends, deployed, audit.alpha, audit.delta).verdict
     fields = {
         "n": audit.n,
         **dict(zip(names, thresholds, strict=True)),
         "ceiling": scores.ceiling if isinstance(scores.ceiling, Fraction) else None,
         "accepted": audit.accepted,
         "required_rank": audit.required_rank,
-        "verdict": "invalid" if verdict == "borderline" else verdict,
+        "verdict": "invalid" if audit.verdict == "borderline" else audit.verdict,
+        "arithmetic": arithmetic,
         "scores_sha256": digest,
     }
     return fields, texts
+
+
+def _restated(audit: Audit) -> tuple[Audit, str | None]:
+    """The audit as one that holds exactly of its scores, and the arithmetic that gave those."""
+    ends, thresholds = audit.ends, audit.per_end(audit.threshold)
+    if audit.arithmetic == EXACT:
+        name = EXACT if isinstance(ends[0].scores, Derived) else None
+        return audit if audit.verdict else judge(ends, thresholds, audit.alpha, audit.delta), name
+    way = next(x for x in arithmetics(ends, thresholds) if x[0].name == audit.arithmetic)
+    floats = [float(as_float(x)[0]) for x in thresholds]
+    values = ends[-1].scores_in(way[-1])
+    if len(ends) == 2:  # The ends may round apart, and a row then has the score that the lower saw.
+        lower, seen = ends[0].scores_in(way[0]), ends[0].accepts_in(way[0], as_float(floats[0]))
+        agree = End(Scores(values), -1, ends[0].strict).accepts(floats[0]) == seen
+        values = np.where(agree, values, lower)
+    ceiling = ends[0].scores.ceiling
+    scores = Scores(np.minimum(values, float(ceiling)), ceiling=ceiling)
+    plain = tuple(End(scores, end.sign, end.strict) for end in ends)
+    return judge(plain, floats, audit.alpha, audit.delta), audit.arithmetic

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from certcp.audit.arithmetic import Arithmetic, Floats, implied_scores
+from certcp.audit.precision import is_narrow
 from certcp.exact.numbers import Extended, Number, extended, float_above, nearest_float, to_text
-from certcp.exact.scores import Scores, plain
+from certcp.exact.scores import Mask, Scores, plain
 
 
 class Mark(NamedTuple):
@@ -38,11 +40,9 @@ class End:
     scores: Scores
     sign: int
     strict: bool = False
+    observed: Sequence[Arithmetic] = ()
+    """How a fitted model was seen to apply its threshold."""
     _known: dict[int, Mark] = field(default_factory=dict, init=False, repr=False, compare=False)
-
-    @property
-    def rule(self) -> str:
-        return ("<" if self.sign > 0 else ">") + ("" if self.strict else "=")
 
     def score(self, rank: int) -> Mark:
         """The score of this rank, counted towards the end."""
@@ -61,6 +61,25 @@ class End:
         below, at_most = self.scores.position(height if self.sign > 0 else -height)
         size = len(self.scores)
         return (below, at_most) if self.sign > 0 else (size - at_most, size - below)
+
+    def accepts(self, threshold: Number) -> Mask:
+        """Which rows the threshold accepts, exactly."""
+        return self._turned(self.scores.at_most(threshold, strict=self._is_open))
+
+    def accepts_in(self, arithmetic: Arithmetic, threshold: Floats) -> Mask:
+        return self._turned(arithmetic.at_most(threshold, self._is_open))
+
+    def scores_in(self, arithmetic: Arithmetic) -> Floats:
+        """Scores on which the exact rule accepts what this arithmetic does."""
+        return implied_scores(arithmetic, self._is_open)
+
+    @property
+    def _is_open(self) -> bool:
+        """Whether a score equal to the threshold goes with those above it."""
+        return self.strict == (self.sign > 0)
+
+    def _turned(self, below: Mask) -> Mask:
+        return below if self.sign > 0 else ~below
 
     def cut(self, threshold: Number) -> Cut:
         height = self.height(threshold)
@@ -88,13 +107,17 @@ class End:
 
     def as_compared(self, threshold: Number) -> Number:
         """A float32 that was widened to a Python float, or printed as one, still means itself."""
-        kind = self.scores.keys.dtype
-        if not (isinstance(threshold, float | str) and kind.kind == "f" and kind.itemsize < 8):
+        if not (isinstance(threshold, float | str) and is_narrow(self.scores.keys)):
             return threshold
         exact = extended(threshold, "threshold")
         with np.errstate(over="ignore", under="ignore"):
-            narrow = kind.type(nearest_float(exact))
+            narrow = self.scores.keys.dtype.type(nearest_float(exact))
         return narrow if extended(float(narrow), "threshold") == exact else threshold
+
+
+def rule_words(*, two_ends: bool, higher_is_better: bool, strict: bool) -> str:
+    sign = (">" if higher_is_better else "<") + ("" if strict else "=")
+    return f"lower {sign} score {sign} upper" if two_ends else f"score {sign} threshold"
 
 
 def have_two_scores(ends: Sequence[End]) -> bool:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal
 
-from certcp.audit.ends import End
+from certcp.audit.arithmetic import EXACT
+from certcp.audit.ends import End, rule_words
 from certcp.exact.numbers import Extended, Number
 from certcp.exact.real import Known, Real
 from certcp.split.guarantees import assumption
@@ -77,11 +78,13 @@ class Audit(Result):
     required_rank: int
     required_threshold: Any
     safe_threshold: Any
-    """What to deploy under the same accept rule."""
+    """What to deploy under the same accept rule. It passes in every arithmetic."""
     excess: Extended
     """How much wider the threshold is than the required one; negative if it falls short."""
     min_size: int | None
     """The fewest scores that allow a finite threshold; None if that is past 10**15."""
+    arithmetic: str = EXACT
+    """In which `accepted` and the ranks are counted."""
     recipes: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     ends: tuple[End, ...] = field(repr=False, compare=False)
@@ -93,9 +96,8 @@ class Audit(Result):
 
     @property
     def accept_rule(self) -> str:
-        if len(self.ends) == 1:
-            return f"score {self.ends[0].rule} threshold"
-        return f"lower {self.ends[1].rule} score {self.ends[1].rule} upper"
+        end, two = self.ends[-1], len(self.ends) == 2
+        return rule_words(two_ends=two, higher_is_better=end.sign < 0, strict=end.strict)
 
     @property
     def assumption(self) -> str:

@@ -6,13 +6,12 @@ from fractions import Fraction
 import numpy as np
 
 from certcp.audit.ends import Cut
+from certcp.audit.precision import SAMPLE, looks_single
 from certcp.exact.derived import Derived
 from certcp.exact.numbers import Number, extended, nearest_float, to_text
 from certcp.exact.scores import Scores
 
 ULPS = 8
-SAMPLE = 200
-"""How many of a column's numbers are read to tell how it was printed."""
 _NOISE = {width: Fraction(ULPS, 2**bits) for width, bits in ((2, 10), (4, 23), (8, 52))}
 """Relative to a number, for floats of so many bytes."""
 
@@ -41,17 +40,9 @@ def last_within_rounding(cut: Cut) -> int:
 def float_noise(cut: Cut) -> Fraction:
     """A few spacings of the narrowest float type that the finite threshold has been through."""
     size = abs(Fraction(cut.height))
-    nearest = nearest_float(size)
-    single = np.float32(min(nearest, 1e38))  # It may have been widened, or printed.
-    is_single = nearest > 1e-38 and (float(single) == nearest or _prints_as(single, size))
     kinds = cut.end.scores.keys.dtype, np.asarray(cut.threshold).dtype
-    width = min([4 if is_single else 8, *(kind.itemsize for kind in kinds if kind.kind == "f")])
-    return size * _NOISE[width]
-
-
-def _prints_as(single: np.float32, size: Fraction) -> bool:
-    """Any six digits are some float32's, so only more of them are a sign of one."""
-    return extended(single, "threshold") == size and float(f"{single:.5e}") != nearest_float(size)
+    widths = [kind.itemsize for kind in kinds if kind.kind == "f"]
+    return size * _NOISE[min([4 if looks_single(size) else 8, *widths])]
 
 
 def threshold_rounding(threshold: Number) -> Fraction:

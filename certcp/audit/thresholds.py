@@ -10,7 +10,10 @@ from typing import Any, cast
 
 import numpy as np
 
+from certcp.audit.arithmetic import EXACT
 from certcp.audit.ends import Cut, End, have_two_scores
+from certcp.audit.outcomes import Outcome, deciding, joined, outcomes, safe_thresholds
+from certcp.audit.precision import with_precision
 from certcp.audit.recipes import likely_recipes
 from certcp.audit.results import Audit, GroupAudit, Verdict, worst
 from certcp.audit.rounding import float_noise, last_within_rounding, threshold_rounding
@@ -19,7 +22,7 @@ from certcp.exact.columns import Column, is_column
 from certcp.exact.derived import sides
 from certcp.exact.labels import group_members
 from certcp.exact.levels import level, optional_level
-from certcp.exact.numbers import Extended, Number, extended, nearest_float
+from certcp.exact.numbers import Extended, Number, as_flag, extended, nearest_float
 from certcp.exact.scores import Positions, Scores, as_scores
 from certcp.split.ranks import rank, two_sided_ranks
 from certcp.split.sizes import size_needed
@@ -58,8 +61,8 @@ def audit_threshold(
     Proofs: split-coverage, two-sided, pac-bound.
     """
     levels = level(alpha, "alpha"), optional_level(delta, "delta")
-    ends, thresholds = _rule(as_scores(scores), threshold, higher_is_better, strict, two_sided)
-    return judge(ends, thresholds, *levels)
+    column = with_precision(as_scores(scores))
+    return judge(*as_rule(column, threshold, higher_is_better, strict, two_sided), *levels)
 
 
 def audit_groups(
@@ -81,7 +84,7 @@ def audit_groups(
 
     Proofs: split-coverage, pac-bound.
     """
-    column = as_scores(scores)
+    column = with_precision(as_scores(scores))
     members = group_members(groups, len(column))
     exact_alpha, exact_delta = level(alpha, "alpha"), optional_level(delta, "delta")
     by_group = dict(cast(Any, thresholds).items()) if hasattr(thresholds, "items") else None
@@ -95,21 +98,25 @@ def audit_groups(
         threshold = thresholds if by_group is None else by_group.get(name, default)
         if threshold is None and by_group is not None:
             raise InputError(f"group {brief(name)} has no threshold; give one for each group")
-        rules[name] = _rule(rows, threshold, higher_is_better, strict, two_sided)
+        rules[name] = as_rule(rows, threshold, higher_is_better, strict, two_sided)
     audit = judge_groups(rules, exact_alpha, exact_delta)
     pooled = by_group is None and thresholds is not None and len(names) > 1
     return replace(audit, notes=(_POOLED, *audit.notes)) if pooled else audit
 
 
-def count_accepted(scores: Scores, threshold: Any, higher_is_better: bool, strict: bool) -> int:
-    """How many scores a deployed rule accepts."""
-    ends, thresholds = _rule(scores, threshold, higher_is_better, strict, False)
+def count_accepted(
+    scores: Scores, threshold: Any, higher_is_better: bool, strict: bool
+) -> tuple[int, int]:
+    """The fewest and the most scores that a deployed rule accepts, over the arithmetics."""
+    ends, thresholds = as_rule(scores, threshold, higher_is_better, strict, False)
     if have_two_scores(ends):  # Both ends may refuse one case.
         raise InputError(
             "two thresholds on quantiles are not counted; give the deployed interval's own ends "
             "as --lower and --upper, with no --threshold"
         )
-    return _accepted(_cuts(ends, thresholds or ()))
+    cuts = _cuts(ends, deployed := thresholds or ())
+    counts = [outcome.total for outcome in outcomes(cuts, deployed)] or [_accepted(cuts)]
+    return min(counts), max(counts)
 
 
 Rule = tuple[tuple[End, ...], Sequence[Number] | None]
@@ -130,31 +137,40 @@ def judge(
     alpha: Fraction,
     delta: Fraction | None,
 ) -> Audit:
-    """The audit of a rule. Each end of rank r rejects n + 1 - r ranks, and the rejections add up.
+    """The audit of a rule, in exact arithmetic unless another decides its verdict.
 
-    Proof: two-scores.
+    Proofs: two-scores, rounded-rules.
     """
     n = len(ends[0].scores)
     required, ranks, min_size = _requirement(n, alpha, delta, len(ends))
-    needed, safe = list(map(End.score, ends, ranks)), list(map(End.safe, ends, ranks))
-    cuts = list(map(End.cut, ends, safe)) if deployed is None else _cuts(ends, deployed)
-    thresholds = [cut.threshold for cut in cuts]
-    first, last = _joined([x.first for x in cuts], n), _joined([x.last for x in cuts], n)
+    needed, least = list(map(End.score, ends, ranks)), list(map(End.safe, ends, ranks))
+    thresholds = safe = safe_thresholds(ends, least)
+    if deployed is not None:
+        thresholds = list(deployed)
+    cuts = _cuts(ends, thresholds)
+    first, last = joined([x.first for x in cuts], n), joined([x.last for x in cuts], n)
+    accepted, between = _accepted(cuts), any(cut.between for cut in cuts)
+    found = [] if deployed is None else outcomes(cuts, thresholds)
+    decisive = deciding(ends, found, required)
 
     verdict: Verdict | None = None
     recipes: tuple[str, ...] = ()
-    if deployed is not None and last >= required:
-        verdict = "conservative" if _has_room(cuts, last - required) else "valid"
-    elif deployed is not None:
-        mended = _mended(cuts, n + 1 - required)
-        verdict = "invalid" if mended is None else "borderline"
-        safe = mended or safe
-    if verdict not in (None, "valid") and len(ends) == 1:
-        recipes = _recipes(cuts[0], alpha, required, verdict == "borderline")
-        if recipes and verdict == "borderline":
-            verdict = "invalid"
-
     notes = [_TWO_SCORES] if have_two_scores(ends) else []
+    if decisive is not None and (decisive.rank < required or last < required):
+        verdict = "valid" if decisive.rank >= required else "borderline"
+        first = last = decisive.rank
+        accepted, between = decisive.total, verdict == "borderline"
+        notes += [_lost_in_rounding(decisive, found)] * between
+    elif deployed is not None:
+        if last >= required:
+            verdict = "conservative" if _has_room(cuts, last - required) else "valid"
+        elif mended := _mended(cuts, n + 1 - required):
+            verdict, safe = "borderline", safe_thresholds(ends, mended)
+        else:
+            verdict = "invalid"
+        if verdict != "valid" and len(ends) == 1:
+            recipes = _recipes(cuts[0], alpha, required, verdict == "borderline")
+            verdict = "invalid" if recipes and verdict == "borderline" else verdict
     if verdict == "borderline" and _same_floats(thresholds, safe):
         notes.append(_SAME_FLOAT)
 
@@ -167,18 +183,27 @@ def judge(
         alpha=alpha,
         delta=delta,
         threshold=shaped(thresholds),
-        accepted=_accepted(cuts),
+        accepted=accepted,
         rank=required if deployed is None or first <= required <= last else first,
         ranks=(first, last),
-        interpolated=any(cut.between for cut in cuts),
+        interpolated=between,
         required_rank=required,
         required_threshold=shaped([score.value for score in needed]),
         safe_threshold=shaped(safe),
         excess=_excess([cut.height for cut in cuts], [score.height for score in needed]),
         min_size=min_size,
+        arithmetic=EXACT if decisive is None else decisive.name,
         recipes=recipes,
         notes=tuple(notes),
         ends=ends,
+    )
+
+
+def _lost_in_rounding(worst: Outcome, found: Sequence[Outcome]) -> str:
+    best = max(found, key=lambda outcome: outcome.rank)
+    return (
+        f"Rounding decides whether the scores at the threshold are accepted: they are in "
+        f"[{best.name}], but not in [{worst.name}]. Only a score that stands alone may be lost so."
     )
 
 
@@ -188,15 +213,25 @@ def _parts(column: Scores, rows: Sequence[Positions]) -> list[Scores]:
     return [gathered.take(cast(Positions, slice(*span))) for span in pairwise(edges)]
 
 
-def _rule(
+def as_rule(
     scores: Scores, threshold: Any, higher_is_better: bool, strict: bool, two_sided: bool
 ) -> Rule:
+    higher_is_better, strict = (
+        as_flag(higher_is_better, "higher_is_better"),
+        as_flag(strict, "strict"),
+    )
+    two_sided = as_flag(two_sided, "two_sided")
     given = list(threshold) if is_column(threshold) else [threshold]
     if len(given) == 1 and is_column(given[0]):  # A matrix of one row.
         given = list(given[0])
     if len(given) == 1 and not two_sided:
         end = End(scores, -1 if higher_is_better else 1, strict)
         return (end,), None if given[0] is None else given
+    if higher_is_better:
+        raise InputError(
+            "a rule with two ends accepts the scores between them, so higher_is_better has no "
+            "meaning for it; leave one of the two out"
+        )
     low, high = sides(scores)
     ends = End(low, -1, strict), End(high, 1, strict)
     if threshold is None:
@@ -226,10 +261,6 @@ def _cuts(ends: Sequence[End], deployed: Sequence[Number]) -> list[Cut]:
 def _accepted(cuts: Sequence[Cut]) -> int:
     n = len(cuts[0].end.scores)
     return max(n - sum(n - min(cut.last, n) for cut in cuts), 0)
-
-
-def _joined(ranks: Iterable[int], n: int) -> int:
-    return max(n + 1 - sum(n + 1 - rank for rank in ranks), 0)
 
 
 def _has_room(cuts: Sequence[Cut], spare: int) -> bool:
@@ -269,5 +300,8 @@ def _same_floats(deployed: Sequence[Number], safe: Sequence[Number]) -> bool:
 
 
 def _excess(heights: Sequence[Extended], needed: Sequence[Extended]) -> Extended:
-    gaps = [Fraction(0) if x == y else x - y for x, y in zip(heights, needed, strict=True)]
-    return -math.inf if -math.inf in gaps else sum(gaps, Fraction(0))
+    pairs = [(x, y) for x, y in zip(heights, needed, strict=True) if x != y]
+    # A fraction past the range of floats cannot be subtracted from an infinity.
+    if endless := [x > y for x, y in pairs if isinstance(x, float) or isinstance(y, float)]:
+        return math.inf if all(endless) else -math.inf
+    return sum((x - y for x, y in pairs), Fraction(0))

@@ -9,21 +9,33 @@ from certcp import checker
 from certcp.errors import CertificateError
 
 
+class Claim(dict[str, Any]):
+    """The fields of a claim that is true. It is false as a condition if its deployment fails."""
+
+    @property
+    def passed(self) -> bool:
+        return checker.passes(self)
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+
 def verify(
     certificate: str | os.PathLike[str] | bytes | dict[str, Any],
     data: str | os.PathLike[str] | bytes | None = None,
-) -> dict[str, Any]:
+) -> Claim:
     """The claim of a certificate, once it is established. Otherwise raises `CertificateError`.
 
     The certificate is a path, a file's bytes or a dictionary. `data` is the path or the bytes of
     the file that the claim is about, for the kinds that have one.
     """
     try:
-        return checker.check(_content(certificate), None if data is None else _content(data))[0]
+        claim, _ = checker.check(_content(certificate), None if data is None else _content(data))
     except checker.FalseClaim as error:
         raise CertificateError(f"the claim is false: {error}") from error
     except checker.Rejected as error:
         raise CertificateError(f"not checked: {error}") from error
+    return Claim(claim)
 
 
 def _content(source: object) -> bytes:

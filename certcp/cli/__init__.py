@@ -5,11 +5,14 @@ import io
 import os
 import pkgutil
 import sys
+from contextlib import suppress
 from importlib import import_module
+from typing import TextIO
 
 import click
 
 from certcp.cli import commands
+from certcp.cli.options import refuse_repeats
 from certcp.errors import CertcpError
 
 BAD_INPUT = 2
@@ -29,13 +32,22 @@ class _Commands(click.Group):
         command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command is not None:
+            refuse_repeats(command, rest)
+        return name, command, rest
+
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="certcp")
 def certcp() -> None:
     """Exact verification and certification for conformal prediction.
 
-    Exit status: 0 holds, 1 does not hold, 2 bad input, 3 borderline.
+    Exit status: 0 holds; 1 does not hold; 2 bad input, or a crash; 3 borderline or inconclusive;
+    4 a true certificate of a deployment that does not pass.
     """
 
 
@@ -43,16 +55,26 @@ def script() -> int:
     """`main` as a whole process."""
     # Otherwise the collector walks the loaded libraries over and over, and once more at exit.
     gc.set_threshold(100_000)
-    sys.stdout = sys.stdout or io.TextIOWrapper(io.BytesIO())  # It may have been closed.
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # A name that the locale cannot spell.
+    sys.stdout, sys.stderr = _buffered(sys.stdout), _buffered(sys.stderr)
     status = main()
-    try:
-        sys.stdout.flush()
-    except OSError:  # `main` has reported it, and Python would do so again at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:  # `main` has reported it, and Python would do so again at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     gc.freeze()
     return status
+
+
+def _buffered(stream: TextIO | None) -> TextIO:
+    """A standard stream, which may be closed. Without a buffer, a short write goes unnoticed."""
+    buffer = io.BytesIO() if stream is None else stream.buffer
+    return io.TextIOWrapper(
+        io.BufferedWriter(buffer) if isinstance(buffer, io.RawIOBase) else buffer,
+        encoding=getattr(stream, "encoding", None),
+        errors="backslashreplace",  # A name that the locale cannot spell.
+        line_buffering=True,
+    )
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -79,9 +101,12 @@ def main(arguments: list[str] | None = None) -> int:
         return _refuse("out of memory; give a smaller input")
     except KeyboardInterrupt:
         return INTERRUPTED
+    except BaseException as error:  # Python's own status for a crash, 1, would read as a verdict.
+        return _refuse(f"no verdict, after a fault in certcp: {type(error).__name__}: {error}")
     return int(status)
 
 
 def _refuse(message: str) -> int:
-    click.echo(f"certcp: error: {' '.join(message.splitlines())}", err=True)
+    with suppress(OSError):
+        click.echo(f"certcp: error: {' '.join(message.splitlines())}", err=True)
     return BAD_INPUT

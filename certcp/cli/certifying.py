@@ -1,7 +1,6 @@
 """``--certificate FILE``. Certificate code loads only when the option is given."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -13,23 +12,11 @@ certificate_option = click.option(
 )
 
 
-@contextmanager
-def certifying(
-    path: str | None, issue: Callable[[], dict[str, Any]], *others: str | None
-) -> Iterator[None]:
-    """Issue the certificate before the body runs, and put it in place if the body succeeds.
+def certify(path: str | None, issue: Callable[[], Any]) -> None:
+    """Issue a certificate and write it, if one was asked for."""
+    if path is not None:
+        from certcp.files.certificate_writer import write_certificate
 
-    So a refusal touches no file. `others` are the files that the command reads or writes.
-    """
-    if path is None:
-        yield
-        return
-    from certcp.certificates.documents import to_bytes
-    from certcp.files.output import check_apart, replacing
-
-    check_apart([path], others)
-    with replacing(path) as stream:
         with waiting("Making and checking the certificate"):
-            stream.write(to_bytes(issue()))
-        stream.flush()
-        yield
+            certificate = issue()
+        write_certificate(certificate, path)

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from certcp.cli.options import refuse_repeats
 from certcp.errors import CertcpError, InputError, brief
 from certcp.files.reading import read_bytes
 
@@ -47,10 +48,23 @@ def read_deployments(path: str, command: click.Command) -> dict[str, dict[str, A
             settings[key] = str(Path(path).parent / str(settings[key]))
         source = settings.pop("file")
         with naming(path, name):
+            _refuse_misfits(settings, command)
             options = [text for item in settings.items() for text in _arguments(*item)]
+            refuse_repeats(command, options)
             context = command.make_context("audit", [*options, "--", source], help_option_names=[])
         deployments[name] = {key: x for key, x in context.params.items() if key != "as_json"}
     return deployments
+
+
+def _refuse_misfits(settings: dict[str, Any], command: click.Command) -> None:
+    """A switch is true or false, and nothing else is: a false that is dropped would be ignored."""
+    switches = {x.name for x in command.params if getattr(x, "is_flag", False)}
+    for key, value in settings.items():
+        if key == "json":
+            raise InputError("json is no setting of a deployment; pass --json to the command")
+        if (is_switch := key.replace("-", "_") in switches) != isinstance(value, bool):
+            takes = "true or false, without quotes" if is_switch else "no true or false"
+            raise InputError(f"{key} takes {takes}; fix it")
 
 
 def _digits(text: str) -> str:
@@ -59,10 +73,21 @@ def _digits(text: str) -> str:
 
 def _arguments(key: str, value: Any) -> Iterator[str]:
     option = f"--{key.replace('_', '-')}"
-    if isinstance(value, list | dict) and key not in ("threshold", "where", "expect"):
+    if isinstance(value, list | dict) and key not in (
+        "threshold",
+        "where",
+        "expect",
+        "group",
+        "literal",
+    ):
         raise InputError(f"{key} takes one value; list a deployment for each")
     if isinstance(value, bool):
         yield from [option] * value
+    elif isinstance(value, dict) and key == "where":
+        for name, items in value.items():
+            if items == []:
+                raise InputError(f"where gives no value for {brief(name)}; give one or more")
+            yield from (f"{option}={name}={x}" for x in (items if type(items) is list else [items]))
     elif isinstance(value, dict):
         yield from (f"{option}={name}={_joined(item)}" for name, item in value.items())
     elif isinstance(value, list) and key != "threshold":

@@ -13,6 +13,11 @@ if TYPE_CHECKING:
     from certcp.files.sheets import Sheet
 
 
+literal_option = click.option(
+    "--literal", metavar="TEXT", multiple=True, help="A name, such as NA, that is no missing value."
+)
+
+
 def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Add the options, and pass them to the command as one argument, `reading`."""
 
@@ -38,10 +43,3 @@ def listed_columns(texts: Sequence[str], sheet: "Sheet | None" = None) -> list[s
     """The names in ``--x a,b --x c``. A name that the sheet has keeps its commas."""
     whole = [] if sheet is None else list(filter(sheet.find, texts))
     return [name for text in texts for name in ([text] if text in whole else text.split(","))]
-
-
-def noted(sheet: "Sheet") -> "Sheet":
-    """Say what was passed over, for a command whose answer does not name its data."""
-    if sheet.remarks:
-        click.echo(f"certcp: note: read {sheet}", err=True)
-    return sheet

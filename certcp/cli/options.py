@@ -1,7 +1,8 @@
 """Options that several commands share, and the reading of their values."""
 
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any, TypeVar
 
@@ -25,6 +26,19 @@ def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
         return command
 
     return add
+
+
+def refuse_repeats(command: click.Command, arguments: Sequence[str]) -> None:
+    """Click would keep the last value of a repeated option, and drop the others."""
+    context = click.Context(command, resilient_parsing=True)
+    _, rest, given = command.make_parser(context).parse_args(list(arguments))
+    for option, times in Counter(given).items():
+        is_switch = getattr(option, "is_flag", False) and not option.secondary_opts
+        if times > 1 and not (option.multiple or is_switch):
+            name = "/".join([option.opts[-1], *option.secondary_opts])
+            raise InputError(f"{name} is given {times} times, and takes one value; give it once")
+    if isinstance(command, click.Group) and rest and rest[0] in command.commands:
+        refuse_repeats(command.commands[rest[0]], rest[1:])
 
 
 def _level_option(name: str, text: str) -> Callable[[Any], Any]:

@@ -1,14 +1,24 @@
-"""What commands put on the terminal."""
+"""What commands put on the terminal, and when their files take their places."""
 
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import click
 
+from certcp.files.output import all_or_none, check_apart
 from certcp.reports.answers import Answer
+
+
+@contextmanager
+def writing(outputs: Sequence[str | None], inputs: Sequence[str | None] = ()) -> Iterator[None]:
+    """A command's work. Its files take their places only once its answer has been printed."""
+    check_apart(outputs, inputs)
+    with all_or_none():
+        yield
+        sys.stdout.flush()
 
 
 def show(answer: Answer, as_json: bool) -> None:

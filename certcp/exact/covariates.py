@@ -1,6 +1,6 @@
 """Covariates as float64. They only set kernel weights, which are then taken as exact data."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -35,6 +35,24 @@ def covariate_row(x: Any) -> list[float]:
         if not -LARGEST <= value <= LARGEST:
             raise _unusable(f"x[{row.index(value)}]", value)
     return row
+
+
+def covariate_names(values: Any, *, one_case: bool) -> list[str] | None:
+    """A frame's columns, or the index of a pandas row, if they are all words."""
+    names = getattr(values, "columns", getattr(values, "index", None) if one_case else None)
+    if names is None or callable(names) or not all(isinstance(name, str) for name in names):
+        return None
+    return list(names) if len(set(names)) == len(names) else None
+
+
+def order_by_name(given: Sequence[str], known: Sequence[str]) -> list[int]:
+    """Where each of the known covariates is among those given."""
+    if set(given) != set(known):
+        raise InputError(
+            f"the covariates are {brief(list(given))} but earlier cases have {brief(list(known))}; "
+            "pass the same ones"
+        )
+    return list(map(given.index, known))
 
 
 def check_width(width: int, expected: int) -> None:

@@ -39,7 +39,7 @@ class Derived(Scores):
 
     @property
     def is_scaled(self) -> bool:
-        return self.formula is not _overshoot and len(self.inputs) == 3
+        return self.formula is not overshoot and len(self.inputs) == 3
 
     def element(self, position: int) -> Fraction:
         if self.items is None:
@@ -90,21 +90,25 @@ def _fractions(column: Scores) -> Iterable[Fraction]:
     return (rational(cell, "cell") for cell in column.elements())
 
 
-def _ratio(y: Fraction, prediction: Fraction, scale: Fraction | int = 1) -> Fraction:
+def signed_residual(y: Fraction, prediction: Fraction, scale: Fraction | int = 1) -> Fraction:
     return (y - prediction) / scale
 
 
-def _size(y: Fraction, prediction: Fraction, scale: Fraction | int = 1) -> Fraction:
+def absolute_residual(y: Fraction, prediction: Fraction, scale: Fraction | int = 1) -> Fraction:
     return abs(y - prediction) / scale
 
 
-def _overshoot(y: Fraction, lower: Fraction, upper: Fraction) -> Fraction:
+def overshoot(y: Fraction, lower: Fraction, upper: Fraction) -> Fraction:
     return max(lower - y, y - upper)
+
+
+def complement(probability: Fraction) -> Fraction:
+    return 1 - probability
 
 
 def residuals(y: Scores, prediction: Scores, scale: Scores | None, *, signed: bool) -> Derived:
     """(y - prediction) / scale or its size, for finite columns and a positive scale."""
-    inputs, formula = [y, prediction], _ratio if signed else _size
+    inputs, formula = [y, prediction], signed_residual if signed else absolute_residual
     if scale is None and (whole := _in_units(y, prediction)):
         (left, right), unit = whole
         return _faithful((left - right if signed else np.abs(left - right)) / unit, formula, inputs)
@@ -125,17 +129,24 @@ def overshoots(y: Scores, lower: Scores, upper: Scores) -> Derived:
     if whole := _in_units(y, lower, upper):
         (middle, low, high), unit = whole
         return _faithful(
-            np.maximum(low - middle, middle - high) / unit, _overshoot, [y, lower, upper]
+            np.maximum(low - middle, middle - high) / unit, overshoot, [y, lower, upper]
         )
     with np.errstate(all="ignore"):
         (under, under_radius), (over, over_radius) = _difference(lower, y), _difference(y, upper)
     keys, radius = np.maximum(under, over), np.maximum(under_radius, over_radius)
-    return Derived(keys, (), formula=_overshoot, inputs=(y, lower, upper), radius=radius)
+    return Derived(keys, (), formula=overshoot, inputs=(y, lower, upper), radius=radius)
+
+
+def complements(probabilities: Scores) -> Derived:
+    """1 - p, for a column of probabilities."""
+    ones = Scores(np.ones(len(probabilities), np.int8))
+    scores = residuals(ones, probabilities, None, signed=True)
+    return replace(scores, formula=complement, inputs=(probabilities,), ceiling=Fraction(1))
 
 
 def sides(scores: Scores) -> tuple[Scores, Scores]:
     """What a lower and an upper threshold apply to: for `overshoots`, y less each quantile."""
-    if not isinstance(scores, Derived) or scores.formula is not _overshoot:
+    if not isinstance(scores, Derived) or scores.formula is not overshoot:
         return scores, scores
     y, lower, upper = scores.inputs
     return residuals(y, lower, None, signed=True), residuals(y, upper, None, signed=True)

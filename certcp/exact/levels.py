@@ -8,6 +8,8 @@ from certcp.exact.numbers import Number, rational
 LEVEL_DIGITS = 1000
 _LEVEL_CEILING = 10**LEVEL_DIGITS
 _SNAP_DENOMINATOR = 10**6
+_TYPED_DIGITS = 12
+"""A float with no more significant digits was typed, not computed, and means what it says."""
 _EXAMPLES = {"alpha": "for 90% coverage pass 0.1", "delta": "for 95% confidence pass 0.05"}
 
 
@@ -35,7 +37,8 @@ def probability(value: Number, name: str) -> Fraction:
 
 def _meaning(value: Number, name: str) -> Fraction:
     if isinstance(value, float) and 0 < value < 1:
-        return _nearby_fraction(value) or rational(value, name)
+        typed = float(f"{value:.{_TYPED_DIGITS}g}") == value
+        return (None if typed else _nearby_fraction(value)) or rational(value, name)
     exact = rational(value, name)
     top, bottom = exact.numerator, exact.denominator
     too_fine = bottom > _LEVEL_CEILING and (top >= _LEVEL_CEILING or top * _LEVEL_CEILING < bottom)

@@ -13,7 +13,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from itertools import accumulate, chain, count
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +25,8 @@ from certcp.exact.keys import WHOLE, comparable, keys_of
 from certcp.exact.numbers import Extended, Number, extended, nearest_float
 
 Positions: TypeAlias = NDArray[np.intp]
+Mask: TypeAlias = NDArray[np.bool_]
+Precision: TypeAlias = Literal["double", "either", "single"]
 _Bounds: TypeAlias = tuple[NDArray[Any], NDArray[Any]]
 
 _DOUBLE = np.dtype(np.float64)
@@ -39,6 +41,8 @@ class Scores:
     items: Any = None
     ceiling: Extended = math.inf
     """What no score of this kind can exceed."""
+    precision: Precision = "double"
+    """Which floats the numbers seem to have been computed in, once an audit has looked."""
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -55,7 +59,7 @@ class Scores:
 
     def take(self, positions: Positions) -> "Scores":
         items = None if self.items is None else self.items[positions]
-        return Scores(self.keys[positions], items, self.ceiling)
+        return Scores(self.keys[positions], items, self.ceiling, self.precision)
 
     def floats(self) -> tuple[Reals, Reals]:
         """(centre, radius): each finite score lies within radius of its float64 centre."""
@@ -110,12 +114,12 @@ class Scores:
         certain = int(np.count_nonzero(below))
         return certain + int((signs < 0).sum()), certain + int((signs <= 0).sum())
 
-    def at_most(self, limit: Number, name: str = "threshold") -> NDArray[np.bool_]:
-        """Which scores are <= the limit."""
+    def at_most(self, limit: Number, name: str = "threshold", *, strict: bool = False) -> Mask:
+        """Which scores are <= the limit, or < if strict."""
         if self._is_key(limit):
-            return np.asarray(self.keys <= limit)
+            return np.asarray(self.keys < limit if strict else self.keys <= limit)
         accepted, close, signs = self._sides(extended(limit, name))
-        accepted[close] = signs <= 0
+        accepted[close] = signs < 0 if strict else signs <= 0
         return accepted
 
     def counts(self, tests: "Scores") -> tuple[Ints, Ints]:
@@ -152,7 +156,7 @@ class Scores:
             return not math.isnan(value)
         return kind in (int, float) and own in (np.float64, np.int64) and abs(value) < WHOLE
 
-    def _sides(self, value: Extended) -> tuple[NDArray[np.bool_], Positions, Ints]:
+    def _sides(self, value: Extended) -> tuple[Mask, Positions, Ints]:
         """Which keys show a score below the value; the undecided positions; their exact signs."""
         nearest, kind = np.float64(nearest_float(value)), _inexact_type(self)
         least, most = (nearest, nearest) if kind is None else _window(nearest, kind)

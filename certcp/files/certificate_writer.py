@@ -4,7 +4,7 @@ import os
 
 from certcp.certificates.documents import Certificate, to_bytes
 from certcp.errors import InputError, brief
-from certcp.files.output import FilePath, replacing, scores_beside, write_bytes
+from certcp.files.output import FilePath, all_or_none, scores_beside, write_bytes
 
 
 def write_certificate(certificate: Certificate | tuple[Certificate, bytes], path: FilePath) -> None:
@@ -15,8 +15,7 @@ def write_certificate(certificate: Certificate | tuple[Certificate, bytes], path
     claim, data = certificate if isinstance(certificate, tuple) else (certificate, None)
     if not isinstance(claim, dict):
         raise InputError(f"{brief(claim)} is no certificate; make one with certcp.certificates")
-    with replacing(path) as stream:
-        stream.write(to_bytes(claim))
-        stream.flush()
+    with all_or_none():
         if data is not None:
             write_bytes(scores_beside(os.fspath(path)), data)
+        write_bytes(path, to_bytes(claim))

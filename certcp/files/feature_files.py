@@ -8,8 +8,9 @@ import numpy as np
 
 from certcp.errors import InputError, brief
 from certcp.exact.scores import Scores, as_finite
+from certcp.files.labels import read_groups
 from certcp.files.layout import canonical
-from certcp.files.score_columns import is_row_number, read_groups
+from certcp.files.score_columns import is_row_number
 from certcp.files.sheets import Sheet
 
 TARGETS = ("y", "target", "label")
@@ -79,7 +80,7 @@ def read_finite(sheet: Sheet, name: str) -> Scores:
 def read_classes(sheet: Sheet, name: str) -> list[str]:
     """Each row's label. 1.0 is the label 1."""
     labels = np.empty(len(sheet), object)
-    for label, rows in read_groups(sheet, name).items():
+    for label, rows in read_groups(sheet, [name]).items():
         labels[rows] = label
     return list(labels)
 

@@ -29,6 +29,8 @@ class Grid(NamedTuple):
     totals: Collection[int] = ()
     """The lines just below a workbook's tables, where their totals go."""
     remarks: tuple[str, ...] = ()
+    title: str = ""
+    """The text above the header."""
 
 
 def text_grid(data: bytes, expected: Collection[str], reading: Reading) -> Grid:
@@ -51,14 +53,14 @@ def text_grid(data: bytes, expected: Collection[str], reading: Reading) -> Grid:
     header = (
         _with_row_names(layout.header, head, lines, width) if delimiter != "," else layout.header
     )
-    return Grid(header, *cells, delimiter, layout.data_line)
+    return Grid(header, *cells, delimiter, layout.data_line, title=_title(head, layout))
 
 
 def grid_of_rows(rows: list[Row], expected: Collection[str], header_line: int | None) -> Grid:
     head = first_rows(rows)
     layout = find_layout(head, expected, header_line)
     cells = _row_by_row(rows, layout, _width(head, layout))
-    return Grid(layout.header, *cells, first_line=layout.data_line)
+    return Grid(layout.header, *cells, first_line=layout.data_line, title=_title(head, layout))
 
 
 def first_rows(rows: Iterable[Row]) -> list[Row]:
@@ -102,8 +104,16 @@ def _rows(data: bytes, delimiter: str) -> Iterator[Row]:
 
 
 def _holds_rows(cells: list[str], delimiter: str) -> bool:
-    inner = (line.split(delimiter) for cell in cells if "\n" in cell for line in cell.split("\n"))
-    return any(len(parts) == len(cells) and any(map(is_numeral, parts)) for parts in inner)
+    """Whether, without the quotation marks, two of its lines would be rows of this shape."""
+    numeric = [place for place, cell in enumerate(cells) if is_numeral(cell)]
+    lines = (line.split(delimiter) for line in delimiter.join(cells).split("\n"))
+    shapes = ([*map(is_numeral, parts)] for parts in lines if len(parts) == len(cells))
+    return sum(any(shape) and all(shape[place] for place in numeric) for shape in shapes) > 1
+
+
+def _title(head: list[Row], layout: Layout) -> str:
+    top = layout.header.line if layout.header else layout.data_line
+    return " ".join(cell for row in head if row.line < top for cell in row.cells)
 
 
 def _width(head: list[Row], layout: Layout) -> int:

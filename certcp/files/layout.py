@@ -17,6 +17,8 @@ _NUMERAL = re.compile(r"(?=.*\d)[\W\d]+(e[+-]?\d+\W*)?|[+-]?inf(inity)?", re.I)
 MISSING = r"(?i)^(|-+|\.|\?|#?n/?a|-?nan|<na>|null|none|missing|#\S+[!?])$"
 """How people and programs write that a value is absent."""
 _VALUE = re.compile(r"(^|[\s(~])[+-]?\d+[.,]\d|^(true|false)$", re.I)
+_SPACING = re.compile(r"([ _]|-(?!\d)|(?<=[^\W_])-)+")
+"""A hyphen is spacing too, unless it is a minus sign, as in p_-1."""
 _RULE = re.compile(r"(?=.*(---|:-|-:))[-:+ ]*")
 
 
@@ -44,7 +46,7 @@ class Layout(NamedTuple):
 
 def canonical(name: str) -> str:
     """A column's name without the differences of case and spacing that people do not mean."""
-    return re.sub(r"[ _-]+", "_", normal(name).lstrip("# ")).casefold()
+    return _SPACING.sub("_", normal(name).lstrip("# ")).casefold()
 
 
 def normal(text: str) -> str:

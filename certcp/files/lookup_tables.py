@@ -2,38 +2,27 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from certcp.errors import CertcpError, InputError, brief
+from certcp.errors import InputError, brief
 from certcp.exact.float_arrays import Ints
-from certcp.exact.levels import level
-from certcp.exact.numbers import Number, count
+from certcp.exact.levels import optional_level
+from certcp.exact.numbers import Number, as_flag, count
 from certcp.exact.quantile_arrays import Pairs
 from certcp.files.reading import Reading
 from certcp.files.sheets import Sheet, read_sheet
+from certcp.files.table_columns import COMPLEMENTS, ROLES, Levels, TableColumns, wholes
+from certcp.files.table_extras import check_coverage, check_failure
 from certcp.tables.axes import MAX_ENTRY
 from certcp.tables.verdicts import Cells, TableCheck
 
-Value = TypeVar("Value")
-Levels = tuple[list[Fraction], Ints]
-"""The distinct levels, and which of them each row has."""
-
-_NAMES = {
-    "n": ("n", "size", "sample_size"),
-    "rank": ("rank", "k"),
-    "order": ("order",),
-    "alpha": ("alpha", "\N{GREEK SMALL LETTER ALPHA}", "coverage"),
-    "delta": ("delta", "\N{GREEK SMALL LETTER DELTA}", "confidence"),
-}
-_COMPLEMENTS = ("coverage", "confidence")
-_LEVEL_NAMES = "|".join(_NAMES["alpha"] + _NAMES["delta"])
-_SETTING = re.compile(rf"({_LEVEL_NAMES})\s*=\s*([0-9.](?:[0-9./e+-]|,(?=[0-9]))*\s*%?)[\s,;]*")
-_NO_RANK = r"(?i)^(|none|null|nan|n/?a|\+?(inf|infinity|\u{221e})|[\u{2013}\u{2014}-]+)$"
+_SPEAKS_OF_DELTA = re.compile(r"(?i)confiden|toleran|\b(delta|\N{GREEK SMALL LETTER DELTA}|pac)\b")
 
 
 def verify_table(
@@ -42,6 +31,9 @@ def verify_table(
     delta: Number | None = None,
     *,
     order: Number | None = None,
+    columns: Mapping[str, str] | None = None,
+    ignore: Sequence[str] = (),
+    minimal: bool = False,
     delimiter: str | None = None,
     decimal: str | None = None,
     header_line: int | None = None,
@@ -51,15 +43,36 @@ def verify_table(
     """Find each cell of a table of ranks or sizes that is unsafe, or safe but not minimal.
 
     `table` is a path, a data frame or a dictionary of columns. `alpha`, `delta` and `order` stand
-    for columns that it lacks. The other options settle an ambiguous file, as on the command line.
-    A wrong table is a result, not an error.
+    for columns that it lacks. Every column must have a role, by its name or by `columns`, which
+    maps roles to names, or else be in `ignore`. The other options are as on the command line. A
+    wrong table is a result that is false, not an error.
     """
-    reading = Reading(delimiter, decimal, header_line, sheet, encoding)
+    roles, names = dict(columns or {}), [ignore] if isinstance(ignore, str) else ignore
+    rows = read_table(table, roles, Reading(delimiter, decimal, header_line, sheet, encoding))
+    return check_table(rows, alpha, delta, order, roles, names, as_flag(minimal, "minimal"))
+
+
+def read_table(table: Any, roles: Mapping[str, str], reading: Reading) -> Sheet:
     if isinstance(table, str | os.PathLike):
-        rows = read_sheet(table, [x for names in _NAMES.values() for x in names], reading)
-    else:
-        rows = _from_columns(table)
-    return _Reader(rows.with_rows(), {"alpha": alpha, "delta": delta}, order).check()
+        expected = [*roles.values(), *(name for names in ROLES.values() for name in names)]
+        sheet = read_sheet(table, expected, reading).with_rows()
+        return sheet if reading.header_line is None else replace(sheet, title="")
+    if reading != Reading():
+        raise InputError("the table is no file, so the options for reading one have no use")
+    return _from_columns(table).with_rows()
+
+
+def check_table(
+    sheet: Sheet,
+    alpha: Number | None,
+    delta: Number | None,
+    order: Number | None,
+    roles: Mapping[str, str],
+    ignore: Sequence[str],
+    minimal: bool,
+) -> TableCheck:
+    options = {"alpha": optional_level(alpha, "alpha"), "delta": optional_level(delta, "delta")}
+    return _Reader(TableColumns(sheet, roles, ignore), options, order).check(minimal)
 
 
 def _from_columns(table: Any) -> Sheet:
@@ -81,67 +94,123 @@ def _from_columns(table: Any) -> Sheet:
 
 
 class _Reader:
-    def __init__(self, sheet: Sheet, options: dict[str, Number], order: Number | None) -> None:
-        self.sheet, self.options, self.order = sheet, options, order
-        self.found = {role: self._find(names) for role, names in _NAMES.items()}
-        self.columns = {role: found[1] for role, found in self.found.items() if found}
-        self.level_columns = {role: self._level_column(role) for role in options}
+    def __init__(
+        self, columns: TableColumns, options: dict[str, Fraction | None], order: Number | None
+    ) -> None:
+        self.columns, self.sheet, self.options, self.order = columns, columns.sheet, options, order
+        self.pivoted = columns.headed("rank")
+        self.of_ranks = bool(columns.has("n") and (columns.has("rank") or self.pivoted))
+        self.reached: list[str] = []
+        """Columns called coverage that give the rank's own, not the target."""
+        self.levels = {role: self._level_column(role) for role in options}
 
-    def check(self) -> TableCheck:
-        sheet, columns = self.sheet, self.columns
-        answers = {name: settings for name in sheet.names if (settings := _settings(name))}
-        of_ranks = "n" in columns and ("rank" in columns or bool(answers))
-        if not answers:
-            answers = {self._answer_column(): {}}
-        if all((sheet.text(name) == "").all() for name in answers):
+    def check(self, minimal: bool) -> TableCheck:
+        cells = self._rank_cells() if self.of_ranks else self._size_cells()
+        extras = {word: self._extras(word) for word in ("coverage", "failure_upper")}
+        # Rows that are numbered 0, 1, 2 may be those of so many failures.
+        numbered = self.of_ranks or self.columns.used.keys() & {"order", "failures"}
+        aside = self.columns.set_aside(bool(numbered) or self.order is not None)
+        kind = "rank_table" if self.of_ranks else "size_table"
+        check = TableCheck(kind, cells, aside, self.columns.used, minimal)
+        if not check.unsafe:
+            for name, place in extras["coverage"].items():
+                check_coverage(self.sheet, name, cells[place], check.right[place])
+            for name, place in extras["failure_upper"].items():
+                check_failure(self.sheet, name, cells[place])
+            self._refuse_lost_delta(check)
+        return check
+
+    def _rank_cells(self) -> list[Cells]:
+        if self.order is not None:
             raise InputError(
-                f"{sheet.source} has nothing under {sheet.choices(list(answers))}; fill it in"
+                f"{self.sheet.source} is a table of ranks, which has no order; drop it"
             )
-        if of_ranks and self.order is not None:
-            raise InputError(f"{sheet.source} is a table of ranks, which has no order; drop it")
-        counts = self._wholes(columns["n"], 0) if of_ranks else self._orders()
-        lines, cells = sheet.lines.to_numpy(), []
-        for name, settings in answers.items():
-            (alphas, alpha), (deltas, delta) = (self._levels(x, settings) for x in self.options)
-            if not alphas:
+        n, columns = self._agreed(self._wholes("n", 0)), self.columns
+        names = self._answers("rank")
+        if self.pivoted:
+            return [self._cells(name, n, columns.ranks(name, n)) for name in names]
+        ranks = {name: columns.ranks(name, n) for name in names}
+        ranks |= {name: n + 1 - orders for name, orders in self._orders(0).items()}
+        return [self._cells(names[0], n, self._agreed(ranks))]
+
+    def _size_cells(self) -> list[Cells]:
+        names, stated = self._answers("n"), self._orders(1)
+        if stated and self.order is not None:
+            raise InputError(
+                f"{self.sheet.source} has a column {next(iter(stated))} already; drop the option"
+            )
+        order = count(1 if self.order is None else self.order, "order", 1, MAX_ENTRY)
+        orders = self._agreed(stated) if stated else np.full(len(self.sheet), order)
+        if self.pivoted:
+            return [self._cells(name, orders, wholes(self.sheet, name, 0)) for name in names]
+        return [self._cells(names[0], orders, self._agreed(self._wholes("n", 0)))]
+
+    def _answers(self, role: str) -> list[str]:
+        sheet, names = self.sheet, self.columns.use(role, list(self.pivoted) or None)
+        if not names:
+            raise InputError(
+                f"{sheet.source} has the columns {sheet.choices()}; a table of ranks needs n and "
+                "rank, or n and headings like alpha=0.1, and a table of sizes needs order and n; "
+                "--column ROLE=NAME says which is which"
+            )
+        if all((sheet.text(name) == "").all() for name in names):
+            raise InputError(f"{sheet.source} has nothing under {sheet.choices(names)}; fill it in")
+        return names
+
+    def _wholes(self, role: str, least: int) -> dict[str, Ints]:
+        return {name: wholes(self.sheet, name, least) for name in self.columns.use(role)}
+
+    def _orders(self, least: int) -> dict[str, Ints]:
+        failures = self._wholes("failures", least - 1)
+        return self._wholes("order", least) | {name: x + 1 for name, x in failures.items()}
+
+    def _agreed(self, columns: Mapping[str, Any]) -> Any:
+        """The values that several columns must all give."""
+        (name, values), *others = columns.items()
+        for other, theirs in others:
+            for row in np.flatnonzero(values != theirs)[:1]:
                 raise InputError(
-                    f"{sheet.source} has no column alpha or coverage; give the level as an option"
+                    f"{self.sheet.place(row)}: {brief(name)} and {brief(other)} disagree; say "
+                    "which is which with --column ROLE=NAME, or set one aside with --ignore"
                 )
-            given = self._ranks(name, counts) if of_ranks else self._wholes(name, 0)
-            cells.append(Cells(name, lines, Pairs(alphas, deltas, alpha, delta), counts, given))
-        used = {*answers, *map(columns.get, ("alpha", "delta", "n" if of_ranks else "order"))}
-        unchecked = [name for name in sheet.names if name and name not in used]
-        for name in unchecked:
-            if re.search(rf"(?i)({_LEVEL_NAMES})\W*[0-9]", name) and not re.match(
-                "coverage |failure", name
-            ):
-                raise InputError(
-                    f"{sheet.source}: cannot read the levels in the heading {brief(name)}; "
-                    "write it like alpha=0.1 delta=0.05"
-                )
-        return TableCheck("rank_table" if of_ranks else "size_table", cells, unchecked)
+        return values
 
-    def _find(self, names: tuple[str, ...]) -> tuple[str, str] | None:
-        """The first of these names that the sheet has, and how it spells it."""
-        return next(((x, found) for x in names if (found := self.sheet.find(x))), None)
+    def _level_column(self, role: str) -> Levels | None:
+        columns = self.columns
+        found = {name: columns.levels(role, name) for name in columns.use(role)}
+        for name in columns.has(other := COMPLEMENTS[role]):
+            if found and self.of_ranks and role == "alpha" and not self._is_target(name, found):
+                self.reached.append(name)
+            else:
+                found[name] = columns.levels(other, *columns.use(other, [name]))
+        if found:
+            self._agreed(_coded(found))
+        return next(iter(found.values()), None)
 
-    def _answer_column(self) -> str:
-        sheet, columns = self.sheet, self.columns
-        # Ranks under another name must not pass for a table of sizes.
-        strangers = [x for x in sheet.numeric_names() if x and x not in columns.values()]
-        sized = "order" in columns or self.order is not None or not strangers
-        if "n" in columns and ("rank" in columns or sized):
-            return columns.get("rank", columns["n"])
-        raise InputError(
-            f"{sheet.source} has the columns {sheet.choices()}; a table of ranks needs n and rank, "
-            "or n and headings like alpha=0.1, and a table of sizes needs order and n"
-        )
+    def _is_target(self, name: str, alphas: Mapping[str, Levels]) -> bool:
+        """Whether a column called coverage is 1 - alpha throughout."""
+        if self.sheet.text(name).n_unique() > min(len(x[0]) for x in alphas.values()):
+            return False
+        try:
+            self._agreed(_coded({**alphas, name: self.columns.levels("coverage", name)}))
+        except InputError:
+            return False
+        return True
 
-    def _levels(self, role: str, settings: dict[str, Fraction]) -> Levels:
+    def _cells(self, name: str, counts: Ints, given: Ints) -> Cells:
+        (alphas, alpha), (deltas, delta) = (self._levels(role, name) for role in self.options)
+        if not alphas:
+            self.columns.set_aside(numbered=True)  # The level may be in a column of another name.
+            raise InputError(
+                f"{self.sheet.source} has no column alpha or coverage; give the level as an option"
+            )
+        pairs = Pairs(alphas, deltas, alpha, delta)
+        return Cells(name, self.sheet.lines.to_numpy(), pairs, counts, given)
+
+    def _levels(self, role: str, answers: str) -> Levels:
         """A level may come from a column, a heading or an option, but they must agree."""
-        column, option = self.level_columns[role], self.options[role]
-        fixed = [settings[role]] if role in settings else []
-        fixed += [] if option is None else [level(option, role)]
+        column = self.levels[role]
+        fixed = list(filter(None, [self.pivoted.get(answers, {}).get(role), self.options[role]]))
         if fixed and len({*fixed, *(column[0] if column else [])}) > 1:
             raise InputError(
                 f"{role} is given twice for {self.sheet.source}, with different values; "
@@ -149,72 +218,48 @@ class _Reader:
             )
         return column or (fixed[:1], np.zeros(len(self.sheet), np.int64))
 
-    def _level_column(self, role: str) -> Levels | None:
-        if (found := self.found[role]) is None:
-            return None
-        name, column = found
-        is_float = self.sheet.cells.dtypes[self.sheet.names.index(column)] == pl.Float64
-        return self._distinct(
-            self.sheet,
-            column,
-            lambda text: _as_level(name, float(text or "nan") if is_float else text),
-        )
+    def _extras(self, word: str) -> dict[str, int]:
+        """The columns that say this about a rank, and which column of cells each is about."""
+        if not self.of_ranks:
+            return {}
+        if self.pivoted:
+            headings = list(self.pivoted.values())
+            headed = self.columns.headed(word).items()
+            places = {name: headings.index(levels) for name, levels in headed if levels in headings}
+        else:
+            own = self.reached if word == "coverage" else set(self.columns.open) & {word}
+            places = dict.fromkeys(own, 0)
+        self.columns.use("its coverage" if word == "coverage" else word, list(places))
+        return places
 
-    def _orders(self) -> Ints:
-        order = count(1 if self.order is None else self.order, "order", 1, MAX_ENTRY)
-        if "order" not in self.columns:
-            return np.full(len(self.sheet), order)
-        if self.order is not None:
-            raise InputError(f"{self.sheet.source} has a column order already; drop the option")
-        return self._wholes(self.columns["order"], 1)
-
-    def _ranks(self, name: str, n: Ints) -> Ints:
-        finite, ranks = ~self.sheet.text(name).str.contains(_NO_RANK), n + 1
-        ranks[finite.to_numpy()] = self._wholes(name, -MAX_ENTRY, self.sheet.where(finite))
-        if (ranks > n + 1).any():
-            row = int(np.argmax(ranks > n + 1))
+    def _refuse_lost_delta(self, check: TableCheck) -> None:
+        """A table that is safe on average may have been meant to hold with a confidence."""
+        source, used = self.sheet.source, self.columns.used
+        marginal = [cells for cells in check.columns if not cells.pairs.deltas]
+        if marginal and len(marginal) < len(check.columns):
+            return  # It tells the two kinds apart.
+        if marginal and _SPEAKS_OF_DELTA.search(self.sheet.title):
             raise InputError(
-                f"{self.sheet.place(row)}: rank {ranks[row]} is past n + 1 = {n[row] + 1}; fix it, "
-                "or write none where no finite rank exists"
+                f"{source}: its title speaks of a confidence, and no column gives one; pass "
+                "--delta, or --header-line to set the title aside"
             )
-        return ranks
-
-    def _wholes(self, name: str, least: int, rows: Sheet | None = None) -> Ints:
-        sheet = self.sheet if rows is None else rows
-        most = MAX_ENTRY + (least < 0)
-        plain = sheet.text(name).str.strip_suffix(".0").cast(pl.Int64, strict=False)
-        if plain.is_between(least, most).fill_null(False).all():
-            return plain.to_numpy()
-        values, index = self._distinct(sheet, name, lambda text: count(text, name, least, most))
-        return np.array(values, np.int64)[index]
-
-    @staticmethod
-    def _distinct(
-        sheet: Sheet, name: str, read: Callable[[str], Value]
-    ) -> tuple[list[Value], Ints]:
-        """Read each distinct cell of a column once, and say which of them each row has."""
-        text = sheet.text(name)
-        firsts = sheet.where(text.is_first_distinct())
-        cells = firsts.text(name)
-        values = []
-        for row, cell in enumerate(firsts.numerals(name).fill_null(cells)):
-            try:
-                values.append(read(cell))
-            except CertcpError as error:
-                raise type(error)(f"{firsts.place(row)}: {error}") from None
-        return values, text.cast(pl.Enum(cells)).to_physical().cast(pl.Int64).to_numpy()
+        if marginal and "alpha" in used and "coverage" in used:
+            rivals = [
+                x._replace(pairs=x.pairs._replace(deltas=x.pairs.alphas, delta=x.pairs.alpha))
+                for x in marginal
+            ]
+            if replace(check, columns=rivals).unsafe:
+                raise InputError(
+                    f"{source}: beside coverage, {brief(used['alpha'][0])} may be 1 - confidence, "
+                    "and the table is then not safe; pass --column delta=NAME if it is, or "
+                    "--ignore it if it is not"
+                )
 
 
-def _as_level(name: str, value: Number) -> Fraction:
-    return 1 - level(value, name) if name in _COMPLEMENTS else level(value, name)
-
-
-def _settings(heading: str) -> dict[str, Fraction]:
-    """The levels in a heading such as ``alpha=0.1 delta=0.05``; none if it is another kind."""
-    text = heading.casefold().strip().removeprefix("rank").strip()
-    if _SETTING.sub("", text):
-        return {}
+def _coded(columns: Mapping[str, Levels]) -> dict[str, Ints]:
+    """Each row's level as a number that is the same for the same level, in every column."""
+    codes: dict[Fraction, int] = {}
     return {
-        "alpha" if name in _NAMES["alpha"] else "delta": _as_level(name, value.replace(",", "."))
-        for name, value in _SETTING.findall(text)
+        name: np.array([codes.setdefault(value, len(codes)) for value in values])[index]
+        for name, (values, index) in columns.items()
     }

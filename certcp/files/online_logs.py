@@ -14,10 +14,10 @@ from certcp.exact.float_arrays import Reals
 from certcp.exact.keys import Tagged, key_of
 from certcp.exact.numbers import nearest_float, to_text
 from certcp.exact.scores import Scores
+from certcp.files.flags import flags_in
 from certcp.files.layout import canonical
 from certcp.files.output import FilePath, write_bytes
 from certcp.files.reading import read_bytes
-from certcp.files.score_columns import flags_in
 from certcp.files.sheets import Sheet
 from certcp.online import Method, Run, resume
 
@@ -25,6 +25,8 @@ from certcp.online import Method, Run, resume
 def read_covariates(sheet: Sheet, names: Sequence[str]) -> Reals | None:
     if not names:
         return None
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"--x names {brief(twice[0])} twice; give each column once")
     rows = np.column_stack([sheet.numbers(name).floats()[0] for name in names])
     for row, column in np.argwhere(np.abs(rows) > LARGEST)[:1]:
         raise InputError(
@@ -79,15 +81,11 @@ def _spelt(value: Any) -> str:
     return repr(nearest_float(key.exact)) if "/" in text else text
 
 
-def state_bytes(method: Method) -> bytes:
-    return f"{json.dumps(method.state())}\n".encode()
-
-
 def write_state(method: Method, path: FilePath) -> None:
     """Save an online method; an existing file stays whole if anything fails."""
     if not isinstance(method, Method):
         raise InputError(f"{brief(method)} is not an online method; pass the method, then the path")
-    write_bytes(path, state_bytes(method))
+    write_bytes(path, f"{json.dumps(method.state())}\n".encode())
 
 
 def read_state(path: FilePath) -> Method:

@@ -1,40 +1,82 @@
-"""Output files are written whole or not at all."""
+"""Output files are written whole or not at all, and several of them all or none."""
 
 import os
 import shutil
+import stat
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import BinaryIO, NamedTuple, TypeAlias
 
 from certcp.errors import InputError
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
 
+class _Draft(NamedTuple):
+    """A finished file that waits beside its target."""
+
+    file: Path
+    target: Path
+    name: FilePath
+
+
+_DRAFTS: ContextVar[list[_Draft]] = ContextVar("drafts")
+_MOST_LINKS = 40
+
+
 def check_apart(outputs: Sequence[str | None], inputs: Sequence[str | None] = ()) -> None:
     """Refuse to write a result over the data that it came from, or over another result."""
-    used = {_identity(path) for path in inputs if path}
+    read = {_identity(0 if path == "-" else path) for path in inputs if path} - {None}
+    if _identity(1) in read and stat.S_ISREG(os.fstat(1).st_mode):
+        raise InputError(
+            "standard output goes to a file that this command reads; send it elsewhere"
+        )
+    printed, written = {_identity(1), _identity(2)}, set[object]()
     for output in filter(None, outputs):
-        if output == "-" or _identity(output) in used:
+        file = _identity(output)
+        taken = read | written | (printed if _descriptor(output) is None else set())
+        if output == "-" or (file is not None and file in taken):
             name = "standard output" if output == "-" else repr(output)
             raise InputError(
                 f"{name} is already used by this command; give each output a file of its own"
             )
-        used.add(_identity(output))
+        written.add(file)
 
 
-def _identity(path: str) -> object:
-    """The same for every name of one file, in any letter case that the disk allows."""
+def _identity(file: str | int) -> object:
+    """The same for every name of one file; None for a terminal or the like, which holds nothing."""
     try:
-        status = Path(path).stat()
+        status = os.stat(file)  # noqa: PTH116
     except OSError:
-        return os.path.realpath(path)
-    return status.st_dev, status.st_ino
+        return None if isinstance(file, int) else os.path.realpath(file)
+    return None if stat.S_ISCHR(status.st_mode) else (status.st_dev, status.st_ino)
+
+
+def _descriptor(path: FilePath) -> int | None:
+    """The open stream that a path such as /dev/stdout stands for."""
+    link = Path(path)
+    for _ in range(_MOST_LINKS):
+        if link.name.isdigit() and os.path.realpath(link.parent) == os.path.realpath("/dev/fd"):
+            return int(link.name)
+        if not os.path.islink(link):  # noqa: PTH114
+            break
+        link = link.parent / link.readlink()
+    return None
+
+
+def _is_stream(path: FilePath) -> bool:
+    return _descriptor(path) is not None or (os.path.exists(path) and not os.path.isfile(path))  # noqa: PTH110, PTH113
 
 
 def scores_beside(certificate: str) -> str:
     """Where the scores of an audit's certificate go."""
+    if _is_stream(certificate):
+        raise InputError(
+            f"an audit's certificate has its scores beside it, and {certificate!r} is no plain "
+            "file; name one"
+        )
     return f"{certificate.removesuffix('.json')}.scores.csv"
 
 
@@ -44,27 +86,69 @@ def write_bytes(path: FilePath, data: bytes) -> None:
 
 
 @contextmanager
+def all_or_none() -> Iterator[None]:
+    """The files written inside take their places together, at the end, if all went well."""
+    if _DRAFTS.get(None) is not None:
+        yield
+        return
+    drafts: list[_Draft] = []
+    token = _DRAFTS.set(drafts)
+    try:
+        yield
+        _put_in_place(drafts)
+    finally:
+        _DRAFTS.reset(token)
+        for draft in drafts:
+            draft.file.unlink(missing_ok=True)
+
+
+@contextmanager
 def replacing(path: FilePath) -> Iterator[BinaryIO]:
     """Write to a new file beside `path`, which takes its place only if all went well."""
-    try:
-        if Path(path).exists() and not Path(path).is_file():  # A pipe or device cannot be swapped.
-            with Path(path).open("wb") as stream:
-                yield stream
-            return
-        target = Path(os.path.realpath(path))
-        draft = target.with_name(f".certcp-{os.urandom(8).hex()}.part")
+    if _is_stream(path):  # It cannot be swapped, and to open it anew could empty its file.
+        number = _descriptor(path)
+        with _naming(path), open(path if number is None else os.dup(number), "wb") as stream:  # noqa: PTH123
+            yield stream
+        return
+    target = Path(os.path.realpath(path))
+    with all_or_none(), _naming(path):
         if target.exists():
             target.open("ab").close()  # Swapping would get round a read-only file.
-        try:
-            with draft.open("xb") as stream:
-                if target.exists():
-                    shutil.copymode(target, draft)
-                yield stream
-                stream.flush()
-                os.fsync(stream.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        with (draft := _beside(target)).open("xb") as stream:
+            _DRAFTS.get().append(_Draft(draft, target, path))
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+
+
+def _put_in_place(drafts: list[_Draft]) -> None:
+    """Each old file is kept until the last new one stands, so that a failure can be undone."""
+    with ExitStack() as cleaning, ExitStack() as undoing:
+        for place, (file, target, name) in enumerate(drafts, 1):
+            with _naming(name):
+                if not target.exists():
+                    undoing.callback(target.unlink, missing_ok=True)
+                elif place < len(drafts):
+                    cleaning.callback((old := _beside(target)).unlink, missing_ok=True)
+                    try:
+                        old.hardlink_to(target)
+                    except OSError:  # Not every disk has links.
+                        shutil.copy2(target, old)
+                    undoing.callback(old.replace, target)
+                file.replace(target)
+        undoing.pop_all()
+
+
+def _beside(target: Path) -> Path:
+    return target.with_name(f".certcp-{os.urandom(8).hex()}.part")
+
+
+@contextmanager
+def _naming(path: FilePath) -> Iterator[None]:
+    try:
+        yield
     except BrokenPipeError:
         raise
     except OSError as error:

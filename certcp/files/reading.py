@@ -4,6 +4,7 @@ import math
 import os
 import re
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,11 +42,19 @@ def source_name(path: FilePath) -> str:
 def read_bytes(path: FilePath) -> bytes:
     """A whole file, or standard input for "-"."""
     try:
-        return sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
+        return _standard_input() if path == "-" else Path(path).read_bytes()
     except OSError as error:
         raise InputError(
             f"cannot read {source_name(path)!r}: {error.strerror}; check the path"
         ) from None
+
+
+def _standard_input() -> bytes:
+    if sys.stdin is None:
+        raise InputError("standard input is closed; name a file, or pipe one in")
+    with suppress(OSError):
+        os.set_blocking(sys.stdin.fileno(), True)  # Otherwise a pause would pass for the end.
+    return sys.stdin.buffer.read()
 
 
 def as_utf8(raw: bytes, encoding: str | None) -> bytes:

@@ -10,7 +10,9 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from certcp.errors import InputError, brief
-from certcp.exact.scores import Scores
+from certcp.exact.float_arrays import Reals
+from certcp.exact.scores import Mask, Scores, doubles
+from certcp.files.formulas import UNCALCULATED
 from certcp.files.grids import Grid, text_grid
 from certcp.files.layout import HEAD, MISSING, canonical, is_numeral, numeric_columns
 from certcp.files.numerals import decimal_mark, first_doubt, plain_numerals, points_may_group
@@ -38,6 +40,9 @@ class Sheet:
     """What was passed over, for the report."""
     expected: Collection[str] = ()
     """The names of the columns that the command reads."""
+    literal: Collection[str] = ()
+    """Names of groups or classes, though they look like missing values."""
+    title: str = ""
 
     @classmethod
     def of(cls, source: str, names: list[str], cells: pl.DataFrame) -> "Sheet":
@@ -133,13 +138,38 @@ class Sheet:
         """Only these rows."""
         return replace(self, cells=self.cells.filter(keep), lines=self.lines.filter(keep))
 
-    def _column(self, name: str) -> pl.Series:
-        found = self.find(name)
-        if found is None:
+    def head(self) -> "Sheet":
+        """Enough rows to tell what the columns hold."""
+        return replace(self, cells=self.cells.head(HEAD), lines=self.lines.head(HEAD))
+
+    def floats(self, name: str) -> Reals | None:
+        """A column as floats, for evidence of what it is; None unless it holds only numbers."""
+        try:
+            return doubles(self.numbers(name).keys)
+        except InputError:
+            return None
+
+    def refuse_rows(self, bad: Mask, fault: str) -> None:
+        if bad.any():
+            raise InputError(f"{self.place(int(bad.argmax()))}: {fault}; fix that row")
+
+    def spelt(self, name: str) -> str:
+        """The name of a column as the file spells it."""
+        if (found := self.find(name)) is None:
             raise InputError(
                 f"{self.source} has no column {brief(name)}; choose from {self.choices()}"
             )
-        return self.cells.to_series(self.names.index(found))
+        return found
+
+    def _column(self, name: str) -> pl.Series:
+        column = self.cells.to_series(self.names.index(self.spelt(name)))
+        if column.dtype == pl.String and not self.delimiter:
+            for row in (column == UNCALCULATED).arg_true().head(1):
+                raise InputError(
+                    f"{self.place(row)}: {brief(name)} is a formula that was never calculated; "
+                    "recalculate the workbook in a spreadsheet program and save it, or write values"
+                )
+        return column
 
     def _shared_mark(self, text: pl.Series) -> str:
         """The decimal mark of a column that reads with either: that of the others in use."""
@@ -173,18 +203,37 @@ def _floats(text: pl.Series) -> pl.Series:
 
 
 def read_sheet(
-    path: FilePath, expected: Collection[str] = (), reading: Reading | None = None
+    path: FilePath,
+    expected: Collection[str] = (),
+    reading: Reading | None = None,
+    *,
+    shared: bool = False,
 ) -> Sheet:
-    """Read a file, or standard input for "-". `expected` names tell a header from a title."""
+    """Read a file, or standard input for "-". `expected` names tell a header from a title.
+
+    An option that this kind of file has no use for is refused, unless it is `shared` with another.
+    """
     source, reading, data = source_name(path), reading or Reading(), read_bytes(path)
+
+    def takes(kind: str, *options: str) -> None:
+        for option, value in vars(reading).items():
+            if value is not None and option not in options and not shared:
+                raise InputError(
+                    f"{kind} has no use for --{option.replace('_', '-')}; leave it out"
+                )
+
     try:
         if data.startswith((b"PAR1", b"\x93NUMPY")):
-            return Sheet.of(source, *binary_columns(data))
+            takes("Parquet or .npy", "decimal")
+            return replace(Sheet.of(source, *binary_columns(data)), decimal=reading.decimal)
         if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            takes("a workbook", "decimal", "header_line", "sheet")
             return _from_grid(source, workbook_grid(data, expected, reading), expected, reading)
         data = as_utf8(data, reading.encoding)
         if _JSON.match(data):
-            return Sheet.of(source, *json_columns(data))
+            takes("JSON", "decimal", "encoding")
+            return replace(Sheet.of(source, *json_columns(data)), decimal=reading.decimal)
+        takes("delimited text", "delimiter", "decimal", "header_line", "encoding")
         if b"\r" in data:
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         grid = text_grid(data, expected, reading)
@@ -206,4 +255,14 @@ def _from_grid(source: str, grid: Grid, expected: Collection[str], reading: Read
     if blanks:
         remarks.append(f"{blanks} blank {'row' if blanks == 1 else 'rows'} passed over")
     cells, notation = grid.cells[:, : len(names)], (reading.decimal, grid.delimiter)
-    return Sheet(source, names, cells, grid.lines, unit, *notation, tuple(remarks), expected)
+    return Sheet(
+        source,
+        names,
+        cells,
+        grid.lines,
+        unit,
+        *notation,
+        tuple(remarks),
+        expected,
+        title=grid.title,
+    )

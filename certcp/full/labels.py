@@ -20,3 +20,21 @@ def read_labels(labels: Iterable[Any], name: str) -> list[Any]:
 
 def accepted(p_values: Mapping[Any, Fraction], alpha: Fraction) -> set[Any]:
     return {label for label, p_value in p_values.items() if p_value > alpha}
+
+
+class OpenSet(set[Any]):
+    """Some of the labels that training saw, and every label that it did not.
+
+    ``in`` knows of those; the rest of `set` sees only the labels that are listed.
+    """
+
+    def __init__(self, labels: Iterable[Any] = (), seen: Iterable[Any] = ()) -> None:
+        super().__init__(labels)
+        self.seen = frozenset(seen)
+
+    def __contains__(self, label: object) -> bool:
+        (plain,) = read_labels([label], "label")
+        return super().__contains__(plain) or plain not in self.seen
+
+    def __repr__(self) -> str:
+        return "{" + ", ".join([*map(repr, self), "any unseen label"]) + "}"

@@ -16,12 +16,13 @@ from certcp.exact.columns import Column
 from certcp.exact.levels import level
 from certcp.exact.numbers import Number, count
 from certcp.full.features import Features, Point, Row, Rows
-from certcp.full.labels import accepted, read_labels
+from certcp.full.labels import OpenSet, accepted, read_labels
 from certcp.full.neighbourhoods import Neighbourhoods, Sites
 from certcp.full.regressors import Regressor
 from certcp.full.residuals import Residuals, offset
 
 MAX_VOTE_CELLS = 2 * 10**7
+_UNSEEN = object()
 
 
 class NeighboursRegressor(Regressor):
@@ -69,8 +70,8 @@ class NeighboursRegressor(Regressor):
 class NeighboursClassifier:
     """The score is the share of the neighbours that have another label.
 
-    `labels` is the label space, by default the labels in y. The guarantee needs it to hold the
-    true label, so list any class that y may lack.
+    `labels` is the label space, which must hold the true label. Without it any label can occur, and
+    a set holds those that y lacks wherever their p-value says so.
 
     Proof: neighbour-update.
     """
@@ -84,6 +85,7 @@ class NeighboursClassifier:
         self.labels = list(
             dict.fromkeys(given if labels is None else read_labels(labels, "labels"))
         )
+        self._is_open = labels is None
         self._code = {label: code for code, label in enumerate(self.labels, 1)}
         if strangers := [label for label in given if label not in self._code]:
             raise InputError(f"y holds {brief(strangers[0])}, which labels lacks; add it there")
@@ -107,12 +109,12 @@ class NeighboursClassifier:
 
         Assumes that the training rows and the test row are exchangeable. Proof: full-coverage.
         """
-        return accepted(self.p_function(x), level(alpha, "alpha"))
+        return self._set(self._features.point(x), level(alpha, "alpha"))
 
     def predict_sets(self, X: Rows, alpha: Number) -> list[set[Any]]:
         """`predict_set` for each row. The guarantee is for each alone, not for all at once."""
         share = level(alpha, "alpha")
-        return [accepted(p_values, share) for p_values in self.p_functions(X)]
+        return [self._set(x, share) for x in self._features.points(X)]
 
     def p_value(self, x: Row, y: Any) -> Fraction:
         """The p-value of the label y at x, even of one outside `labels`."""
@@ -126,6 +128,10 @@ class NeighboursClassifier:
     def p_functions(self, X: Rows) -> Iterator[dict[Any, Fraction]]:
         """`p_function` for each row, made as it is asked for."""
         return (self._p_values(x, self.labels) for x in self._features.points(X))
+
+    def _set(self, x: Point, alpha: Fraction) -> set[Any]:
+        found = accepted(self._p_values(x, [*self.labels, *[_UNSEEN] * self._is_open]), alpha)
+        return OpenSet(found - {_UNSEEN}, self.labels) if _UNSEEN in found else found
 
     def _p_values(self, x: Point, labels: list[Any]) -> dict[Any, Fraction]:
         arrival, sites, codes = self._near.arrival(x), self._site_of, self._codes

@@ -7,7 +7,7 @@ from fractions import Fraction
 from certcp.exact.columns import Column
 from certcp.exact.decimals import scaled_integers
 from certcp.exact.levels import level
-from certcp.exact.numbers import Number
+from certcp.exact.numbers import Number, as_flag
 from certcp.exact.sets import RealSet
 from certcp.full.features import Features, Point, Row, Rows
 from certcp.full.p_functions import PFunction
@@ -18,7 +18,7 @@ class Regressor(ABC):
     """A model whose residuals, after a refit with the candidate, are affine in the candidate."""
 
     def __init__(self, X: Rows, y: Column, signed: bool) -> None:
-        self._features, self.signed = Features(X), signed
+        self._features, self.signed = Features(X), as_flag(signed, "signed")
         self._targets, self._target_scale = scaled_integers(y, "y")
         self._features.check_size(len(self._targets))
         self.n = len(self._targets)

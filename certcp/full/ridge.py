@@ -14,7 +14,7 @@ from certcp.exact.decimals import scaled_integers
 from certcp.exact.floats import U
 from certcp.exact.levels import level
 from certcp.exact.matrices import Inverse, SingularError, gram
-from certcp.exact.numbers import Number, rational
+from certcp.exact.numbers import Number, as_flag, rational
 from certcp.exact.ratios import quotient
 from certcp.exact.sets import RealSet
 from certcp.full.features import Point, Rows
@@ -47,7 +47,10 @@ class Ridge(Regressor):
         *,
         signed: bool = False,
     ) -> None:
-        self.penalty, self.intercept = as_penalty(penalty, "penalty"), bool(intercept)
+        self.penalty, self.intercept = (
+            as_penalty(penalty, "penalty"),
+            as_flag(intercept, "intercept"),
+        )
         super().__init__(X, y, signed)
         rows, scale = self._features.rows, self._features.scale
         if self.intercept:
@@ -151,7 +154,8 @@ def mean_p_function(y: Column, *, signed: bool = False) -> PFunction:
     offsets = np.array([offset(n * target - total, n * scale) for target in targets])
     row = partial(_mean_row, targets, total, scale)
     line = total, (n + 1) * scale, size * scale
-    return PFunction(Residuals.rounded(line, row, offsets, np.full(n, 1 / size)), signed)
+    two_sided = as_flag(signed, "signed")
+    return PFunction(Residuals.rounded(line, row, offsets, np.full(n, 1 / size)), two_sided)
 
 
 def _mean_row(targets: list[int], total: int, scale: int, i: int) -> tuple[int, int, int]:

@@ -78,6 +78,11 @@ class Method:
         return self._level.projected
 
     @property
+    def covariate_names(self) -> tuple[str, ...] | None:
+        """By which later covariates are matched, if earlier ones had names."""
+        return tuple(self._window.names) if self._window.names else None
+
+    @property
     def level(self) -> Fraction:
         """The level of the coming round."""
         return Fraction(self._top(), self._unit())

@@ -29,6 +29,8 @@ def state_of(method: Method) -> dict[str, Any]:
         "scores": [_score_text(key) for key in method._window.arrivals],
         "covariates": method._window.covariates(),
     }
+    if method.covariate_names and state["scores"]:
+        state["covariate_names"] = list(method.covariate_names)
     if experts := method._experts:
         state["experts"] = {
             "levels": list(map(_level_record, experts.levels)),
@@ -75,6 +77,11 @@ def _resumed(state: Mapping[str, Any]) -> Method:
     points = window.points(state["covariates"], held) if held else None
     for position, key in enumerate(keys):
         window.push(key, None if points is None else points[position])
+    if (names := state.get("covariate_names")) is not None:
+        words = isinstance(names, list) and all(isinstance(name, str) for name in names)
+        fits = words and points is not None and len(set(names)) == len(names) == points.shape[1]
+        _require(fits, "the covariates' names do not fit them")
+        window.names = list(names)
     if experts := method._experts:
         saved = state["experts"]
         for level, record in zip(experts.levels, saved["levels"], strict=True):

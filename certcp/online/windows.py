@@ -14,7 +14,14 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from certcp.exact.covariates import as_bandwidth, check_width, covariate_row, covariate_rows
+from certcp.exact.covariates import (
+    as_bandwidth,
+    check_width,
+    covariate_names,
+    covariate_row,
+    covariate_rows,
+    order_by_name,
+)
 from certcp.exact.float_arrays import Reals
 from certcp.exact.numbers import Number
 from certcp.exact.weights import TINY, binary_reach, float_reach, sum_slack
@@ -53,6 +60,9 @@ def default_bandwidth(width: int, size: int) -> float:
 
 class Window:
     """The latest scores, with equal weights. It is its own view, and ignores covariates."""
+
+    names: list[str] | None = None
+    """Of the covariates."""
 
     def __init__(self, size: int) -> None:
         self.size = size
@@ -130,13 +140,23 @@ class KernelWindow(Window):
     def point(self, x: Any) -> list[float]:
         point = covariate_row(x)
         check_width(len(point), len(self._columns) or len(point))
-        return point
+        order = self._order(covariate_names(x, one_case=True))
+        return point if order is None else [point[place] for place in order]
 
     def points(self, X: Any, size: int) -> Reals:
         points = covariate_rows(X, size)
         if size:
-            self.point(points[0])
-        return points
+            check_width(points.shape[1], len(self._columns) or points.shape[1])
+        order = self._order(covariate_names(X, one_case=False))
+        return points if order is None else points[:, order]
+
+    def _order(self, names: list[str] | None) -> list[int] | None:
+        """Covariates with names are matched by them. The first that are seen fix the order."""
+        if names is None:
+            return None
+        if self.names is None or not self.keys:
+            self.names = names
+        return order_by_name(names, self.names)
 
     def view(self, point: Any) -> View:
         order = np.frombuffer(self._serials, np.int64) - (self._seen - len(self.keys))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from certcp.exact.binomial import MAX_TRIALS
 from certcp.exact.numbers import to_text
@@ -28,6 +28,13 @@ Record = dict[str, Any]
 """What ``--json`` prints. Rationals are strings."""
 
 
+class Details(Protocol):
+    """What follows the facts. It may be long, so it is put into words only if it is shown."""
+
+    @property
+    def record(self) -> Callable[[], Record]: ...
+
+
 class Listing(NamedTuple):
     """A result's many parts, such as its groups. Only those that are shown are put into words."""
 
@@ -49,15 +56,15 @@ class Answer(NamedTuple):
     headline: str
     facts: list[tuple[str, str]]
     fields: Record
-    listing: Listing | None = None
+    listing: Details | None = None
 
     @property
     def record(self) -> Record:
         return self.fields | (self.listing.record() if self.listing else {})
 
     def __str__(self) -> str:
-        text = summary(self.headline, self.facts)
-        return f"{text}\n\n{self.listing}" if self.listing else text
+        parts = summary(self.headline, self.facts), str(self.listing or "")
+        return "\n\n".join(filter(None, parts))
 
 
 def rank_answer(n: int, k: int, alpha: Fraction, delta: Fraction | None) -> Answer:

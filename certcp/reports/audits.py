@@ -6,10 +6,12 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
+from certcp.audit.arithmetic import EXACT
 from certcp.audit.ends import End
 from certcp.audit.holdout import Holdout
 from certcp.audit.results import SEVERITY, Audit, GroupAudit, Inconclusive, Result, failure_bound
 from certcp.errors import InputError, brief
+from certcp.exact.derived import Derived
 from certcp.exact.numbers import extended, nearest_float, to_text
 from certcp.reports.answers import (
     Answer,
@@ -21,7 +23,8 @@ from certcp.reports.answers import (
     with_terms,
 )
 from certcp.reports.holdouts import holdout_answer
-from certcp.reports.words import at_least, at_most, level_words
+from certcp.reports.questions import Question, restated
+from certcp.reports.words import at_least, at_most, level_words, odd_levels
 
 UNSEEN = (
     "The data cannot show that the rule for the rank was fixed before the scores were seen, or "
@@ -36,19 +39,15 @@ _MEANINGS = {
 }
 
 
-def describe(result: Result, source: str | None = None) -> Answer:
-    """Any audit's result. `source` says where its data came from."""
+def describe(result: Result, question: Question | None = None) -> Answer:
+    """Any audit's result, and what a command was asked."""
     describers: dict[type, Any] = {
         Audit: _single,
         GroupAudit: _grouped,
         Inconclusive: _inconclusive,
         Holdout: holdout_answer,
     }
-    answer: Answer = describers.get(type(result), _online)(result)
-    if source is None:
-        return answer
-    facts, record = [("Data", source), *answer.facts], {**answer.fields, "data": source}
-    return answer._replace(facts=facts, fields=record)
+    return restated(describers.get(type(result), _online)(result), question)
 
 
 def _online(result: Result) -> Answer:
@@ -86,8 +85,18 @@ def _single(audit: Audit) -> Answer:
     if audit.verdict:
         place = f"{_rank_words(audit)}; it accepts {audit.accepted} of the {n} scores"
         facts += [("Deployed", f"{_shown(audit, audit.threshold)}, {place}"), *guarantees]
+        if audit.arithmetic != EXACT or isinstance(audit.ends[0].scores, Derived):
+            facts.insert(2, ("Arithmetic", _arithmetic_words(audit)))
     facts += _advice(audit) + ([] if audit.verdict else guarantees)
-    return _finished(Answer(_headline(audit), facts, record), audit, audit.notes)
+    return _finished(Answer(_headline(audit), facts, record), audit, audit)
+
+
+def _arithmetic_words(audit: Audit) -> str:
+    if not audit.passed:
+        return audit.arithmetic
+    if audit.arithmetic == EXACT:
+        return f"{EXACT}; floats lose no tie that the rank needs"
+    return f"{audit.arithmetic}; in {EXACT} it just misses a score that stands alone"
 
 
 def _advice(audit: Audit) -> list[tuple[str, str]]:
@@ -113,6 +122,8 @@ def _headline(audit: Audit) -> str:
         return f"No finite threshold exists: that takes {needed_words(audit.min_size)}."
     if audit.verdict == "invalid" and audit.required_rank > audit.n:
         return f"INVALID: no finite threshold is valid with {audit.n} scores."
+    if audit.verdict == "borderline" and audit.arithmetic != EXACT:
+        return "BORDERLINE: production's rounding can take the threshold short. This is no pass."
     return f"{audit.verdict.upper()}: {_MEANINGS[audit.verdict]}"
 
 
@@ -128,6 +139,9 @@ def _grouped(audit: GroupAudit) -> Answer:
     if short:
         needed = needed_words(example.min_size)
         facts.append(("Too small", f"{short} of {size} groups: a finite threshold takes {needed}"))
+    named = Counter(group.arithmetic for _, group in groups)
+    if audit.verdict and (set(named) != {EXACT} or isinstance(example.ends[0].scores, Derived)):
+        facts.append(("Arithmetic", "; ".join(f"{x} in [{name}]" for name, x in named.items())))
     if audit.verdict is None:
         headline = f"{size - short} of {size} groups have a finite threshold."
     else:
@@ -151,7 +165,7 @@ def _grouped(audit: GroupAudit) -> Answer:
 
     header = list(_group_cells(*groups[0]))
     listing = Listing(header, groups, row, records)
-    return _finished(Answer(headline, facts, record, listing), example, audit.notes)
+    return _finished(Answer(headline, facts, record, listing), example, audit)
 
 
 def _group_cells(name: Any, audit: Audit) -> dict[str, str]:
@@ -185,8 +199,9 @@ def _inconclusive(result: Inconclusive) -> Answer:
     return Answer(f"INCONCLUSIVE: {result.reason}.", facts, record)
 
 
-def _finished(answer: Answer, audit: Audit, notes: tuple[str, ...]) -> Answer:
-    headline, facts, record, listing = with_terms(answer, audit.assumption, audit.accept_rule)
+def _finished(answer: Answer, example: Audit, audit: Audit | GroupAudit) -> Answer:
+    headline, facts, record, listing = with_terms(answer, example.assumption, example.accept_rule)
+    headline, notes = headline + odd_levels(audit.alpha, audit.delta), audit.notes
     facts += [*(("Note", note) for note in notes), ("Not shown", UNSEEN)]
     return Answer(headline, facts, {**record, "notes": [*notes, UNSEEN]}, listing)
 
@@ -213,6 +228,7 @@ def _record(audit: Audit, levels: Record) -> Record:
         "min_size": audit.min_size,
         "coverage_lower": str(audit.coverage_lower),
         "failure_upper": _failure_text(audit.n, audit.rank, audit.alpha),
+        "arithmetic": audit.arithmetic,
         "recipes": list(audit.recipes),
     }
 

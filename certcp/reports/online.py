@@ -9,14 +9,13 @@ from certcp.audit.online import Departure, OnlineAudit
 from certcp.exact.numbers import Number, extended, nearest_float, to_text
 from certcp.online import Account
 from certcp.reports.answers import Answer
-from certcp.reports.words import at_most
+from certcp.reports.words import at_most, odd_levels
 from certcp.split.guarantees import ACCEPT_RULE
 
 _VERDICTS = {
     "exact": "the log follows its rules exactly.",
     "drift": "the log follows its rules, up to float arithmetic.",
     "borderline": "the log departs from its rules, but its printed digits could explain that.",
-    "invalid": "the log breaks its rules, first in round {round}.",
 }
 _CHECKS = {
     "levels": ("Levels", "every level follows the update", ""),
@@ -28,8 +27,8 @@ _CHECKS = {
     "errors": ("Errors", "every error is score > threshold", "thresholds and scores"),
 }
 _SCALARS = (
-    *("verdict", "first_round", "alpha", "step", "projected", "rounds", "misses"),
-    *("unchecked", "guaranteed", "bound", "reason", "lower", "upper"),
+    *("verdict", "first_round", "alpha", "step", "projected", "window", "plus_one", "rounds"),
+    *("misses", "unchecked", "guaranteed", "bound", "reason", "lower", "upper"),
 )
 _TERMS = {"accept_rule": ACCEPT_RULE, "assumption": "none"}
 
@@ -72,6 +71,7 @@ def run_answer(run: Account, window: int, bandwidth: float | None) -> Answer:
 def log_answer(audit: OnlineAudit, place: Callable[[int], str] | None = None) -> Answer:
     """`place` says where in the file a round is, given its index."""
     rule = {None: "", True: ", projected", False: ", unprojected"}[audit.projected]
+    rule += f", window = {audit.window}" * bool(audit.window) + ", rank from n + 1" * audit.plus_one
     facts = [
         ("Update", f"alpha = {to_text(audit.alpha)}, step = {to_text(audit.step)}{rule}"),
         ("Missed", _seen(audit.misses, audit.rounds)),
@@ -86,13 +86,37 @@ def log_answer(audit: OnlineAudit, place: Callable[[int], str] | None = None) ->
     if audit.thresholds and audit.unchecked:
         why = "since the log does not hold their windows"
         facts.append(("Not checked", f"the thresholds up to round {audit.unchecked}, {why}"))
+    if audit.verdict == "inconclusive":
+        remedy = "give the window and all its scores, or skip the thresholds"
+        facts.append(("To settle it", remedy))
     if audit.projected:
         moves = f"added {_short(audit.lower)} at 0 and took off {_short(audit.upper)} at 1"
         facts.append(("Projection", moves))
     applies = "does not apply" if audit.bound is None else f"applies: {_bound_words(audit.bound)}"
     facts += [("Guarantee", applies), ("Because", audit.reason)]
-    headline = _VERDICTS[audit.verdict].format(round=audit.first_round)
-    return Answer(f"{audit.verdict.upper()}: {headline}", facts, record | _TERMS)
+    return Answer(f"{audit.verdict.upper()}: {_headline(audit)}", facts, record | _TERMS)
+
+
+def _headline(audit: OnlineAudit) -> str:
+    """The worst finding, and then whatever a pass does not cover."""
+    if audit.verdict == "invalid":
+        if any(found.verdict == "invalid" for found in audit.departures.values()):
+            return f"the log breaks its rules, first in round {audit.first_round}."
+        stated = " If that is meant, say that it is projected." * (audit.lost_in is None)
+        return f"the log has lost its guarantee: {audit.reason}.{stated}"
+    if audit.verdict == "inconclusive":
+        share = "most of the" if audit.thresholds else "the"
+        return f"{share} thresholds went unchecked. This is no pass."
+    words = [_VERDICTS[audit.verdict]]
+    if audit.bound is None:
+        words.append("No guarantee applies.")
+    elif audit.bound >= 1:
+        words.append("Its guarantee says nothing over so few rounds.")
+    if lacking := [name for name in _CHECKS if name not in audit.departures]:
+        words.append(f"Not checked: the {' and the '.join(lacking)}.")
+    elif audit.unchecked > 1:
+        words.append(f"Not checked: the first {audit.unchecked} thresholds.")
+    return " ".join(words) + odd_levels(audit.alpha, None)
 
 
 def _words(found: Departure, holds: str, place: Callable[[int], str] | None) -> str:

@@ -16,6 +16,7 @@ from certcp.reports import plots
 from certcp.reports.answers import Answer
 from certcp.reports.audits import describe
 from certcp.reports.online_plots import online_pictures
+from certcp.reports.questions import Question
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,7 +30,7 @@ class Section(NamedTuple):
     pictures: Sequence["Axes"]
 
 
-def section(result: Result, source: str | None = None, title: str | None = None) -> Section:
+def section(result: Result, question: Question | None = None, title: str | None = None) -> Section:
     require("report", *_MODULES)
     pictures = []
     if isinstance(result, Audit):
@@ -38,7 +39,7 @@ def section(result: Result, source: str | None = None, title: str | None = None)
         pictures = [plots.plot_groups(result)]
     elif isinstance(result, OnlineAudit):
         pictures = online_pictures(result)
-    return Section(title, describe(result, source), pictures)
+    return Section(title, describe(result, question), pictures)
 
 
 def page(sections: Sequence[Section], title: str, template: str = "page.html") -> str:

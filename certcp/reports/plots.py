@@ -28,6 +28,7 @@ COLOURS = {
     "drift": "#17794a",
     "conservative": "#6d4c9f",
     "borderline": "#b26a00",
+    "inconclusive": "#b26a00",
     "invalid": "#c0322b",
     "inconsistent": "#c0322b",
 }

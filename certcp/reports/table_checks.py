@@ -2,27 +2,75 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from itertools import chain
 from typing import Any, TypeVar
 
 from certcp.errors import brief
-from certcp.reports.answers import level_record
-from certcp.reports.words import ASSUMPTIONS, level_words, summary
+from certcp.exact.numbers import to_text
+from certcp.reports.answers import Answer, level_record
+from certcp.reports.words import ASSUMPTIONS, level_words, odd_levels
 from certcp.tables.verdicts import TableCheck, WrongCell
 
 Spelling = TypeVar("Spelling")
 
 _AXES = {"rank_table": ("n", "rank"), "size_table": ("order", "size")}
+_LEVELS_SHOWN = 6
 
 
-def table_check_lines(check: TableCheck) -> Iterator[str]:
-    """A summary, and then one line for each wrong cell."""
-    counted, answer = _AXES[check.kind]
+class _WrongCells:
+    """Every one of them, put into words only in the form that is asked for."""
+
+    def __init__(self, check: TableCheck) -> None:
+        self.check, (self.counted, self.answer) = check, _AXES[check.kind]
+
+    def __str__(self) -> str:
+        return "\n".join(self._lines()).lstrip("\n")
+
+    def record(self) -> dict[str, Any]:
+        levels = _remembering(level_record)
+
+        def record(cell: WrongCell) -> dict[str, Any]:
+            place = {"line": cell.line, "column": cell.column, self.counted: cell.at}
+            return place | levels(cell) | {"given": cell.given, "right": cell.right}
+
+        return {x: list(map(record, getattr(self.check, x))) for x in ("unsafe", "conservative")}
+
+    def _lines(self) -> Iterator[str]:
+        check, levels = self.check, _remembering(level_words)
+
+        def value(cell: WrongCell, number: int) -> str:
+            return f"{number}{' (no finite rank)' * (self.answer == 'rank' and number > cell.at)}"
+
+        for title, cells in (
+            ("Unsafe", check.unsafe),
+            ("Safe but not minimal", check.conservative),
+        ):
+            if cells:
+                yield f"\n{title}:"
+            for cell in cells:
+                yield (
+                    f"  line {cell.line}: {self.counted} = {cell.at}, {levels(cell)}: "
+                    f"{self.answer} {value(cell, cell.given)} should be {value(cell, cell.right)}"
+                )
+
+
+def table_answer(check: TableCheck) -> Answer:
+    answer, pairs = _AXES[check.kind][1], [cells.pairs for cells in check.columns]
+    alphas = list(dict.fromkeys(chain.from_iterable(x.alphas for x in pairs)))
+    deltas = list(dict.fromkeys(chain.from_iterable(x.deltas for x in pairs)))
     headline = {
-        "valid": f"Every {answer} in the table is safe and minimal.",
-        "conservative": f"Every {answer} in the table is safe, but not every one is minimal.",
-        "invalid": f"The table is not safe: a {answer} is too small for its levels.",
+        "valid": f"Every {answer} in the table is safe and minimal",
+        "conservative": f"Every {answer} in the table is safe, but not every one is minimal",
+        "invalid": f"The table is not safe: a {answer} is too small for its levels",
     }[check.verdict]
+    if not check.unsafe:
+        headline = headline if check else f"The table fails: a {answer} is safe, but not minimal"
+        headline += "" if deltas else ", for coverage on average"
     facts = [
+        (
+            "Levels",
+            f"alpha = {_some(alphas)}; {f'delta = {_some(deltas)}' if deltas else 'no delta'}",
+        ),
         ("Cells", f"{check.cells:,}"),
         ("Unsafe", f"{len(check.unsafe):,}"),
         ("Not minimal", f"{len(check.conservative):,}"),
@@ -30,41 +78,26 @@ def table_check_lines(check: TableCheck) -> Iterator[str]:
         ("Accept rule", check.accept_rule),
         ("Assumes", ASSUMPTIONS[check.assumption]),
     ]
-    yield summary(headline, facts)
-    levels = _remembering(level_words)
-
-    def value(cell: WrongCell, number: int) -> str:
-        return (
-            f"{number} (no finite rank)" if answer == "rank" and number > cell.at else str(number)
-        )
-
-    for title, cells in (("Unsafe:", check.unsafe), ("Safe but not minimal:", check.conservative)):
-        if cells:
-            yield f"\n{title}"
-        for cell in cells:
-            yield (
-                f"  line {cell.line}: {counted} = {cell.at}, {levels(cell)}: "
-                f"{answer} {value(cell, cell.given)} should be {value(cell, cell.right)}"
-            )
-
-
-def table_check_record(check: TableCheck) -> dict[str, Any]:
-    levels = _remembering(level_record)
-
-    def record(cell: WrongCell) -> dict[str, Any]:
-        place = {"line": cell.line, "column": cell.column, _AXES[check.kind][0]: cell.at}
-        return place | levels(cell) | {"given": cell.given, "right": cell.right}
-
-    return {
+    record = {
         "verdict": check.verdict,
+        "passed": check.passed,
         "kind": check.kind,
+        "alpha": list(map(to_text, alphas)),
+        "delta": list(map(to_text, deltas)),
         "cells": check.cells,
-        "unsafe": list(map(record, check.unsafe)),
-        "conservative": list(map(record, check.conservative)),
         "unchecked": check.unchecked,
         "accept_rule": check.accept_rule,
         "assumption": check.assumption,
     }
+    if check.kind == "size_table" and not check.roles.keys() & {"order", "failures"}:
+        record["order"] = order = int(check.columns[0].counts[0])
+        facts.insert(1, ("Order", str(order)))
+    odd = odd_levels(min(alphas), min(deltas, default=None))
+    return Answer(f"{headline}.{odd}", facts, record, _WrongCells(check))
+
+
+def _some(levels: list[Fraction]) -> str:
+    return ", ".join(map(to_text, levels[:_LEVELS_SHOWN])) + ", ..." * (len(levels) > _LEVELS_SHOWN)
 
 
 def _remembering(

@@ -31,6 +31,16 @@ def level_words(alpha: Fraction, delta: Fraction | None) -> str:
     return words if delta is None else f"{words}, delta = {to_text(delta)}"
 
 
+def odd_levels(alpha: Fraction | None, delta: Fraction | None) -> str:
+    """For a headline. A level over one half is often a coverage or a confidence in its place."""
+    words = ""
+    if alpha and 2 * alpha > 1:
+        words += f" The target is a coverage of only {to_text(1 - alpha)}."
+    if delta and 2 * delta > 1:
+        words += f" The confidence asked for is only {to_text(1 - delta)}."
+    return words
+
+
 def ordinal(number: int) -> str:
     suffix = {1: "st", 2: "nd", 3: "rd"}.get(0 if number % 100 // 10 == 1 else number % 10, "th")
     return f"{number}{suffix}"

@@ -7,7 +7,7 @@ import polars as pl
 
 from certcp.errors import InputError, LimitError
 from certcp.exact.float_arrays import Ints
-from certcp.exact.numbers import to_text
+from certcp.exact.numbers import as_flag, to_text
 from certcp.exact.spans import as_array
 from certcp.tables.table import PIECE, Block, Table
 
@@ -18,7 +18,7 @@ _CELLS = PIECE // 2
 def frames(table: Table, *, pivot: bool, as_text: bool) -> Iterator[pl.DataFrame]:
     """At least one frame. Levels are text if asked, or if floats would not mean exactly them."""
     levels = {name: _level_series(table, name, as_text) for name in table.levels}
-    return _pivoted(table, levels) if pivot else _long(table, levels)
+    return _pivoted(table, levels) if as_flag(pivot, "pivot") else _long(table, levels)
 
 
 def _level_series(table: Table, name: str, as_text: bool) -> pl.Series:

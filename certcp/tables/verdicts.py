@@ -50,7 +50,11 @@ class TableCheck:
     """rank_table or size_table."""
     columns: list[Cells]
     unchecked: list[str]
-    """The columns of the file that played no part."""
+    """The columns that were set aside: by the user, or because they only number the rows."""
+    roles: dict[str, list[str]]
+    """The columns that were read, by role."""
+    minimal: bool = False
+    """Whether a cell that is safe must be minimal too."""
     accept_rule = ACCEPT_RULE
 
     @property
@@ -66,6 +70,13 @@ class TableCheck:
         """invalid if a cell is unsafe, else conservative if one is not minimal, else valid."""
         return "invalid" if self.unsafe else "conservative" if self.conservative else "valid"
 
+    @property
+    def passed(self) -> bool:
+        return not (self.unsafe or (self.minimal and self.conservative))
+
+    def __bool__(self) -> bool:
+        return self.passed
+
     @cached_property
     def unsafe(self) -> list[WrongCell]:
         return list(self._wrong(np.less))
@@ -76,7 +87,8 @@ class TableCheck:
         return list(self._wrong(np.greater))
 
     @cached_property
-    def _right(self) -> list[Ints]:
+    def right(self) -> list[Ints]:
+        """The least safe answers for each column of cells."""
         solve = _least_ranks if self.kind == "rank_table" else _least_sizes
         answers = []
         for cells in self.columns:
@@ -86,7 +98,7 @@ class TableCheck:
 
     def _wrong(self, differs: np.ufunc) -> Iterator[WrongCell]:
         for (name, lines, pairs, counts, given), right in zip(
-            self.columns, self._right, strict=True
+            self.columns, self.right, strict=True
         ):
             rows = np.flatnonzero(differs(given, right))
             arrays = lines, pairs.alpha, pairs.delta, counts, given, right
@@ -106,7 +118,7 @@ def _least_ranks(n: Ints, pairs: Pairs) -> Ints:
         check_trials(int(n.max()))
         return n - most_misses(n, pairs)
     ranks = np.empty_like(n)
-    for rows in _groups(pairs.alpha):
+    for rows in rows_of_each(pairs.alpha):
         alpha = pairs.alphas[pairs.alpha[rows[0]]]
         ranks[rows] = marginal_rank(exact_integers(n[rows], alpha), alpha)
     return ranks
@@ -114,7 +126,7 @@ def _least_ranks(n: Ints, pairs: Pairs) -> Ints:
 
 def _least_sizes(orders: Ints, pairs: Pairs) -> Ints:
     sizes = np.empty_like(orders)
-    for rows in _groups(pairs.alpha):
+    for rows in rows_of_each(pairs.alpha):
         alpha = pairs.alphas[pairs.alpha[rows[0]]]
         deltas = [pairs.deltas[i] for i in np.unique(pairs.delta[rows])] if pairs.deltas else None
         SizeTable(orders[rows], [alpha], deltas and [min(deltas)])  # Refuses sizes past the limits.
@@ -123,7 +135,7 @@ def _least_sizes(orders: Ints, pairs: Pairs) -> Ints:
     return fewest_trials(orders - 1, pairs) if pairs.deltas else sizes
 
 
-def _groups(labels: Ints) -> list[Ints]:
+def rows_of_each(labels: Ints) -> list[Ints]:
     """The positions of each label."""
     order = np.argsort(labels, kind="stable")
     return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)

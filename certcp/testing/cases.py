@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 from certcp.errors import InputError, brief
+from certcp.exact.numbers import as_flag
 from certcp.extras import require
 from certcp.testing import checks
 from certcp.testing.callers import FunctionCaller
@@ -39,15 +40,14 @@ def parametrize_checks(
             raise InputError(f"{name} finds no {brief(kind)}; choose from {', '.join(kinds)}")
         if not (isinstance(reason, str) and reason.strip()):
             raise InputError(f"the expected failure {kind} has no reason; give one as text")
+    lenient = as_flag(allow_conservative, "allow_conservative")
     report = cache(lambda: run(check, caller, settings))
 
     def parameter(kind: str) -> Any:
         def case() -> None:
             __tracebackhide__ = True
             for finding in report().findings:
-                if finding.kind == kind and (
-                    finding.verdict == "invalid" or not allow_conservative
-                ):
+                if finding.kind == kind and (finding.verdict == "invalid" or not lenient):
                     raise AssertionError(str(finding))
 
         known = kind in reasons

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from fractions import Fraction
 from typing import Any
 
+from certcp.exact.numbers import as_flag
 from certcp.testing.model import SEVERITY, Verdict
 from certcp.testing.values import to_json
 
@@ -66,7 +67,7 @@ class Report:
         return max(verdicts, key=SEVERITY.__getitem__)
 
     def passes(self, allow_conservative: bool = False) -> bool:
-        return SEVERITY[self.verdict] <= allow_conservative
+        return SEVERITY[self.verdict] <= as_flag(allow_conservative, "allow_conservative")
 
     def __bool__(self) -> bool:
         """So that ``assert check_threshold(fn)`` can fail."""

@@ -22,7 +22,7 @@ def read(tmp_path):
     def scores_of(content, **reading):
         path = tmp_path / "data"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        scores, _ = read_scores(read_sheet(path, ["score"], Reading(**reading)), Columns())
+        scores = read_scores(read_sheet(path, ["score"], Reading(**reading)), Columns()).scores
         return [scores.exact(row) for row in range(len(scores))]
 
     return scores_of

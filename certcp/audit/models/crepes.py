@@ -1,5 +1,6 @@
 """crepes' regressors, predictive systems and classifiers: bare or wrapped, Mondrian or not."""
 
+import inspect
 import math
 from fractions import Fraction
 from typing import Any
@@ -7,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from certcp.audit.ends import End
-from certcp.audit.models.observing import Observed, Unreadable, interval_rule, last_accepted
+from certcp.audit.models.intervals import Seen, size_rule, two_thresholds
+from certcp.audit.models.observing import Observed, Unreadable, last_accepted
 from certcp.audit.thresholds import Rule
 from certcp.errors import InputError
 from certcp.exact.scores import as_scores
@@ -21,8 +23,10 @@ def observe(fitted: Any, kind: str, X: Any, alpha: Fraction, options: dict[str, 
         raise InputError(f"this {kind} has no calibration scores; calibrate or fit it first")
     if options.get("online") or {"y_min", "y_max"} & set(options):
         raise InputError("online, y_min and y_max hide the threshold; audit without them")
+    if wrapped:
+        _refuse_out_of_bag(fitted.learner, len(inner.alphas))
     options = {"confidence": float(1 - alpha), **options}
-    bins = _applied(fitted.mc, X) if wrapped else options.get("bins")
+    bins = _bins(fitted, X, options) if wrapped else options.get("bins")
     if inner.mondrian and bins is None and not wrapped:
         bins = options["bins"] = np.resize(inner.bins, len(X))
     observer = _classifier if hasattr(inner, "predict_set") else _regressor
@@ -35,13 +39,39 @@ def _applied(helper: Any, X: Any) -> Any:
     return None if helper is None else getattr(helper, "apply", helper)(X)
 
 
-def _groups(inner: Any, others: Any) -> dict[Any, Any]:
-    """The calibration scores of each bin, those of `others` included; None names the only one."""
+def _bins(fitted: Any, X: Any, options: dict[str, Any]) -> Any:
+    """As the coming prediction will find them: crepes adds a random jitter to what it bins."""
+    state, seed = np.random.get_state(), options.get("seed", getattr(fitted, "seed", None))
+    try:
+        if seed is not None:
+            np.random.seed(seed)
+        return _applied(fitted.mc, X)
+    finally:
+        np.random.set_state(state)
+
+
+def _refuse_out_of_bag(learner: Any, n: int) -> None:
+    """crepes keeps no record of ``oob=True``, so the learner's own predictions are the sign."""
+    names = "oob_prediction_", "oob_decision_function_"
+    if any(len(getattr(learner, name, ())) == n for name in names):
+        raise Unreadable(
+            f"the learner has an out-of-bag prediction for each of the {n} scores, so they seem to "
+            "come from its training rows (oob=True)",
+            "Out-of-bag scores are not held out, and carry no split guarantee. If these were held "
+            "out, and only their number is the same, pass them to audit_threshold.",
+            n,
+        )
+
+
+def _groups(fitted: Any, inner: Any, others: Any) -> dict[Any, Any]:
+    """The calibration scores of each bin that can occur; None names the only one."""
     scores = np.asarray(inner.alphas)
     if not inner.mondrian:
         return {None: scores}
     bins = np.asarray(inner.bins)
     names = [*np.unique(bins).tolist(), *([] if others is None else np.unique(others).tolist())]
+    if (edges := getattr(getattr(fitted, "mc", None), "bin_thresholds", None)) is not None:
+        names += range(len(edges) - 1) if not getattr(fitted, "class_cond", False) else ()
     return {name: scores[bins == name] for name in names}
 
 
@@ -54,11 +84,11 @@ def _regressor(fitted: Any, inner: Any, X: Any, bins: Any, options: Any) -> dict
         scale = np.asarray(options.get("sigmas", np.ones(len(centre))))
         intervals = fitted.predict_int(centre, **{**options, "sigmas": scale})
     else:
-        centre, scale = fitted.predict(X), _applied(fitted.de, X)
+        centre, scale = np.asarray(fitted.predict(X)), np.asarray(_applied(fitted.de, X))
         intervals = fitted.predict_int(X, **options)
     scale = scale if inner.normalized else np.ones(len(centre), centre.dtype)
     rules = {}
-    for name, scores in _groups(inner, bins).items():
+    for name, scores in _groups(fitted, inner, bins).items():
         rows = np.full(len(centre), True) if name is None else bins == name
         seen = centre[rows], scale[rows], intervals[rows]
         if name is not None and not rows.any():  # X has no case in this bin, so make one up.
@@ -69,7 +99,15 @@ def _regressor(fitted: Any, inner: Any, X: Any, bins: Any, options: Any) -> dict
 
 
 def _interval_rule(scores: Any, centre: Any, scale: Any, intervals: Any, *, signed: bool) -> Rule:
-    return interval_rule(scores, intervals, lambda t: centre + t * scale, signed=signed)
+    def score(y: Any) -> Any:
+        return (y - centre) / scale
+
+    seen = Seen(centre, intervals)
+    return (
+        two_thresholds(scores, scores, seen, score, score)
+        if signed
+        else size_rule(scores, seen, score)
+    )
 
 
 def _classifier(fitted: Any, inner: Any, X: Any, bins: Any, options: Any) -> dict[Any, Rule]:
@@ -89,19 +127,26 @@ def _classifier(fitted: Any, inner: Any, X: Any, bins: Any, options: Any) -> dic
         cells, sets = np.asarray(X), fitted.predict_set(np.asarray(X), **options)
     else:
         cells = fitted.nc(fitted.learner.predict_proba(X))
-        sets = fitted.predict_set(X, **{**options, "labels": False})
+        sets = fitted.predict_set(X, **_as_matrix(fitted.predict_set, options))
     if getattr(fitted, "class_cond", False):
         bins = np.broadcast_to(fitted.learner.classes_, cells.shape)
     elif bins is not None:
         bins = np.broadcast_to(bins.reshape(-1, *[1] * (cells.ndim - 1)), cells.shape)
     rules: dict[Any, Rule] = {}
-    for name, scores in _groups(inner, bins).items():
+    for name, scores in _groups(fitted, inner, bins).items():
         threshold = _set_threshold(inner, name, scores, options["confidence"])
         inside = (cells <= threshold) & (True if name is None else bins == name)
         if not np.asarray(sets)[inside].all():
             raise Unreadable("the sets for X leave out labels within the threshold")
         rules[name] = (End(as_scores(scores), 1),), [threshold]
     return rules
+
+
+def _as_matrix(method: Any, options: dict[str, Any]) -> dict[str, Any]:
+    """Up to crepes 0.9.0 sets are always a matrix, and there is no option to ask for one."""
+    parameters = inspect.signature(method).parameters.values()
+    asks = any(x.name == "labels" or x.kind is x.VAR_KEYWORD for x in parameters)
+    return options | {"labels": False} if asks else options
 
 
 def _set_threshold(inner: Any, name: Any, scores: Any, confidence: float) -> Any:

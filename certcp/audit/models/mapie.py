@@ -1,84 +1,164 @@
-"""MAPIE's split methods. Their scores are public; the parts that predict are not."""
+"""MAPIE's split methods, from 0.9 on. From 1.0, each wraps an object like those of 0.9."""
 
 import copy
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from certcp.audit.ends import End
-from certcp.audit.models.observing import (
-    Observed,
-    Unreadable,
-    interval_rule,
-    last_accepted,
-    threshold_of_ends,
-)
+from certcp.audit.models.intervals import Score, Seen, one_threshold, size_rule, two_thresholds
+from certcp.audit.models.observing import Observed, Unreadable, last_accepted
 from certcp.errors import InputError
 from certcp.exact.scores import as_scores
+
+_REFITTED = (
+    "For exchangeable data, the plus methods cover at least 1 - 2 alpha, less a term for folds of "
+    "more than one row (Barber, Candes, Ramdas and Tibshirani, 2021). That is not 1 - alpha."
+)
+
+
+class _Model(NamedTuple):
+    """A fitted object, and how production calls it."""
+
+    fitted: Any
+    part: str | None
+    """The attribute that holds the scores and the estimator, unless the object does so itself."""
+    method: str
+    options: dict[str, Any]
+    level: int
+    """Which of its confidence levels is audited."""
+
+    @property
+    def inner(self) -> Any:
+        return self.fitted if self.part is None else getattr(self.fitted, self.part)
+
+    @property
+    def scores(self) -> Any:
+        found = getattr(self.inner, "conformity_scores_", None)
+        return np.asarray(self.inner.conformity_scores if found is None else found)
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """For the estimator's own prediction."""
+        return self.fitted._predict_params if self.part else {}
+
+    def predict(self, X: Any, n: int) -> tuple[Any, Any]:
+        try:
+            centre, sets = getattr(self.fitted, self.method)(X, **self.options)
+        except ValueError as error:
+            if "Number of samples" not in str(error):
+                raise
+            raise Unreadable(
+                f"MAPIE refuses to predict from {n} scores at its confidence level",
+                "It deploys nothing. min_size gives the number of scores that is really needed.",
+                n,
+            ) from None
+        return np.asarray(centre), sets[:, :, self.level]
 
 
 def observe(fitted: Any, kind: str, X: Any, alpha: Fraction, options: dict[str, Any]) -> Observed:
     if kind.startswith(("Cross", "Jackknife")):
-        raise Unreadable(
-            f"{kind} is not a split method: it compares each case with several refitted models, "
-            "so it has no single threshold",
-            "For exchangeable data, the plus methods cover at least 1 - 2 alpha, less a term for "
-            "folds of more than one row (Barber, Candes, Ramdas and Tibshirani, 2021). That is not "
-            "1 - alpha.",
-        )
-    if kind not in _READERS:
-        raise Unreadable(f"{kind} is not one of MAPIE's split methods")
-    try:
-        scores = np.asarray(fitted.conformity_scores)
-    except ValueError:
-        raise InputError(f"this {kind} has no scores yet; call conformalize first") from None
-    if options.get("minimize_interval_width"):
-        raise Unreadable(
-            "minimize_interval_width chooses the ranks by looking at the calibration scores",
-            "No coverage guarantee holds: one bag of 40 scores is covered 29/40 at alpha = 0.2.",
-            scores.shape[-1],
+        raise _not_split(kind)
+    if kind not in _KINDS:
+        raise Unreadable(f"certcp cannot read a threshold off MAPIE's {kind}")
+    reader, part, method = _KINDS[kind]
+    if not (
+        getattr(fitted, "_is_conformalized", 0) if part else hasattr(fitted, "conformity_scores_")
+    ):
+        raise InputError(
+            f"this {kind} has no scores yet; call {'conformalize' if part else 'fit'} first"
         )
     try:
-        rule, notes = _READERS[kind](fitted, scores, X, alpha, options)
-        own = _alphas(fitted)[_level(fitted, alpha)]
-        return rule, (f"Its confidence level is {1 - own:.12g}.", *notes)
+        if part is None:
+            _refuse_refits(fitted, kind)
+        if part is None and reader is not _quantiles:
+            options = {"alpha": float(alpha), **options}
+        alphas = _alphas(fitted, options)
+        model = _Model(fitted, part, method, options, int(np.argmin(abs(alphas - float(alpha)))))
+        for name in filter(options.get, ("minimize_interval_width", "optimize_beta")):
+            raise Unreadable(
+                f"{name} chooses the ranks by looking at the calibration scores",
+                "No coverage guarantee holds: a bag of 40 scores is covered 29/40 at alpha = 0.2.",
+                model.scores.shape[-1],
+            )
+        rule, notes = reader(model, X)
     except AttributeError as error:
         raise Unreadable(f"this version of MAPIE is laid out differently ({error})") from None
+    asked = (
+        "It was asked for the confidence level" if "alpha" in options else "Its confidence level is"
+    )
+    return rule, (f"{asked} {1 - alphas[model.level]:.12g}.", *notes)
 
 
-def _regressor(fitted: Any, scores: Any, X: Any, alpha: Fraction, options: Any) -> Observed:
-    scores = scores[~np.isnan(scores)]  # MAPIE marks the rows that it spent on fitting a scale.
-    centre, intervals = _predict(fitted.predict_interval, X, options, len(scores))
-    rule = fitted._conformity_score
-
-    def end_at(t: Any) -> Any:
-        ends = rule.get_estimation_distribution(centre[:, np.newaxis], np.full((1, 1), t), X=X)
-        return np.ravel(ends)
-
-    observed, signed = intervals[:, :, _level(fitted, alpha)], not rule.sym
-    notes = ("The scores are signed.",) if signed else ()
-    return interval_rule(scores, observed, end_at, signed=signed), notes
+def _not_split(subject: str) -> Unreadable:
+    return Unreadable(
+        f"{subject} is not a split method: it compares each case with several refitted models, so "
+        "it has no single threshold",
+        _REFITTED,
+    )
 
 
-def _quantiles(fitted: Any, scores: Any, X: Any, alpha: Fraction, options: Any) -> Observed:
-    _, intervals = _predict(fitted.predict_interval, X, options, scores.shape[1])
-    lower, upper = intervals[:, :, 0].T
-    models = fitted._mapie_quantile_regressor.estimators_
-    low, high = (np.asarray(m.predict(X, **fitted._predict_params), float) for m in models[:2])
-    if options.get("symmetric_correction"):
-        bottom = threshold_of_ends(scores[2], lower, lambda t: low - t, 1)
-        top = threshold_of_ends(scores[2], upper, lambda t: high + t, 1)
-        return ((End(as_scores(scores[2]), 1),), [min(top, bottom)]), ()
-    bottom = threshold_of_ends(-scores[0], lower, lambda t: low + t, -1)
-    top = threshold_of_ends(scores[1], upper, lambda t: high + t, 1)
-    ends = End(as_scores(-scores[0]), -1), End(as_scores(scores[1]), 1)
-    return (ends, [bottom, top]), ()
+def _refuse_refits(fitted: Any, kind: str) -> None:
+    """Before 1.0, one class served every method, and its settings tell which it is."""
+    cv = fitted.cv
+    if cv in ("prefit", "split") or kind == "MapieQuantileRegressor":
+        return
+    if fitted.method == "naive":
+        raise Unreadable(
+            "the naive method scores the rows that it was trained on",
+            "No coverage guarantee holds.",
+        )
+    if getattr(cv, "n_splits", None) != 1 or fitted.method in ("plus", "minmax"):
+        raise _not_split(f"{kind} with cv={cv}")
 
 
-def _classifier(fitted: Any, scores: Any, X: Any, alpha: Fraction, options: Any) -> Observed:
-    scores, method = scores.ravel(), type(fitted._conformity_score).__name__
+def _regressor(model: _Model, X: Any) -> Observed:
+    scores = model.scores
+    scores = scores[~np.isnan(scores)]  # MAPIE marks the rows that it spent on fitting.
+    seen = Seen(*model.predict(X, len(scores)))
+    score = _score_function(model, X, seen.centre)
+    if model.inner.conformity_score_function_.sym:
+        return size_rule(scores, seen, score), ()
+    return two_thresholds(scores, scores, seen, score, score), ("The scores are signed.",)
+
+
+def _score_function(model: _Model, X: Any, centre: Any) -> Score:
+    rule, more = model.inner.conformity_score_function_, {"X": X}
+    if rule.get_signed_conformity_scores.__qualname__.startswith("ResidualNormalisedScore."):
+        scale = rule.residual_estimator_.predict(X)  # Its own function would fit the scale anew.
+        scale = np.maximum(scale if rule.prefit else np.exp(scale), rule.eps)
+        return lambda y: (y - centre) / scale
+    if any(kind.__name__ == "StdConformityScore" for kind in type(rule).__mro__):
+        estimator = model.inner.estimator_.single_estimator_
+        more["y_std"] = estimator.predict(X, return_std=True, **model.parameters)[1]
+
+    def score(y: Any) -> Any:
+        try:
+            return copy.copy(rule).get_signed_conformity_scores(y, centre, **more)
+        except ValueError:  # A score of ratios refuses a y that is not positive.
+            found = copy.copy(rule).get_signed_conformity_scores(
+                np.where(y > 0, y, centre), centre, **more
+            )
+            return np.where(y > 0, found, np.nan)
+
+    return score
+
+
+def _quantiles(model: _Model, X: Any) -> Observed:
+    scores = model.scores
+    seen = Seen(*model.predict(X, scores.shape[1]))
+    low, high = (
+        np.asarray(x.predict(X, **model.parameters), float) for x in model.inner.estimators_[:2]
+    )
+    if model.options.get("symmetric_correction", model.options.get("symmetry", not model.part)):
+        return one_threshold(scores[2], seen, lambda y: low - y, lambda y: y - high), ()
+    return two_thresholds(-scores[0], scores[1], seen, lambda y: y - low, lambda y: y - high), ()
+
+
+def _classifier(model: _Model, X: Any) -> Observed:
+    scores, method = model.scores.ravel(), type(model.inner.conformity_score_function_).__name__
     if method != "LACConformityScore":
         raise Unreadable(
             f"{method} does not build its sets by comparing each label's score with a threshold",
@@ -86,21 +166,22 @@ def _classifier(fitted: Any, scores: Any, X: Any, alpha: Fraction, options: Any)
             "decide whether they reach it. Test the logged coverage with audit_holdout.",
             len(scores),
         )
-    level = _level(fitted, alpha)
-    sets = _predict(fitted.predict_set, X, options, len(scores))[1][:, :, level]
-    model = fitted._mapie_classifier.estimator_.single_estimator_
-    probe = copy.copy(fitted)
-    probe._mapie_classifier = inner = copy.copy(fitted._mapie_classifier)
-    inner.estimator_ = copy.copy(inner.estimator_)
-    inner.estimator_.single_estimator_ = _Echo(model.classes_)
+    sets, ensemble = model.predict(X, len(scores))[1], model.inner.estimator_
+    learner = ensemble.single_estimator_ if ensemble.cv == "prefit" else ensemble.estimators_[0]
+    probe = model._replace(fitted=copy.copy(model.fitted))
+    if model.part:
+        setattr(probe.fitted, model.part, copy.copy(model.inner))
+    probe.inner.estimator_ = echo = copy.copy(ensemble)
+    echo.cv, echo.single_estimator_ = "prefit", _Echo(ensemble.single_estimator_.classes_)
 
     def accepts(score: Any) -> bool:
         chances = np.zeros((1, sets.shape[1]), scores.dtype)
         chances[0, :2] = 1 - score, score
-        return bool(probe.predict_set(chances, **options)[1][0, 0, level])
+        return bool(probe.predict(chances, len(scores))[1][0, 0])
 
     threshold = last_accepted(scores, accepts, beyond=1.0)
-    if not sets[1 - model.predict_proba(X, **fitted._predict_params) <= threshold].all():
+    chances = learner.predict_proba(X, **model.parameters)
+    if chances.shape != sets.shape or not sets[1 - chances <= threshold].all():
         raise Unreadable("the sets for X leave out labels within the threshold", n=len(scores))
     return ((End(as_scores(scores), 1),), [threshold]), ()
 
@@ -118,30 +199,19 @@ class _Echo:
         return self.classes_[np.argmax(X, axis=1)]
 
 
-def _predict(method: Callable[..., Any], X: Any, options: dict[str, Any], n: int) -> Any:
-    try:
-        return method(X, **options)
-    except ValueError as error:
-        if "Number of samples" not in str(error):
-            raise
-        raise Unreadable(
-            f"MAPIE refuses to predict from {n} scores at its confidence level",
-            "It deploys nothing. min_size gives the number of scores that is really needed.",
-            n,
-        ) from None
+def _alphas(fitted: Any, options: dict[str, Any]) -> Any:
+    own = (
+        getattr(fitted, name) for name in ("_alphas", "_alpha", "alpha") if hasattr(fitted, name)
+    )
+    return np.ravel(next(own, options.get("alpha", ()))).astype(float)
 
 
-def _alphas(fitted: Any) -> Any:
-    return np.ravel(fitted._alphas if hasattr(fitted, "_alphas") else fitted._alpha)
-
-
-def _level(fitted: Any, alpha: Fraction) -> int:
-    """Which of the model's confidence levels is nearest to the audited one."""
-    return int(np.argmin(np.abs(_alphas(fitted) - float(alpha))))
-
-
-_READERS = {
-    "SplitConformalRegressor": _regressor,
-    "ConformalizedQuantileRegressor": _quantiles,
-    "SplitConformalClassifier": _classifier,
+_KINDS: dict[str, tuple[Callable[[_Model, Any], Observed], str | None, str]] = {
+    "SplitConformalRegressor": (_regressor, "_mapie_regressor", "predict_interval"),
+    "ConformalizedQuantileRegressor": (_quantiles, "_mapie_quantile_regressor", "predict_interval"),
+    "SplitConformalClassifier": (_classifier, "_mapie_classifier", "predict_set"),
+    "MapieRegressor": (_regressor, None, "predict"),
+    "MapieQuantileRegressor": (_quantiles, None, "predict"),
+    "MapieClassifier": (_classifier, None, "predict"),
 }
+"""The reader of each class, its inner part and its method of prediction."""

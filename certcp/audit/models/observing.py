@@ -1,4 +1,4 @@
-"""Recover a model's threshold from its predictions."""
+"""What the readers of all libraries share."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -7,11 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from certcp.audit.ends import End
 from certcp.audit.thresholds import Rule
 from certcp.errors import InputError
 from certcp.exact.float_arrays import Reals
-from certcp.exact.scores import as_scores
 from certcp.exact.search import least_true
 
 Observed = tuple[Rule | dict[Any, Rule], tuple[str, ...]]
@@ -38,50 +36,6 @@ def predicting() -> Iterator[None]:
     except (ValueError, TypeError, IndexError) as error:
         cause = " ".join(str(error).split())[:200]
         raise InputError(f"the model cannot predict ({cause}); check X and the options") from error
-
-
-def threshold_of_ends(scores: Reals, ends: Reals, end_at: Callable[[Any], Reals], sign: int) -> Any:
-    """The threshold t for which ``end_at(t)`` gives these interval ends.
-
-    Subtracting the prediction would be a few spacings off. So a calibration score is the answer
-    if it gives every end bit for bit; otherwise the answer is the least favourable row's. `sign`
-    is +1 if a larger t accepts more.
-    """
-    if not len(ends):
-        raise InputError("X has no rows; pass some cases for the model to predict")
-    with np.errstate(all="ignore"):
-        origin = end_at(np.float64(0))
-        slope = end_at(np.float64(1)) - origin
-        estimates = (ends - origin) / slope
-        if np.isinf(estimates).all() and np.isinf(ends).all():
-            return sign * float((sign * estimates).min())
-        if not len(scores):
-            return 0.0  # With no scores, all that matters is that the threshold is finite.
-        spacing = max(np.finfo(np.result_type(x, np.float16)).eps for x in (ends, scores))
-        noise = 8 * spacing * (np.abs(ends) + np.abs(origin)) * (1 + np.abs(estimates))
-        noise = noise / np.abs(slope)
-        sharpest = int(np.argmin(noise))
-        estimate, blur = estimates[sharpest], noise[sharpest]
-        if not (np.abs(estimates - estimate) <= noise + blur).all():
-            raise Unreadable("the rows of X do not share one threshold", n=len(scores))
-        near = np.unique(scores[np.abs(scores - estimate) <= blur])[::sign]
-        matches = [score for score in near if (end_at(score) == ends).all()]
-    if len(matches) > 1 and np.ptp(matches) > 2**16 * spacing * np.abs(scores).max():
-        raise Unreadable("the predictions are too large to show the threshold", n=len(scores))
-    return matches[-1] if matches else sign * float((sign * estimates).min())
-
-
-def interval_rule(
-    scores: Reals, intervals: Reals, end_at: Callable[[Any], Reals], *, signed: bool
-) -> Rule:
-    """The rule behind rows of (lower, upper). Unless signed, the lower end is ``end_at(-t)``."""
-    column = as_scores(scores)
-    top = threshold_of_ends(scores, intervals[:, 1], end_at, 1)
-    if signed:
-        bottom = threshold_of_ends(scores, intervals[:, 0], end_at, -1)
-        return (End(column, -1), End(column, 1)), [bottom, top]
-    bottom = threshold_of_ends(scores, intervals[:, 0], lambda t: end_at(-t), 1)
-    return (End(column, 1),), [min(top, bottom)]
 
 
 def last_accepted(scores: Reals, accepts: Callable[[Any], bool], beyond: float) -> Any:

@@ -41,6 +41,7 @@ def audit_online(
     bandwidth: Number | None = None,
     projected: bool | None = None,
     plus_one: bool = False,
+    skip_thresholds: bool = False,
 ) -> OnlineAudit:
     """Whether a log follows ACI's update, and whether the long-run guarantee applies to it.
 
@@ -48,6 +49,9 @@ def audit_online(
     earlier, with the cases that filled the window. Thresholds and scores let the errors be checked;
     a window lets the thresholds be checked too, with OLCP's weights if there is an X. `plus_one`
     says that the rank is ceil((1 - level)(n + 1)). Unless `projected` is given, the log shows it.
+
+    A log without the guarantee is invalid, unless it is said to be `projected`. If thresholds
+    are given but mostly go unchecked, it is inconclusive, unless `skip_thresholds` sets them aside.
 
     Proofs: aci-bound, projected-identity.
     """
@@ -59,6 +63,11 @@ def audit_online(
         )
     log = LoggedLevels(column, flags, level(alpha, "alpha"), as_step(step))
     projected = None if projected is None else as_flag(projected, "projected")
+    waived = projected is True
+    if as_flag(skip_thresholds, "skip_thresholds") and window is not None:
+        raise InputError(
+            "a window is for checking the thresholds; leave it out, or do not skip them"
+        )
     past, limits, drawn = _window(window, X, bandwidth, as_flag(plus_one, "plus_one")), None, None
     if thresholds is not None and scores is not None:
         given, seen = as_scores(thresholds, "thresholds"), as_scores(scores)
@@ -68,7 +77,7 @@ def audit_online(
                 "rounds; pass one of each for every round"
             )
         limits, drawn = LoggedThresholds(given, seen), given.floats()[0]
-    elif thresholds is not None or scores is not None or past is not None:
+    elif scores is not None or past is not None:
         raise InputError("to check thresholds or errors, pass both the thresholds and the scores")
 
     replay = Replay(log, bool(projected))
@@ -83,13 +92,20 @@ def audit_online(
             blind = limits.blind_rounds(past.size, log.first == log.alpha)
             if blind < len(flags):
                 checked = limits.against(past, X, replay, bool(projected), plus_one, blind)
-    moved, obstacle = replay.departure(), _obstacle(replay, flagged)
+    moved, (obstacle, lost_in) = replay.departure(), _obstacle(replay, flagged)
+    verdict = max((x.verdict for x in (moved, checked, flagged) if x), key=VERDICTS.index)
+    if lost_in or (projected and not waived):
+        verdict = "invalid"
+    if thresholds is not None and not skip_thresholds and (not checked or 2 * blind > len(flags)):
+        verdict = "invalid" if verdict == "invalid" else "inconclusive"
     _, lower, upper, *_ = replay.level.totals()
     return OnlineAudit(
-        verdict=max((x.verdict for x in (moved, checked, flagged) if x), key=VERDICTS.index),
+        verdict=verdict,
         alpha=log.alpha,
         step=log.step,
         projected=projected,
+        window=None if past is None else past.size,
+        plus_one=bool(plus_one),
         rounds=len(flags),
         misses=sum(flags),
         levels=moved,
@@ -98,6 +114,7 @@ def audit_online(
         errors=flagged,
         bound=None if obstacle else miss_rate_bound(log.step, log.first, len(flags)),
         reason=obstacle or _assurance(reached, moved, flagged),
+        lost_in=lost_in,
         lower=lower,
         upper=upper,
         series=Series(np.array(flags), column.floats()[0], drawn),
@@ -126,24 +143,30 @@ def _window(size: Number | None, X: Any, bandwidth: Number | None, plus_one: boo
     return KernelWindow(length, bandwidth, [1.0])
 
 
-def _obstacle(replay: Replay, flagged: Departure | None) -> str | None:
-    """What keeps the bound from applying. Which finite threshold was chosen does not matter."""
+def _obstacle(replay: Replay, flagged: Departure | None) -> tuple[str | None, int | None]:
+    """What keeps the bound from applying, and in which round if a set is to blame.
+
+    Which finite threshold was chosen does not matter.
+    """
     log, unit = replay.log, replay.level.unit
     if replay.grades.max() == INVALID:
-        return "the levels do not follow the update"
+        return "the levels do not follow the update", None
     if replay.grades.max() == BORDERLINE and log.coarse:
-        return "the levels have too few digits to show whether they follow the update"
+        return "the levels have too few digits to show whether they follow the update", None
     if flagged is not None and flagged.verdict == "invalid":
-        return "the errors are not the misses"
+        return "the errors are not the misses", None
     if replay.level.projected:
-        return "the levels are projected, and that rule can miss every score of a rising stream"
+        return (
+            "the levels are projected, and that rule can miss every score of a rising stream",
+            None,
+        )
     slack = math.floor(log.ceiling * unit)  # The bound has more than this to spare.
     for t, (top, miss) in enumerate(zip(replay.tops, log.flags, strict=True), 1):
         if miss and top < -slack:
-            return f"round {t} misses at a level below 0, where the set must be everything"
+            return f"round {t} misses at a level below 0, where the set must be everything", t
         if not miss and top > unit + slack:
-            return f"round {t} covers at a level above 1, where the set must be empty"
-    return None
+            return f"round {t} covers at a level above 1, where the set must be empty", t
+    return None, None
 
 
 def _assurance(reached: bool, moved: Departure, flagged: Departure | None) -> str:

@@ -4,8 +4,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from certcp.audit.online.noise import SINGLE, printing, spacing
+from certcp.audit.online.noise import printing
 from certcp.audit.online.results import BORDERLINE, DRIFT, INVALID, VERDICTS, Departure
+from certcp.audit.precision import SINGLE, spacing
 from certcp.exact.decimals import scaled_integers
 from certcp.exact.float_arrays import Reals
 from certcp.exact.ratios import quotient

@@ -11,7 +11,7 @@ from certcp.audit.results import Result
 from certcp.exact.float_arrays import Reals
 from certcp.exact.numbers import Number
 
-Verdict: TypeAlias = Literal["exact", "drift", "borderline", "invalid"]
+Verdict: TypeAlias = Literal["exact", "drift", "borderline", "inconclusive", "invalid"]
 VERDICTS: tuple[Verdict, ...] = ("exact", "drift", "borderline", "invalid")
 EXACT, DRIFT, BORDERLINE, INVALID = range(4)
 
@@ -45,11 +45,13 @@ class OnlineAudit(Result):
     """A column that the log gives no means to check is None."""
 
     verdict: Verdict
-    """The worst of the columns' verdicts."""
+    """The worst finding: a column's verdict, a lost guarantee, or thresholds left unchecked."""
     alpha: Fraction
     step: Fraction
     projected: bool | None
     """Which update the levels follow; None if they never reach a boundary, where the two differ."""
+    window: int | None
+    plus_one: bool
     rounds: int
     misses: int
     levels: Departure
@@ -61,6 +63,8 @@ class OnlineAudit(Result):
     """The guarantee on |misses / rounds - alpha|, if it applies."""
     reason: str
     """Why it applies, or why not."""
+    lost_in: int | None
+    """The first round in which a set was not as the guarantee needs."""
     lower: Fraction
     upper: Fraction
     """What the stated update's projection adds at 0 and takes off at 1, over these errors."""
@@ -75,7 +79,8 @@ class OnlineAudit(Result):
     def first_round(self) -> int | None:
         """The first round that earns the verdict."""
         worst = [x for x in self.departures.values() if x.verdict == self.verdict]
-        return min((x.round for x in worst if x.round), default=None)
+        lost = self.lost_in if self.verdict == "invalid" else None
+        return min((x.round for x in worst if x.round), default=lost)
 
     @property
     def guaranteed(self) -> bool:
@@ -83,5 +88,5 @@ class OnlineAudit(Result):
 
     @property
     def passed(self) -> bool:
-        """Whether the log follows its rules. Projected rules can pass, and guarantee nothing."""
+        """Whether the log follows its rules, and has the guarantee unless said to project."""
         return self.verdict in ("exact", "drift")

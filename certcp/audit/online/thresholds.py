@@ -5,19 +5,26 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
+import numpy as np
+
+from certcp.audit.arithmetic import float_arithmetics
 from certcp.audit.online.levels import Replay
-from certcp.audit.online.noise import DOUBLE, printing, spacing
+from certcp.audit.online.noise import printing
 from certcp.audit.online.results import BORDERLINE, DRIFT, EXACT, INVALID, VERDICTS, Departure
+from certcp.audit.precision import DOUBLE, as_held, spacing, with_precision
 from certcp.audit.rounding import ULPS
 from certcp.exact.derived import Derived
+from certcp.exact.float_arrays import Reals
 from certcp.exact.keys import given, keys_of
 from certcp.exact.numbers import Number
-from certcp.exact.scores import Scores
+from certcp.exact.scores import Scores, doubles
 from certcp.online.windows import View, Window, threshold_at
 
+_NEGLIGIBLE = 1e-3
+"""Of a large score. Where y's floats are coarser than that, they could hide any threshold."""
 _INNOCENT = {
     DRIFT: "float arithmetic explains every difference",
     BORDERLINE: "the printed digits could explain every difference",
@@ -46,40 +53,58 @@ class LoggedThresholds:
     def __init__(self, thresholds: Scores, scores: Scores) -> None:
         self.keys, self._scores = keys_of(thresholds), keys_of(scores)
         self._lead = len(scores) - len(thresholds)
+        self._columns = with_precision(thresholds), (scores := with_precision(scores))
         inputs = scores.inputs if isinstance(scores, Derived) else (scores,)
         self._spacing = max(map(spacing, (thresholds, *inputs)))
         self._printing = max(printing(thresholds), printing(scores))
         # Floats get a difference wrong in proportion to the numbers that it was taken from.
-        self._sizes = abs(inputs[0].floats()[0]) if len(inputs) > 1 else None
-        if self._sizes is not None and isinstance(scores, Derived) and scores.is_scaled:
-            self._sizes = self._sizes / inputs[2].floats()[0]
+        self._noise: Reals | None = None
+        if isinstance(scores, Derived):
+            fit = all(column.precision != "double" for column in inputs)
+            own = self._spacing if fit else max(map(spacing, inputs))
+            sizes = abs(inputs[0].floats()[0]) / (inputs[2].floats()[0] if scores.is_scaled else 1)
+            self._noise = ULPS * own * sizes
+        sizes = abs(scores.floats()[0])
+        self._negligible = _NEGLIGIBLE * float(np.quantile(sizes, 0.9, method="higher"))
 
     def _grade(self, logged: float, due: float, t: int, size: int) -> int:
         """Of two numbers, either of which may be one of the last `size` scores up to round t."""
         if logged == due:
             return EXACT
-        gap, end, scale = abs(logged - due), self._lead + t + 1, abs(due)
+        gap, end = abs(logged - due), self._lead + t + 1
         if not math.isfinite(gap):
             return INVALID
-        if self._sizes is not None:
-            scale += self._sizes[max(end - size - 1, 0) : end].max()
-        noise = ULPS * self._spacing * scale
-        return DRIFT if gap <= noise else BORDERLINE if gap <= noise + self._printing else INVALID
+        noise = drift = ULPS * self._spacing * abs(due)
+        if self._noise is not None:
+            cancelled = self._noise[max(end - size - 1, 0) : end].max()
+            noise, drift = noise + cancelled, drift + min(cancelled, self._negligible)
+        return DRIFT if gap <= drift else BORDERLINE if gap <= noise + self._printing else INVALID
 
     def flags(self, flags: list[bool]) -> Departure:
-        tally = _Tally()
+        """Wrong flags are drift only if one float arithmetic gives every flag of the log."""
+        tally, reproduced = _Tally(), cache(lambda: self._some_arithmetic_gives(flags))
         for t, (score, limit) in enumerate(zip(self._scores[self._lead :], self.keys, strict=True)):
             if flags[t] != (miss := score > limit or limit == -math.inf):
-                # Arithmetic on y may round a tie either way; a logged score may not be.
-                tied = score == limit and self._sizes is None and math.isfinite(score)
-                grade = self._grade(limit, score, t, 0)
-                if grade == EXACT:
-                    rounded = tied and 0 < self._printing > ULPS * self._spacing * abs(score)
-                    grade = BORDERLINE if rounded else INVALID if self._sizes is None else DRIFT
+                grade = DRIFT if reproduced() else max(self._grade(limit, score, t, 0), BORDERLINE)
+                # A logged score that equals its threshold is no miss, unless digits were dropped.
+                rounded = 0 < self._printing > ULPS * self._spacing * abs(score)
+                if score == limit and grade > DRIFT and self._noise is None and not rounded:
+                    grade = INVALID
                 side = "exceeds" if miss else "equals" if score == limit else "is below"
                 why = f"the score {float(score)!r} {side} the threshold {float(limit)!r}"
                 tally.add(grade, t, int(flags[t]), int(miss), why.__str__)
         return tally.departure()
+
+    def _some_arithmetic_gives(self, flags: list[bool]) -> bool:
+        thresholds, scores = self._columns
+        scores = scores.take(np.arange(self._lead, len(scores)))
+        limits, covered = [doubles(thresholds.keys), as_held(thresholds)], ~np.array(flags)
+        if isinstance(scores, Derived):
+            ways = float_arithmetics([scores], list(limits[1][:1]))
+            masks = (way.at_most(q, strict=False) for (way,) in ways for q in limits)
+        else:
+            masks = (x <= q for x in (doubles(scores.keys), as_held(scores)) for q in limits)
+        return any(((mask & (limits[0] > -math.inf)) == covered).all() for mask in masks)
 
     def blind_rounds(self, size: int, at_start: bool) -> int:
         """How many of the first rounds had scores in their window that the log does not hold."""

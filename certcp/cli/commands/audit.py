@@ -1,48 +1,58 @@
 """``certcp audit``."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import click
 from click.core import ParameterSource
 
+import certcp
 from certcp.audit.ends import have_two_scores
 from certcp.audit.results import Audit, GroupAudit, worst
 from certcp.audit.thresholds import audit_groups, audit_threshold
-from certcp.cli.certifying import certificate_option, certifying
+from certcp.cli.cases import Cases, Selection
+from certcp.cli.certifying import certificate_option, certify
 from certcp.cli.file_options import reading_options
-from certcp.cli.options import json_option, level_options, read_levels
-from certcp.cli.printing import json_text, show, waiting
-from certcp.cli.score_options import (
-    STATUS,
-    html_option,
-    read_thresholds,
-    rule_options,
-    score_options,
-)
+from certcp.cli.options import json_option, level_options, read_levels, together
+from certcp.cli.printing import json_text, show, writing
+from certcp.cli.rules import Rule, rule_options, unambiguous
+from certcp.cli.score_options import STATUS, html_option, score_options
 from certcp.errors import InputError
-from certcp.files.output import check_apart, replacing, scores_beside
+from certcp.exact.scores import Scores
+from certcp.files.labels import label
+from certcp.files.output import scores_beside
 from certcp.files.reading import Reading
-from certcp.files.score_columns import Columns, label, read_groups, read_scores, selected
-from certcp.files.sheets import read_sheet
+from certcp.files.score_columns import Columns, read_scores
+from certcp.reports.answers import Answer
 from certcp.reports.audits import describe
+from certcp.reports.questions import Question
 from certcp.reports.words import printable
 
 
 class Finding(NamedTuple):
     result: Audit | GroupAudit
-    source: str
+    question: Question
+
+
+_question_options = together(
+    level_options,
+    rule_options,
+    click.option("--two-sided", is_flag=True, help="Require a lower and an upper threshold."),
+    click.option(
+        "--group", metavar="COL", multiple=True, help="Audit each group. Several are crossed."
+    ),
+    click.option(
+        "--expect", metavar="GROUP", multiple=True, help="A group that production will see."
+    ),
+    score_options,
+    reading_options,
+)
 
 
 @click.command("audit")
 @click.argument("file")
-@level_options
-@rule_options
-@click.option("--two-sided", is_flag=True, help="Require a lower and an upper threshold.")
-@click.option("--group", metavar="COL", help="Audit each group, with delta shared among them.")
-@click.option("--expect", metavar="GROUP", multiple=True, help="A group that production will see.")
-@score_options
-@reading_options
+@_question_options
 @html_option
 @certificate_option
 @json_option
@@ -63,10 +73,10 @@ def command(
     """
     if file.lower().endswith(".toml"):
         return _audit_all(context, file, html, as_json)
-    check_apart(_outputs(html, certificate), [file])
-    finding = _audit(file, **options)
-    _write(finding, html, certificate)
-    show(describe(*finding), as_json)
+    with writing(_outputs(html, certificate), [file]):
+        finding = _audit(file, **options)
+        _write(finding, html, certificate)
+        show(describe(*finding), as_json)
     return STATUS.get(finding.result.verdict or "")
 
 
@@ -75,36 +85,40 @@ def _audit(
     alpha: str | None,
     coverage: str | None,
     delta: str | None,
-    threshold: Sequence[str],
-    group: str | None,
+    rule: Rule,
+    two_sided: bool,
+    group: Sequence[str],
     expect: Sequence[str],
     columns: Columns,
-    where: list[tuple[str, str]],
+    selection: Selection,
     reading: Reading,
-    **rule: bool,
 ) -> Finding:
     levels = read_levels(alpha, coverage, delta)
-    deployed = read_thresholds(threshold, group is not None)
-    if expect and group is None:
+    if expect and not group:
         raise InputError("--expect names a group; give the group column with --group")
-    rule["two_sided"] |= columns.signed and deployed is None and not rule["higher_is_better"]
-    whole = read_sheet(file, columns.names, reading).with_rows()
-    sheet = selected(whole, where)
-    scores, words = read_scores(sheet, columns)
-    result: Audit | GroupAudit
-    if group is None:
-        result = audit_threshold(scores, deployed, *levels, **rule)
-    else:
-        expected = [*(read_groups(whole, group) if where else ()), *map(label, expect)]
-        result = audit_groups(
-            scores, read_groups(sheet, group), deployed, *levels, expected=expected, **rule
-        )
+    if columns.signed and columns.pred and rule.thresholds is None and not rule.higher_is_better:
+        two_sided = True
+    rule = replace(rule, two_sided=two_sided)
+    rule.check(columns)
+    cases = Cases(file, columns.names, reading, selection, group, [*rule.groups, *expect])
+    scored = read_scores(cases.sheet, columns, rule.higher_is_better)
+    members = cases.members() if group else None
+    expected = [*cases.other_groups(), *map(label, expect)] if group else []
+
+    def judge(scores: Scores, rule: Rule) -> Audit | GroupAudit:
+        shape = {name: getattr(rule, name) for name in ("higher_is_better", "strict", "two_sided")}
+        if members is None:
+            return audit_threshold(scores, rule.thresholds, *levels, **shape)
+        return audit_groups(scores, members, rule.thresholds, *levels, expected=expected, **shape)
+
+    result, words = unambiguous(judge, scored, columns, rule), scored.words
     parts = [result] if isinstance(result, Audit) else result.groups.values()
     if any(have_two_scores(part.ends) for part in parts):
-        words = f"{columns.y} - {columns.lower} and {columns.y} - {columns.upper}"
-    source = ", ".join([str(whole), words, *(f"where {name} = {value}" for name, value in where)])
-    source += f" ({len(sheet)} of {len(whole)} rows)" if where else ""
-    return Finding(result, source if group is None else f"{source}, by {group}")
+        words = "{y} - {lower} and {y} - {upper}".format_map(scored.columns)
+    return Finding(result, cases.question(words, scored.columns))
+
+
+_audit_listed = rule_options(score_options(reading_options(_audit)))
 
 
 def _audit_all(context: click.Context, file: str, html: str | None, as_json: bool) -> int | None:
@@ -118,29 +132,33 @@ def _audit_all(context: click.Context, file: str, html: str | None, as_json: boo
     deployments = read_deployments(file, command)
     wanted = {name: (x.pop("html"), x.pop("certificate")) for name, x in deployments.items()}
     outputs = [html, *(path for pair in wanted.values() for path in _outputs(*pair))]
-    check_apart(outputs, [file, *(options["file"] for options in deployments.values())])
     findings = {}
-    for name, options in deployments.items():
-        with naming(file, name):
-            findings[name] = _audit_listed(**options)
-    for name, finding in findings.items():
-        with naming(file, name):
-            _write(finding, *wanted[name])
-    _write_html(findings, html)
-    verdict = worst(finding.result.verdict for finding in findings.values())
+    with writing(outputs, [file, *(options["file"] for options in deployments.values())]):
+        for name, options in deployments.items():
+            with naming(file, name):
+                findings[name] = _audit_listed(**options)
+                _write(findings[name], *wanted[name])
+        _write_html(findings, html)
+        verdict = worst(finding.result.verdict for finding in findings.values())
+        _show_all(findings, verdict, as_json)
+    return STATUS.get(verdict or "")
+
+
+def _show_all(findings: Mapping[str, Finding], verdict: str | None, as_json: bool) -> None:
     answers = {name: describe(*finding) for name, finding in findings.items()}
     if as_json:
         records = {name: answer.record for name, answer in answers.items()}
         click.echo(json_text({"verdict": verdict, "deployments": records}))
-    else:
-        passed = sum(finding.result.passed for finding in findings.values())
-        click.echo(f"{str(verdict).upper()}: {passed} of {len(findings)} deployments pass.")
-        for title, answer in answers.items():
-            click.echo(f"\n[{printable(title)}] {answer}")
-    return STATUS.get(verdict or "")
+        return
+    click.echo(_headline(findings))
+    for title, answer in answers.items():
+        click.echo(f"\n[{printable(title)}] {answer}")
 
 
-_audit_listed = score_options(reading_options(_audit))
+def _headline(findings: Mapping[Any, Finding]) -> str:
+    results = [finding.result for finding in findings.values()]
+    verdict = str(worst(result.verdict for result in results)).upper()
+    return f"{verdict}: {sum(map(bool, results))} of {len(results)} deployments pass."
 
 
 def _outputs(html: str | None, certificate: str | None) -> list[str | None]:
@@ -148,23 +166,20 @@ def _outputs(html: str | None, certificate: str | None) -> list[str | None]:
 
 
 def _write(finding: Finding, html: str | None, certificate: str | None) -> None:
-    """The page, and the certificate with its scores beside it. A refusal touches no file."""
-    if certificate is None:
-        _write_html({None: finding}, html)
-        return
-    from certcp.audit.certifying import certify_audit
-
-    with waiting("Making and checking the certificate"):
-        claim, data = certify_audit(finding.result)
-    with certifying(certificate, lambda: claim), replacing(scores_beside(certificate)) as stream:
-        stream.write(data)
-        stream.flush()
-        _write_html({None: finding}, html)
+    """The certificate with its scores beside it, and the page."""
+    certify(certificate, lambda: certcp.certify_audit(finding.result))
+    _write_html({None: finding}, html)
 
 
 def _write_html(findings: Mapping[Any, Finding], path: str | None) -> None:
     if path is not None:
         from certcp.files.report_writer import write_page
-        from certcp.reports.pages import section
+        from certcp.reports.pages import Section, section
 
-        write_page([section(*finding, name) for name, finding in findings.items()], path)
+        sections = [section(*finding, name) for name, finding in findings.items()]
+        if len(findings) > 1:  # The page must not open with a pass while another deployment fails.
+            verdict = worst(finding.result.verdict for finding in findings.values())
+            sections.insert(
+                0, Section(None, Answer(_headline(findings), [], {"verdict": verdict}), [])
+            )
+        write_page(sections, path)

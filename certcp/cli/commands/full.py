@@ -1,24 +1,27 @@
 """``certcp full``."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from fractions import Fraction
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
 
 from certcp import full
-from certcp.cli.file_options import listed_columns, noted, reading_options
+from certcp.cli.cases import question_of
+from certcp.cli.file_options import listed_columns, literal_option, reading_options
 from certcp.cli.options import alpha_options, json_option, read_alpha
-from certcp.cli.printing import progress_bar, show
+from certcp.cli.printing import progress_bar, show, writing
 from certcp.errors import InputError
 from certcp.exact.numbers import count, to_text
 from certcp.extras import require
 from certcp.files import feature_files as files
-from certcp.files.output import check_apart
 from certcp.files.reading import Reading
 from certcp.files.set_writers import file_kind, write_picture, write_sets
 from certcp.files.sheets import Sheet, read_sheet
 from certcp.reports.prediction_sets import Prediction, Study, sets_answer
+from certcp.reports.questions import restated
 
 _MODELS = {
     "ridge": ("x", "penalty", "intercept", "signed"),
@@ -53,7 +56,8 @@ class Fit(NamedTuple):
 @click.option("--signed", is_flag=True, help="Test signed residuals at alpha / 2 on each side.")
 @click.option("-o", "--output", metavar="FILE", help="Write every set to a .csv.")
 @click.option("--plot", metavar="FILE", help="Draw one row's p-values to a .png, .svg or .pdf.")
-@click.option("--plot-row", metavar="N", default="1", help="Which test row to draw. [default: 1]")
+@click.option("--plot-row", metavar="N", help="Which test row to draw. [default: 1]")
+@literal_option
 @reading_options
 @json_option
 def command(
@@ -65,7 +69,8 @@ def command(
     model: str,
     output: str | None,
     plot: str | None,
-    plot_row: str,
+    plot_row: str | None,
+    literal: Sequence[str],
     reading: Reading,
     as_json: bool,
     **options: Any,
@@ -82,7 +87,10 @@ def command(
         raise InputError(f"--{stray[0]} does not apply to --model {model}; leave one of them out")
     if test is None and model != "mean":
         raise InputError("there is no TEST file; name one after TRAIN, or use --model mean")
-    check_apart([output, plot], [train, test])
+    if plot is None and plot_row is not None:
+        raise InputError("--plot-row says which row --plot draws; name a file with --plot")
+    if literal and model != "classes":
+        raise InputError("--literal names a class; leave it out, or use --model classes")
     if output is not None:
         file_kind(output, "csv")
     if plot is not None:
@@ -91,12 +99,11 @@ def command(
 
     x = given.pop("x", ())
     expected = [*([y] if y else files.TARGETS), *listed_columns(x)]
-    training = noted(read_sheet(train, expected, reading)).with_rows()
-    testing = None if test is None else noted(read_sheet(test, training.names, reading)).with_rows()
+    training, testing = _read(train, test, expected, reading, literal)
     features = listed_columns(x, training) if x or model == "mean" else None
     roles = files.find_roles(training, testing, y, features, labelled=model == "classes")
     size = len(testing) if testing else 1
-    drawn = count(plot_row, "--plot-row", 1, size)
+    drawn = count(plot_row or 1, "--plot-row", 1, size)
     truths: Sequence[Any] = [None] * size
     if testing is not None and files.has_values(testing, roles.target):
         truths = _targets(testing, roles.target, model)
@@ -117,11 +124,27 @@ def command(
         score = "signed residual, at alpha / 2 on each side"
     settings = {"model": model, "y": roles.target, "features": roles.features, **fit.settings}
     answer = sets_answer(Study(predictions, fit.n, share, fit.words, score, settings))
-    if plot is not None:
-        write_picture(figure, plot, kind)
-    if output is not None:
-        write_sets(answer.record["sets"], output)
-    show(answer, as_json)
+    words = "as training rows" + ("" if testing is None else f", and {testing} as test rows")
+    question = question_of(training, words, {"y": roles.target, "x": roles.features})
+    with writing([output, plot], [train, test]):
+        if plot is not None:
+            write_picture(figure, plot, kind)
+        if output is not None:
+            write_sets(answer.record["sets"], output)
+        show(restated(answer, question), as_json)
+
+
+def _read(
+    train: str, test: str | None, expected: Sequence[str], reading: Reading, literal: Sequence[str]
+) -> tuple[Sheet, Sheet | None]:
+    """Files of two kinds may each have a use for only some of the options."""
+
+    def read(path: str, names: Sequence[str]) -> Sheet:
+        shared = test is not None and Path(test).suffix != Path(train).suffix
+        return replace(read_sheet(path, names, reading, shared=shared), literal=literal).with_rows()
+
+    training = read(train, expected)
+    return training, None if test is None else read(test, training.names)
 
 
 def _targets(sheet: Sheet, name: str, model: str) -> list[Any]:

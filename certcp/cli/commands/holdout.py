@@ -1,40 +1,35 @@
 """``certcp holdout``."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
 from typing import Any
 
 import click
 import numpy as np
-from numpy.typing import NDArray
 
-from certcp.audit.holdout import audit_holdout, of_group
+from certcp.audit.holdout import Holdout, audit_holdout, inside, of_group, under_rounding
+from certcp.audit.precision import with_precision
 from certcp.audit.thresholds import count_accepted
+from certcp.cli.cases import Cases, Selection
 from certcp.cli.file_options import reading_options
 from certcp.cli.options import json_option, level_options, read_levels
-from certcp.cli.printing import show
-from certcp.cli.score_options import (
-    STATUS,
-    html_option,
-    per_group,
-    read_thresholds,
-    rule_options,
-    score_options,
-)
+from certcp.cli.printing import show, writing
+from certcp.cli.rules import Rule, rule_options, unambiguous
+from certcp.cli.score_options import STATUS, html_option, per_group, score_options
 from certcp.errors import InputError
 from certcp.exact.numbers import count
-from certcp.files.output import check_apart
+from certcp.exact.scores import Positions, Scores
+from certcp.files.flags import read_flags
 from certcp.files.reading import Reading
-from certcp.files.score_columns import (
-    Columns,
-    read_flags,
-    read_groups,
-    read_inside,
-    read_scores,
-    selected,
-)
-from certcp.files.sheets import Sheet, read_sheet
+from certcp.files.score_columns import Columns, read_intervals, read_scores
+from certcp.reports.answers import Answer, level_record
 from certcp.reports.audits import describe
+from certcp.reports.questions import Question
+from certcp.reports.words import level_words, odd_levels
 from certcp.split import ranks
+
+Test = Callable[[Any, Any], Holdout]
+"""Of the counts covered and total."""
 
 
 @click.command("holdout")
@@ -47,7 +42,7 @@ from certcp.split import ranks
 @click.option("--covered", metavar="COL", help="Flags in FILE [default: covered]; else a count.")
 @click.option("--total", metavar="COUNT", help="How many cases there were, without a FILE.")
 @rule_options
-@click.option("--group", metavar="COL", help="Test each group too.")
+@click.option("--group", metavar="COL", multiple=True, help="Test each group. Several are crossed.")
 @click.option(
     "--significance", metavar="LEVEL", default="0.05", help="False alarms. [default: 0.05]"
 )
@@ -57,88 +52,129 @@ from certcp.split import ranks
 @json_option
 def command(
     file: str | None,
+    n: Sequence[str],
+    rank: Sequence[str],
     covered: str | None,
     total: str | None,
-    threshold: Sequence[str],
-    higher_is_better: bool,
-    strict: bool,
-    group: str | None,
+    rule: Rule,
+    group: Sequence[str],
     significance: str,
     columns: Columns,
-    where: list[tuple[str, str]],
+    selection: Selection,
     reading: Reading,
     html: str | None,
     as_json: bool,
-    **calibration: Any,
+    **given: str | None,
 ) -> int | None:
     """Is the coverage seen in production consistent with a calibration?
 
     FILE holds a column of covered flags; or --y with the interval's --lower and --upper; or
     scores, with --threshold. Without a FILE, give the counts --covered and --total.
     """
-    check_apart([html], [file])
-    n, rank = _calibration(group is not None, **calibration)
-    hits: Any = covered
-    cases: Any = total
-    source = None
-    deployed = read_thresholds(threshold, group is not None)
-    if (deployed is None and (higher_is_better or strict)) or (deployed is not None and covered):
+    if bool(rank) == any(value is not None for value in given.values()):
+        raise InputError("give either --rank, or the --alpha (and --delta) that chose it")
+    levels = None if rank else read_levels(**given)
+    sizes = per_group(n, "--n", lambda text: count(text, "n"), bool(group))
+    chosen = per_group(rank, "--rank", lambda text: count(text, "rank", 1), bool(group))
+    if (covered is not None) if rule.thresholds else (rule.higher_is_better or rule.strict):
         raise InputError("give either --covered, or a --threshold with its rule")
-    if file is not None and total is None:
-        whole = read_sheet(file, [covered or "covered", *columns.names], reading)
-        sheet, source = selected(whole.with_rows(), where), str(whole)
-        members = {None: np.arange(len(sheet))} if group is None else read_groups(sheet, group)
-        if deployed is None:
-            flags = _flags(sheet, covered, columns)
-            hits = {name: int(flags[rows].sum()) for name, rows in members.items()}
-        else:
-            (scores, words), rule = read_scores(sheet, columns), (higher_is_better, strict)
-            source += f", {words} against the threshold"
-            hits = {
-                name: count_accepted(
-                    scores.take(rows), of_group(deployed, name, "threshold"), *rule
-                )
-                for name, rows in members.items()
-            }
-        cases = {name: len(rows) for name, rows in members.items()}
-        if group is None:
-            hits, cases = hits[None], cases[None]
-    elif file or covered is None or total is None or group or threshold or where or columns.given:
-        raise InputError("give a FILE of cases, or else just the counts --covered and --total")
-    result = audit_holdout(hits, cases, n, rank, significance=significance)
-    if html is not None:
-        from certcp.files.report_writer import write_page
-        from certcp.reports.pages import section
+    rule.check(columns)
+    named = [name for x in (sizes, chosen, rule.thresholds) if isinstance(x, dict) for name in x]
 
-        write_page([section(result, source)], html, "Conformal holdout test")
-    show(describe(result, source), as_json)
+    def test(hits: Any, cases: Any) -> Holdout:
+        k = _ranks(sizes, *levels) if levels else chosen
+        return audit_holdout(hits, cases, sizes, k, significance=significance)
+
+    with writing([html], [file]):
+        question = None
+        about_a_file = any(
+            [group, rule.thresholds, columns.given, *selection, reading != Reading()]
+        )
+        if file is not None and total is None:
+            names = [covered or "covered", *columns.names]
+            cases = Cases(file, names, reading, selection, group, named)
+            result, question = _test_log(cases, test, covered, columns, rule)
+        elif file is not None or covered is None or total is None or about_a_file:
+            raise InputError("give a FILE of cases, or else just the counts --covered and --total")
+        else:
+            result = test(covered, total)
+        answer = _with_settings(describe(result, question), levels, rule)
+        if absent := [name for name in dict.fromkeys(named) if name not in result.groups]:
+            answer = answer._replace(
+                headline=f"{answer.headline} Not tested, having no rows: {', '.join(absent)}.",
+                fields=answer.fields | {"untested": absent},
+            )
+        if html is not None:
+            from certcp.files.report_writer import write_page
+            from certcp.reports.pages import section
+
+            write_page([section(result)._replace(answer=answer)], html, "Conformal holdout test")
+        show(answer, as_json)
     return STATUS.get(result.verdict)
 
 
-def _calibration(
-    grouped: bool,
-    n: Sequence[str],
-    rank: Sequence[str],
-    alpha: str | None,
-    coverage: str | None,
-    delta: str | None,
-) -> tuple[Any, Any]:
-    sizes = per_group(n, "--n", lambda text: count(text, "n"), grouped)
-    if bool(rank) == bool(alpha or coverage or delta):
-        raise InputError("give either --rank, or the --alpha (and --delta) that chose it")
-    if rank:
-        return sizes, per_group(rank, "--rank", lambda text: count(text, "rank", 1), grouped)
-    exact_alpha, exact_delta = read_levels(alpha, coverage, delta)
+def _ranks(sizes: Any, alpha: Fraction, delta: Fraction | None) -> Any:
     if not isinstance(sizes, dict):
-        return sizes, ranks.rank(sizes, exact_alpha, exact_delta)
-    share = exact_delta and exact_delta / len(sizes)  # As certcp audit shares it.
-    return sizes, {name: ranks.rank(size, exact_alpha, share) for name, size in sizes.items()}
+        return ranks.rank(sizes, alpha, delta)
+    share = delta and delta / len(sizes)  # As certcp audit shares it.
+    return {name: ranks.rank(size, alpha, share) for name, size in sizes.items()}
 
 
-def _flags(sheet: Sheet, covered: str | None, columns: Columns) -> NDArray[np.bool_]:
+def _test_log(
+    cases: Cases, test: Test, covered: str | None, columns: Columns, rule: Rule
+) -> tuple[Holdout, Question]:
+    sheet = cases.sheet
+    members = cases.members() if cases.groups else {None: np.arange(len(sheet))}
+
+    def tested(counted: Callable[[Any, Positions], Sequence[int]]) -> Holdout:
+        """From each group's counts in the several arithmetics."""
+        counts = {name: counted(name, rows) for name, rows in members.items()}
+        totals = {name: len(rows) for name, rows in members.items()}
+        fewest, most = ({name: pick(x) for name, x in counts.items()} for pick in (min, max))
+        worst = test(fewest.get(None, fewest), totals.get(None, totals))
+        if most == fewest:
+            return worst
+        return under_rounding(worst, test(most.get(None, most), totals.get(None, totals)))
+
+    def judge(scores: Scores, rule: Rule) -> Holdout:
+        column, shape = with_precision(scores), (rule.higher_is_better, rule.strict)
+        return tested(
+            lambda name, rows: count_accepted(
+                column.take(rows), of_group(rule.thresholds, name, "threshold"), *shape
+            )
+        )
+
+    if rule.thresholds is not None:
+        scored = read_scores(sheet, columns, rule.higher_is_better)
+        return unambiguous(judge, scored, columns, rule), cases.question(*scored[1:3])
     if not columns.given:
-        return read_flags(sheet, covered or "covered")
-    y, lower, upper = columns.y, columns.lower, columns.upper
-    if y and lower and upper and len(columns.given) == 3 and covered is None:
-        return read_inside(sheet, y, lower, upper)
-    raise InputError("give --covered, or --y with --lower and --upper, or scores with --threshold")
+        names: Mapping[str, Any] = {"covered": sheet.spelt(covered or "covered")}
+        flags, words = [read_flags(sheet, names["covered"])], "flags in column {covered!r}"
+    elif columns.given == {"y", "lower", "upper"} and covered is None:
+        parts, names = read_intervals(sheet, columns)
+        flags, words = inside(*parts), "{lower} <= {y} <= {upper}"
+    else:
+        raise InputError(
+            "give --covered, or --y with --lower and --upper, or scores with --threshold"
+        )
+    result = tested(lambda _, rows: [int(mask[rows].sum()) for mask in flags])
+    return result, cases.question(words.format_map(names), names)
+
+
+def _with_settings(
+    answer: Answer, levels: tuple[Fraction, Fraction | None] | None, rule: Rule
+) -> Answer:
+    """What the test itself does not know: the levels that chose the rank, and the rule."""
+    facts, fields, headline = [], dict[str, Any](), answer.headline
+    if levels:
+        facts, fields = [("Inputs", level_words(*levels))], level_record(*levels)
+        headline += odd_levels(*levels)
+    if rule.thresholds is not None:
+        texts = [" to ".join(ends) for ends in rule.deployed]
+        named = dict(zip(rule.groups, texts, strict=False))
+        shown = ", ".join(f"{text} for {name}" for name, text in named.items()) or texts[0]
+        facts += [("Deployed", shown), ("Accept rule", str(rule))]
+        fields |= {"threshold": named or texts[0], "accept_rule": str(rule)}
+    lead = "data" in answer.fields
+    facts = [*answer.facts[:lead], *facts, *answer.facts[lead:]]
+    return answer._replace(headline=headline, facts=facts, fields=answer.fields | fields)

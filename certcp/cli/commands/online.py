@@ -1,34 +1,38 @@
 """``certcp online run`` and ``certcp online audit``."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
 from typing import Any
 
 import click
+import polars as pl
 
 from certcp import certificates
 from certcp.audit.online import OnlineAudit, audit_online
-from certcp.cli.certifying import certificate_option, certifying
-from certcp.cli.file_options import listed_columns, noted, reading_options
+from certcp.cli.cases import Cases, Selection
+from certcp.cli.certifying import certificate_option, certify
+from certcp.cli.file_options import listed_columns, reading_options
 from certcp.cli.options import alpha_options, json_option, read_alpha, together
-from certcp.cli.printing import progress_bar, show
+from certcp.cli.printing import progress_bar, show, writing
+from certcp.cli.rules import signed_or_absolute
 from certcp.cli.score_options import STATUS, html_option, score_options
 from certcp.errors import InputError
+from certcp.files.flags import read_flags
+from certcp.files.layout import canonical
 from certcp.files.online_logs import (
     logged_rounds,
     read_covariates,
     read_state,
-    state_bytes,
     write_log,
+    write_state,
 )
 from certcp.files.output import check_apart, replacing
 from certcp.files.reading import Reading
-from certcp.files.score_columns import Columns, read_flags, read_scores, selected
-from certcp.files.sheets import read_sheet
+from certcp.files.score_columns import Columns, read_scores
 from certcp.online import OLCP, Method, OLCPHedge, Run
 from certcp.online.states import METHODS
 from certcp.reports.answers import Answer
 from certcp.reports.online import log_answer, run_answer
+from certcp.reports.questions import restated
 
 _METHODS = {name.lower(): method for name, method in METHODS.items()}
 
@@ -74,44 +78,59 @@ def run(
     output: str | None,
     certificate: str | None,
     columns: Columns,
-    where: list[tuple[str, str]],
+    selection: Selection,
     reading: Reading,
     html: str | None,
     as_json: bool,
     **settings: Any,
 ) -> None:
     """Run a method over the rows of FILE, in their order."""
-    check_apart([save, output, html, certificate], [file])
     check_apart([output, html, certificate], [resume])
     given = {name: value for name, value in settings.items() if value is not None}
     if resume is not None and given:
         option = next(iter(given)).replace("_", "-")
         raise InputError(f"--resume brings its own settings; leave out --{option}")
     method = _fresh(bool(x), **given) if resume is None else read_state(resume)
+    saved = list(method.covariate_names or ())
+    x = x or saved
     if isinstance(method, OLCP) != bool(x):
         remedy = "leave out --x, or use olcp" if x else "name them with --x"
         raise InputError(f"{method.name} {'takes no' if x else 'needs'} covariates; {remedy}")
-    whole = noted(read_sheet(file, [*columns.names, *listed_columns(x)], reading))
-    sheet, x = selected(whole.with_rows(), where), listed_columns(x, whole)
-    scores, X = read_scores(sheet, columns)[0], read_covariates(sheet, x)
-    with progress_bar("Running", len(sheet) > 20_000) as progress:
-        result = method.run(scores, X, progress=progress)
-    answer = run_answer(result, method.window, getattr(method, "bandwidth", None))
-    with ExitStack() as files:  # The state goes in place last, so a failed run can be repeated.
-        if save is not None:
-            state = files.enter_context(replacing(save))
-            state.write(state_bytes(method))
-            state.flush()
-        issue = lambda: certificates.online_run(result)  # noqa: E731
-        files.enter_context(certifying(certificate, issue))
+    with writing([save, output, html, certificate], [file]):
+        cases = Cases(file, [*columns.names, *listed_columns(x)], reading, selection)
+        sheet, scored = cases.sheet, read_scores(cases.sheet, columns)
+        if scored.signed:
+            raise signed_or_absolute(scored)
+        x = list(map(sheet.spelt, listed_columns(x, sheet)))
+        X = read_covariates(sheet, x)
+        covariates = [] if X is None else list(zip(x, X.T, strict=True))
+        with progress_bar("Running", len(sheet) > 20_000) as progress:
+            result = method.run(scored.scores, _named(covariates, saved), progress=progress)
+        question = cases.question(*_with_covariates(*scored[1:3], x))
+        bandwidth = getattr(method, "bandwidth", None)
+        answer = restated(run_answer(result, method.window, bandwidth), question)
+        certify(certificate, lambda: certificates.online_run(result))
         if output is not None:
-            covariates = [] if X is None else list(zip(x, X.T, strict=True))
-            log = files.enter_context(replacing(output))
-            write_log(log, result, scores, covariates)
-            log.flush()
+            with replacing(output) as log:
+                write_log(log, result, scored.scores, covariates)
         if html is not None:
-            _report(html, "Online conformal run", str(sheet), answer, result, columns)
-    show(answer, as_json)
+            _report(html, "Online conformal run", answer, result, columns)
+        if save is not None:
+            write_state(method, save)
+        show(answer, as_json)
+
+
+def _named(covariates: Sequence[tuple[str, Any]], saved: Sequence[str]) -> pl.DataFrame | None:
+    """Under the names that a saved state has for them, which may differ in case and spacing."""
+    names = {canonical(name): name for name in saved}
+    columns = [pl.Series(x if x in saved else names.get(canonical(x), x), y) for x, y in covariates]
+    return pl.DataFrame(columns) if columns else None
+
+
+def _with_covariates(
+    words: str, columns: dict[str, Any], x: Sequence[str]
+) -> tuple[str, dict[str, Any]]:
+    return (f"{words}, near {' and '.join(x)}", columns | {"x": list(x)}) if x else (words, columns)
 
 
 def _fresh(
@@ -131,7 +150,8 @@ def _fresh(
 @click.argument("file")
 @_rule_options
 @click.option("--step", metavar="GAMMA", required=True, help="The step that the code states.")
-@click.option("--window", metavar="COUNT", help="Its window; without it thresholds go unchecked.")
+@click.option("--window", metavar="COUNT", help="Its window, to check the thresholds against.")
+@click.option("--skip-thresholds", is_flag=True, help="Pass without checking how they were chosen.")
 @click.option("--projected/--unprojected", default=None, help="Its update. [default: found]")
 @click.option("--plus-one", is_flag=True, help="Its rank is ceil((1 - level)(n + 1)).")
 @click.option("--level", metavar="COL", default="level", help="Levels. [default: level]")
@@ -150,7 +170,7 @@ def audit(
     error: str,
     threshold: str | None,
     columns: Columns,
-    where: list[tuple[str, str]],
+    selection: Selection,
     reading: Reading,
     html: str | None,
     as_json: bool,
@@ -160,30 +180,38 @@ def audit(
 
     FILE has a row for each round, in order. Rows before the first level only fill the window.
     """
-    check_apart([html], [file])
     target = read_alpha(alpha, coverage)
-    sheet = selected(noted(read_sheet(file, [level, error, *columns.names], reading)), where)
-    rounds = logged_rounds(sheet, level, error)
-    levels, errors = rounds.numbers(level), read_flags(rounds, error)
-    thresholds = scores = None
-    if threshold or columns.given or rule["window"] or all(map(sheet.find, ("threshold", "score"))):
-        thresholds = rounds.numbers(threshold or "threshold")
-        scores = read_scores(sheet, columns)[0]
-    X = read_covariates(sheet, listed_columns(x, sheet))
-    result = audit_online(levels, errors, target, thresholds=thresholds, scores=scores, X=X, **rule)
-    answer = log_answer(result, lambda row: f"{rounds.unit} {rounds.line(row)}")
-    if html is not None:
-        _report(html, "Audit of an online log", str(sheet), answer, result, columns)
-    show(answer, as_json)
+    with writing([html], [file]):
+        cases = Cases(file, [level, error, *columns.names], reading, selection)
+        sheet, rounds = cases.sheet, logged_rounds(cases.sheet, level, error)
+        names = {"level": sheet.spelt(level), "error": sheet.spelt(error)}
+        levels, errors = rounds.numbers(level), read_flags(rounds, error)
+        thresholds = scored = None
+        if threshold or columns.given or rule["window"] or sheet.find("threshold"):
+            names["threshold"] = sheet.spelt(threshold or "threshold")
+            thresholds = rounds.numbers(names["threshold"])
+        words = ", ".join(f"{role}s in {name!r}" for role, name in names.items())
+        if columns.given or rule["window"] or (thresholds is not None and sheet.find("score")):
+            scored = read_scores(sheet, columns)
+            words, names = f"{words}, scores from {scored.words}", names | scored.columns
+        x = list(map(sheet.spelt, listed_columns(x, sheet)))
+        more: dict[str, Any] = {"scores": scored and scored.scores, "X": read_covariates(sheet, x)}
+        result = audit_online(levels, errors, target, thresholds=thresholds, **more, **rule)
+        answer = log_answer(result, lambda row: f"{rounds.unit} {rounds.line(row)}")
+        answer = restated(answer, cases.question(*_with_covariates(words, names, x)))
+        if html is not None:
+            _report(html, "Audit of an online log", answer, result, columns)
+        show(answer, as_json)
     return STATUS.get(result.verdict)
 
 
 def _report(
-    path: str, title: str, source: str, answer: Answer, result: Run | OnlineAudit, columns: Columns
+    path: str, title: str, answer: Answer, result: Run | OnlineAudit, columns: Columns
 ) -> None:
     from certcp.files.report_writer import write_page
     from certcp.reports.online_plots import online_pictures
     from certcp.reports.pages import Section
 
-    widths = columns.given == {"y", "pred"}  # Only then is a set's width known from its threshold.
-    write_page([Section(source, answer, online_pictures(result, widths=widths))], path, title)
+    # Only for an unscaled size is a set's width known from its threshold.
+    widths = columns.is_size and columns.scale is None
+    write_page([Section(None, answer, online_pictures(result, widths=widths))], path, title)

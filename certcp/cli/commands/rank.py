@@ -3,9 +3,9 @@
 import click
 
 import certcp
-from certcp.cli.certifying import certificate_option, certifying
+from certcp.cli.certifying import certificate_option, certify
 from certcp.cli.options import json_option, level_options, read_levels
-from certcp.cli.printing import show
+from certcp.cli.printing import show, writing
 from certcp.exact.numbers import count
 from certcp.reports.answers import rank_answer
 from certcp.split.ranks import rank
@@ -26,6 +26,7 @@ def command(
 ) -> None:
     """Which of n sorted scores to use as the threshold."""
     size, levels = count(n, "n"), read_levels(alpha, coverage, delta)
-    with certifying(certificate, lambda: certcp.certificates.rank(size, *levels)):
-        answer = rank_answer(size, rank(size, *levels), *levels)
-    show(answer, as_json)
+    answer = rank_answer(size, rank(size, *levels), *levels)
+    with writing([certificate]):
+        certify(certificate, lambda: certcp.certificates.rank(size, *levels))
+        show(answer, as_json)

@@ -3,9 +3,9 @@
 import click
 
 import certcp
-from certcp.cli.certifying import certificate_option, certifying
+from certcp.cli.certifying import certificate_option, certify
 from certcp.cli.options import json_option, level_options, read_levels
-from certcp.cli.printing import show
+from certcp.cli.printing import show, writing
 from certcp.errors import InputError
 from certcp.exact.numbers import count
 from certcp.reports.answers import plan_answer, size_answer
@@ -34,14 +34,15 @@ def command(
     With --below, plan a size at which the marginal rank's coverage stays near its target.
     """
     levels = read_levels(alpha, coverage, delta)
-    if below is None and above is None:
-        depth = 1 if order is None else count(order, "order", 1)
-        with certifying(certificate, lambda: certcp.certificates.min_size(*levels, order=depth)):
+    with writing([certificate]):
+        if below is None and above is None:
+            depth = 1 if order is None else count(order, "order", 1)
             answer = size_answer(min_size(*levels, order=depth), *levels, depth)
-    elif below is None or delta is None or order is not None:
-        raise InputError("a plan takes --delta and --below, and no --order")
-    else:
-        plan = certcp.plan_size(*levels, below=below, above=above)
-        with certifying(certificate, lambda: certcp.certificates.plan(plan)):
+            certify(certificate, lambda: certcp.certificates.min_size(*levels, order=depth))
+        elif below is None or delta is None or order is not None:
+            raise InputError("a plan takes --delta and --below, and no --order")
+        else:
+            plan = certcp.plan_size(*levels, below=below, above=above)
             answer = plan_answer(plan)
-    show(answer, as_json)
+            certify(certificate, lambda: certcp.certificates.plan(plan))
+        show(answer, as_json)

@@ -5,9 +5,9 @@ import sys
 import click
 
 import certcp
-from certcp.cli.certifying import certificate_option, certifying
+from certcp.cli.certifying import certificate_option, certify
 from certcp.cli.options import json_option, level_options, read_alphas, read_counts
-from certcp.cli.printing import progress_bar
+from certcp.cli.printing import progress_bar, writing
 from certcp.errors import InputError
 from certcp.files.table_writers import WRITERS, stream_table, write_table
 from certcp.tables.ranks import rank_table
@@ -62,12 +62,12 @@ def command(
     on_screen = output in (None, "-") and sys.stdout.isatty()
     if on_screen and form == "parquet":
         raise InputError("Parquet is not text; name a file with -o")
-    with (
-        certifying(certificate, lambda: certcp.certificates.table(table), output),
-        progress_bar("Writing the table", len(table) > PIECE and not on_screen) as progress,
-    ):
-        if output is None or output == "-":
-            form = form or ("markdown" if on_screen else "csv")
-            stream_table(table, sys.stdout.buffer, form, pivot, progress)
-        else:
-            write_table(table, output, format=form, pivot=pivot, progress=progress)
+    path = None if output == "-" else output
+    with writing([certificate, path]):
+        certify(certificate, lambda: certcp.certificates.table(table))
+        with progress_bar("Writing the table", len(table) > PIECE and not on_screen) as progress:
+            if path is None:
+                form = form or ("markdown" if on_screen else "csv")
+                stream_table(table, sys.stdout.buffer, form, pivot, progress)
+            else:
+                write_table(table, path, format=form, pivot=pivot, progress=progress)

@@ -1,7 +1,7 @@
 """``certcp verify``."""
 
 import re
-from dataclasses import asdict
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -9,8 +9,8 @@ import click
 from certcp import checker
 from certcp.cli.file_options import reading_options
 from certcp.cli.options import json_option, level_options, read_alpha
-from certcp.cli.printing import json_text, waiting
-from certcp.errors import CertificateError, InputError
+from certcp.cli.printing import json_text, show, waiting, writing
+from certcp.errors import CertificateError, InputError, brief
 from certcp.files.reading import Reading
 
 
@@ -20,6 +20,13 @@ from certcp.files.reading import Reading
 @level_options
 @click.option("--order", metavar="COUNT", help="The order of a table of sizes. [default: 1]")
 @click.option("--minimal", is_flag=True, help="Fail a table that is safe but not minimal, too.")
+@click.option(
+    "--column",
+    metavar="ROLE=NAME",
+    multiple=True,
+    help="Which column is n, rank, order, failures, alpha, coverage, delta or confidence.",
+)
+@click.option("--ignore", metavar="COL", multiple=True, help="Set a column of the table aside.")
 @reading_options
 @json_option
 def command(
@@ -30,6 +37,8 @@ def command(
     delta: str | None,
     order: str | None,
     minimal: bool,
+    column: Sequence[str],
+    ignore: Sequence[str],
     reading: Reading,
     as_json: bool,
 ) -> int:
@@ -38,24 +47,38 @@ def command(
     DATA is the file that a certificate's claim is about, if it has one. A table has the columns
     n and rank, or order and n, and its levels are columns, headings like alpha=0.1, or options.
     """
-    if _is_certificate(file):
-        if reading != Reading() or any(x is not None for x in (alpha, coverage, delta, order)):
-            raise InputError("a certificate states all that it claims; drop the options for tables")
-        return _verify_certificate([file] if data is None else [file, data], as_json)
-    if data is not None:
-        raise InputError(f"{file!r} is not a certificate, so it takes no second file")
-    from certcp.files.lookup_tables import verify_table
-    from certcp.reports.table_checks import table_check_lines, table_check_record
+    with writing([], [file, data]):
+        if _is_certificate(file):
+            texts = alpha, coverage, delta, order
+            if reading != Reading() or minimal or column or ignore or set(texts) != {None}:
+                raise InputError(
+                    "a certificate states all that it claims; drop the options for tables"
+                )
+            return _verify_certificate([file] if data is None else [file, data], as_json)
+        if data is not None:
+            raise InputError(f"{file!r} is not a certificate, so it takes no second file")
+        from certcp.cli.cases import question_of
+        from certcp.files.lookup_tables import check_table, read_table
+        from certcp.reports.questions import restated
+        from certcp.reports.table_checks import table_answer
 
-    level = None if alpha is coverage is None else read_alpha(alpha, coverage)
-    with waiting("Checking the table"):
-        check = verify_table(file, level, delta, order=order, **asdict(reading))
-        holds = check.verdict == "valid" if minimal else not check.unsafe
-    if as_json:
-        click.echo(json_text(table_check_record(check)))
-    else:
-        click.echo("\n".join(table_check_lines(check)))
-    return 0 if holds else 1
+        level = None if alpha is coverage is None else read_alpha(alpha, coverage)
+        with waiting("Checking the table"):
+            sheet = read_table(file, roles := _roles(column), reading)
+            check = check_table(sheet, level, delta, order, roles, ignore, minimal)
+            words = ", ".join(f"{role} in {sheet.choices(x)}" for role, x in check.roles.items())
+            answer = restated(table_answer(check), question_of(sheet, words, check.roles))
+        show(answer, as_json)
+    return 0 if check else 1
+
+
+def _roles(texts: Sequence[str]) -> dict[str, str]:
+    roles = {}
+    for role, equals, name in (text.partition("=") for text in texts):
+        if not equals or role in roles:
+            raise InputError(f"--column {brief(role)}: give each role once, like --column n=size")
+        roles[role] = name
+    return roles
 
 
 def _is_certificate(file: str) -> bool:
@@ -80,6 +103,8 @@ def _verify_certificate(paths: list[str], as_json: bool) -> int:
         claim, words = None, [f"The claim is false: {error}."]
     except checker.Rejected as error:
         raise CertificateError(f"{paths[0]} is not checked: {error}") from None
-    record = {"verdict": "valid" if claim else "invalid", "claim": claim, "words": words}
+    passed = claim is not None and checker.passes(claim)
+    verdict = "valid" if passed else "does not pass" if claim else "invalid"
+    record = {"verdict": verdict, "claim": claim, "words": words}
     click.echo(json_text(record) if as_json else "\n".join(words))
-    return 0 if claim else 1
+    return 0 if passed else checker.DOES_NOT_PASS if claim else checker.FalseClaim.status

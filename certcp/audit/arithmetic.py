@@ -1,0 +1,207 @@
+"""The ways in which production may apply a threshold in floats.
+
+A file does not say whether its rule runs as |y - pred| <= q or as pred - q <= y <= pred + q, nor
+always in which precision. Each way is run here as production would run it: its roundings are
+what is being examined, so they need no bound.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from certcp.audit.precision import as_held, is_narrow, is_printed_float, looks_single
+from certcp.exact import derived
+from certcp.exact.numbers import Number, extended, nearest_float
+from certcp.exact.scores import Mask, Scores, doubles
+
+Floats: TypeAlias = NDArray[Any]
+Inequalities: TypeAlias = Callable[..., Sequence[tuple[Floats, Floats]]]
+"""From a threshold and the columns, the pairs (left, right) that must have left <= right."""
+
+EXACT = "exact decimals"
+
+
+class Arithmetic(Protocol):
+    """One way to decide, for each calibration row, whether its score is within a threshold."""
+
+    @property
+    def name(self) -> str: ...
+
+    def scores(self) -> Floats:
+        """The scores as it works them out."""
+
+    def at_most(self, threshold: Floats, strict: bool) -> Mask:
+        """Which rows have a score <= the threshold, or < if strict. One may be given for each."""
+
+
+class _Formula(NamedTuple):
+    words: str
+    score: Callable[..., Floats]
+    rearranged: dict[str, Inequalities]
+
+
+_AS_WRITTEN = _Formula("the score", lambda score: score, {})
+_FORMULAS: dict[tuple[Callable[..., Any], int], _Formula] = {
+    (derived.absolute_residual, 2): _Formula(
+        "|y - pred|",
+        lambda y, f: abs(y - f),
+        {"y against pred +- q": lambda q, y, f: [(f - q, y), (y, f + q)]},
+    ),
+    (derived.absolute_residual, 3): _Formula(
+        "|y - pred| / scale",
+        lambda y, f, s: abs(y - f) / s,
+        {
+            "y against pred +- q * scale": lambda q, y, f, s: [(f - q * s, y), (y, f + q * s)],
+            "|y - pred| against q * scale": lambda q, y, f, s: [(abs(y - f), q * s)],
+        },
+    ),
+    (derived.signed_residual, 2): _Formula(
+        "y - pred", lambda y, f: y - f, {"y against pred + q": lambda q, y, f: [(y, f + q)]}
+    ),
+    (derived.signed_residual, 3): _Formula(
+        "(y - pred) / scale",
+        lambda y, f, s: (y - f) / s,
+        {
+            "y against pred + q * scale": lambda q, y, f, s: [(y, f + q * s)],
+            "y - pred against q * scale": lambda q, y, f, s: [(y - f, q * s)],
+        },
+    ),
+    (derived.overshoot, 3): _Formula(
+        "max(lower - y, y - upper)",
+        lambda y, a, b: np.maximum(a - y, y - b),
+        {"y against lower - q and upper + q": lambda q, y, a, b: [(a - q, y), (y, b + q)]},
+    ),
+    (derived.complement, 1): _Formula(
+        "1 - p", lambda p: 1 - p, {"p against 1 - q": lambda q, p: [(1 - q, p)]}
+    ),
+}
+
+
+class _Types(NamedTuple):
+    """The floats that hold the columns, and those that hold the threshold."""
+
+    words: str
+    column: Callable[[Scores], Floats]
+    threshold: Any
+
+
+@dataclass(frozen=True)
+class _InFloats:
+    name: str
+    columns: Sequence[Floats]
+    threshold_type: Any
+    score: Callable[..., Floats]
+    inequalities: Inequalities | None
+
+    @np.errstate(all="ignore")
+    def scores(self) -> Floats:
+        return self.score(*self.columns)
+
+    @np.errstate(all="ignore")
+    def at_most(self, threshold: Floats, strict: bool) -> Mask:
+        q, holds = threshold.astype(self.threshold_type), np.less if strict else np.less_equal
+        if self.inequalities is None:
+            return np.asarray(holds(self.score(*self.columns), q))
+        first, *others = (holds(*pair) for pair in self.inequalities(q, *self.columns))
+        return np.asarray(first & others[0] if others else first)
+
+
+def as_float(threshold: Number) -> Floats:
+    """The float64 that production compares with. An array, so that NumPy never narrows it."""
+    exact = threshold if is_narrow(threshold) else extended(threshold, "threshold")
+    return np.array([nearest_float(exact)])
+
+
+def float_arithmetics(
+    scores: Sequence[Scores], thresholds: Sequence[Number]
+) -> Iterator[list[Arithmetic]]:
+    """Each way to apply a rule, as an arithmetic for each end's scores and threshold."""
+    if isinstance(first := scores[0], derived.Derived):
+        formula = _FORMULAS[first.formula, len(first.inputs)]
+        inputs = [x.inputs for x in scores if isinstance(x, derived.Derived)]
+        choices = _types_of_columns(formula, inputs, thresholds)
+    else:
+        formula, inputs = _AS_WRITTEN, [(x,) for x in scores]
+        choices = _types_of_scores(first, thresholds)
+    forms = {f"{formula.words} against q": None, **formula.rearranged}
+    for types in choices:
+        held = [list(map(types.column, columns)) for columns in inputs]
+        for words, inequalities in forms.items():
+            name = f"{types.words}, {words}"
+            yield [_InFloats(name, x, types.threshold, formula.score, inequalities) for x in held]
+
+
+_DOUBLE = _Types("float64", lambda column: doubles(column.keys), np.float64)
+_SINGLE = _Types("float32", np.errstate(all="ignore")(lambda x: x.keys.astype("f4")), np.float32)
+
+
+def _types_of_columns(
+    formula: _Formula, inputs: Sequence[Sequence[Scores]], thresholds: Sequence[Number]
+) -> Iterator[_Types]:
+    """float64 always, and float32 where a column or the threshold shows it."""
+    yield _DOUBLE
+    columns = [column for own in inputs for column in own]
+    single = [column for column in columns if column.precision == "single"]
+    if single:
+        narrow = min((as_held(column).dtype for column in single), key=lambda x: x.itemsize)
+        if not all(is_narrow(column.keys) for column in single):  # Text widens to another float.
+            yield _Types(f"{narrow} widened to float64", lambda x: doubles(as_held(x)), np.float64)
+        yield _Types(f"{narrow} with a float64 threshold", as_held, np.float64)
+        mixed = " with float64 columns" * (len(single) < len(columns))
+        yield _Types(f"{narrow}{mixed}", as_held, narrow)
+    if len(single) < len(columns) and all(column.precision != "double" for column in columns):
+        pairs = zip(inputs, thresholds, strict=True)
+        if single or any(_is_single_score(formula, *pair) for pair in pairs):
+            yield _SINGLE
+
+
+@np.errstate(all="ignore")
+def _is_single_score(formula: _Formula, columns: Sequence[Scores], threshold: Number) -> bool:
+    """Short decimals do not show their floats, but a threshold that was taken from them does."""
+    if is_narrow(threshold) or not looks_single(threshold):
+        return is_narrow(threshold)
+    scores = formula.score(*map(_SINGLE.column, columns))
+    return bool((scores == as_float(threshold).astype(np.float32)).any())
+
+
+def _types_of_scores(scores: Scores, thresholds: Sequence[Number]) -> Iterator[_Types]:
+    """Given scores are only compared, which rounds nothing unless their type is another."""
+    if is_narrow(scores.keys):
+        if any(type(x) is not scores.keys.dtype.type for x in thresholds):
+            yield _DOUBLE
+            yield _Types(str(scores.keys.dtype), as_held, scores.keys.dtype)
+        return
+    if any(map(is_narrow, thresholds)) or any(_are_floats(scores, x) for x in thresholds):
+        yield _DOUBLE
+    if scores.precision == "single":
+        yield _SINGLE
+
+
+def _are_floats(scores: Scores, threshold: Number) -> bool:
+    """Whether the threshold and a score are one float, which may be printed in two ways."""
+    if scores.items is None and not isinstance(threshold, str):
+        return False
+    same = np.flatnonzero(scores.keys == as_float(threshold))
+    return bool(len(same)) and all(map(is_printed_float, (threshold, scores.element(same[0]))))
+
+
+def implied_scores(arithmetic: Arithmetic, strict: bool) -> Floats:
+    """The float64 scores whose plain comparison with any threshold answers as `at_most` does.
+
+    Rounding keeps order, so each row has a least threshold that takes it in. The floats are
+    bisected in their order, which is that of their bits once the sign is taken out.
+    """
+
+    def floats(places: NDArray[np.int64]) -> Floats:
+        return np.copysign(np.abs(places).view(np.float64), places)
+
+    top = np.array([np.inf]).view(np.int64)
+    out, within = -top, top
+    for _ in range(64):
+        middle = (out >> 1) + (within >> 1) + (out & within & 1)
+        taken = arithmetic.at_most(floats(middle), strict)
+        out, within = np.where(taken, out, middle), np.where(taken, middle, within)
+    return floats(out if strict else within)

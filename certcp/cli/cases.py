@@ -1,0 +1,71 @@
+"""The rows of a file that a command is asked about."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from certcp.errors import InputError, brief
+from certcp.exact.labels import Members
+from certcp.files.labels import CROSS, read_groups, selected
+from certcp.files.reading import Reading
+from certcp.files.sheets import Sheet, read_sheet
+from certcp.reports.questions import Question
+
+
+class Selection(NamedTuple):
+    """``--where`` and ``--literal``."""
+
+    where: Sequence[tuple[str, str]] = ()
+    literal: Sequence[str] = ()
+
+
+class Cases:
+    """A file, the rows that ``--where`` selects, and the columns that put them in groups."""
+
+    def __init__(
+        self,
+        file: str,
+        expected: Sequence[str],
+        reading: Reading,
+        selection: Selection,
+        groups: Sequence[str] = (),
+        named: Iterable[str] = (),
+    ) -> None:
+        """A group that an option has `named` is no missing value, whatever it is called."""
+        literal = [*selection.literal, *(value for _, value in selection.where)]
+        literal += [part for name in named for part in (name, *name.split(CROSS))]
+        used = [*expected, *groups, *(name for name, _ in selection.where)]
+        self.whole = replace(read_sheet(file, used, reading).with_rows(), literal=literal)
+        self.where: dict[str, list[str]] = {}
+        for name, value in selection.where:
+            self.where.setdefault(self.whole.spelt(name), []).append(value)
+        self.sheet = selected(self.whole, self.where)
+        self.groups = list(map(self.whole.spelt, groups))
+        for name in self.groups:
+            if self.groups.count(name) > 1:
+                raise InputError(f"--group names {brief(name)} twice; give each column once")
+
+    def members(self) -> Members:
+        return read_groups(self.sheet, self.groups)
+
+    def other_groups(self) -> Iterable[str]:
+        """Those of the rows that were left out, unless it was for their group."""
+        own = {name: values for name, values in self.where.items() if name in self.groups}
+        return () if own == self.where else read_groups(selected(self.whole, own), self.groups)
+
+    def question(self, score: str, columns: Mapping[str, Any]) -> Question:
+        asked = question_of(self.whole, score, columns)
+        return replace(asked, rows_used=len(self.sheet), where=self.where, groups=self.groups)
+
+
+def question_of(sheet: Sheet, score: str, columns: Mapping[str, Any]) -> Question:
+    """About every row of a sheet."""
+    size = len(sheet)
+    return Question(
+        file=sheet.source,
+        remarks=sheet.remarks,
+        rows=size,
+        rows_used=size,
+        columns=columns,
+        score=score,
+    )

@@ -1,0 +1,116 @@
+"""Columns of names: those that select rows, and those that make groups or classes."""
+
+import re
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+
+import numpy as np
+import polars as pl
+
+from certcp.errors import InputError, brief
+from certcp.exact.labels import Members
+from certcp.files.layout import MISSING, normal
+from certcp.files.sheets import Sheet
+
+Filter = Mapping[str, Sequence[str]]
+"""For each column, the values of which a row must have one."""
+
+CROSS = "/"
+"""Joins the parts of the name of a group that several columns make."""
+
+_WHOLE = re.compile(r"-?[0-9]+(,0|\.(?!000$)0+)|-?[0-9]\.[0-9]{0,30}[eE]\+[0-9]{2}")
+"""A whole number as a program writes a float. 1.000 may be a thousand."""
+_WORDS = ("none", "missing")
+"""No program writes these for a missing value, and people name groups so."""
+
+
+def label(text: str) -> str:
+    """One spelling for a name. pandas writes 1 as 1.0 once its column has held a gap."""
+    text = normal(text)
+    if _WHOLE.fullmatch(text) and (value := Decimal(text.replace(",", "."))) == int(value):
+        return str(int(value))
+    return text
+
+
+def read_labels(sheet: Sheet, name: str) -> pl.Series:
+    """A column of names, none of them missing, each as `label` spells it."""
+    text, missing = _labels(sheet, name)
+    _refuse_missing(sheet, name, text.is_in(missing))
+    return text
+
+
+def selected(sheet: Sheet, conditions: Filter) -> Sheet:
+    """The rows that meet every condition, in any letter case."""
+    if not conditions:
+        return sheet
+    possible, unknown = pl.repeat(True, len(sheet), eager=True), {}
+    for name, values in conditions.items():
+        text, missing = _labels(sheet, name)
+        held = text.unique(maintain_order=True).to_list()
+        likes = list(map(_likeness, held))
+        for value in values:
+            if not value.strip() or _likeness(label(value)) not in likes:
+                found = sheet.choices(held)
+                raise InputError(f"{sheet.source}: no row has {name}={value}; it holds {found}")
+        wanted = {_likeness(label(value)) for value in values}
+        matching = [x for x, like in zip(held, likes, strict=True) if like in wanted]
+        unknown[name] = text.is_in(missing) & ~text.is_in(matching)
+        possible &= text.is_in(matching) | unknown[name]
+    for name, rows in unknown.items():  # Such a row may be one of those that are wanted.
+        _refuse_missing(sheet, name, rows & possible)
+    if not possible.any():
+        raise InputError(f"{sheet.source}: no row meets every --where at once; drop one")
+    return sheet.where(possible)
+
+
+def read_groups(sheet: Sheet, names: Sequence[str]) -> Members:
+    """The rows of each group. Several columns are crossed."""
+    columns = {str(place): _unmistakable(sheet, name) for place, name in enumerate(names)}
+    frame = (
+        pl.DataFrame(columns).with_row_index().group_by(list(columns), maintain_order=True).all()
+    )
+    groups = frame.select(pl.concat_str(list(columns), separator=CROSS)).to_series()
+    for group in groups.filter(groups.is_duplicated()).head(1):
+        raise InputError(
+            f"{sheet.source}: two groups would be called {brief(group)}; take {CROSS!r} out of "
+            "their names"
+        )
+    ends = frame["index"].list.len().cum_sum().to_list()
+    positions = np.split(frame["index"].explode().to_numpy().astype(np.intp), ends[:-1])
+    return Members(zip(groups, positions, strict=False))
+
+
+def _unmistakable(sheet: Sheet, name: str) -> pl.Series:
+    text, spellings = read_labels(sheet, name), dict[str, str]()
+    for group in text.unique(maintain_order=True):
+        if (other := spellings.setdefault(_likeness(group), group)) != group:
+            raise InputError(
+                f"{sheet.place(text.index_of(group) or 0)}: {brief(group)} and {brief(other)} "
+                "could be one group or two; spell them alike, or unlike"
+            )
+    return text
+
+
+def _labels(sheet: Sheet, name: str) -> tuple[pl.Series, list[str]]:
+    """The column as `label` spells it, and those of its values that stand for a missing one."""
+    text = sheet.text(name)
+    held = text.unique()
+    respelt = {old: new for old in held if (new := label(old)) != old}
+    names = {*_WORDS, *map(label, sheet.literal)} - {""}
+    missing = [label(x) for x in held.filter(held.str.contains(MISSING)) if label(x) not in names]
+    return text.replace(respelt) if respelt else text, missing
+
+
+def _refuse_missing(sheet: Sheet, name: str, missing: pl.Series) -> None:
+    for row in missing.arg_true().head(1):
+        if not (cell := sheet.text(name)[row]):
+            raise InputError(f"{sheet.place(row)}: {brief(name)} is empty; fix that row")
+        raise InputError(
+            f"{sheet.place(row)}: {brief(name)} is {brief(cell)}, which stands for a missing "
+            f"value; fix that row, or if it is a name pass --literal {brief(cell)}"
+        )
+
+
+def _likeness(name: str) -> str:
+    """The same for names that may well be one name, typed twice."""
+    return name.casefold().rstrip(".")

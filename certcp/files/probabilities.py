@@ -1,0 +1,113 @@
+"""Which columns hold each class's probability. A guess needs them to add up to about 1."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from certcp.errors import InputError, brief
+from certcp.exact.float_arrays import Reals
+from certcp.exact.scores import Scores
+from certcp.files.labels import label, read_labels
+from certcp.files.layout import canonical
+from certcp.files.sheets import Sheet
+
+_SLACK = 0.05
+"""How far from 1 the printed probabilities of a row may add up to."""
+_MOST = 0.9
+"""The share of rows that must do so."""
+
+
+class Probabilities(NamedTuple):
+    of_label: Scores
+    columns: list[str]
+    """One for each class that occurs."""
+    add_up: bool
+
+
+def read_probabilities(sheet: Sheet, column: str, prefix: str | None) -> Probabilities:
+    """Each row's probability of its label, from the column named by the prefix and the label."""
+    others = [name for name in sheet.names if name != sheet.spelt(column)]
+    held = map(label, sheet.text(column).unique().head(len(others)))
+    # A class with a column of its own is no missing value.
+    named = [x for x in held if x.isalpha() and any(y.endswith(f"_{x}") for y in others)]
+    labels = read_labels(replace(sheet, literal=[*sheet.literal, *named]), column)
+    classes = labels.unique(maintain_order=True).to_list()
+    evidence = _Evidence(sheet.head(), others, classes)
+    prefix = evidence.prefix() if prefix is None else prefix
+    owners: dict[str, str] = {}
+    for name in classes:
+        found = sheet.find(prefix + name)
+        if found is None or found not in others:
+            raise InputError(
+                f"{sheet.place(labels.index_of(name) or 0)}: the label {brief(name)} has no column "
+                f"{brief(prefix + name)}; fix the label, add the column, or pass another --prefix"
+            )
+        if (other := owners.setdefault(found, name)) != name:
+            raise InputError(
+                f"{sheet.source}: the labels {brief(name)} and {brief(other)} would both read the "
+                f"column {brief(found)}; spell them alike, or give each a column of its own"
+            )
+    names = {name: found for found, name in owners.items()}
+    chances = sheet.numbers_by_row(labels, names, f"{prefix}<{column}>")
+    outside = ~chances.at_most(1) | (chances.keys < 0)
+    sheet.refuse_rows(outside, "the label's probability must lie from 0 to 1")
+    columns = [name for name in others if name in owners]
+    return Probabilities(chances, columns, evidence.summing(prefix) is not None)
+
+
+class _Evidence:
+    """What the first rows show about the columns that a prefix picks."""
+
+    def __init__(self, head: Sheet, names: Sequence[str], classes: list[str]) -> None:
+        self.head, self.names, self.classes = head, names, classes
+        self.plain = {name: canonical(name) for name in names}
+        self.known: dict[str, Reals | None] = {}
+
+    def prefix(self) -> str:
+        """What comes before the class in the names of the probability columns, if one fits."""
+        ends = [name.lower() for name in self.classes[:2]]
+        starts = {x[: -len(end)] for x in self.names for end in ends if x.lower().endswith(end)}
+        found = {start: len(self._own(start)) for start in starts}
+        named = [x for x in sorted(starts) if found[x] > len(self.classes) / 2]
+        # Columns of nothing but 0 and 1 are more likely the label, or a feature, in one-hot form.
+        fitting = [x for x in named if (p := self.summing(x)) is not None and (p % 1).any()]
+        fitting = [x for x in fitting if found[x] == max(map(found.__getitem__, fitting))]
+        if len(fitting) == 1:
+            return fitting[0]
+        why = ""
+        if fitting:
+            why = f", as the prefixes {self.head.choices(fitting)} all fit"
+        elif named:
+            looks = (
+                "hold only 0 and 1" if self.summing(named[0]) is not None else "do not add up to 1"
+            )
+            why = f", as {self.head.choices(self._own(named[0]))} {looks}"
+        raise InputError(
+            f"{self.head.source}: cannot tell which columns hold the probabilities of "
+            f"{self.head.choices(self.classes)}{why}; name them like p_{self.classes[0]} and pass "
+            "--prefix p_"
+        )
+
+    def summing(self, prefix: str) -> Reals | None:
+        """The columns of this prefix, if they add up to 1. Some classes may not occur."""
+        every = [name for name in self.names if name.lower().startswith(prefix.lower())]
+        if any(self._shares(name) is None for name in self._own(prefix)):
+            return None
+        for names in (self._own(prefix), every):
+            shares = np.array([x for x in map(self._shares, names) if x is not None])
+            if np.mean(np.abs(shares.sum(axis=0) - 1) <= _SLACK) >= _MOST:
+                return shares
+        return None
+
+    def _own(self, prefix: str) -> list[str]:
+        wanted = {canonical(prefix + name) for name in self.classes}
+        return [name for name in self.names if self.plain[name] in wanted]
+
+    def _shares(self, name: str) -> Reals | None:
+        if name not in self.known:
+            values = self.head.floats(name)
+            fits = values is not None and np.mean((values >= 0) & (values <= 1)) >= _MOST
+            self.known[name] = values if fits else None
+        return self.known[name]
