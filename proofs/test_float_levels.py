@@ -4,21 +4,21 @@ Topic: Floating point.
 
 Statement: At most one fraction with a denominator of up to 10^6 lies within 2^-52 of a float. If
 there is one, it is the last convergent of the float with such a denominator. The float of a decimal
-in (0, 1) with nine places or fewer means that decimal.
+in (0, 1) with 12 significant digits or fewer means that decimal.
 
 Assumptions: Legendre's theorem is taken as known: if |x - a / b| < 1 / (2 b^2), then a / b is a
 convergent of x.
 
 Proof: Two such fractions differ by at least 10^-12 > 2^-51. As 2^-52 < 1 / (2 * 10^12), the
 fraction is a convergent, and a later one under the bound would be a second such fraction. A decimal
-of nine places differs from any other such fraction by at least 10^-15, and from its float by at
-most 2^-54; and 10^-15 > 2^-52 + 2^-54. So it snaps to itself or not at all, and it is its float's
-shortest decimal since it has under 16 digits.
+of under 16 digits in the normal range is what its float gives back when rounded to as many. So one
+of 12 digits is recognised and not snapped, and it is its float's shortest decimal.
 
 Checked: Constants; sampled against Fraction.limit_denominator, on both sides of the distance 2^-52.
 """
 
 import random
+from decimal import Decimal
 from fractions import Fraction
 
 from certcp.exact.levels import level
@@ -28,7 +28,6 @@ REACH = Fraction(1, 2**52)
 
 def test_the_constants():
     assert Fraction(1, 10**12) > 2 * REACH
-    assert Fraction(1, 10**15) > REACH + REACH / 4
 
 
 def test_snapping_against_the_standard_library():
@@ -37,12 +36,14 @@ def test_snapping_against_the_standard_library():
         bottom = rng.choice((rng.randrange(2, 100), rng.randrange(10**6 - 50, 10**6 + 50)))
         value = rng.randrange(1, bottom) / bottom + rng.randint(-6, 6) * 2.0**-54
         nearest = Fraction(value).limit_denominator(10**6)
-        snaps = abs(nearest - Fraction(value)) <= REACH
+        typed = len(Decimal(repr(value)).as_tuple().digits) <= 12
+        snaps = abs(nearest - Fraction(value)) <= REACH and not typed
         assert level(value, "alpha") == (nearest if snaps else Fraction(repr(value))), value
 
 
 def test_short_decimals_stay():
     rng = random.Random(6)
     for _ in range(1000):
-        decimal = Fraction(rng.randrange(1, 10**9), 10**9)
-        assert level(float(decimal), "alpha") == decimal
+        near = Fraction(rng.randrange(1, 9), rng.randrange(10**5, 10**6))
+        for decimal in (Fraction(f"{float(near):.11e}"), Fraction(rng.randrange(1, 10**9), 10**9)):
+            assert level(float(decimal), "alpha") == decimal

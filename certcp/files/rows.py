@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection
 
+import numpy as np
 import polars as pl
 
 from certcp.errors import InputError, brief
@@ -16,6 +17,11 @@ _SUMMARY = (
 )
 _FOOTER = 8
 """A summary is looked for in this many last rows, unless its word occurs among the data too."""
+_SAMPLE = 5000
+_STRAY = 3
+"""So many gaps in a single column may be slips or layout."""
+_BY_CHANCE = 1e-5
+"""A last score lies within this share of a deviation from the mean about as often as this."""
 
 
 def without_blank_rows(grid: Grid) -> tuple[Grid, int]:
@@ -50,7 +56,10 @@ def column_names(grid: Grid) -> list[str]:
 
 
 def refuse_doubtful_rows(grid: Grid, expected: Collection[str], unit: str) -> None:
-    """A row that is commented out, or that sums up the others, would be counted as a case."""
+    """A row that is commented out, or that sums up the others, would be counted as a case.
+
+    In a single column, a case whose value is missing would not be.
+    """
     header = grid.header.line if grid.header else 0
     remedy = f"remove it, or pass --header-line {header} to take every row as data"
     marked = grid.cells.to_series(0).str.starts_with("#")
@@ -63,8 +72,21 @@ def refuse_doubtful_rows(grid: Grid, expected: Collection[str], unit: str) -> No
         if in_footer and column.gather(rows).is_unique().all():
             line, word = grid.lines.tail(HEAD)[rows[0]], brief(column[rows[0]])
             raise InputError(f"{unit} {line} ({word}) looks like a summary; {remedy}")
+    if grid.cells.width == 1 and (line := _scattered_blank(grid.lines)):
+        raise InputError(
+            f"{unit} {line} and others are blank, as missing values are in a single column; fill "
+            f"them in, or pass --header-line {header} if they stand for no case"
+        )
     if len(grid.lines) and (sign := _sign_of_totals(grid, expected)):
         raise InputError(f"{unit} {grid.lines[-1]} looks like a summary, as {sign}; {remedy}")
+
+
+def _scattered_blank(lines: pl.Series) -> int | None:
+    """The first blank line, if there are too many, too unevenly spaced, to be layout."""
+    after = (lines.diff() > 1).arg_true()
+    if len(after) > _STRAY and after.diff().drop_nulls().n_unique() > 1:
+        return int(lines[after[0] - 1]) + 1
+    return None
 
 
 def _sign_of_totals(grid: Grid, expected: Collection[str]) -> str | None:
@@ -73,7 +95,9 @@ def _sign_of_totals(grid: Grid, expected: Collection[str]) -> str | None:
         return "it lies just below the workbook's table"
     if _lacks_its_label(grid, expected):
         return "it alone has nothing in the first column"
-    return "it holds the sum of a column" if _ends_in_a_sum(grid.cells) else None
+    if _ends_in_a_sum(grid.cells):
+        return "it holds the sum of a column"
+    return "it holds the mean of a column" if _ends_in_a_mean(grid.cells[:, -1:]) else None
 
 
 def _lacks_its_label(grid: Grid, expected: Collection[str]) -> bool:
@@ -93,3 +117,17 @@ def _ends_in_a_sum(cells: pl.DataFrame) -> bool:
         for name, (*others, last) in cells.tail(_FOOTER).select(_NUMBERS).to_dict().items()
         if min(others) > 0 and 4 * max(others) < last < math.inf
     )
+
+
+def _ends_in_a_mean(column: pl.DataFrame) -> bool:
+    """Whether a last number is the mean of those above, and is none of them."""
+    if column.height < _FOOTER:
+        return False
+    sample = column[np.arange(column.height - 1, -1, -(column.height // _SAMPLE + 1))]
+    numbers = sample.select(_NUMBERS).to_series().to_numpy()
+    with np.errstate(all="ignore"):
+        if not abs(numbers[0] - numbers.mean()) < 5 * numbers.std() / math.sqrt(len(numbers)):
+            return False  # A sample settles most long files.
+        numbers = column.select(_NUMBERS).to_series().to_numpy()
+        others, last = numbers[:-1], numbers[-1]
+        return bool(abs(last - others.mean()) < _BY_CHANCE * others.std()) and last not in others
