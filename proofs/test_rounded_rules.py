@@ -15,10 +15,10 @@ Assumptions: Floats round to nearest, and scales are positive. (a) needs exchang
 i.i.d. ones.
 
 Proof: (a) Each rule compares a number that does not depend on the threshold q with q, pred + q s,
-pred - q s, q s or 1 - q. Each is monotone in q, and so is its rounding, in any precision. The implied
-score is a fixed function of the row, so these scores are exchangeable, and split-coverage and
-pac-bound apply to them. (b) A score that is at most the threshold less e is still accepted. (c) In
-float64, 1 - 0.7 is 0.30000000000000004.
+pred - q s, q s or 1 - q. Each is monotone in q, and so is its rounding, in any precision. The
+implied score is a fixed function of the row, so these scores are exchangeable, and split-coverage
+and pac-bound apply to them. (b) A score that is at most the threshold less e is still accepted.
+(c) In float64, 1 - 0.7 is 0.30000000000000004.
 
 Checked: (a) Sampled, for every formula in float64 and float32, at each implied score and its
 neighbours. (b) Exhaustive on a grid of 12 values. (c) Exact, against the shipped audit.

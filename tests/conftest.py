@@ -32,3 +32,10 @@ def run(capfd):
         return Run(status, *capfd.readouterr())
 
     return call
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """Work in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path

@@ -75,7 +75,13 @@ _FORMULAS: dict[tuple[Callable[..., Any], int], _Formula] = {
         {"y against lower - q and upper + q": lambda q, y, a, b: [(a - q, y), (y, b + q)]},
     ),
     (derived.complement, 1): _Formula(
-        "1 - p", lambda p: 1 - p, {"p against 1 - q": lambda q, p: [(1 - q, p)]}
+        "1 - p",
+        lambda p: 1 - p,
+        {
+            "p against 1 - q": lambda q, p: [(1 - q, p)],
+            # NumPy narrows a Python float only once it meets an array.
+            "p against 1 - q in p's type": lambda q, p: [((1 - q).astype(p.dtype), p)],
+        },
     ),
 }
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from certcp.audit.arithmetic import Arithmetic, Floats, implied_scores
 from certcp.audit.precision import is_narrow
+from certcp.exact.derived import Derived
 from certcp.exact.numbers import Extended, Number, extended, float_above, nearest_float, to_text
 from certcp.exact.scores import Mask, Scores, plain
 
@@ -101,8 +102,8 @@ class End:
             return np.nextafter(score, self.sign * math.inf)
         if self.strict:
             return self.sign * math.nextafter(nearest_float(height), math.inf)
-        if isinstance(score, Fraction) and "/" in to_text(score):
-            return self.sign * float_above(height)  # No decimal holds it.
+        if isinstance(self.scores, Derived) or (type(score) is Fraction and "/" in to_text(score)):
+            return self.sign * float_above(height)  # Production cannot hold more digits.
         return score
 
     def as_compared(self, threshold: Number) -> Number:

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, TypeAlias
 from certcp.errors import InputError, LimitError, brief
 from certcp.exact.bags import Bag, multinomial, selections, tie_patterns
 from certcp.exact.levels import probability
-from certcp.exact.numbers import Number, count, rational
+from certcp.exact.numbers import Number, as_flag, count, rational
 
 MAX_CALLS = 10**7
 MAX_SIZE = 10**5
@@ -76,7 +76,7 @@ def exchangeable_law(
     items = _items(bag)
     held = 1 if holdout is None else count(holdout, "holdout", 1, len(items))
     tied = Bag.of(items)
-    if symmetric:
+    if as_flag(symmetric, "symmetric"):
         _check_work(_count_divisions(tied.counts, held), len(items), "use a smaller bag or holdout")
         return _law(
             (statistic(rest, chosen[0] if holdout is None else chosen), ways)
@@ -106,7 +106,7 @@ def iid_law(
     size, (values, weights) = count(n, "n", 1), _weighted_values(law)
     _check_size(size)
     kinds = len(values)
-    if not symmetric:
+    if not as_flag(symmetric, "symmetric"):
         _check_work(_capped(kinds**i for i in range(size + 1)), size, _TRY_SYMMETRIC)
         samples = map(list, itertools.product(values, repeat=size))
         chances = map(math.prod, itertools.product(weights, repeat=size))

@@ -69,8 +69,9 @@ class _Evidence:
         """What comes before the class in the names of the probability columns, if one fits."""
         ends = [name.lower() for name in self.classes[:2]]
         starts = {x[: -len(end)] for x in self.names for end in ends if x.lower().endswith(end)}
-        found = {start: len(self._own(start)) for start in starts}
-        named = [x for x in sorted(starts) if found[x] > len(self.classes) / 2]
+        spellings = {tuple(self._own(start)): start for start in sorted(starts)}
+        found = {start: len(columns) for columns, start in spellings.items()}
+        named = [start for start, size in found.items() if size > len(self.classes) / 2]
         # Columns of nothing but 0 and 1 are more likely the label, or a feature, in one-hot form.
         fitting = [x for x in named if (p := self.summing(x)) is not None and (p % 1).any()]
         fitting = [x for x in fitting if found[x] == max(map(found.__getitem__, fitting))]

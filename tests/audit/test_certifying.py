@@ -28,12 +28,14 @@ THRESHOLDS = st.none() | VALUES | st.lists(VALUES, min_size=2, max_size=2).map(s
 def test_each_is_accepted_and_each_false_alteration_is_not(
     scores, threshold, alpha, delta, mirrored, strict
 ):
+    mirrored &= not isinstance(threshold, list | tuple)
     audit = audit_threshold(
         scores, threshold, alpha, delta, higher_is_better=mirrored, strict=strict
     )
     certificate, data = certify_audit(audit)
     claim = certcp.verify(certificate, data)
-    assert audit.verdict is None or (claim["verdict"] != "invalid") == audit.passed
+    assert (claim["verdict"] != "invalid") == bool(claim)
+    assert audit.verdict is None or bool(claim) == audit.passed
     changes = [(name, str(int(claim[name]) + 1)) for name in ("n", "accepted", "required_rank")]
     either = len(audit.ends) == 2 and claim["verdict"] == "valid"  # See the test of ties below.
     maybe = {claim["verdict"], "conservative"} if either else {claim["verdict"]}
@@ -72,7 +74,7 @@ def test_the_command(run, tmp_path, monkeypatch, threshold, status):
     options = f"p.csv --label label --alpha 0.1 --threshold {threshold} --certificate c.json"
     assert run("audit", *options.split()).status == status
     assert (tmp_path / "c.scores.csv").read_text() == "score\n0.25\n0.5\n"
-    assert run("verify", "c.json", "c.scores.csv").status == 0
+    assert run("verify", "c.json", "c.scores.csv").status == 4 * status
 
 
 def test_the_certificate_is_written_with_its_scores(tmp_path):

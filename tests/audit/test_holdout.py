@@ -32,12 +32,14 @@ def test_an_infinite_threshold_cannot_miss():
     assert audit_holdout(99, 100, 5, 6).verdict == "inconsistent"
 
 
-def test_groups_decide_only_if_calibrated_apart():
+def test_a_failing_group_fails_the_log_and_all_tests_share_the_significance():
     covered, total = {"a": 930, "b": 5}, {"a": 1000, "b": 20}
+    assert audit_holdout(935, 1020, 99, 90)
     pooled = audit_holdout(covered, total, 99, 90)
-    assert (pooled.verdict, pooled.groups["b"].verdict) == ("consistent", "inconsistent")
-    assert pooled.groups["b"].significance == Fraction(1, 40)
-    assert audit_holdout(covered, total, {"a": 99, "b": 99}, 90).verdict == "inconsistent"
+    assert str(pooled).startswith("INCONSISTENT: too few cases are covered in 1 of 2 groups; 'b'")
+    assert (pooled.groups["b"].significance, pooled.share) == (Fraction(1, 80), Fraction(1, 40))
+    apart = audit_holdout(covered, total, {"a": 99, "b": 99}, 90)
+    assert (apart.verdict, apart.groups["b"].significance) == ("inconsistent", Fraction(1, 40))
     with pytest.raises(InputError, match="'b' has no n"):
         audit_holdout(covered, total, {"a": 99}, 90)
 

@@ -63,4 +63,4 @@ def test_the_calls_run(tmp_path, monkeypatch):
 def test_the_commands_give_a_verdict(case, run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     status, _, error = run(*case.words(Inputs(case.sizes[0], "CSV")))
-    assert (status in (0, 1), error) == (True, "")
+    assert (status in (0, 1, 3), error) == (True, "")

@@ -83,7 +83,7 @@ def is_size_column(x):
 def fields_of(claim):
     ends = ("lower", "upper") if "lower" in str(claim.get("accept_rule")) else ("threshold",)
     part = dict.fromkeys(("n", "accepted", "required_rank"), WHOLE) | dict.fromkeys(ends, NUMBER)
-    part |= {"ceiling?": PROBABILITY, "scores_sha256": is_text}
+    part |= {"ceiling?": PROBABILITY, "arithmetic?": is_text, "scores_sha256": is_text}
     part["verdict"] = one_of("valid", "conservative", "invalid")
     run = dict.fromkeys(("misses", "infinite", "empty"), WHOLE)
     run |= {"scores": list_of(lambda x: NUMBER(x) and x != "-inf"), "thresholds": list_of(NUMBER)}

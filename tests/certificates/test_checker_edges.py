@@ -24,7 +24,7 @@ def test_the_statuses_of_the_command(tmp_path, capsys):
         (tmp_path / "claim.json").write_text(changed)
         assert checker.main([str(tmp_path / "claim.json")]) == expected
     audit = [str(FIXTURES / "v1" / name) for name in ("audit.json", "audit.csv")]
-    assert checker.main(audit) == 0
+    assert checker.main(audit) == 4  # Its threshold is invalid.
     for paths in ([], ["--help"], [*audit, audit[0]]):
         assert checker.main(paths) == 2
         assert "usage" in capsys.readouterr().err

@@ -70,7 +70,10 @@ def test_the_tables_that_certcp_writes(tmp_path, suffix, pivot, delta):
         ("n,alpha,delta,rank\n20,0.1,0.05,21\n100,0.1,0.05,95\n", ""),
         ("N;Coverage;Confidence;k\n20;0,9;0,95;none\n100;90 %;95%;95\n", ""),
         ("Our ranks\n\nSample size\tRank\n20\t-\n100\t95.0\n", "--coverage 90% --delta 0.05"),
-        ("n,alpha,rank,note\n20,1/10,inf,a\n1e2,0.10,95,b\n", "--alpha 0.1 --delta 1/20"),
+        (
+            "n,alpha,rank,note\n20,1/10,inf,a\n1e2,0.10,95,b\n",
+            "--alpha 0.1 --delta 1/20 --ignore note",
+        ),
         ("n,alpha=0.1 delta=0.05\n20,\n100,95\n", ""),
         ("n;Coverage = 0,9\n20;\u221e\n100;95\n", "--delta 0.05"),
     ],
@@ -116,10 +119,11 @@ def test_large_sizes_are_read_exactly():
     [
         ("n,rank\n9,9\n", "", "no column alpha or coverage"),
         ("n,rank,alpha\n100,910,0.1\n", "", "past n + 1"),
-        ("n,alpha=0.1,alpha 0.05\n100,91,50\n", "", "cannot read the levels"),
+        ("n,alpha=0.1,alpha 0.05\n100,91,50\n", "", "levels in its heading"),
         ("n,alpha,rank\n", "", "no rows"),
         ("n,alpha,rank\n9,0.1,\n19,0.1,\n", "", "nothing under 'rank'"),
-        ("n,alpha,index\n9,0.1,9\n", "", "needs n and rank"),
+        ("n,alpha,index\n9,0.1,9\n", "", "'index' has no role"),
+        ("m,alpha,rank\n9,0.1,9\n", "", "needs n and rank"),
         ("n,alpha,rank\n9,0.1,9\n", "--alpha 0.2", "given twice"),
         ("n,alpha,rank\n9,0.1,9\n", "--order 2", "has no order"),
         ("order,alpha,n\n1,0.1,9\n", "--order 2", "column order already"),
@@ -141,3 +145,53 @@ def test_a_table_that_cannot_be_judged(verify, text, options, words):
 def test_what_is_no_table(table):
     with pytest.raises(certcp.InputError, match="is not a table"):
         verify_table(table, 0.1)
+
+
+PAC = "order,coverage,{},n\n1,0.95,{level},{}\n2,0.95,{level},{}\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "status", "words"),
+    [
+        (PAC.format("gamma", 19, 39, level=0.95), "", 2, "'gamma' has no role"),
+        (PAC.format("gamma", 19, 39, level=0.95), "--column confidence=gamma", 1, "should be 93"),
+        (PAC.format("gamma", 59, 93, level=0.95), "--column confidence=gamma", 0, "and minimal."),
+        (PAC.format("gamma", 19, 39, level=0.95), "--ignore gamma", 0, "for coverage on average"),
+        (PAC.format("alpha", 19, 39, level=0.05), "", 2, "may be 1 - confidence"),
+        (PAC.format("alpha", 59, 93, level=0.05), "", 0, "not every one is minimal"),
+        (PAC.format("alpha", 59, 93, level=0.01), "--delta 0.05", 2, "disagree"),
+        (PAC.format("alpha", 59, 93, level=0.01), "--column delta=alpha", 1, "should be 90"),
+        ("delta,confidence,n\n0.05,0.99,59\n", "--alpha 0.05", 2, "disagree"),
+        ("failures,n\n2,123\n", "--alpha 0.05 --delta 0.05", 1, "should be 124"),
+        ("failures,order,n\n2,2,124\n", "--alpha 0.05 --delta 0.05", 2, "disagree"),
+        ("n,size,rank\n19,9,9\n", "--alpha 0.1", 2, "disagree"),
+        ("n,rank,order\n19,18,2\n", "--alpha 0.1", 0, "and minimal"),
+        ("n,rank,order\n19,18,3\n", "--alpha 0.1", 2, "disagree"),
+        ("n,rank,side\n19,18,lower\n", "--alpha 0.1", 2, "'side' has no role"),
+        (",n,rank,empty\n0,19,18,\n", "--alpha 0.1", 0, "and minimal"),
+        (",n\n0,59\n1,60\n", "--alpha 0.05 --delta 0.05", 2, "has no role"),
+        ("n,alpha=0.1 coverage=0.95\n19,18\n", "", 2, "two values"),
+        ("n,alpha,rank,coverage\n20,0.1,19,0.904\n", "", 0, "and minimal"),
+        ("n,alpha,rank,coverage\n20,0.1,19,0.99\n", "", 2, "neither 1 - alpha"),
+        ("n,alpha,rank,failure_upper\n9,0.1,9,0.387420489\n", "", 0, "and minimal"),
+        ("n,alpha,rank,failure_upper\n9,0.1,9,0.387420488\n", "", 2, "less than the chance"),
+        ("Sizes at 95% confidence\n\norder,n\n1,19\n", "--alpha 0.05", 2, "title speaks"),
+        ("Sizes at 95% confidence\n\norder,n\n1,19\n", "--alpha 0.05 --header-line 3", 0, "safe"),
+        ("n,rank\n19,19\n", "--alpha 0.1 --minimal", 1, "The table fails"),
+        ("n,rank\n19,18\n", "--alpha 0.1 --column k=rank", 2, "no role is called"),
+        ("n,rank\n19,18\n", "--alpha 0.1 --column n=n --column n=rank", 2, "each role once"),
+        ("n,rank\n19,18\n", "--alpha 0.1 --ignore note", 2, "no column 'note'"),
+    ],
+)
+def test_every_column_is_accounted_for(verify, text, options, status, words):
+    """The sizes are those of Wilks's 95% tables, and 0.9**9 is 0.387420489."""
+    result = verify(text, *options.split())
+    assert (result.status, words in result.out + result.err) == (status, True), result
+
+
+def test_a_result_is_true_if_the_command_would_pass():
+    table = {"size used": [19, 19], "rank": [18, 19], "note": ["a", "b"]}
+    options = {"columns": {"n": "size used"}, "ignore": "note"}
+    assert verify_table(table, 0.1, **options)
+    assert not verify_table(table, 0.1, minimal=True, **options)
+    assert not verify_table(table, 0.05, **options)

@@ -29,10 +29,10 @@ RANK = {"kind": "rank", "n": 9, "alpha": "0.2"}
         ("group_audit", "Group 'b': threshold = 7 accepts 2 of n = 2", "delta"),
         (
             "online_run",
-            "On any stream of 22 rounds, this rule keeps the miss rate within 13/110",
-            "No",
+            "within 13/110 of alpha on any 22 rounds, if no score is -inf. These rounds obey it.",
+            "No bound",
         ),
-        ("online_run_projected", "The projected level follows these misses", "any stream"),
+        ("online_run_projected", "The projected level follows these misses", "keeps the miss rate"),
         ("online_run_mixture", "Of 3 rounds, 2 have a score above", "level"),
     ],
 )

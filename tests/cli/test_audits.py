@@ -82,7 +82,11 @@ def test_groups(audit):
     assert set(groups) == {row["age"] for row in rows_of(PREDICTIONS)} | {"children"}
     for name, record in groups.items():
         scores = [abs(residual(row)) for row in rows_of(PREDICTIONS, split="cal", age=name)]
-        assert (record["n"], number(record["threshold"])) == (len(scores), required(scores))
+        assert (record["n"], number(record["required_threshold"])) == (
+            len(scores),
+            required(scores),
+        )
+        assert number(record["threshold"]) == pytest.approx(required(scores), rel=1e-14)
 
 
 @pytest.fixture
@@ -146,7 +150,7 @@ def test_holdout_three_ways(run, tmp_path):
         "y,pred,lo,hi,Covered\n"
         + "0.3,0.1,-0.1,0.3,TRUE\n" * 5
         + "0.1,0.3,-inf,inf,1\n"
-        + "0.30000000000000000001,0.1,-0.1,0.3,no\n" * 4
+        + "0.3000000000001,0.1,-0.1,0.3,no\n" * 4
     )
     chance = sum(oracles.holdout_pmf(x, 10, 19, 18) for x in range(7))
     for options in ("", "--y y --lower lo --upper hi", "--y y --pred pred --threshold 0.2"):
@@ -211,7 +215,7 @@ def test_long_digits_of_the_same_float_are_explained(audit, tmp_path):
     (path := tmp_path / "saved.txt").write_text(f"{0.1:.18e}\n" * 9)
     record = audit(path, "--threshold", 0.1)
     assert record["verdict"] == "borderline"
-    assert "same binary64 float" in record["notes"][0]
+    assert "same binary64 float" in record["notes"][1]
 
 
 def test_a_short_cell_that_underflows_is_still_exact(audit, tmp_path):

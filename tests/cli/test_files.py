@@ -72,13 +72,13 @@ def test_a_stray_full_stop_loses_no_row(on):
 
 
 def test_a_label_without_a_column_is_named(on):
-    result = on("audit a.csv --alpha 0.1 --label y", "y,p_a,p_b\na,1,0\nb,0,1\nc,0,1\n")
+    result = on("audit a.csv --alpha 0.1 --label y", "y,p_a,p_b\na,.9,.1\nb,0,1\nc,0,1\n")
     assert "line 4: the label 'c' has no column 'p_c'" in result.err
 
 
 @pytest.mark.parametrize("command", ["online run a.csv", "full a.csv --model mean"])
 def test_a_blank_row_is_never_passed_over_in_silence(on, command):
-    assert "1 blank row" in on(f"{command} --alpha 0.5", "y\n\n1.5\n2.5\n3.5\n").err
+    assert "1 blank row" in on(f"{command} --alpha 0.5", "y\n\n1.5\n2.5\n3.5\n").out
 
 
 def test_a_miss_without_a_level_is_not_taken_to_fill_the_window(on):

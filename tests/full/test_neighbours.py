@@ -1,3 +1,4 @@
+import pickle
 from fractions import Fraction
 
 import numpy as np
@@ -125,3 +126,18 @@ def test_many_rows_agree_with_all_pairs(k, order):
     for i in (0, 350, 700):
         model = full.NeighboursRegressor(np.delete(X, i, 0), np.delete(y, i), k)
         assert model.p_value(X[i], y[i]) == refits.p_value(residuals[i + 1 :] + residuals[: i + 1])
+
+
+def test_a_label_that_training_never_saw_is_covered():
+    x, y = list(range(31)), ["common"] * 20 + [f"rare{i}" for i in range(11)]
+    covered = 0
+    for i in range(31):
+        rest = x[:i] + x[i + 1 :], y[:i] + y[i + 1 :]
+        found = full.NeighboursClassifier(*rest, k=3).predict_set(x[i], 0.1)
+        listed = full.NeighboursClassifier(*rest, k=3, labels=[*y, "new"]).predict_set(x[i], 0.1)
+        assert all((label in found) == (label in listed) for label in [*y, "new"])
+        assert ("unseen" in repr(found)) == ("new" in listed)
+        assert ("new" in pickle.loads(pickle.dumps(found))) == ("new" in listed)
+        assert y[0] not in found or y[0] in pickle.loads(pickle.dumps(found))
+        covered += y[i] in found
+    assert covered >= 28

@@ -6,6 +6,7 @@ import re
 from fractions import Fraction
 
 import numpy as np
+import polars as pl
 import pytest
 
 from certcp import InputError, audit_online, write_report
@@ -49,7 +50,7 @@ def audit(log, **options):
 def test_certcps_own_logs_are_exact(kind, projected):
     run = kind(0.1, 0.05, 40, projected=projected).run(SCORES, X)
     log = {"levels": run.levels, "errors": run.errors, "thresholds": run.thresholds}
-    found = audit(log, scores=SCORES, X=X if kind is OLCP else None)
+    found = audit(log, scores=SCORES, X=X if kind is OLCP else None, projected=projected or None)
     assert (found.verdict, found.projected, found.first_round) == ("exact", projected, None)
     assert (found.bound, found.lower, found.misses) == (run.bound, run.lower, run.misses)
     if kind is OLCP:
@@ -59,9 +60,10 @@ def test_certcps_own_logs_are_exact(kind, projected):
 @pytest.mark.parametrize("kind", [DtACI, OLCPHedge])
 def test_the_guarantee_needs_no_window(kind):
     run = kind(0.1, 0.05, 40).run(SCORES, X)
-    found = audit_online(
-        run.levels, run.errors, 0.1, 0.05, thresholds=run.thresholds, scores=SCORES
-    )
+    log = {"levels": run.levels, "errors": run.errors, "thresholds": run.thresholds}
+    assert audit(log, scores=SCORES, window=None).verdict == "inconclusive"
+    found = audit(log, scores=SCORES, window=None, skip_thresholds=True)
+    assert "Not checked: the thresholds" in str(found).splitlines()[0]
     assert (found.verdict, found.bound, found.thresholds) == ("exact", run.bound, None)
 
 
@@ -124,8 +126,10 @@ def test_the_result_behaves_like_the_other_audits(run, tmp_path):
     command = "online", "audit", path, "--alpha", "0.1", "--step", "0.05", "--window", "40"
     found = audit(log)
     assert not found
-    assert found.to_dict() == json.loads(run(*command, "--json").out)
-    assert str(found).split() == re.sub(r"\(line\s+\d+\)", "", run(*command).out).split()
+    record = json.loads(run(*command, "--json").out)
+    assert found.to_dict() | {name: record[name] for name in ("data", "question")} == record
+    printed = re.sub(r"(?s)\(line\s+\d+\)|Data .*?(?=Update)", "", run(*command).out)
+    assert str(found).split() == printed.split()
     write_report(found, tmp_path / "page.html")
     for page in ((tmp_path / "page.html").read_text(), found._repr_html_()):
         assert "INVALID: the log breaks its rules, first in round 4." in page
@@ -171,10 +175,12 @@ def test_levels_logged_after_their_update_are_recognised():
     )
 
 
-def test_projection_passes_but_guarantees_nothing():
+def test_projection_passes_only_if_stated_and_guarantees_nothing():
     log = float_log(lambda a, e, t: max(a + 0.05 * (0.1 - e), 0), clamped_rule, scores=range(99))
-    found = audit(log)
+    assert (audit(log).verdict, audit(log).projected) == ("invalid", True)
+    found = audit(log, projected=True)
     assert (found.passed, found.projected, found.guaranteed) == (True, True, False)
+    assert "No guarantee applies" in str(found).splitlines()[0]
     assert found.lower == Fraction(45, 1000) * 98 - Fraction(1, 10)
     assert audit(log, projected=False).first_round == 4
 
@@ -231,3 +237,40 @@ def test_a_log_may_start_in_the_middle():
 def test_bad_input(change, words):
     with pytest.raises(InputError, match=words):
         audit(float_log(), **change)
+
+
+def test_a_lost_guarantee_is_no_pass_even_with_only_levels_and_errors():
+    log = float_log(limit=clamped_rule, scores=range(60))
+    found = audit_online(log["levels"], log["errors"], 0.1, 0.05)
+    first = next(t for t, level in enumerate(log["levels"], 1) if level < -0.002)
+    assert (found.verdict, found.levels.verdict, found.first_round) == ("invalid", "drift", first)
+    assert "lost its guarantee" in str(found).splitlines()[0]
+
+
+def test_thresholds_that_go_unchecked_are_named_in_the_headline():
+    log = {name: values[-60:] for name, values in float_log().items()}
+    assert audit(log).verdict == audit(log, window=None, scores=None).verdict == "inconclusive"
+    longer = audit({name: values[-100:] for name, values in float_log().items()})
+    assert longer
+    assert "Not checked: the first 40 thresholds" in str(longer).splitlines()[0]
+    with pytest.raises(InputError, match="do not skip"):
+        audit(log, skip_thresholds=True)
+
+
+@pytest.mark.parametrize("origin", [30, 1_700_000_000])
+def test_errors_are_drift_only_if_one_arithmetic_gives_them_all(run, tmp_path, origin):
+    rng = np.random.default_rng(1)
+    pred = origin + rng.integers(0, 99, 200) / 10
+    y, q = (pred + rng.normal(0, 0.15, 200)).round(1), np.full(200, 0.2)
+    coarse = (0.2 + rng.random(200) / 100).astype(np.float32)
+
+    def verdict(errors, thresholds):
+        levels = 0.5 + 0.001 * np.append(0, np.cumsum(0.1 - errors))[:-1]
+        columns = {"y": y, "f": pred, "level": levels, "threshold": thresholds, "error": errors * 1}
+        pl.DataFrame(columns).write_csv(path := tmp_path / "log.csv")
+        options = "--y y --pred f --alpha 0.1 --step 0.001 --skip-thresholds --json"
+        return json.loads(run("online", "audit", path, *options.split()).out)["errors"]["verdict"]
+
+    assert verdict(abs(y - pred) > q, q) == "drift"
+    assert verdict(abs(y - pred) > np.where(np.arange(200) % 2, 0.21, 0.19), q) == "borderline"
+    assert verdict(np.arange(200) % 10 == 0, coarse) == "invalid"

@@ -4,6 +4,8 @@ import json
 from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from certcp import InputError, read_state, write_state
@@ -87,3 +89,34 @@ def test_a_discount_above_one_is_refused(discount):
 def test_only_a_method_can_be_saved(tmp_path):
     with pytest.raises(InputError, match="not an online method"):
         write_state(ACI(0.1).run(SCORES), tmp_path / "state.json")
+
+
+@pytest.mark.parametrize("kind", [OLCP, OLCPHedge])
+def test_covariates_are_matched_by_name(kind):
+    rng = np.random.default_rng(0)
+    scores, X = rng.random(60), pd.DataFrame(rng.random((60, 2)) * [1, 100], columns=["a", "b"])
+    whole, first = kind(0.2, window=20).run(scores, X.to_numpy()), kind(0.2, window=20)
+    first.run(scores[:30], X[:30])
+    state = json.loads(json.dumps(first.state()))
+    rest = resume(state).run(scores[30:], X[["b", "a"]][30:])
+    assert rest.thresholds.tolist() == whole.thresholds[-30:].tolist()
+    assert resume(state).threshold(X.iloc[30][["b", "a"]]) == whole.thresholds[-30]
+    with pytest.raises(InputError, match="pass the same ones"):
+        resume(state).run(scores[30:], X[30:].rename(columns={"a": "c"}))
+    with pytest.raises(InputError, match="names do not fit"):
+        resume(state | {"covariate_names": ["a"]})
+
+
+def test_the_command_resumes_by_name(run, folder):
+    rng = np.random.default_rng(0)
+    pd.DataFrame(rng.random((99, 4)) * [1, 1, 99, 1], columns=["score", *"abc"]).to_csv("a.csv")
+    run("online", "run", "a.csv", "--alpha", 0.1, "--x", "a,b", "--save", "s.json")
+
+    def resumed(*options):
+        status = run(
+            "online", "run", "a.csv", "--resume", "s.json", "-o", "log.csv", *options
+        ).status
+        return status or pd.read_csv("log.csv")["threshold"].tolist()
+
+    assert resumed("--x", "a,b") == resumed("--x", "B,a") == resumed() != 2
+    assert resumed("--x", "a,c") == 2

@@ -21,8 +21,9 @@ def audit_model(
     """Audit the threshold that a calibrated MAPIE or crepes object applies to the rows of X.
 
     `options` go to its prediction method, so pass those that production uses. Unless they say
-    otherwise, crepes is asked for ``confidence=1 - alpha``, and MAPIE before 1.0 for ``alpha``.
-    Where no one rank describes the method, the verdict is "inconclusive".
+    otherwise, crepes is asked for ``confidence=1 - alpha``, and MAPIE before 1.0 for this alpha
+    (``predict_alpha`` gives it another). Where no one rank describes the method, the verdict is
+    "inconclusive".
 
     Proofs: split-coverage, two-scores, pac-bound.
     """

@@ -74,7 +74,8 @@ def observe(fitted: Any, kind: str, X: Any, alpha: Fraction, options: dict[str, 
         if part is None:
             _refuse_refits(fitted, kind)
         if part is None and reader is not _quantiles:
-            options = {"alpha": float(alpha), **options}
+            options = dict(options)  # audit_model's own alpha takes that keyword.
+            options["alpha"] = options.pop("predict_alpha", float(alpha))
         alphas = _alphas(fitted, options)
         model = _Model(fitted, part, method, options, int(np.argmin(abs(alphas - float(alpha)))))
         for name in filter(options.get, ("minimize_interval_width", "optimize_beta")):
