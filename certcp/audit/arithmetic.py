@@ -7,12 +7,13 @@ what is being examined, so they need no bound.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from certcp.audit.precision import as_held, is_narrow, is_printed_float, looks_single
+from certcp.audit.precision import as_held, is_narrow, looks_single
 from certcp.exact import derived
 from certcp.exact.numbers import Number, extended, nearest_float
 from certcp.exact.scores import Mask, Scores, doubles
@@ -122,9 +123,12 @@ def as_float(threshold: Number) -> Floats:
 
 
 def float_arithmetics(
-    scores: Sequence[Scores], thresholds: Sequence[Number]
+    scores: Sequence[Scores], thresholds: Sequence[Number], *, cautious: bool = False
 ) -> Iterator[list[Arithmetic]]:
-    """Each way to apply a rule, as an arithmetic for each end's scores and threshold."""
+    """Each way to apply a rule, as an arithmetic for each end's scores and threshold.
+
+    If `cautious`, float32 is tried wherever the columns could have been held in it.
+    """
     if isinstance(first := scores[0], derived.Derived):
         formula = _FORMULAS[first.formula, len(first.inputs)]
         inputs = [x.inputs for x in scores if isinstance(x, derived.Derived)]
@@ -133,6 +137,8 @@ def float_arithmetics(
         formula, inputs = _AS_WRITTEN, [(x,) for x in scores]
         choices = _types_of_scores(first, thresholds)
     forms = {f"{formula.words} against q": None, **formula.rearranged}
+    if cautious and all(column.precision == "either" for own in inputs for column in own):
+        choices = chain(choices, [_SINGLE])
     for types in choices:
         held = [list(map(types.column, columns)) for columns in inputs]
         for words, inequalities in forms.items():
@@ -180,18 +186,10 @@ def _types_of_scores(scores: Scores, thresholds: Sequence[Number]) -> Iterator[_
             yield _DOUBLE
             yield _Types(str(scores.keys.dtype), as_held, scores.keys.dtype)
         return
-    if any(map(is_narrow, thresholds)) or any(_are_floats(scores, x) for x in thresholds):
+    if any(map(is_narrow, thresholds)):
         yield _DOUBLE
     if scores.precision == "single":
         yield _SINGLE
-
-
-def _are_floats(scores: Scores, threshold: Number) -> bool:
-    """Whether the threshold and a score are one float, which may be printed in two ways."""
-    if scores.items is None and not isinstance(threshold, str):
-        return False
-    same = np.flatnonzero(scores.keys == as_float(threshold))
-    return bool(len(same)) and all(map(is_printed_float, (threshold, scores.element(same[0]))))
 
 
 def implied_scores(arithmetic: Arithmetic, strict: bool) -> Floats:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from certcp.audit.arithmetic import Arithmetic, Floats, implied_scores
-from certcp.audit.precision import is_narrow
+from certcp.audit.arithmetic import Arithmetic, Floats, as_float, implied_scores
+from certcp.audit.precision import is_narrow, is_printed_float
 from certcp.exact.derived import Derived
 from certcp.exact.numbers import Extended, Number, extended, float_above, nearest_float, to_text
 from certcp.exact.scores import Mask, Scores, plain
@@ -107,13 +107,29 @@ class End:
         return score
 
     def as_compared(self, threshold: Number) -> Number:
-        """A float32 that was widened to a Python float, or printed as one, still means itself."""
-        if not (isinstance(threshold, float | str) and is_narrow(self.scores.keys)):
+        """The threshold as the scores would spell it, if it is one float in another spelling.
+
+        A float32 that was widened still means itself, and so does a float64 printed to 18 digits.
+        """
+        if not isinstance(threshold, float | str):
             return threshold
+        if not is_narrow(self.scores.keys):
+            return self._twin(threshold)
         exact = extended(threshold, "threshold")
         with np.errstate(over="ignore", under="ignore"):
             narrow = self.scores.keys.dtype.type(nearest_float(exact))
         return narrow if extended(float(narrow), "threshold") == exact else threshold
+
+    def _twin(self, threshold: float | str) -> Number:
+        scores = self.scores
+        if isinstance(scores, Derived) or (scores.items is None and isinstance(threshold, float)):
+            return threshold
+        same = np.flatnonzero(scores.keys == as_float(threshold))
+        if len(same) and scores.keys.dtype.kind == "f":
+            twin = plain(scores.element(same[0]))
+            if self.height(twin) != self.height(threshold) and is_printed_float(twin):
+                return twin if is_printed_float(threshold) else threshold
+        return threshold
 
 
 def rule_words(*, two_ends: bool, higher_is_better: bool, strict: bool) -> str:

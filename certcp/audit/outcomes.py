@@ -9,6 +9,7 @@ Proof: rounded-rules.
 import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +17,9 @@ import numpy as np
 from certcp.audit.arithmetic import EXACT, Arithmetic, as_float, float_arithmetics
 from certcp.audit.ends import Cut, End
 from certcp.audit.precision import is_narrow
+from certcp.exact.derived import Derived
 from certcp.exact.numbers import Number, extended, float_above, nearest_float, to_text
-from certcp.exact.scores import Mask
+from certcp.exact.scores import Mask, doubles
 
 
 class Outcome(NamedTuple):
@@ -35,10 +37,15 @@ class Outcome(NamedTuple):
         return int(np.count_nonzero(self.accepted[0] & self.accepted[-1]))
 
 
-def arithmetics(ends: Sequence[End], thresholds: Sequence[Number]) -> list[Sequence[Arithmetic]]:
+def arithmetics(
+    ends: Sequence[End], thresholds: Sequence[Number], cautious: bool = False
+) -> list[Sequence[Arithmetic]]:
     """Each way but the exact one in which production may apply this rule."""
     observed = zip(*(end.observed for end in ends), strict=True)
-    return [*float_arithmetics([end.scores for end in ends], thresholds), *observed]
+    return [
+        *float_arithmetics([end.scores for end in ends], thresholds, cautious=cautious),
+        *observed,
+    ]
 
 
 def outcomes(cuts: Sequence[Cut], thresholds: Sequence[Number]) -> list[Outcome]:
@@ -97,14 +104,33 @@ def _loses_only_lone_scores(
 def safe_thresholds(ends: Sequence[End], exact: Sequence[Number]) -> list[Number]:
     """Thresholds that accept in every arithmetic the rows that these accept exactly.
 
-    They stay as they are if they can. They must serve as text too, since they are printed.
+    They stay as they are if they can, and must serve as text too, since they are printed. Short
+    decimals do not show whether production holds them in float32. So a tie among them is kept in
+    float32 too, unless that would take in further scores.
     """
-    safe = list(exact)
-    if not arithmetics(ends, _printed(safe)):
-        return safe
-    needed = [end.accepts(end.as_compared(x)) for end, x in zip(ends, safe, strict=True)]
-    wider = list(map(_wider, ends, exact, needed))
-    while short := _short_ends(ends, safe, needed):
+    rounded = [x for x in ends if x.strict or isinstance(x.scores, Derived)]
+    if not (rounded or arithmetics(ends, _printed(exact))):
+        return list(exact)
+    needed = [end.accepts(end.as_compared(x)) for end, x in zip(ends, exact, strict=True)]
+    if rounded and any(map(_ends_in_a_tie, ends, needed)):
+        safe = _widened(ends, exact, needed, cautious=True)
+        if all(map(np.array_equal, map(End.accepts, ends, safe), needed)):
+            return safe
+    return _widened(ends, exact, needed, cautious=False)
+
+
+def _ends_in_a_tie(end: End, accepted: Mask) -> bool:
+    """Or nearly: this only decides whether to take more care."""
+    heights = end.sign * doubles(end.scores.keys)[accepted]
+    top = float(heights.max(initial=-math.inf))
+    return math.isfinite(top) and int(np.count_nonzero(heights >= top - 1e-9 * abs(top))) > 1
+
+
+def _widened(
+    ends: Sequence[End], exact: Sequence[Number], needed: list[Mask], cautious: bool
+) -> list[Number]:
+    safe, wider = list(exact), list(map(_wider, ends, exact, needed, repeat(cautious)))
+    while short := _short_ends(ends, safe, needed, cautious):
         for side in short:
             safe[side] = next(wider[side])
     return safe
@@ -114,23 +140,27 @@ def _printed(thresholds: Sequence[Number]) -> list[Number]:
     return [to_text(extended(x, "threshold")) if is_narrow(x) else x for x in thresholds]
 
 
-def _short_ends(ends: Sequence[End], thresholds: Sequence[Number], needed: list[Mask]) -> set[int]:
+def _short_ends(
+    ends: Sequence[End], thresholds: Sequence[Number], needed: list[Mask], cautious: bool
+) -> set[int]:
     printed = _printed(thresholds)
     return {
         side
         for given in ([thresholds, printed] if any(map(is_narrow, thresholds)) else [thresholds])
         for floats in [list(map(as_float, given))]
-        for way in arithmetics(ends, given)
+        for way in arithmetics(ends, given, cautious)
         for side, end in enumerate(ends)
         if end.sign * floats[side][0] < math.inf
         and (needed[side] > end.accepts_in(way[side], floats[side])).any()
     }
 
 
-def _wider(end: End, threshold: Number, needed: Mask) -> Iterator[float]:
+def _wider(end: End, threshold: Number, needed: Mask, cautious: bool) -> Iterator[float]:
     """The outermost float score of the needed rows, and then steps that grow tenfold."""
     height = end.height(threshold)
-    floats = (way[0].scores()[needed] for way in arithmetics([end], _printed([threshold])))
+    floats = (
+        way[0].scores()[needed] for way in arithmetics([end], _printed([threshold]), cautious)
+    )
     outermost = max((float((end.sign * x).max()) for x in floats), default=-math.inf)
     if (start := float_above(height)) < outermost < math.inf:
         start = outermost

@@ -59,9 +59,11 @@ def looks_single(number: Number) -> bool:
 
 
 def is_printed_float(number: Number) -> bool:
-    """Whether this is a float, or text that a float64 gives when printed to so many digits."""
-    if not isinstance(number, str) or not set(number).isdisjoint("/%"):
-        return isinstance(number, float | np.floating)
+    """Whether this is a float, or text that one gives when printed, or that gives one like 2/3."""
+    if not isinstance(number, str) or "%" in number:
+        return isinstance(number, float)
+    if "/" in number:
+        return True
     written, nearest = Decimal(number), float(number)
     return written in (Decimal(repr(nearest)), _rounded(nearest, written))
 

@@ -22,18 +22,13 @@ from certcp.exact.columns import Column, is_column
 from certcp.exact.derived import sides
 from certcp.exact.labels import group_members
 from certcp.exact.levels import level, optional_level
-from certcp.exact.numbers import Extended, Number, as_flag, extended, nearest_float
+from certcp.exact.numbers import Extended, Number, as_flag
 from certcp.exact.scores import Positions, Scores, as_scores
 from certcp.split.ranks import rank, two_sided_ranks
 from certcp.split.sizes import size_needed
 from certcp.split.thresholds import GroupThresholds
 
 _NOBODY = np.empty(0, np.intp)
-_SAME_FLOAT = (
-    "The deployed and the required threshold are the same binary64 float, but text is read exactly "
-    "as written. If production compares floats, export the scores with their shortest digits "
-    '(repr, or fmt="%s" in np.savetxt), or give the threshold with as many.'
-)
 _POOLED = (
     "One threshold serves every group, and that alone promises nothing within a group, which may "
     "have passed by luck. A group's guarantee is for deploying its required threshold or a wider "
@@ -171,8 +166,6 @@ def judge(
         if verdict != "valid" and len(ends) == 1:
             recipes = _recipes(cuts[0], alpha, required, verdict == "borderline")
             verdict = "invalid" if recipes and verdict == "borderline" else verdict
-    if verdict == "borderline" and _same_floats(thresholds, safe):
-        notes.append(_SAME_FLOAT)
 
     def shaped(values: Sequence[Number]) -> Any:
         return values[0] if len(ends) == 1 else tuple(values)
@@ -292,11 +285,6 @@ def _recipes(cut: Cut, alpha: Fraction, required: int, borderline: bool) -> tupl
     if recipes or borderline or (slack := threshold_rounding(cut.threshold)) <= noise:
         return recipes
     return likely_recipes(cut, slack, alpha, required, rounded=True)
-
-
-def _same_floats(deployed: Sequence[Number], safe: Sequence[Number]) -> bool:
-    pairs = zip(deployed, safe, strict=True)
-    return all(len({nearest_float(extended(x, "threshold")) for x in pair}) == 1 for pair in pairs)
 
 
 def _excess(heights: Sequence[Extended], needed: Sequence[Extended]) -> Extended:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from certcp.errors import InputError, brief
 from certcp.exact.labels import Members
-from certcp.files.labels import CROSS, read_groups, selected
+from certcp.files.labels import CROSS, read_groups, selected, spellings
 from certcp.files.reading import Reading
 from certcp.files.sheets import Sheet, read_sheet
 from certcp.reports.questions import Question
@@ -55,7 +55,8 @@ class Cases:
 
     def question(self, score: str, columns: Mapping[str, Any]) -> Question:
         asked = question_of(self.whole, score, columns)
-        return replace(asked, rows_used=len(self.sheet), where=self.where, groups=self.groups)
+        where = {name: spellings(self.sheet, name) for name in self.where}  # Each that matched.
+        return replace(asked, rows_used=len(self.sheet), where=where, groups=self.groups)
 
 
 def question_of(sheet: Sheet, score: str, columns: Mapping[str, Any]) -> Question:

@@ -8,7 +8,6 @@ from typing import Any
 
 import click
 
-from certcp.cli.options import refuse_repeats
 from certcp.errors import CertcpError, InputError, brief
 from certcp.files.reading import read_bytes
 
@@ -35,7 +34,8 @@ def read_deployments(path: str, command: click.Command) -> dict[str, dict[str, A
     if not entries or not isinstance(entries, list) or not all(type(x) is dict for x in entries):
         raise InputError(f"{path} lists no deployment; start each with [[deployment]]")
     deployments = {}
-    for entry in entries:
+    document = _one_spelling(path, document)
+    for entry in (_one_spelling(path, entry) for entry in entries):
         overridden = {"alpha", "coverage"} if {"alpha", "coverage"} & set(entry) else set()
         settings = {key: value for key, value in document.items() if key not in overridden} | entry
         name = str(settings.pop("name", settings.get("file", "")))
@@ -50,10 +50,16 @@ def read_deployments(path: str, command: click.Command) -> dict[str, dict[str, A
         with naming(path, name):
             _refuse_misfits(settings, command)
             options = [text for item in settings.items() for text in _arguments(*item)]
-            refuse_repeats(command, options)
             context = command.make_context("audit", [*options, "--", source], help_option_names=[])
         deployments[name] = {key: x for key, x in context.params.items() if key != "as_json"}
     return deployments
+
+
+def _one_spelling(path: str, table: dict[str, Any]) -> dict[str, Any]:
+    respelt = {key.replace("-", "_"): value for key, value in table.items()}
+    if len(respelt) < len(table):
+        raise InputError(f"{path} gives a key twice, with hyphens and with underscores; drop one")
+    return respelt
 
 
 def _refuse_misfits(settings: dict[str, Any], command: click.Command) -> None:
@@ -62,7 +68,7 @@ def _refuse_misfits(settings: dict[str, Any], command: click.Command) -> None:
     for key, value in settings.items():
         if key == "json":
             raise InputError("json is no setting of a deployment; pass --json to the command")
-        if (is_switch := key.replace("-", "_") in switches) != isinstance(value, bool):
+        if (is_switch := key in switches) != isinstance(value, bool):
             takes = "true or false, without quotes" if is_switch else "no true or false"
             raise InputError(f"{key} takes {takes}; fix it")
 

@@ -27,7 +27,7 @@ class Grid(NamedTuple):
     first_line: int = 1
     """Below any title and header."""
     totals: Collection[int] = ()
-    """The lines just below a workbook's tables, where their totals go."""
+    """A workbook's lines that lie just below a table, or hold a formula of their own column."""
     remarks: tuple[str, ...] = ()
     title: str = ""
     """The text above the header."""

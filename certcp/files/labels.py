@@ -63,6 +63,11 @@ def selected(sheet: Sheet, conditions: Filter) -> Sheet:
     return sheet.where(possible)
 
 
+def spellings(sheet: Sheet, name: str) -> list[str]:
+    """The values of a column, each as `label` spells it."""
+    return _labels(sheet, name)[0].unique(maintain_order=True).to_list()
+
+
 def read_groups(sheet: Sheet, names: Sequence[str]) -> Members:
     """The rows of each group. Several columns are crossed."""
     columns = {str(place): _unmistakable(sheet, name) for place, name in enumerate(names)}
@@ -81,9 +86,9 @@ def read_groups(sheet: Sheet, names: Sequence[str]) -> Members:
 
 
 def _unmistakable(sheet: Sheet, name: str) -> pl.Series:
-    text, spellings = read_labels(sheet, name), dict[str, str]()
+    text, seen = read_labels(sheet, name), dict[str, str]()
     for group in text.unique(maintain_order=True):
-        if (other := spellings.setdefault(_likeness(group), group)) != group:
+        if (other := seen.setdefault(_likeness(group), group)) != group:
             raise InputError(
                 f"{sheet.place(text.index_of(group) or 0)}: {brief(group)} and {brief(other)} "
                 "could be one group or two; spell them alike, or unlike"

@@ -1,7 +1,6 @@
 """`verify_table`: read a lookup table that anyone made, long or pivoted, and judge its cells."""
 
 import os
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -19,10 +18,9 @@ from certcp.files.reading import Reading
 from certcp.files.sheets import Sheet, read_sheet
 from certcp.files.table_columns import COMPLEMENTS, ROLES, Levels, TableColumns, wholes
 from certcp.files.table_extras import check_coverage, check_failure
+from certcp.files.table_titles import check_title
 from certcp.tables.axes import MAX_ENTRY
 from certcp.tables.verdicts import Cells, TableCheck
-
-_SPEAKS_OF_DELTA = re.compile(r"(?i)confiden|toleran|\b(delta|\N{GREEK SMALL LETTER DELTA}|pac)\b")
 
 
 def verify_table(
@@ -178,8 +176,10 @@ class _Reader:
     def _level_column(self, role: str) -> Levels | None:
         columns = self.columns
         found = {name: columns.levels(role, name) for name in columns.use(role)}
+        option, everywhere = self.options[role], np.zeros(len(self.sheet), np.int64)
+        known = found.copy() or ({} if option is None else {"": ([option], everywhere)})
         for name in columns.has(other := COMPLEMENTS[role]):
-            if found and self.of_ranks and role == "alpha" and not self._is_target(name, found):
+            if known and self.of_ranks and role == "alpha" and not self._is_target(name, known):
                 self.reached.append(name)
             else:
                 found[name] = columns.levels(other, *columns.use(other, [name]))
@@ -236,14 +236,10 @@ class _Reader:
         """A table that is safe on average may have been meant to hold with a confidence."""
         source, used = self.sheet.source, self.columns.used
         marginal = [cells for cells in check.columns if not cells.pairs.deltas]
-        if marginal and len(marginal) < len(check.columns):
-            return  # It tells the two kinds apart.
-        if marginal and _SPEAKS_OF_DELTA.search(self.sheet.title):
-            raise InputError(
-                f"{source}: its title speaks of a confidence, and no column gives one; pass "
-                "--delta, or --header-line to set the title aside"
-            )
-        if marginal and "alpha" in used and "coverage" in used:
+        pairs = [cells.pairs for cells in check.columns]
+        alphas, deltas = ({x for own in pairs for x in own[side]} for side in (0, 1))
+        check_title(self.sheet, {"alpha": alphas, "delta": deltas})
+        if not deltas and "alpha" in used and "coverage" in used:
             rivals = [
                 x._replace(pairs=x.pairs._replace(deltas=x.pairs.alphas, delta=x.pairs.alpha))
                 for x in marginal

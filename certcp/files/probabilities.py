@@ -24,6 +24,8 @@ class Probabilities(NamedTuple):
     columns: list[str]
     """One for each class that occurs."""
     add_up: bool
+    absent: list[str]
+    """The classes that have a column, but no row."""
 
 
 def read_probabilities(sheet: Sheet, column: str, prefix: str | None) -> Probabilities:
@@ -54,7 +56,9 @@ def read_probabilities(sheet: Sheet, column: str, prefix: str | None) -> Probabi
     outside = ~chances.at_most(1) | (chances.keys < 0)
     sheet.refuse_rows(outside, "the label's probability must lie from 0 to 1")
     columns = [name for name in others if name in owners]
-    return Probabilities(chances, columns, evidence.summing(prefix) is not None)
+    summing = evidence.summing(prefix)
+    absent = [label(name[len(prefix) :]) for name in summing if name not in owners]
+    return Probabilities(chances, columns, bool(summing), absent)
 
 
 class _Evidence:
@@ -73,7 +77,7 @@ class _Evidence:
         found = {start: len(columns) for columns, start in spellings.items()}
         named = [start for start, size in found.items() if size > len(self.classes) / 2]
         # Columns of nothing but 0 and 1 are more likely the label, or a feature, in one-hot form.
-        fitting = [x for x in named if (p := self.summing(x)) is not None and (p % 1).any()]
+        fitting = [x for x in named if any((p % 1).any() for p in self.summing(x).values())]
         fitting = [x for x in fitting if found[x] == max(map(found.__getitem__, fitting))]
         if len(fitting) == 1:
             return fitting[0]
@@ -81,9 +85,7 @@ class _Evidence:
         if fitting:
             why = f", as the prefixes {self.head.choices(fitting)} all fit"
         elif named:
-            looks = (
-                "hold only 0 and 1" if self.summing(named[0]) is not None else "do not add up to 1"
-            )
+            looks = "hold only 0 and 1" if self.summing(named[0]) else "do not add up to 1"
             why = f", as {self.head.choices(self._own(named[0]))} {looks}"
         raise InputError(
             f"{self.head.source}: cannot tell which columns hold the probabilities of "
@@ -91,16 +93,16 @@ class _Evidence:
             "--prefix p_"
         )
 
-    def summing(self, prefix: str) -> Reals | None:
+    def summing(self, prefix: str) -> dict[str, Reals]:
         """The columns of this prefix, if they add up to 1. Some classes may not occur."""
         every = [name for name in self.names if name.lower().startswith(prefix.lower())]
         if any(self._shares(name) is None for name in self._own(prefix)):
-            return None
-        for names in (self._own(prefix), every):
-            shares = np.array([x for x in map(self._shares, names) if x is not None])
-            if np.mean(np.abs(shares.sum(axis=0) - 1) <= _SLACK) >= _MOST:
+            return {}
+        for names in (every, self._own(prefix)):
+            shares = {name: x for name in names if (x := self._shares(name)) is not None}
+            if np.mean(np.abs(sum(shares.values()) - 1) <= _SLACK) >= _MOST:
                 return shares
-        return None
+        return {}
 
     def _own(self, prefix: str) -> list[str]:
         wanted = {canonical(prefix + name) for name in self.classes}

@@ -92,20 +92,22 @@ def _scattered_blank(lines: pl.Series) -> int | None:
 def _sign_of_totals(grid: Grid, expected: Collection[str]) -> str | None:
     """Why the last row seems to sum up the others, though no word in it says so."""
     if grid.lines[-1] in grid.totals:
-        return "it lies just below the workbook's table"
+        return "it lies just below the workbook's table, or is worked out from the rows above"
     if _lacks_its_label(grid, expected):
-        return "it alone has nothing in the first column"
+        return "it alone has nothing, or no number, in the first column"
     if _ends_in_a_sum(grid.cells):
         return "it holds the sum of a column"
     return "it holds the mean of a column" if _ends_in_a_mean(grid.cells[:, -1:]) else None
 
 
 def _lacks_its_label(grid: Grid, expected: Collection[str]) -> bool:
-    """Whether the last row alone has nothing in a first column that the command does not use."""
+    """Whether the last row lacks the others' label or number, in an unused first column."""
     if grid.header is None or canonical(grid.header.cell(0)) in map(canonical, expected):
         return False
     *others, last = grid.cells[-HEAD:, :1].select(_EMPTY).to_series()
-    return grid.cells.width > 1 and last and len(others) > 1 and not any(others)
+    numbered = grid.cells[-HEAD:, 0].str.contains(r"^\s*\d+\s*$").fill_null(False)
+    renamed = len(numbered) > 2 * _FOOTER and numbered[:-_FOOTER].all() and not numbered[-1]
+    return grid.cells.width > 1 and (renamed or (last and len(others) > 1 and not any(others)))
 
 
 def _ends_in_a_sum(cells: pl.DataFrame) -> bool:

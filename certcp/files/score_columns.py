@@ -1,14 +1,17 @@
 """From a sheet's columns to scores."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import permutations
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from certcp.errors import InputError, brief
 from certcp.exact.derived import complements, overshoots, residuals
+from certcp.exact.float_arrays import Reals
 from certcp.exact.scores import Scores, as_finite
 from certcp.files.layout import HEAD, MISSING, canonical
 from certcp.files.probabilities import read_probabilities
@@ -18,7 +21,8 @@ _ROW_NUMBER = re.compile(
     r"|(.*_)?id|((row|sample)_)?index|row(_(nr|no|number))?|unnamed:.*|_index_level_\d+_|\.\.\.1"
 )
 _RESIDUAL = re.compile(
-    r"resid|signed|minus|diff|error|deviat|(\b|_)(res|errs?|e|dev|delta|bias|eps\w*)(\b|_|\d)"
+    r"(?i)r[e\xe9]sid|signed|minus|diff|err(or|eur)|fehler|deviat|innovat|\w - \w|\by-\w"
+    r"|(\b|_)(res|errs?|e|dev|delta|bias|eps\w*)(\b|_|\d)"
 )
 _MOST_COMPARED = 40
 """How many columns are searched for two whose difference is the score."""
@@ -61,6 +65,8 @@ class Scored(NamedTuple):
     """The column in each role, as the file spells it."""
     signed: bool = False
     """Whether they are plainly residuals with their signs, though no option says so."""
+    absent: Sequence[str] = ()
+    """The classes that have a column of probabilities, but no row."""
 
 
 def read_scores(sheet: Sheet, columns: Columns, higher_is_better: bool = False) -> Scored:
@@ -121,28 +127,30 @@ def _as_written(sheet: Sheet, columns: Columns) -> Scored:
     scores, words = sheet.numbers(name), f"column {brief(name)}"
     if columns.absolute:
         return Scored(sizes(scores), f"the absolute value of {words}", {"score": name})
-    signed = not columns.signed and _is_signed_residual(sheet, name, scores)
-    return Scored(
-        scores, words + " with its sign" * (signed or columns.signed), {"score": name}, signed
-    )
+    negative = np.count_nonzero(scores.keys < 0)
+    signed = bool(negative) and not columns.signed and _is_residual(sheet, name, scores)
+    if signed or columns.signed or 4 * negative > len(scores):
+        words += f" with its signs ({negative} negative)"
+    return Scored(scores, words, {"score": name}, signed)
 
 
 @np.errstate(all="ignore")
-def _is_signed_residual(sheet: Sheet, name: str, scores: Scores) -> bool:
-    """Whether it has negative values, and is named as a residual or is two columns' difference."""
-    if not (scores.keys < 0).any():
-        return False
-    if _RESIDUAL.search(canonical(name)):
+def _is_residual(sheet: Sheet, name: str, scores: Scores) -> bool:
+    """Whether a column is named as a residual, or follows the difference of two others."""
+    if _RESIDUAL.search(Path(sheet.source).stem if name.isdigit() else name):
         return True
     head, own = sheet.head(), scores.floats()[0][:HEAD]
     names = [other for other in head.numeric_names() if other != name][:_MOST_COMPARED]
     others = [values for values in map(head.floats, names) if values is not None]
-    slack = np.abs(own).mean() / 10  # Each of the three columns may have been rounded.
-    return any(
-        (np.abs(sign * (left - right) - own) < slack).all()
-        for left, right in combinations(others, 2)
-        for sign in (1, -1)
-    )
+    balanced = 0.2 < np.mean(own < 0) < 0.8  # Unlike the score of two quantiles.
+
+    def follows(difference: Reals) -> bool:
+        """It may have been scaled, and each column may have been rounded."""
+        if balanced and np.mean(difference * own < 0) < 0.03 and np.mean(difference == 0) < 0.5:
+            return True
+        return bool((np.abs(difference - own) < np.abs(own).mean() / 10).all())
+
+    return any(follows(left - right) for left, right in permutations(others, 2))
 
 
 def _residuals(sheet: Sheet, columns: Columns) -> Scored:
@@ -166,15 +174,15 @@ def _refuse_swapped(sheet: Sheet, names: dict[str, Any], lower: Scores, upper: S
 
 
 def _label_scores(sheet: Sheet, column: str, prefix: str | None, higher_is_better: bool) -> Scored:
-    chances, names, add_up = read_probabilities(sheet, column, prefix)
+    chances, names, add_up, absent = read_probabilities(sheet, column, prefix)
     shown = sheet.choices(
         names if len(names) < 5 else names[:3]
     ) + f" and {len(names) - 3} more" * (len(names) >= 5)
     words = f"p({sheet.spelt(column)}) from {shown}" + ", which do not add up to 1" * (not add_up)
     roles = {"label": sheet.spelt(column), "probabilities": names}
     if higher_is_better:
-        return Scored(chances, words, roles)
-    return Scored(complements(chances), f"1 - {words}", roles)
+        return Scored(chances, words, roles, absent=absent)
+    return Scored(complements(chances), f"1 - {words}", roles, absent=absent)
 
 
 def _score_column(sheet: Sheet) -> str:

@@ -9,6 +9,7 @@ import polars as pl
 from certcp.errors import InputError, brief
 
 _JSON_SHAPE = 'write a list of rows like [{"score": 1.5}, {"score": 2}], or save it as CSV'
+_OWN_KEYS = ("kind", "accept_rule", "assumption")
 
 
 def binary_columns(raw: bytes) -> tuple[list[str], pl.DataFrame]:
@@ -33,12 +34,20 @@ def binary_columns(raw: bytes) -> tuple[list[str], pl.DataFrame]:
 
 
 def json_columns(data: bytes) -> tuple[list[str], pl.DataFrame]:
-    """A list of rows, alone or under "rows" as certcp writes it. Numbers keep their digits."""
+    """A list of rows, alone or under "rows" as certcp writes it. Numbers keep their digits.
+
+    A value beside the rows, such as a level, is a column that they all have.
+    """
     try:
         document = json.loads(data, parse_float=str, parse_int=str, parse_constant=str)
         rows = document.get("rows") if isinstance(document, dict) else document
         if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
             raise ValueError("it holds no list of rows")
+        beside = document if isinstance(document, dict) else {}
+        for name in (key for key in beside if key not in ("rows", *_OWN_KEYS)):
+            if isinstance(beside[name], list | dict):
+                raise ValueError(f"{brief(name)} holds more data beside the rows")
+            rows = [{name: beside[name]} | row for row in rows]
         names = list(dict.fromkeys(name for row in rows for name in row))
         columns = {
             str(place): [None if (cell := row.get(name)) is None else str(cell) for row in rows]

@@ -10,7 +10,7 @@ from typing import Any
 import polars as pl
 
 from certcp.errors import InputError, brief
-from certcp.files.formulas import UNCALCULATED, uncalculated_cells
+from certcp.files.formulas import UNCALCULATED, read_formulas
 from certcp.files.grids import Grid, first_rows, grid_of_rows
 from certcp.files.layout import Row, canonical, is_numeral
 from certcp.files.reading import Reading
@@ -30,16 +30,20 @@ def workbook_grid(raw: bytes, expected: Collection[str], reading: Reading) -> Gr
         ) from None
     filled = {name: sheet for name, sheet in sheets.items() if sheet.height}
     name = _choose(filled, expected, reading.sheet)
-    rows = _rows(filled[name])
-    if raw.startswith(b"PK") and (stale := uncalculated_cells(raw, name)):
+    rows, (stale, summaries) = _rows(filled[name]), read_formulas(raw, name)
+    if stale:
         rows = [
             Row(line, [UNCALCULATED if (line, j) in stale else x for j, x in enumerate(cells)])
             for line, cells in rows
         ]
-    return grid_of_rows(rows, expected, reading.header_line)._replace(
+    grid = grid_of_rows(rows, expected, reading.header_line)
+    notes = [] if reading.sheet else [sheet for other, sheet in filled.items() if other != name]
+    words = (cell for sheet in notes for row in first_rows(_rows(sheet)) for cell in row.cells)
+    return grid._replace(
         # A table's row of totals need not say so, and lies just below the table's own range.
-        totals=[x.end[0] + 2 for x in tables if x.sheet == name and x.end],
+        totals=[*summaries, *(x.end[0] + 2 for x in tables if x.sheet == name and x.end)],
         remarks=(f"sheet {brief(name)}",) if len(filled) > 1 else (),
+        title=" ".join([name, grid.title, *words]),
     )
 
 

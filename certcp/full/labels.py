@@ -1,6 +1,6 @@
 """Finite label spaces."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -25,7 +25,7 @@ def accepted(p_values: Mapping[Any, Fraction], alpha: Fraction) -> set[Any]:
 class OpenSet(set[Any]):
     """Some of the labels that training saw, and every label that it did not.
 
-    ``in`` knows of those; the rest of `set` sees only the labels that are listed.
+    Iteration, `len` and `==` see only the labels that are listed.
     """
 
     def __init__(self, labels: Iterable[Any] = (), seen: Iterable[Any] = ()) -> None:
@@ -35,6 +35,23 @@ class OpenSet(set[Any]):
     def __contains__(self, label: object) -> bool:
         (plain,) = read_labels([label], "label")
         return super().__contains__(plain) or plain not in self.seen
+
+    def copy(self) -> "OpenSet":
+        return OpenSet(self, self.seen)
+
+    def issuperset(self, labels: Iterable[Any]) -> bool:
+        return all(label in self for label in labels)
+
+    def __and__(self, labels: Iterable[Any]) -> set[Any]:
+        return {label for label in labels if label in self}
+
+    def __or__(self, labels: Iterable[Any]) -> "OpenSet":
+        return OpenSet([*self, *labels], self.seen)
+
+    def __sub__(self, labels: Collection[Any]) -> "OpenSet":
+        return OpenSet([x for x in self if x not in labels], [*self.seen, *labels])
+
+    __ge__, __rand__, __ror__ = issuperset, __and__, __or__  # type: ignore[assignment]
 
     def __repr__(self) -> str:
         return "{" + ", ".join([*map(repr, self), "any unseen label"]) + "}"

@@ -21,7 +21,7 @@ from sklearn.linear_model import (
 )
 from sklearn.tree import DecisionTreeRegressor
 
-from certcp import audit_model, certify_audit, verify
+from certcp import InputError, audit_model, certify_audit, verify
 from tests.audit.deployments import required
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -197,3 +197,59 @@ def test_one_class_for_every_method():
     assert audit_model(split, X, 0.1).accepted == covered(intervals, y[held])
     assert "not a split method" in audit_model(regressor().fit(X, y), X, 0.1).reason
     assert "trained on" in audit_model(regressor(method="naive").fit(X, y), X, 0.1).reason
+
+
+def mapie_sets(learner, X, labels):
+    if OLD:
+        model = mapie.classification.MapieClassifier(learner, cv="prefit").fit(X, labels)
+        return model, lambda rows: model.predict(rows, alpha=0.1)[1][:, :, 0]
+    model = mapie.classification.SplitConformalClassifier(learner).conformalize(X, labels)
+    return model, lambda rows: model.predict_set(rows)[1][:, :, 0]
+
+
+@pytest.mark.parametrize("served", [np.float32, np.float64])
+def test_a_model_that_is_served_in_other_floats_than_it_was_calibrated_in(served):
+    seen = Counter()
+    for seed in range(25):
+        rng = np.random.default_rng(seed)
+        X = rng.integers(0, 2, (2 * N, 2)).astype(np.float32)
+        y, rows = rng.poisson(1 + X.sum(axis=1)), X[:N].astype(served)
+        labels = np.minimum(y, 2)
+        model, options, _ = by_crepes(LinearRegression().fit(X[N:], y[N:]), X[:N], y[:N])
+        hits = covered(model.predict_int(rows, **options), y[:N])
+        seen["intervals", bool(audit_model(model, rows, 0.1)), hits >= required(N) - 1] += 1
+        model, sets = mapie_sets(LogisticRegression().fit(X[N:], labels[N:]), X[:N], labels[:N])
+        enough = sets(rows)[range(N), labels[:N]].sum() >= required(N) - 1
+        seen["sets", bool(audit_model(model, rows, 0.1)), enough] += 1
+        assert enough or not audit_model(model, rows[:1], 0.1)
+    for kind in ("intervals", "sets"):
+        assert seen[kind, True, False] == 0
+        assert seen[kind, False, True] <= 2  # A tie that X shows only in part.
+        assert seen[kind, True, True] >= 10
+
+
+@pytest.mark.skipif(OLD, reason="since MAPIE 1.0")
+def test_what_a_subclass_does_to_the_outputs_counts():
+    def audited(change):
+        class Changed(mapie.regression.SplitConformalRegressor):
+            def predict_interval(self, X):
+                return change(*super().predict_interval(X))
+
+        model = Changed(LinearRegression().fit(*line(500, 0))).conformalize(*line(N, 1))
+        return audit_model(model, line(50, 2)[0], 0.1)
+
+    assert not audited(lambda point, intervals: (point + 0.3, intervals + 0.3))
+    assert audited(lambda point, intervals: (point.round(2), intervals))
+    assert audited(lambda point, intervals: (point, intervals.astype(np.float32)))
+
+
+def test_options_of_crepes_that_would_be_ignored_or_would_hide_the_threshold():
+    X, y = line(N, 1)
+    model = by_crepes(LinearRegression().fit(*line(500, 0)), X, y)[0]
+    assert "only if no y" in audit_model(model, X, 0.1, y_min=6).holds
+    for target, rows, option in ((model, X, "y"), (model.cr, y, "bins"), (model.cr, y, "sigmas")):
+        with pytest.raises(InputError, match=option):
+            audit_model(target, rows, 0.1, **{option: y})
+    scaled = crepes.ConformalPredictiveSystem().fit(y - 6, sigmas=np.ones(N))
+    assert "No sigmas were given" in str(audit_model(scaled, y, 0.1))
+    assert "scale is 0" in audit_model(scaled, y, 0.1, sigmas=np.arange(N) % 3).reason

@@ -134,3 +134,21 @@ def test_short_decimals_in_float32_show_by_their_threshold(run, tmp_path):
 def test_a_threshold_past_the_range_of_floats():
     assert certcp.audit_threshold(range(9), "1e400", 0.01).verdict == "invalid"
     assert certcp.audit_threshold(range(9), ("-1e400", "1e400"), 0.2).verdict == "valid"
+
+
+@pytest.mark.parametrize("strict", [False, True])
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_value_to_deploy_keeps_a_tie_of_short_decimals_in_float32(run, tmp_path, kind, strict):
+    for seed in range(4):
+        deployment = draw(np.random.default_rng(seed), kind, 1, np.float32, 299)
+        pl.DataFrame(deployment.columns).write_csv(path := tmp_path / "a.csv")
+        options = [*deployment.options.split(), "--alpha", 0.1, "--json", *["--strict"] * strict]
+        safe = np.ravel(json.loads(run("audit", path, *options).out)["safe_threshold"]).tolist()
+        assert min(map(rank, accepted(deployment, safe, strict))) >= required(299) - len(safe)
+
+
+@pytest.mark.parametrize("tie", [0, 0.3, 3])
+def test_the_value_to_deploy_under_a_strict_rule(tie):
+    scores = np.repeat([-1, tie, 4], [75, 20, 4])
+    safe = certcp.audit_threshold(scores, None, 0.1, strict=True).safe_threshold
+    assert [(scores.astype(x) < x(safe)).sum() for x in (np.float32, np.float64)] == [95, 95]

@@ -176,9 +176,9 @@ def test_bad_thresholds(threshold):
 
 
 def test_a_note_on_one_group_is_shown_once_for_all():
-    long_digits = [f"{0.1:.18e}"] * 27
-    audit = audit_groups(long_digits, [*"abc"] * 9, {"a": 0.1, "b": 0.1, "c": 1}, 0.1)
-    assert str(audit).count("same binary64 float") == 1
+    narrow = np.full(27, 0.1, np.float32)
+    audit = audit_groups(narrow, [*"abc"] * 9, {"a": 0.1, "b": 0.1, "c": 1}, 0.1)
+    assert str(audit).count("Rounding decides") == 1
 
 
 @pytest.mark.parametrize("ends", [[REQUIRED], [1.5, REQUIRED]])

@@ -211,11 +211,14 @@ def test_a_whole_number_is_one_label_however_it_is_written(audit, tmp_path):
     assert list(audit(path, "--group", "fold")["groups"]) == ["1", "2"]
 
 
-def test_long_digits_of_the_same_float_are_explained(audit, tmp_path):
+def test_long_digits_of_the_same_float_are_that_float(audit, tmp_path):
     (path := tmp_path / "saved.txt").write_text(f"{0.1:.18e}\n" * 9)
     record = audit(path, "--threshold", 0.1)
-    assert record["verdict"] == "borderline"
-    assert "same binary64 float" in record["notes"][1]
+    assert (record["verdict"], record["accepted"]) == ("valid", 9)
+    path.write_text(f"{2 / 3}\n" * 9)
+    assert [audit(path, "--threshold", "2/3", *x)["accepted"] for x in ([], ["--strict"])] == [9, 0]
+    path.write_text("0.10000000000000000001\n" * 9)
+    assert audit(path, "--threshold", 0.1)["accepted"] == 0
 
 
 def test_a_short_cell_that_underflows_is_still_exact(audit, tmp_path):

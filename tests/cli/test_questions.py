@@ -292,3 +292,22 @@ def test_a_holdout_names_the_groups_that_it_could_not_test(run):
 def test_a_typed_level_is_kept():
     assert certcp.rank(999999, 9.999999999e-7) == 10**6
     assert (certcp.rank(9, 1 - 0.9), certcp.rank(29, 0.1 / 3)) == (9, 29)
+
+
+def test_a_deployment_overrides_a_default_however_it_is_spelt(run):
+    save(score=range(99))
+    entry = '[[deployment]]\nfile = "a.csv"\nthreshold = 5\nhigher_is_better = false'
+    Path("d.toml").write_text(f"alpha = 0.1\nhigher-is-better = true\n{entry}")
+    assert run("audit", "d.toml").status == 1
+
+
+def test_a_class_with_probabilities_but_no_row_is_a_group(record):
+    save(y=Y, p0=Q / 2, p1=P, p2=Q / 2)
+    assert record("--label y --group y --threshold 0.9999")["groups"]["2"]["verdict"] == "invalid"
+
+
+def test_a_scaled_residual_is_recognised_and_every_matched_spelling_is_shown(audit, record):
+    scale = 1 + np.arange(39) % 3
+    save(y=RESIDUALS * scale, f=0.04, score=RESIDUALS, split=["cal", "Cal", "test"] * 13)
+    assert "--absolute" in audit("--threshold 32").err
+    assert record("--absolute --where split=CAL")["question"]["where"] == {"split": ["cal", "Cal"]}

@@ -102,3 +102,15 @@ def test_formulas_that_were_never_calculated(stored):
 def test_formulas_with_their_values():
     workbook(lambda row: row - 1)
     assert scores("a.xlsx", Columns(score="size")) == list(range(9))
+
+
+def test_a_closing_row_that_is_worked_out_from_the_others():
+    write("id,score", "{0},{0}", 30)
+    Path("a.csv").write_text(Path("a.csv").read_text() + "Std,8.8\nqhat,28\n")
+    with pytest.raises(InputError, match="line 33 looks like a summary"):
+        scores()
+    with pd.ExcelWriter("a.xlsx", engine="xlsxwriter") as writer:
+        pd.DataFrame({"score": range(20)}).to_excel(writer, sheet_name="data", index=False)
+        writer.sheets["data"].write_formula(22, 0, "=PERCENTILE($A$2:$A$21,0.9)", None, 17.1)
+    with pytest.raises(InputError, match="row 23 looks like a summary"):
+        scores("a.xlsx")

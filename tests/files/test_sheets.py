@@ -112,7 +112,7 @@ def test_forms_of_one_file(read, form):
         ("name,0\na,1.5\nb,2.5\n", "line 1.*header or data"),
         ("1.5 kg\n2.5\n3.5\n", "line 1.*header or data"),
         ("id,x\n#1,oops\n#2,1.5\n#3,2.5\n", "line 2: 'x' is 'oops'"),
-        ("name,score\na,1\nb,2\n,1.5\n", "line 4.*nothing in the first column"),
+        ("name,score\na,1\nb,2\n,1.5\n", "line 4.*or no number, in the first column"),
         ("score\n" + "1,5\n" * 9 + "13,5\n", "line 11.*the sum of a column"),
         ('"id"\t"w"\t"score"\n"a"\t1\tx\t\n"b"\t2\ty\t\n', "line 2: 'score' is 'x'"),
         ("id|score\n-|-\n1|2.5\n2|3.5\n", "line 2: 'score' is '-'"),

@@ -138,6 +138,7 @@ def test_a_label_that_training_never_saw_is_covered():
         assert all((label in found) == (label in listed) for label in [*y, "new"])
         assert ("unseen" in repr(found)) == ("new" in listed)
         assert ("new" in pickle.loads(pickle.dumps(found))) == ("new" in listed)
-        assert y[0] not in found or y[0] in pickle.loads(pickle.dumps(found))
+        others = [found.copy(), found | {"a"}, found - {"a"}, {"new"} & found]
+        assert {{"new"} <= found, *("new" in other for other in others)} == {"new" in listed}
         covered += y[i] in found
     assert covered >= 28

@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from certcp.audit.ends import End
 from certcp.audit.models.intervals import Seen, size_rule, two_thresholds
-from certcp.audit.models.observing import Observed, Unreadable, last_accepted
+from certcp.audit.models.observing import Observed, Unreadable
+from certcp.audit.models.sets import last_accepted, set_rule
 from certcp.audit.thresholds import Rule
 from certcp.errors import InputError
-from certcp.exact.scores import as_scores
+
+_ARRAYS = {"sigmas": "normalized", "bins": "mondrian"}
+"""The options of a bare object, and the attribute that says whether it uses each."""
 
 
 def observe(fitted: Any, kind: str, X: Any, alpha: Fraction, options: dict[str, Any]) -> Observed:
@@ -21,18 +23,37 @@ def observe(fitted: Any, kind: str, X: Any, alpha: Fraction, options: dict[str, 
     inner = next((part for part in parts if getattr(part, "fitted", False)), None)
     if inner is None or not hasattr(inner, "alphas"):
         raise InputError(f"this {kind} has no calibration scores; calibrate or fit it first")
-    if options.get("online") or {"y_min", "y_max"} & set(options):
-        raise InputError("online, y_min and y_max hide the threshold; audit without them")
+    _refuse_misfits(inner, options, wrapped)
     if wrapped:
         _refuse_out_of_bag(fitted.learner, len(inner.alphas))
+    made_up = [
+        f"No {name} were given, so those of production are not checked."
+        for name, feature in _ARRAYS.items()
+        if not wrapped and getattr(inner, feature, False) and options.get(name) is None
+    ]
     options = {"confidence": float(1 - alpha), **options}
     bins = _bins(fitted, X, options) if wrapped else options.get("bins")
     if inner.mondrian and bins is None and not wrapped:
         bins = options["bins"] = np.resize(inner.bins, len(X))
     observer = _classifier if hasattr(inner, "predict_set") else _regressor
     rules = observer(fitted, inner, X, None if bins is None else np.asarray(bins), options)
-    notes = (f"crepes was asked for confidence={options['confidence']}.",)
+    notes = (f"crepes was asked for confidence={options['confidence']}.", *made_up)
     return (rules if inner.mondrian else rules[None]), notes
+
+
+def _refuse_misfits(inner: Any, options: dict[str, Any], wrapped: bool) -> None:
+    if options.get("online") or "y" in options:
+        raise InputError(
+            "crepes uses y only with online=True, which has no one threshold; omit both"
+        )
+    for name, feature in _ARRAYS.items():
+        if options.get(name) is not None and not (wrapped or getattr(inner, feature, False)):
+            raise InputError(f"this object was fitted without {name}, and would ignore them")
+    if {"y_min", "y_max"} & set(options):
+        raise Unreadable(
+            "y_min and y_max cut the intervals short, which hides the threshold",
+            "A verdict without them holds with them only if no y ever lies outside those limits.",
+        )
 
 
 def _applied(helper: Any, X: Any) -> Any:
@@ -87,6 +108,11 @@ def _regressor(fitted: Any, inner: Any, X: Any, bins: Any, options: Any) -> dict
         centre, scale = np.asarray(fitted.predict(X)), np.asarray(_applied(fitted.de, X))
         intervals = fitted.predict_int(X, **options)
     scale = scale if inner.normalized else np.ones(len(centre), centre.dtype)
+    if flat := np.count_nonzero(scale == 0):
+        raise Unreadable(
+            f"the scale is 0 for {flat} of the rows of X, whose intervals are then single points",
+            "Such an interval covers next to nothing. Make the scale positive, and recalibrate.",
+        )
     rules = {}
     for name, scores in _groups(fitted, inner, bins).items():
         rows = np.full(len(centre), True) if name is None else bins == name
@@ -135,10 +161,10 @@ def _classifier(fitted: Any, inner: Any, X: Any, bins: Any, options: Any) -> dic
     rules: dict[Any, Rule] = {}
     for name, scores in _groups(fitted, inner, bins).items():
         threshold = _set_threshold(inner, name, scores, options["confidence"])
-        inside = (cells <= threshold) & (True if name is None else bins == name)
-        if not np.asarray(sets)[inside].all():
-            raise Unreadable("the sets for X leave out labels within the threshold")
-        rules[name] = (End(as_scores(scores), 1),), [threshold]
+        own = np.full(cells.shape, True) if name is None else bins == name
+        rules[name] = set_rule(
+            scores, threshold, cells[own], np.asarray(sets, bool)[own], widens=False
+        )
     return rules
 
 

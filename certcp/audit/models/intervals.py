@@ -6,27 +6,27 @@ No form is assumed for the score, nor for the way in which the model turns it in
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from certcp.audit.arithmetic import Floats
 from certcp.audit.ends import End
-from certcp.audit.models.observing import Unreadable
+from certcp.audit.models.observing import SPACINGS, Outputs, Unreadable
+from certcp.audit.precision import SINGLE
 from certcp.audit.thresholds import Rule
 from certcp.errors import InputError
-from certcp.exact.scores import Mask, as_scores
+from certcp.exact.scores import as_scores
 
 Score = Callable[[Floats], Floats]
 """From a y for each row of X to its score, as the model's calibration would work it out."""
 
-_SPACINGS = 16
-"""How far rounding may take an end, in spacings of the numbers that it is made from."""
 _PROBES = (0.001, 0.1, 0.5, 1, 10)
 """In widths of the interval. Beyond an end, no score may come back within the threshold."""
 _SHORT = {2: 2, 4: 5, 8: 9}
 """For floats of so many bytes, a decimal with this many digits is no accident."""
+_VERY_SHORT, _BY_CHANCE = 3, 0.01
+"""Fewer than this share of ends lie within float32's rounding of a decimal so short by accident."""
 
 
 class Seen(NamedTuple):
@@ -55,21 +55,8 @@ class _Reading(NamedTuple):
     kept: Floats
     lost: Floats
     """The scores of round values of y at an end, which lie just inside it and just outside."""
-
-
-@dataclass(frozen=True)
-class _AtTheEnds:
-    """The scores, with those that an end may leave out moved past the threshold."""
-
-    own: Floats
-    moved: Floats
-    name = "the model's interval ends"
-
-    def scores(self) -> Floats:
-        return self.own
-
-    def at_most(self, threshold: Floats, strict: bool) -> Mask:
-        return self.moved < threshold if strict else self.moved <= threshold
+    slipped: Floats
+    """Those of round values that lie outside by as much as float32 would round."""
 
 
 def size_rule(scores: Floats, seen: Seen, signed_score: Score) -> Rule:
@@ -132,7 +119,7 @@ def _end(scores: Floats, sign: int, seen: Seen, sides: Sequence[_Side]) -> tuple
             raise Unreadable("the model's score is not defined at its own ends", n=len(scores))
         threshold, doubtful, clear = _settle(heights, readings)
         moved[np.isin(heights, doubtful)] = clear
-    observed = _AtTheEnds(scores, sign * moved)
+    observed = Outputs(scores, sign * moved)
     return End(as_scores(scores), sign, observed=[observed]), sign * threshold
 
 
@@ -154,7 +141,9 @@ def _read(side: _Side, seen: Seen, kind: np.dtype[Any], n: int) -> _Reading | No
     undefined = np.isnan(at) & (outward * (ends - seen.centre) > 0)
     if undefined.all() or (at == math.inf).all():
         return None
-    eps = _SPACINGS * np.finfo(kind).eps
+    eps = SPACINGS * float(
+        max(np.finfo(x).eps for x in (kind, np.result_type(seen.intervals, "f2")))
+    )
     size = np.abs(ends) + np.abs(seen.centre)
     blur = np.where(np.isfinite(ends), eps * size, 0)
     around = np.array([at, height(ends - blur), height(ends + blur)])[:, ~undefined]
@@ -173,13 +162,30 @@ def _read(side: _Side, seen: Seen, kind: np.dtype[Any], n: int) -> _Reading | No
     y = _round_near(ends, size, blur, kind)
     scores, kept = height(y), outward * y <= outward * ends
     estimate, outside = np.median(at[~undefined]), np.fmin.reduce(height(beyond), initial=math.inf)
-    return _Reading(float(estimate), least, most, outside, scores[kept], scores[~kept])
+    slipped = height(_slipped(ends, size, blur, outward))
+    return _Reading(float(estimate), least, most, outside, scores[kept], scores[~kept], slipped)
+
+
+def _slipped(ends: Floats, size: Floats, blur: Floats, outward: int) -> Floats:
+    """The very round y that lies outside each end by no more than float32 rounds; else NaN.
+
+    A model that was calibrated in one precision and is served in another moves its ends so far.
+    """
+    y = _rounded(ends, size, _VERY_SHORT)
+    gaps = outward * (y - ends), outward * (y.astype(np.float32) - ends)
+    beyond = (np.minimum(*gaps) > blur) & (gaps[0] <= SPACINGS * SINGLE * size)
+    telling = len(np.unique(ends[beyond])) > _BY_CHANCE * len(np.unique(ends))
+    return np.where(beyond & telling, y, np.nan)
+
+
+def _rounded(numbers: Floats, size: Floats, digits: int) -> Floats:
+    scale = 10.0 ** np.clip(digits - np.ceil(np.log10(size)), 0, 22)
+    return np.asarray(np.rint(numbers * scale) / scale)
 
 
 def _round_near(ends: Floats, size: Floats, blur: Floats, kind: np.dtype[Any]) -> Floats:
     """The short decimal or float32 that rounding may have turned into each end; else NaN."""
-    scale = 10.0 ** np.clip(_SHORT[kind.itemsize] - np.ceil(np.log10(size)), 0, 22)
-    y = (np.rint(ends * scale) / scale).astype(kind)
+    y = _rounded(ends, size, _SHORT[kind.itemsize]).astype(kind)
     if kind == np.float64:
         y = np.where(np.abs(y - ends) <= blur, y, ends.astype(np.float32))
     return np.where(np.abs(y - ends) <= blur, y, np.nan)
@@ -193,9 +199,12 @@ def _settle(heights: Floats, readings: Sequence[_Reading]) -> tuple[Any, Floats,
         return estimate, near, most
     if np.ptp(near) > np.abs(heights[np.isfinite(heights)]).max() / 100:
         raise Unreadable("the predictions are too large to show the threshold", n=len(heights))
-    kept, lost = (np.concatenate(x) for x in zip(*(x[-2:] for x in readings), strict=True))
-    covered = near < min(reading.outside for reading in readings)
-    covered |= np.isin(near, kept) & ~np.isin(near, lost)
+    kept = np.isin(near, np.concatenate([reading.kept for reading in readings]))
+    lost = np.isin(near, np.concatenate([reading.lost for reading in readings]))
+    covered = (near < min(reading.outside for reading in readings)) | (kept & ~lost)
+    slipped = np.concatenate([reading.slipped for reading in readings])
+    if not np.isin(slipped[np.isfinite(slipped)], heights).all():  # Calibration saw them otherwise.
+        covered[:], most = False, most + SPACINGS * SINGLE * max(abs(most), 1)
     threshold = near[covered].max(initial=near[np.abs(near - np.float64(estimate)).argmin()])
     return (
         threshold,

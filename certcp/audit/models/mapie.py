@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from certcp.audit.ends import End
 from certcp.audit.models.intervals import Score, Seen, one_threshold, size_rule, two_thresholds
-from certcp.audit.models.observing import Observed, Unreadable, last_accepted
+from certcp.audit.models.observing import Observed, Unreadable
+from certcp.audit.models.sets import last_accepted, set_rule
 from certcp.errors import InputError
-from certcp.exact.scores import as_scores
 
 _REFITTED = (
     "For exchangeable data, the plus methods cover at least 1 - 2 alpha, less a term for folds of "
@@ -72,7 +71,7 @@ def observe(fitted: Any, kind: str, X: Any, alpha: Fraction, options: dict[str, 
         )
     try:
         if part is None:
-            _refuse_refits(fitted, kind)
+            _refuse_refits(fitted, kind, options)
         if part is None and reader is not _quantiles:
             options = dict(options)  # audit_model's own alpha takes that keyword.
             options["alpha"] = options.pop("predict_alpha", float(alpha))
@@ -101,9 +100,11 @@ def _not_split(subject: str) -> Unreadable:
     )
 
 
-def _refuse_refits(fitted: Any, kind: str) -> None:
+def _refuse_refits(fitted: Any, kind: str, options: dict[str, Any]) -> None:
     """Before 1.0, one class served every method, and its settings tell which it is."""
     cv = fitted.cv
+    if options.get("agg_scores") == "crossval" and cv != "prefit":
+        raise _not_split("agg_scores='crossval'")
     if cv in ("prefit", "split") or kind == "MapieQuantileRegressor":
         return
     if fitted.method == "naive":
@@ -118,7 +119,10 @@ def _refuse_refits(fitted: Any, kind: str) -> None:
 def _regressor(model: _Model, X: Any) -> Observed:
     scores = model.scores
     scores = scores[~np.isnan(scores)]  # MAPIE marks the rows that it spent on fitting.
-    seen = Seen(*model.predict(X, len(scores)))
+    intervals = model.predict(X, len(scores))[1]
+    # The scores are about this prediction, whatever point is returned beside the interval.
+    centre = model.inner.estimator_.single_estimator_.predict(X, **model.parameters)
+    seen = Seen(np.ravel(centre), intervals)
     score = _score_function(model, X, seen.centre)
     if model.inner.conformity_score_function_.sym:
         return size_rule(scores, seen, score), ()
@@ -176,15 +180,13 @@ def _classifier(model: _Model, X: Any) -> Observed:
     echo.cv, echo.single_estimator_ = "prefit", _Echo(ensemble.single_estimator_.classes_)
 
     def accepts(score: Any) -> bool:
-        chances = np.zeros((1, sets.shape[1]), scores.dtype)
-        chances[0, :2] = 1 - score, score
+        chances = np.zeros((1, sets.shape[1]))
+        chances[0, :2] = 1 - float(score), score
         return bool(probe.predict(chances, len(scores))[1][0, 0])
 
     threshold = last_accepted(scores, accepts, beyond=1.0)
     chances = learner.predict_proba(X, **model.parameters)
-    if chances.shape != sets.shape or not sets[1 - chances <= threshold].all():
-        raise Unreadable("the sets for X leave out labels within the threshold", n=len(scores))
-    return ((End(as_scores(scores), 1),), [threshold]), ()
+    return set_rule(scores, threshold, 1 - chances.ravel(), sets.ravel(), widens=True), ()
 
 
 class _Echo:

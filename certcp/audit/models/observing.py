@@ -1,20 +1,20 @@
 """What the readers of all libraries share."""
 
-import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
+from certcp.audit.arithmetic import Floats
 from certcp.audit.thresholds import Rule
 from certcp.errors import InputError
-from certcp.exact.float_arrays import Reals
-from certcp.exact.search import least_true
+from certcp.exact.scores import Mask
 
 Observed = tuple[Rule | dict[Any, Rule], tuple[str, ...]]
 """The accept rule, or one for each group; and notes for the report."""
 
+SPACINGS = 16
+"""How far rounding may take a model's output, in spacings of the numbers that it is made from."""
 BY_HAND = "Nothing is established. Pass the scores and the threshold to audit_threshold."
 
 
@@ -38,10 +38,16 @@ def predicting() -> Iterator[None]:
         raise InputError(f"the model cannot predict ({cause}); check X and the options") from error
 
 
-def last_accepted(scores: Reals, accepts: Callable[[Any], bool], beyond: float) -> Any:
-    """The largest score that a monotone rule accepts; inf if it accepts one `beyond` them all."""
-    if not (len(scores) and scores.max() >= beyond) and accepts(beyond):
-        return math.inf
-    ordered = np.unique(scores)
-    refused = least_true(lambda i: not accepts(ordered[i]), 0, len(ordered) - 1, len(ordered) - 1)
-    return ordered[refused - 1] if refused else -math.inf
+@dataclass(frozen=True)
+class Outputs:
+    """The scores, with those that the model's outputs may leave out moved past the threshold."""
+
+    own: Floats
+    moved: Floats
+    name = "the model's own outputs"
+
+    def scores(self) -> Floats:
+        return self.own
+
+    def at_most(self, threshold: Floats, strict: bool) -> Mask:
+        return self.moved < threshold if strict else self.moved <= threshold

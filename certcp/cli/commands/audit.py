@@ -18,7 +18,7 @@ from certcp.cli.options import json_option, level_options, read_levels, together
 from certcp.cli.printing import json_text, show, writing
 from certcp.cli.rules import Rule, rule_options, unambiguous
 from certcp.cli.score_options import STATUS, html_option, score_options
-from certcp.errors import InputError
+from certcp.errors import InputError, brief
 from certcp.exact.scores import Scores
 from certcp.files.labels import label
 from certcp.files.output import scores_beside
@@ -28,6 +28,11 @@ from certcp.reports.answers import Answer
 from certcp.reports.audits import describe
 from certcp.reports.questions import Question
 from certcp.reports.words import printable
+
+_LEFT_OUT = (
+    "A group that occurs only in rows that --where leaves out is audited too, since production may "
+    "see it. To set it aside, choose the groups with --where on their own column."
+)
 
 
 class Finding(NamedTuple):
@@ -103,7 +108,12 @@ def _audit(
     cases = Cases(file, columns.names, reading, selection, group, [*rule.groups, *expect])
     scored = read_scores(cases.sheet, columns, rule.higher_is_better)
     members = cases.members() if group else None
-    expected = [*cases.other_groups(), *map(label, expect)] if group else []
+    unseen = [name for name in cases.other_groups() if name not in members] if members else []
+    if rule.groups and (lacking := [name for name in unseen if name not in rule.groups]):
+        raise InputError(f"group {brief(lacking[0])} has no threshold. {_LEFT_OUT}")
+    expected = [*unseen, *map(label, expect)]
+    if cases.groups == [scored.columns.get("label")] and cases.groups[0] not in cases.where:
+        expected += scored.absent
 
     def judge(scores: Scores, rule: Rule) -> Audit | GroupAudit:
         shape = {name: getattr(rule, name) for name in ("higher_is_better", "strict", "two_sided")}
@@ -112,6 +122,8 @@ def _audit(
         return audit_groups(scores, members, rule.thresholds, *levels, expected=expected, **shape)
 
     result, words = unambiguous(judge, scored, columns, rule), scored.words
+    if unseen:
+        result = replace(result, notes=(*result.notes, _LEFT_OUT))
     parts = [result] if isinstance(result, Audit) else result.groups.values()
     if any(have_two_scores(part.ends) for part in parts):
         words = "{y} - {lower} and {y} - {upper}".format_map(scored.columns)

@@ -86,6 +86,8 @@ def _is_certificate(file: str) -> bool:
     path = Path(file)
     if file == "-" or path.suffix.lower() == ".csv":
         return False
+    if not path.exists():
+        raise InputError(f"cannot read {file!r}: there is no such file; check the path")
     if not path.is_file():
         return True
     with path.open("rb") as stream:
