@@ -4,6 +4,6 @@ The public names are listed in ``__init__.pyi``. Each loads on first use, so tha
 wait for NumPy or Polars.
 """
 
-import lazy_loader
+from certcp.faces import attach
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = attach(__name__)

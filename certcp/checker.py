@@ -4,14 +4,12 @@ Exit status: 0 the claim is true; 1 it is false; 2 the file is malformed, unknow
 or the check could not finish; 4 the claim is true, and is that a deployment does not pass.
 
 This file stands alone. It needs only the standard library, and no rounding decides anything.
-A certificate holds a claim and no hints: all that the claim says is established here. The parts
-are tails, rules, reading, kinds of claim, and the entry points. The format is specified in
+A certificate holds a claim and no hints: all that the claim says is established here. It was
+joined from certcp/checker_parts by `certcp checker`. The format is specified in
 docs/certificate-format.md, and the proofs named here are in proofs/.
 
 Throughout, F(j; n, p) = P(Bin(n, p) <= j). It rises with j and falls with n.
 """
-
-from __future__ import annotations
 
 import csv
 import hashlib
@@ -29,22 +27,19 @@ from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-FORMAT, VERSION = "certcp-certificate", 1
+# Reading a claim. Each kind reads all its fields, establishes the claim, and puts it in words.
+
 ACCEPT_RULE = "score <= threshold"
-
-MAX_BYTES = 2**26
-MAX_VALUES = 4 * 10**6  # Counted as commas and opening brackets, before parsing.
 MAX_DIGITS, MAX_EXPONENT = 4000, 5000
-MAX_TRIALS = 10**15
-MAX_SHARPNESS = 10**4  # Of a plan: min(alpha, 1 - alpha) over a side's width.
-MAX_EFFORT = 5 * 10**8  # Of a table: see Rule.effort.
-MAX_EXACT_BITS, MAX_TERMS = 10**5, 10**7  # Of one comparison: see compare.
-PRECISIONS = (32, 64, 128, 256, 512, 1024, 2048, 4096)
-DOES_NOT_PASS = 4
-HALF = Fraction(1, 2)
-TOO_CLOSE = "a tail is too close to its level to settle at this n; give the level fewer digits"
+WHOLE = re.compile(r"0|[1-9][0-9]*")
+RATIONAL = re.compile(r"(?:0|[1-9][0-9]*)(?:/[1-9][0-9]*|(?:\.[0-9]+)?(?:e([+-]?[0-9]+))?)")
+SIGNED = re.compile(r"[+-]?(?:inf|[0-9]+/[1-9][0-9]*|[0-9]+(?:\.[0-9]*)?(?:[eE]([+-]?[0-9]+))?)")
+
+# The two compare exactly. Arithmetic on a Decimal would round, so none is done.
+Number = Decimal | Fraction
+INF, MINUS_INF = Decimal("inf"), Decimal("-inf")
 
 
 class Rejected(Exception):
@@ -66,9 +61,206 @@ def require(holds: bool, otherwise: str, error: type[Rejected] = FalseClaim) -> 
         raise error(otherwise)
 
 
-# Tails. An integer x "at w bits" stands for x / 2**w, and a unit is 2**-w.
+def quote(value: object) -> str:
+    if isinstance(value, list | dict):
+        return "a list" if isinstance(value, list) else "an object"
+    text = ascii(value) if isinstance(value, str) else json.dumps(value)
+    return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def spelling(text: object, name: str, pattern: re.Pattern[str]) -> re.Match[str]:
+    if isinstance(text, str) and len(text) > MAX_DIGITS:
+        raise PastLimit(f"{name} is past the limit of {MAX_DIGITS:,} characters")
+    if not isinstance(text, str) or not (match := pattern.fullmatch(text)):
+        like = '"100"' if pattern is WHOLE else '"0.1", "1/3" or "1e-9"'
+        raise Rejected(f"{name} must be a string like {like}, not {quote(text)}")
+    return match
+
+
+def whole(text: object, name: str) -> int:
+    return int(spelling(text, name, WHOLE)[0])
+
+
+def number(text: object, name: str, pattern: re.Pattern[str] = SIGNED) -> Number:
+    match = spelling(text, name, pattern)
+    if match[1] and abs(int(match[1])) > MAX_EXPONENT:
+        raise PastLimit(f"{name} has an exponent past the limit of {MAX_EXPONENT:,}")
+    top, _, bottom = match[0].partition("/")
+    return Fraction(int(top), int(bottom)) if bottom else Decimal(top)
+
+
+class Fields:
+    """A JSON object, read strictly: each field is taken once, and none may be left over."""
+
+    def __init__(self, value: object, name: str, data: bytes | None = None) -> None:
+        if not isinstance(value, dict):
+            raise Rejected(f"{name} must be an object, not {quote(value)}")
+        self.name, self.given, self.left, self.data = name, value, dict(value), data
+
+    def take(self, name: str) -> Any:
+        require(name in self.left, f"{self.name} lacks the field {name!r}", Rejected)
+        return self.left.pop(name)
+
+    def items(self, name: str) -> list[Any]:
+        found = self.take(name)
+        require(isinstance(found, list), f"{name} must be a list, not {quote(found)}", Rejected)
+        return list(found)
+
+    def choice(self, name: str, *options: str) -> str:
+        found, allowed = self.take(name), " or ".join(map(repr, options))
+        require(found in options, f"{name} must be {allowed} here, not {quote(found)}", Rejected)
+        return str(found)
+
+    def whole(self, name: str) -> int:
+        return whole(self.take(name), name)
+
+    def wholes(self, name: str) -> list[int]:
+        return [whole(text, name) for text in self.items(name)]
+
+    def number(self, name: str) -> Number:
+        return number(self.take(name), name)
+
+    def probability(self, name: str) -> Fraction:
+        value = Fraction(number(text := self.take(name), name, RATIONAL))
+        require(value <= 1, f"{name} must lie from 0 to 1, not at {quote(text)}", Rejected)
+        return value
+
+    def level(self, name: str) -> Fraction:
+        value = self.probability(name)
+        require(0 < value < 1, f"{name} must lie strictly between 0 and 1", Rejected)
+        return value
+
+    def words(self, *names: str) -> str:
+        return ", ".join(f"{name} = {self.given[name]}" for name in names if name in self.given)
+
+    def finish(self) -> None:
+        if self.left:
+            raise Rejected(f"{self.name} has the unknown field {quote(min(self.left))}")
+        require(self.data is None, "this kind of claim takes no data file", Rejected)
+
+    def terms(self, iid: bool, rule: str = ACCEPT_RULE) -> str:
+        """Finish a conformal claim, whose accept rule and assumption must suit its levels."""
+        self.choice("accept_rule", rule)
+        assumption = self.choice("assumption", "i.i.d." if iid else "exchangeable")
+        self.finish()
+        return f"Accept rule: {rule}. Assumes {assumption} calibration and new scores."
+
+
+KINDS: dict[str, Callable[[Fields], list[str]]] = {}
+
+
+# The data file that a claim may be about.
+
+
+def attached(claim: Fields, *names: str, without: str | None = None) -> list[list[str]]:
+    """The cells of these columns in the CSV file that came with the certificate."""
+    data, claim.data = claim.data, None
+    if data is None:
+        raise Rejected("this claim is about a data file; name it after the certificate")
+    try:
+        lines = io.StringIO(data.decode("utf-8-sig"), newline="")
+        rows = filter(None, csv.reader(lines, strict=True))
+        header, cells = next(rows, []), list[str]()
+        for name in names:
+            fault = f"the data must be CSV, not pivoted, with one column {name}"
+            require(header.count(name) == 1, fault, Rejected)
+        require(without not in header, f"the data has a {without}, unlike the claim", Rejected)
+        pick = [header.index(name) for name in names]
+        for row in rows:
+            require(len(row) == len(header), "the data's rows differ in length", Rejected)
+            cells += map(row.__getitem__, pick)
+    except (UnicodeError, csv.Error) as error:
+        raise Rejected(f"the data is not CSV in UTF-8: {error}") from None
+    return [cells[place :: len(names)] for place in range(len(names))]
+
+
+# The misses of an online run, its level and its bound follow from its rounds.
+
+
+def replay(
+    claim: Fields, misses: list[bool], thresholds: list[Number], projected: bool
+) -> tuple[dict[str, Fraction], str]:
+    """The terms of the level that follows these misses, and the first round that breaks its rule.
+
+    Proofs: aci-bound, projected-identity.
+    """
+    alpha, step, first = (
+        claim.level("alpha"),
+        claim.probability("step"),
+        claim.number("first_level"),
+    )
+    require(step > 0 and -step <= first <= 1 + step, "no run has this step and level", Rejected)
+    first = Fraction(first)
+    unit = alpha.denominator * step.denominator * first.denominator
+    level, gain, loss = (int(x * unit) for x in (first, step * alpha, step))
+    lower, upper, fault = 0, 0, ""
+    for t, (miss, threshold) in enumerate(zip(misses, thresholds, strict=True), 1):
+        level, before = level + gain - loss * miss, level
+        if projected:
+            lower, upper = lower + max(-level, 0), upper + max(level - unit, 0)
+            level = min(max(level, 0), unit)
+        elif not 0 <= before < unit and threshold != (due := INF if before < 0 else MINUS_INF):
+            fault = fault or f"round {t} needs the threshold {float(due)}"
+    terms = {"next_level": level, "lower": lower, "upper": upper}
+    bound = {} if projected else {"bound": (max(first, 1 - first) + step) / (step * len(misses))}
+    return {name: Fraction(value, unit) for name, value in terms.items()} | bound, fault
+
+
+def online_run(claim: Fields) -> list[str]:
+    scores = [number(text, "a score") for text in claim.items("scores")]
+    thresholds = [number(text, "a threshold") for text in claim.items("thresholds")]
+    rounds = len(scores)
+    require(0 < rounds == len(thresholds), "each round needs a score and a threshold", Rejected)
+    require(MINUS_INF not in scores, "a run may have no score -inf", Rejected)
+    misses = list(map(operator.gt, scores, thresholds))
+    counts = {
+        "misses": sum(misses),
+        "infinite": thresholds.count(INF),
+        "empty": thresholds.count(MINUS_INF),
+    }
+    stated: dict[str, int | Number] = {name: claim.whole(name) for name in counts}
+    update = claim.choice("update", "unprojected", "projected", "none")
+    projected = update == "projected"
+    terms, fault = ({}, "") if update == "none" else replay(claim, misses, thresholds, projected)
+    stated |= {name: claim.number(name) for name in terms}
+    claim.choice("accept_rule", ACCEPT_RULE)
+    claim.choice("assumption", "none")
+    claim.finish()
+    require(not fault, fault)
+    for name, value in (counts | terms).items():
+        require(stated[name] == value, f"the rounds do not give {claim.words(name)}")
+    words = [f"Of {rounds} rounds, {sum(misses)} have a score above their threshold."]
+    if terms:
+        levels = claim.words("alpha", "step", "first_level", "next_level", "lower", "upper")
+        words.append(f"The {update} level follows these misses: {levels}.")
+    if bound := claim.given.get("bound"):
+        return [
+            *words,
+            "A rule with this level, whose threshold is inf below level 0 and -inf from level 1, "
+            f"keeps the miss rate within {bound} of alpha on any {rounds} rounds, if no score "
+            "is -inf.",
+            "These rounds obey it. Not checked: how the thresholds at other levels were chosen, "
+            "or that the code obeys it in other rounds.",
+        ]
+    return [*words, "No bound on the miss rate is claimed."]
+
+
+KINDS["online_run"] = online_run
+
+
+# Binomial tails. An integer x "at w bits" stands for x / 2**w, and a unit is 2**-w.
+
+MAX_TRIALS = 10**15
+MAX_EXACT_BITS, MAX_TERMS = 10**5, 10**7  # Of one comparison: see compare.
+PRECISIONS = (32, 64, 128, 256, 512, 1024, 2048, 4096)
+HALF = Fraction(1, 2)
+TOO_CLOSE = "a tail is too close to its level to settle at this n; give the level fewer digits"
 
 Tail = tuple[int, int, Fraction]  # F(j; n, p), with 0 <= j < n < 2**64 and 0 < p < 1.
+
+
+def limit_trials(n: int) -> None:
+    require(n <= MAX_TRIALS, "n is past the limit of 10^15 for a binomial tail", PastLimit)
 
 
 @lru_cache(256)
@@ -212,6 +404,38 @@ def compare(tails: Sequence[Tail], level: Fraction) -> int:
     raise PastLimit(TOO_CLOSE)
 
 
+# A binomial tail lies between two bounds.
+
+
+def binomial_tail(claim: Fields) -> list[str]:
+    n, k, p = claim.whole("n"), claim.whole("k"), claim.probability("p")
+    lower, upper = claim.probability("lower"), claim.probability("upper")
+    terms = claim.terms(iid=True)
+    limit_trials(n)
+
+    def sign(level: Fraction) -> int:
+        """Of the tail less this level."""
+        if not (1 <= k <= n and 0 < p < 1):
+            value = 1 if k <= n * p else 0
+            return (value > level) - (value < level)
+        if level in (0, 1):  # The tail lies strictly between them.
+            return 1 if level == 0 else -1
+        return compare([(n - k, n, 1 - p)], level)
+
+    given = claim.given
+    tail = f"P(Bin({n}, {given['p']}) >= {k})"
+    require(sign(lower) >= 0, f"{tail} is less than {given['lower']}")
+    require(sign(upper) <= 0, f"{tail} is more than {given['upper']}")
+    use = f" It bounds the chance that rank {k} of {n} scores covers less than {given['p']}."
+    return [f"{tail} lies from {given['lower']} to {given['upper']}.{use * (1 <= k <= n)}", terms]
+
+
+KINDS["binomial_tail"] = binomial_tail
+
+
+# Comparing many tails with one level, through those that are already settled.
+
+
 def deviate(tail: Tail) -> tuple[float, float]:
     """Integer bounds at 128 bits on the z at which a normal law's upper tail equals this tail.
 
@@ -235,7 +459,7 @@ def deviate(tail: Tail) -> tuple[float, float]:
     return centre - radius, centre + radius
 
 
-class Precedents:
+class KnownTails:
     """Compares sums of one tail, or sums of two, with a level, and learns from what `settle` finds.
 
     A larger deviate means a smaller tail. So a sum is under the level if its deviates are at least
@@ -251,7 +475,7 @@ class Precedents:
         self.over: list[tuple[float, ...]] = []  # Lower bounds on deviates.
 
     def recall(self, lows: tuple[float, ...], highs: tuple[float, ...]) -> int:
-        """-1 or 1 if a precedent shows a sum with these deviates under or over the level, or 0."""
+        """-1 or 1 if a known tail shows a sum with these deviates under or over the level, or 0."""
         place = bisect(self.under, lows)
         if place and self.under[place - 1][-1] <= lows[-1]:
             return -1
@@ -270,26 +494,25 @@ class Precedents:
         return sign
 
 
-# Rules.
+# Which ranks suffice.
 
 
 class Rule:
     """Whether rank k of n suffices: k / (n + 1) >= 1 - alpha, or F(n - k; n, alpha) <= delta.
 
-    A table asks many times. Bounds on the last tail and mass are carried to a point close by, and
-    precedents answer for most of those further off.
-
-    Proofs: split-coverage, pac-bound, checker-walk.
+    Proofs: split-coverage, pac-bound.
     """
 
     def __init__(self, alpha: Fraction, delta: Fraction | None, words: str = "") -> None:
         self.alpha, self.delta, self.words = alpha, delta, words
         self.a, self.b = alpha.as_integer_ratio()
-        self.symmetric = alpha == delta == HALF
         self.level = delta or HALF  # Without a delta, no tail is compared with it.
-        self.scale, self.floor = mark(self.level, PRECISIONS[0])
-        self.j = self.n = self.reach = 0
-        self.bounds, self.precedents = (0, 0, 0, 0), Precedents(self.settle)
+        self.symmetric = alpha == delta == HALF
+
+    @classmethod
+    def read(cls, claim: Fields) -> Self:
+        alpha, delta = claim.level("alpha"), claim.level("delta") if "delta" in claim.left else None
+        return cls(alpha, delta, claim.words("alpha", "delta"))
 
     def limit(self, n: int) -> None:
         if self.delta is not None:
@@ -302,8 +525,171 @@ class Rule:
             return k > n
         if self.symmetric:  # The tail is 1/2 at 2k = n + 1.
             return 2 * k > n
-        sign = self.is_within(16, n - k, n) and self.walk(n - k, n)
-        return (sign or self.precedents.side([(n - k, n, self.alpha)])) <= 0
+        return self.sign(n - k, n) <= 0
+
+    def sign(self, j: int, n: int) -> int:
+        """Of F(j; n, alpha) less delta."""
+        return compare([(j, n, self.alpha)], self.level)
+
+    def least_rank(self, first: int, last: int, spare: int) -> None:
+        """At every n from first to last, the least sufficient rank is n - spare."""
+        if spare < -1 or not self.suffices(first, first - spare):
+            fault = "is past n + 1" if spare < -1 else "is not sufficient"
+            raise FalseClaim(f"rank {first - spare} of n = {first} {fault} at {self.words}")
+        if self.suffices(last, last - spare - 1):
+            raise FalseClaim(f"rank {last - spare} of n = {last} is not minimal at {self.words}")
+
+    def least_size(self, order: int, n: int) -> None:
+        """n is the least size at which rank n + 1 - order suffices."""
+        if self.suffices(n - 1, n - order):
+            raise FalseClaim(f"n = {n} is not minimal for order {order} at {self.words}")
+        if not self.suffices(n, n + 1 - order):
+            raise FalseClaim(f"n = {n} is not sufficient for order {order} at {self.words}")
+
+
+def promise(rule: Rule) -> str:
+    share = "on average over" if rule.delta is None else "for all but a share delta of"
+    return f"covers at least 1 - alpha {share} calibration sets ({rule.words})"
+
+
+# The sizes at which coverage first, and from then on always, stays in a window.
+
+MAX_SHARPNESS = 10**4  # Of a plan: min(alpha, 1 - alpha) over a side's width.
+
+
+class Plan:
+    """Whether the marginal rank's miscoverage leaves its window with chance at most delta.
+
+    That miscoverage follows Beta(u, v), with u = floor((n + 1) alpha) and v = n + 1 - u. It moves
+    up with u and down with v, and both grow with n, so corners bound a whole block of sizes.
+
+    Proofs: beta-law, checker-plan.
+    """
+
+    def __init__(self, alpha: Fraction, delta: Fraction, edges: list[Fraction]) -> None:
+        self.alpha, self.delta = alpha, delta
+        edges = [edge for edge in edges if 0 < edge < 1]
+        self.over = [edge for edge in edges if edge > alpha]
+        self.under = [1 - edge for edge in edges if edge < alpha]
+        self.known = KnownTails(lambda tails: side(tails, delta, PRECISIONS[0]))
+        self.smallest = self.horizon = math.ceil(1 / alpha) - 1
+        nats = Fraction(7, 10) * math.ceil(2 / delta).bit_length()  # More than ln(2 / delta).
+        for edge in edges:  # From the horizon on, Bernstein puts each side under delta / 2.
+            width = abs(edge - alpha)
+            wide = width * MAX_SHARPNESS >= min(alpha, 1 - alpha)
+            require(wide, "a width under min(alpha, 1 - alpha) / 10^4 is past the limit", PastLimit)
+            margin = width * 15 / 16
+            bernstein = 2 * nats * (edge * (1 - edge) + margin / 3) / margin**2
+            self.horizon = max(self.horizon, math.ceil(16 / width), math.ceil(bernstein))
+        small = not edges or self.horizon <= 2 * MAX_TRIALS
+        require(small, "the plan involves sizes past the limit of 2 * 10^15", PastLimit)
+
+    def tails(self, n: int, m: int) -> list[Tail]:
+        """They add up to a bound on the chance of leaving the window at every size from n to m:
+        an upper bound if n <= m, and a lower bound if n >= m."""
+        a, b = self.alpha.as_integer_ratio()
+        u_n, u_m = (n + 1) * a // b, (m + 1) * a // b
+        over = [(u_m - 1, u_m + n - u_n, p) for p in self.over]
+        return over + [(m - u_m, u_n + m - u_m, p) for p in self.under]
+
+    def expect(self, met: bool, first: int, last: int) -> None:
+        """The plan is met, or is not, at every size from first to last."""
+        if first <= last and first < self.smallest:
+            require(not met, f"no finite rank exists at n = {first}")
+        if first <= last and last >= self.horizon:
+            require(met, f"the plan is met at n = {last}")
+        n, last, stride = max(first, self.smallest), min(last, self.horizon - 1), 1
+        while n <= last:
+            m = min(n + stride - 1, last)
+            corner, wanted = (self.tails(n, m), -1) if met else (self.tails(m, n), 1)
+            sign = self.known.side(corner)
+            if n == m:
+                found = (sign or compare(corner, self.delta)) <= 0
+                require(found == met, f"the plan is {'met' if found else 'not met'} at n = {n}")
+            elif sign != wanted:
+                stride = (m + 1 - n) * 2 // 3
+                continue
+            n, stride = m + 1, stride + stride // 16 + 1
+
+
+def plan_size(claim: Fields) -> list[str]:
+    alpha, delta = claim.level("alpha"), claim.level("delta")
+    edges = [alpha + claim.probability("below")]
+    if "above" in claim.left:
+        edges.append(alpha - claim.probability("above"))
+    require(alpha not in edges, "below and above must be more than 0", Rejected)
+    first, stable, plan = claim.whole("first"), claim.whole("stable"), Plan(alpha, delta, edges)
+    terms = claim.terms(iid=True)
+    plan.expect(True, first, first)
+    plan.expect(False, stable - 1, stable - 1)
+    plan.expect(True, stable, max(stable, plan.horizon))
+    plan.expect(False, 0, first - 1)
+    levels = claim.words("alpha", "delta", "below", "above")
+    top = " and at most 1 - alpha + above" if edges[1:] else ""
+    return [
+        f"The plan is first met at n = {first}, and n = {stable} is the least size from which it "
+        f"always is: the marginal rank is finite and covers at least 1 - alpha - below{top} for "
+        f"all but a share delta of calibration sets ({levels}), if scores have no ties.",
+        f"{terms} Ties can only raise the coverage.",
+    ]
+
+
+KINDS["plan_size"] = plan_size
+
+
+# A size is the least that suffices.
+
+
+def min_size(claim: Fields) -> list[str]:
+    rule, order, n = Rule.read(claim), claim.whole("order"), claim.whole("n")
+    terms = claim.terms(iid=rule.delta is not None)
+    require(order >= 1, "order must be 1 or more", Rejected)
+    rule.limit(n)
+    rule.least_size(order, n)
+    score = f"the score of order {order}, counted from the largest,"
+    return [f"Among n = {n} scores {score} {promise(rule)}, and among fewer it does not.", terms]
+
+
+KINDS["min_size"] = min_size
+
+
+# A rank is the least that suffices.
+
+
+def rank(claim: Fields) -> list[str]:
+    n, rule, k = claim.whole("n"), Rule.read(claim), claim.whole("rank")
+    terms = claim.terms(iid=rule.delta is not None)
+    rule.limit(n)
+    rule.least_rank(n, n, n - k)
+    if k > n:
+        return [f"No finite rank exists: none of n = {n} scores {promise(rule)}.", terms]
+    return [f"Rank {k} of n = {n} scores {promise(rule)}, and no lower rank does.", terms]
+
+
+KINDS["rank"] = rank
+
+
+# Which ranks suffice, for the many questions of a table.
+
+MAX_EFFORT = 5 * 10**8  # Of a table: see TableRule.effort.
+
+
+class TableRule(Rule):
+    """Bounds on the last tail and mass are carried to a point close by, and tails that are already
+    settled answer for most of those further off.
+
+    Proof: checker-walk.
+    """
+
+    def __init__(self, alpha: Fraction, delta: Fraction | None, words: str = "") -> None:
+        super().__init__(alpha, delta, words)
+        self.scale, self.floor = mark(self.level, PRECISIONS[0])
+        self.j = self.n = self.reach = 0
+        self.bounds, self.known = (0, 0, 0, 0), KnownTails(self.settle)
+
+    def sign(self, j: int, n: int) -> int:
+        sign = self.is_within(16, j, n) and self.walk(j, n)
+        return sign or self.known.side([(j, n, self.alpha)])
 
     def is_within(self, steps: int, j: int, n: int) -> bool:
         """Whether a walk gets to (j, n) in fewer steps than this. It only goes forward."""
@@ -353,123 +739,22 @@ class Rule:
         steps = restart + 8 * entries + min(walking, entries * restart)
         return steps * (1 + self.b.bit_length() // 256) * (1 + self.scale // 512)
 
-    def least_rank(self, first: int, last: int, spare: int) -> None:
-        """At every n from first to last, the least sufficient rank is n - spare."""
-        if spare < -1 or not self.suffices(first, first - spare):
-            fault = "is past n + 1" if spare < -1 else "is not sufficient"
-            raise FalseClaim(f"rank {first - spare} of n = {first} {fault} at {self.words}")
-        if self.suffices(last, last - spare - 1):
-            raise FalseClaim(f"rank {last - spare} of n = {last} is not minimal at {self.words}")
-
-    def least_size(self, order: int, n: int) -> None:
-        """n is the least size at which rank n + 1 - order suffices."""
-        if self.suffices(n - 1, n - order):
-            raise FalseClaim(f"n = {n} is not minimal for order {order} at {self.words}")
-        if not self.suffices(n, n + 1 - order):
-            raise FalseClaim(f"n = {n} is not sufficient for order {order} at {self.words}")
-
-
-def limit_trials(n: int) -> None:
-    require(n <= MAX_TRIALS, "n is past the limit of 10^15 for a binomial tail", PastLimit)
-
 
 def limit_effort(effort: int) -> None:
     fault = "the table is past the limit of 5 * 10^8 steps of checking; split it"
     require(effort <= MAX_EFFORT, fault, PastLimit)
 
 
-class Plan:
-    """Whether the marginal rank's miscoverage leaves its window with chance at most delta.
+# The verdict on a threshold follows from the scores in the data file.
 
-    That miscoverage follows Beta(u, v), with u = floor((n + 1) alpha) and v = n + 1 - u. It moves
-    up with u and down with v, and both grow with n, so corners bound a whole block of sizes.
-
-    Proofs: beta-law, checker-plan.
-    """
-
-    def __init__(self, alpha: Fraction, delta: Fraction, edges: list[Fraction]) -> None:
-        self.alpha, self.delta = alpha, delta
-        edges = [edge for edge in edges if 0 < edge < 1]
-        self.over = [edge for edge in edges if edge > alpha]
-        self.under = [1 - edge for edge in edges if edge < alpha]
-        self.precedents = Precedents(lambda tails: side(tails, delta, PRECISIONS[0]))
-        self.smallest = self.horizon = math.ceil(1 / alpha) - 1
-        nats = Fraction(7, 10) * math.ceil(2 / delta).bit_length()  # More than ln(2 / delta).
-        for edge in edges:  # From the horizon on, Bernstein puts each side under delta / 2.
-            width = abs(edge - alpha)
-            wide = width * MAX_SHARPNESS >= min(alpha, 1 - alpha)
-            require(wide, "a width under min(alpha, 1 - alpha) / 10^4 is past the limit", PastLimit)
-            margin = width * 15 / 16
-            bernstein = 2 * nats * (edge * (1 - edge) + margin / 3) / margin**2
-            self.horizon = max(self.horizon, math.ceil(16 / width), math.ceil(bernstein))
-        small = not edges or self.horizon <= 2 * MAX_TRIALS
-        require(small, "the plan involves sizes past the limit of 2 * 10^15", PastLimit)
-
-    def tails(self, n: int, m: int) -> list[Tail]:
-        """They add up to a bound on the chance of leaving the window at every size from n to m:
-        an upper bound if n <= m, and a lower bound if n >= m."""
-        a, b = self.alpha.as_integer_ratio()
-        u_n, u_m = (n + 1) * a // b, (m + 1) * a // b
-        over = [(u_m - 1, u_m + n - u_n, p) for p in self.over]
-        return over + [(m - u_m, u_n + m - u_m, p) for p in self.under]
-
-    def expect(self, met: bool, first: int, last: int) -> None:
-        """The plan is met, or is not, at every size from first to last."""
-        if first <= last and first < self.smallest:
-            require(not met, f"no finite rank exists at n = {first}")
-        if first <= last and last >= self.horizon:
-            require(met, f"the plan is met at n = {last}")
-        n, last, stride = max(first, self.smallest), min(last, self.horizon - 1), 1
-        while n <= last:
-            m = min(n + stride - 1, last)
-            corner, wanted = (self.tails(n, m), -1) if met else (self.tails(m, n), 1)
-            sign = self.precedents.side(corner)
-            if n == m:
-                found = (sign or compare(corner, self.delta)) <= 0
-                require(found == met, f"the plan is {'met' if found else 'not met'} at n = {n}")
-            elif sign != wanted:
-                stride = (m + 1 - n) * 2 // 3
-                continue
-            n, stride = m + 1, stride + stride // 16 + 1
-
-
-# Reading.
-
-WHOLE = re.compile(r"0|[1-9][0-9]*")
-RATIONAL = re.compile(r"(?:0|[1-9][0-9]*)(?:/[1-9][0-9]*|(?:\.[0-9]+)?(?:e([+-]?[0-9]+))?)")
-SIGNED = re.compile(r"[+-]?(?:inf|[0-9]+/[1-9][0-9]*|[0-9]+(?:\.[0-9]*)?(?:[eE]([+-]?[0-9]+))?)")
-
-# The two compare exactly. Arithmetic on a Decimal would round, so none is done.
-Number = Decimal | Fraction
-INF, MINUS_INF = Decimal("inf"), Decimal("-inf")
-
-
-def quote(value: object) -> str:
-    if isinstance(value, list | dict):
-        return "a list" if isinstance(value, list) else "an object"
-    text = ascii(value) if isinstance(value, str) else json.dumps(value)
-    return text if len(text) <= 60 else f"{text[:57]}..."
-
-
-def spelling(text: object, name: str, pattern: re.Pattern[str]) -> re.Match[str]:
-    if isinstance(text, str) and len(text) > MAX_DIGITS:
-        raise PastLimit(f"{name} is past the limit of {MAX_DIGITS:,} characters")
-    if not isinstance(text, str) or not (match := pattern.fullmatch(text)):
-        like = '"100"' if pattern is WHOLE else '"0.1", "1/3" or "1e-9"'
-        raise Rejected(f"{name} must be a string like {like}, not {quote(text)}")
-    return match
-
-
-def whole(text: object, name: str) -> int:
-    return int(spelling(text, name, WHOLE)[0])
-
-
-def number(text: object, name: str, pattern: re.Pattern[str] = SIGNED) -> Number:
-    match = spelling(text, name, pattern)
-    if match[1] and abs(int(match[1])) > MAX_EXPONENT:
-        raise PastLimit(f"{name} has an exponent past the limit of {MAX_EXPONENT:,}")
-    top, _, bottom = match[0].partition("/")
-    return Fraction(int(top), int(bottom)) if bottom else Decimal(top)
+ENDS = {  # For each accept rule, its thresholds' fields, and how a score must compare with each.
+    "score <= threshold": {"threshold": operator.le},
+    "score < threshold": {"threshold": operator.lt},
+    "score >= threshold": {"threshold": operator.ge},
+    "score > threshold": {"threshold": operator.gt},
+    "lower <= score <= upper": {"lower": operator.ge, "upper": operator.le},
+    "lower < score < upper": {"lower": operator.gt, "upper": operator.lt},
+}
 
 
 def digest(scores: Iterable[Number]) -> str:
@@ -482,278 +767,6 @@ def digest(scores: Iterable[Number]) -> str:
             return "inf\n" if score == INF else "-inf\n"
 
     return hashlib.sha256("".join(sorted(map(line, scores))).encode()).hexdigest()
-
-
-class Fields:
-    """A JSON object, read strictly: each field is taken once, and none may be left over."""
-
-    def __init__(self, value: object, name: str, data: bytes | None = None) -> None:
-        if not isinstance(value, dict):
-            raise Rejected(f"{name} must be an object, not {quote(value)}")
-        self.name, self.given, self.left, self.data = name, value, dict(value), data
-
-    def take(self, name: str) -> Any:
-        require(name in self.left, f"{self.name} lacks the field {name!r}", Rejected)
-        return self.left.pop(name)
-
-    def items(self, name: str) -> list[Any]:
-        found = self.take(name)
-        require(isinstance(found, list), f"{name} must be a list, not {quote(found)}", Rejected)
-        return list(found)
-
-    def choice(self, name: str, *options: str) -> str:
-        found, allowed = self.take(name), " or ".join(map(repr, options))
-        require(found in options, f"{name} must be {allowed} here, not {quote(found)}", Rejected)
-        return str(found)
-
-    def whole(self, name: str) -> int:
-        return whole(self.take(name), name)
-
-    def wholes(self, name: str) -> list[int]:
-        return [whole(text, name) for text in self.items(name)]
-
-    def number(self, name: str) -> Number:
-        return number(self.take(name), name)
-
-    def probability(self, name: str) -> Fraction:
-        value = Fraction(number(text := self.take(name), name, RATIONAL))
-        require(value <= 1, f"{name} must lie from 0 to 1, not at {quote(text)}", Rejected)
-        return value
-
-    def level(self, name: str) -> Fraction:
-        value = self.probability(name)
-        require(0 < value < 1, f"{name} must lie strictly between 0 and 1", Rejected)
-        return value
-
-    def rule(self) -> Rule:
-        alpha, delta = self.level("alpha"), self.level("delta") if "delta" in self.left else None
-        return Rule(alpha, delta, self.words("alpha", "delta"))
-
-    def words(self, *names: str) -> str:
-        return ", ".join(f"{name} = {self.given[name]}" for name in names if name in self.given)
-
-    def attached(self, *names: str, without: str | None = None) -> list[list[str]]:
-        """The cells of these columns in the CSV file that came with the certificate."""
-        data, self.data = self.data, None
-        if data is None:
-            raise Rejected("this claim is about a data file; name it after the certificate")
-        try:
-            lines = io.StringIO(data.decode("utf-8-sig"), newline="")
-            rows = filter(None, csv.reader(lines, strict=True))
-            header, cells = next(rows, []), list[str]()
-            for name in names:
-                fault = f"the data must be CSV, not pivoted, with one column {name}"
-                require(header.count(name) == 1, fault, Rejected)
-            require(without not in header, f"the data has a {without}, unlike the claim", Rejected)
-            pick = [header.index(name) for name in names]
-            for row in rows:
-                require(len(row) == len(header), "the data's rows differ in length", Rejected)
-                cells += map(row.__getitem__, pick)
-        except (UnicodeError, csv.Error) as error:
-            raise Rejected(f"the data is not CSV in UTF-8: {error}") from None
-        return [cells[place :: len(names)] for place in range(len(names))]
-
-    def finish(self) -> None:
-        if self.left:
-            raise Rejected(f"{self.name} has the unknown field {quote(min(self.left))}")
-        require(self.data is None, "this kind of claim takes no data file", Rejected)
-
-    def terms(self, iid: bool, rule: str = ACCEPT_RULE) -> str:
-        """Finish a conformal claim, whose accept rule and assumption must suit its levels."""
-        self.choice("accept_rule", rule)
-        assumption = self.choice("assumption", "i.i.d." if iid else "exchangeable")
-        self.finish()
-        return f"Accept rule: {rule}. Assumes {assumption} calibration and new scores."
-
-
-# Kinds of claim. Each reads all its fields, then establishes the claim, then puts it in words.
-
-
-def promise(rule: Rule) -> str:
-    share = "on average over" if rule.delta is None else "for all but a share delta of"
-    return f"covers at least 1 - alpha {share} calibration sets ({rule.words})"
-
-
-def rank(claim: Fields) -> list[str]:
-    n, rule, k = claim.whole("n"), claim.rule(), claim.whole("rank")
-    terms = claim.terms(iid=rule.delta is not None)
-    rule.limit(n)
-    rule.least_rank(n, n, n - k)
-    if k > n:
-        return [f"No finite rank exists: none of n = {n} scores {promise(rule)}.", terms]
-    return [f"Rank {k} of n = {n} scores {promise(rule)}, and no lower rank does.", terms]
-
-
-def min_size(claim: Fields) -> list[str]:
-    rule, order, n = claim.rule(), claim.whole("order"), claim.whole("n")
-    terms = claim.terms(iid=rule.delta is not None)
-    require(order >= 1, "order must be 1 or more", Rejected)
-    rule.limit(n)
-    rule.least_size(order, n)
-    score = f"the score of order {order}, counted from the largest,"
-    return [f"Among n = {n} scores {score} {promise(rule)}, and among fewer it does not.", terms]
-
-
-def plan_size(claim: Fields) -> list[str]:
-    alpha, delta = claim.level("alpha"), claim.level("delta")
-    edges = [alpha + claim.probability("below")]
-    if "above" in claim.left:
-        edges.append(alpha - claim.probability("above"))
-    require(alpha not in edges, "below and above must be more than 0", Rejected)
-    first, stable, plan = claim.whole("first"), claim.whole("stable"), Plan(alpha, delta, edges)
-    terms = claim.terms(iid=True)
-    plan.expect(True, first, first)
-    plan.expect(False, stable - 1, stable - 1)
-    plan.expect(True, stable, max(stable, plan.horizon))
-    plan.expect(False, 0, first - 1)
-    levels = claim.words("alpha", "delta", "below", "above")
-    top = " and at most 1 - alpha + above" if edges[1:] else ""
-    return [
-        f"The plan is first met at n = {first}, and n = {stable} is the least size from which it "
-        f"always is: the marginal rank is finite and covers at least 1 - alpha - below{top} for "
-        f"all but a share delta of calibration sets ({levels}), if scores have no ties.",
-        f"{terms} Ties can only raise the coverage.",
-    ]
-
-
-def binomial_tail(claim: Fields) -> list[str]:
-    n, k, p = claim.whole("n"), claim.whole("k"), claim.probability("p")
-    lower, upper = claim.probability("lower"), claim.probability("upper")
-    terms = claim.terms(iid=True)
-    limit_trials(n)
-
-    def sign(level: Fraction) -> int:
-        """Of the tail less this level."""
-        if not (1 <= k <= n and 0 < p < 1):
-            value = 1 if k <= n * p else 0
-            return (value > level) - (value < level)
-        if level in (0, 1):  # The tail lies strictly between them.
-            return 1 if level == 0 else -1
-        return compare([(n - k, n, 1 - p)], level)
-
-    given = claim.given
-    tail = f"P(Bin({n}, {given['p']}) >= {k})"
-    require(sign(lower) >= 0, f"{tail} is less than {given['lower']}")
-    require(sign(upper) <= 0, f"{tail} is more than {given['upper']}")
-    use = f" It bounds the chance that rank {k} of {n} scores covers less than {given['p']}."
-    return [f"{tail} lies from {given['lower']} to {given['upper']}.{use * (1 <= k <= n)}", terms]
-
-
-def rising(values: list[int], name: str) -> list[int]:
-    ordered = bool(values) and all(x < y for x, y in pairwise(values))
-    require(ordered, f"{name} must be one or more numbers that rise strictly", Rejected)
-    return values
-
-
-def listed(column: Fields, key: str, answer: str) -> list[tuple[int, int]]:
-    keys, answers = rising(column.wholes(key), key), column.wholes(answer)
-    require(len(keys) == len(answers), f"{key} and {answer} differ in length", Rejected)
-    return list(zip(keys, answers, strict=True))
-
-
-Run = tuple[int, int, int]  # From the first key to the last, key - answer is the third number.
-Column = tuple[list[Run], int, int, str]  # Runs, the least and the greatest n, and words.
-
-
-def rank_column(column: Fields) -> Column:
-    """Either layout comes down to runs of sizes. Listed sizes with one n - rank make one run."""
-    if "breakpoints" in column.left:
-        first, last, k = column.whole("from"), column.whole("to"), column.whole("rank")
-        ends = rising([first, *column.wholes("breakpoints"), last + 1], "from, breakpoints, to + 1")
-        runs = [(n, m - 1, first - k + i) for i, (n, m) in enumerate(pairwise(ends))]
-        which = "every n"
-    else:
-        runs = []
-        for n, k in listed(column, "n", "rank"):
-            goes_on = runs and runs[-1][2] == n - k
-            runs.append((runs.pop()[0] if goes_on else n, n, n - k))
-        first, last, which = runs[0][0], runs[-1][1], "each listed n"
-    words = (
-        f"At {which} from {first} to {last}, the table gives the least rank (n + 1 if none) that"
-    )
-    return runs, first, last, words
-
-
-def size_column(column: Fields) -> Column:
-    rows = listed(column, "order", "n")
-    require(rows[0][0] >= 1, "order must be 1 or more", Rejected)
-    words = (
-        f"At each listed order from {rows[0][0]} to {rows[-1][0]}, the table gives the least n at "
-        "which the score of that order, counted from the largest,"
-    )
-    sizes = [n for _, n in rows]
-    return [(order, order, order - n) for order, n in rows], min(sizes), max(sizes), words
-
-
-def published(
-    claim: Fields, work: list[tuple[Rule, list[Run]]], key: str, answer: str
-) -> tuple[int, str]:
-    """How many rows the data file has, and the first that differs from the claim's table."""
-    if any(rule.delta for rule, _ in work):
-        cells = claim.attached(key, answer, "alpha", "delta")
-    else:
-        cells = claim.attached(key, answer, "alpha", without="delta")
-    columns: dict[tuple[Number, ...], list[list[Run]]] = {}
-    for rule, runs in work:
-        columns.setdefault(tuple(filter(None, (rule.alpha, rule.delta))), []).append(runs)
-
-    @cache
-    def columns_at(*levels: str) -> list[list[Run]]:
-        return columns.get(tuple(number(text, "a level", RATIONAL) for text in levels), [])
-
-    fault = ""
-    for key_text, answer_text, *levels in zip(*cells, strict=True):
-        at, given = whole(key_text, key), whole(answer_text, answer)
-        where = f"the row at {key} = {at}, alpha = {levels[0]}"
-        for runs in columns_at(*levels):
-            first, last, offset = runs[bisect(runs, (at + 1,)) - 1]
-            if first <= at <= last:
-                break
-        else:
-            raise Rejected(f"the claim does not cover {where}")
-        if given != at - offset:
-            fault = fault or f"{where} has {given}, where the table has {at - offset}"
-    return len(cells[0]), fault
-
-
-def table(claim: Fields, key: str, answer: str) -> list[str]:
-    work, words, effort, fault = [], [], 0, ""
-    for place, value in enumerate(claim.items("columns"), 1):
-        column = Fields(value, f"column {place}")
-        rule = column.rule()
-        runs, first, last, subject = rank_column(column) if key == "n" else size_column(column)
-        column.finish()
-        effort += rule.effort(len(runs), first, last)
-        limit_effort(effort)
-        work.append((rule, runs))
-        words.append(f"{subject} {promise(rule)}.")
-    require(bool(work), "a table needs a column", Rejected)
-    if claim.data is not None:
-        count, fault = published(claim, work, key, answer)
-        require(count > 0, "the data has no rows", Rejected)
-        words.append(
-            f"Each of the {count} rows of the data file has the table's {answer}. "
-            "Its other columns are not checked, nor whether it leaves rows out."
-        )
-    terms = claim.terms(iid=any(rule.delta for rule, _ in work))
-    for rule, runs in work:
-        for first, last, offset in runs:
-            if key == "n":
-                rule.least_rank(first, last, offset)
-            else:
-                rule.least_size(first, first - offset)
-    require(not fault, fault)
-    return [*words, terms]
-
-
-ENDS = {  # For each accept rule, its thresholds' fields, and how a score must compare with each.
-    "score <= threshold": {"threshold": operator.le},
-    "score < threshold": {"threshold": operator.lt},
-    "score >= threshold": {"threshold": operator.ge},
-    "score > threshold": {"threshold": operator.gt},
-    "lower <= score <= upper": {"lower": operator.ge, "upper": operator.le},
-    "lower < score < upper": {"lower": operator.gt, "upper": operator.lt},
-}
 
 
 class Sample:
@@ -814,14 +827,14 @@ class Sample:
 
 
 def audit(claim: Fields, grouped: bool) -> list[str]:
-    rule, accept_rule = claim.rule(), claim.given.get("accept_rule")
+    rule, accept_rule = TableRule.read(claim), claim.given.get("accept_rule")
     if not isinstance(accept_rule, str) or accept_rule not in ENDS:
         raise Rejected(f"the accept rule {quote(accept_rule)} is unknown")
     if grouped:
         groups = [Fields(value, "a group") for value in claim.items("groups")]
         require(bool(groups), "an audit of groups needs a group", Rejected)
         texts: dict[str, list[str]] = {str(place + 1): [] for place in range(len(groups))}
-        for place, text in zip(*claim.attached("group", "score"), strict=True):
+        for place, text in zip(*attached(claim, "group", "score"), strict=True):
             require(place in texts, "the data has a group that the claim has not", Rejected)
             texts[place].append(text)
         samples = []
@@ -830,97 +843,138 @@ def audit(claim: Fields, grouped: bool) -> list[str]:
             samples.append((f"Group {quote(name)}: ", Sample(group, own, accept_rule)))
             group.finish()
     else:
-        samples = [("", Sample(claim, claim.attached("score")[0], accept_rule))]
+        samples = [("", Sample(claim, attached(claim, "score")[0], accept_rule))]
     terms = claim.terms(rule.delta is not None, accept_rule)
     meaning = f"Unless invalid, a threshold {promise(rule)}, if its rank was fixed in advance"
     if grouped and rule.delta:
         meaning += "; groups share delta equally"
-        rule = Rule(rule.alpha, rule.delta / len(samples), f"{rule.words} over {len(samples)}")
+        rule = TableRule(rule.alpha, rule.delta / len(samples), f"{rule.words} over {len(samples)}")
     return [*(title + sample.judge(rule) for title, sample in samples), f"{meaning}.", terms]
 
 
-def replay(
-    claim: Fields, misses: list[bool], thresholds: list[Number], projected: bool
-) -> tuple[dict[str, Fraction], str]:
-    """The terms of the level that follows these misses, and the first round that breaks its rule.
+KINDS["audit"] = lambda claim: audit(claim, grouped=False)
+KINDS["group_audit"] = lambda claim: audit(claim, grouped=True)
 
-    Proofs: aci-bound, projected-identity.
-    """
-    alpha, step, first = (
-        claim.level("alpha"),
-        claim.probability("step"),
-        claim.number("first_level"),
+
+# Every rank or size of a table is the least that suffices.
+
+Run = tuple[int, int, int]  # From the first key to the last, key - answer is the third number.
+Column = tuple[list[Run], int, int, str]  # Runs, the least and the greatest n, and words.
+
+
+def rising(values: list[int], name: str) -> list[int]:
+    ordered = bool(values) and all(x < y for x, y in pairwise(values))
+    require(ordered, f"{name} must be one or more numbers that rise strictly", Rejected)
+    return values
+
+
+def listed(column: Fields, key: str, answer: str) -> list[tuple[int, int]]:
+    keys, answers = rising(column.wholes(key), key), column.wholes(answer)
+    require(len(keys) == len(answers), f"{key} and {answer} differ in length", Rejected)
+    return list(zip(keys, answers, strict=True))
+
+
+def rank_column(column: Fields) -> Column:
+    """Either layout comes down to runs of sizes. Listed sizes with one n - rank make one run."""
+    if "breakpoints" in column.left:
+        first, last, k = column.whole("from"), column.whole("to"), column.whole("rank")
+        ends = rising([first, *column.wholes("breakpoints"), last + 1], "from, breakpoints, to + 1")
+        runs = [(n, m - 1, first - k + i) for i, (n, m) in enumerate(pairwise(ends))]
+        which = "every n"
+    else:
+        runs = []
+        for n, k in listed(column, "n", "rank"):
+            goes_on = runs and runs[-1][2] == n - k
+            runs.append((runs.pop()[0] if goes_on else n, n, n - k))
+        first, last, which = runs[0][0], runs[-1][1], "each listed n"
+    words = (
+        f"At {which} from {first} to {last}, the table gives the least rank (n + 1 if none) that"
     )
-    require(step > 0 and -step <= first <= 1 + step, "no run has this step and level", Rejected)
-    first = Fraction(first)
-    unit = alpha.denominator * step.denominator * first.denominator
-    level, gain, loss = (int(x * unit) for x in (first, step * alpha, step))
-    lower, upper, fault = 0, 0, ""
-    for t, (miss, threshold) in enumerate(zip(misses, thresholds, strict=True), 1):
-        level, before = level + gain - loss * miss, level
-        if projected:
-            lower, upper = lower + max(-level, 0), upper + max(level - unit, 0)
-            level = min(max(level, 0), unit)
-        elif not 0 <= before < unit and threshold != (due := INF if before < 0 else MINUS_INF):
-            fault = fault or f"round {t} needs the threshold {float(due)}"
-    terms = {"next_level": level, "lower": lower, "upper": upper}
-    bound = {} if projected else {"bound": (max(first, 1 - first) + step) / (step * len(misses))}
-    return {name: Fraction(value, unit) for name, value in terms.items()} | bound, fault
+    return runs, first, last, words
 
 
-def online_run(claim: Fields) -> list[str]:
-    scores = [number(text, "a score") for text in claim.items("scores")]
-    thresholds = [number(text, "a threshold") for text in claim.items("thresholds")]
-    rounds = len(scores)
-    require(0 < rounds == len(thresholds), "each round needs a score and a threshold", Rejected)
-    require(MINUS_INF not in scores, "a run may have no score -inf", Rejected)
-    misses = list(map(operator.gt, scores, thresholds))
-    counts = {
-        "misses": sum(misses),
-        "infinite": thresholds.count(INF),
-        "empty": thresholds.count(MINUS_INF),
-    }
-    stated: dict[str, int | Number] = {name: claim.whole(name) for name in counts}
-    update = claim.choice("update", "unprojected", "projected", "none")
-    projected = update == "projected"
-    terms, fault = ({}, "") if update == "none" else replay(claim, misses, thresholds, projected)
-    stated |= {name: claim.number(name) for name in terms}
-    claim.choice("accept_rule", ACCEPT_RULE)
-    claim.choice("assumption", "none")
-    claim.finish()
+def size_column(column: Fields) -> Column:
+    rows = listed(column, "order", "n")
+    require(rows[0][0] >= 1, "order must be 1 or more", Rejected)
+    words = (
+        f"At each listed order from {rows[0][0]} to {rows[-1][0]}, the table gives the least n at "
+        "which the score of that order, counted from the largest,"
+    )
+    sizes = [n for _, n in rows]
+    return [(order, order, order - n) for order, n in rows], min(sizes), max(sizes), words
+
+
+def published(
+    claim: Fields, work: list[tuple[TableRule, list[Run]]], key: str, answer: str
+) -> tuple[int, str]:
+    """How many rows the data file has, and the first that differs from the claim's table."""
+    if any(rule.delta for rule, _ in work):
+        cells = attached(claim, key, answer, "alpha", "delta")
+    else:
+        cells = attached(claim, key, answer, "alpha", without="delta")
+    columns: dict[tuple[Number, ...], list[list[Run]]] = {}
+    for rule, runs in work:
+        columns.setdefault(tuple(filter(None, (rule.alpha, rule.delta))), []).append(runs)
+
+    @cache
+    def columns_at(*levels: str) -> list[list[Run]]:
+        return columns.get(tuple(number(text, "a level", RATIONAL) for text in levels), [])
+
+    fault = ""
+    for key_text, answer_text, *levels in zip(*cells, strict=True):
+        at, given = whole(key_text, key), whole(answer_text, answer)
+        where = f"the row at {key} = {at}, alpha = {levels[0]}"
+        for runs in columns_at(*levels):
+            first, last, offset = runs[bisect(runs, (at + 1,)) - 1]
+            if first <= at <= last:
+                break
+        else:
+            raise Rejected(f"the claim does not cover {where}")
+        if given != at - offset:
+            fault = fault or f"{where} has {given}, where the table has {at - offset}"
+    return len(cells[0]), fault
+
+
+def table(claim: Fields, key: str, answer: str) -> list[str]:
+    work, words, effort, fault = [], [], 0, ""
+    for place, value in enumerate(claim.items("columns"), 1):
+        column = Fields(value, f"column {place}")
+        rule = TableRule.read(column)
+        runs, first, last, subject = rank_column(column) if key == "n" else size_column(column)
+        column.finish()
+        effort += rule.effort(len(runs), first, last)
+        limit_effort(effort)
+        work.append((rule, runs))
+        words.append(f"{subject} {promise(rule)}.")
+    require(bool(work), "a table needs a column", Rejected)
+    if claim.data is not None:
+        count, fault = published(claim, work, key, answer)
+        require(count > 0, "the data has no rows", Rejected)
+        words.append(
+            f"Each of the {count} rows of the data file has the table's {answer}. "
+            "Its other columns are not checked, nor whether it leaves rows out."
+        )
+    terms = claim.terms(iid=any(rule.delta for rule, _ in work))
+    for rule, runs in work:
+        for first, last, offset in runs:
+            if key == "n":
+                rule.least_rank(first, last, offset)
+            else:
+                rule.least_size(first, first - offset)
     require(not fault, fault)
-    for name, value in (counts | terms).items():
-        require(stated[name] == value, f"the rounds do not give {claim.words(name)}")
-    words = [f"Of {rounds} rounds, {sum(misses)} have a score above their threshold."]
-    if terms:
-        levels = claim.words("alpha", "step", "first_level", "next_level", "lower", "upper")
-        words.append(f"The {update} level follows these misses: {levels}.")
-    if bound := claim.given.get("bound"):
-        return [
-            *words,
-            "A rule with this level, whose threshold is inf below level 0 and -inf from level 1, "
-            f"keeps the miss rate within {bound} of alpha on any {rounds} rounds, if no score "
-            "is -inf.",
-            "These rounds obey it. Not checked: how the thresholds at other levels were chosen, "
-            "or that the code obeys it in other rounds.",
-        ]
-    return [*words, "No bound on the miss rate is claimed."]
+    return [*words, terms]
 
 
-KINDS: dict[str, Callable[[Fields], list[str]]] = {
-    "rank": rank,
-    "min_size": min_size,
-    "plan_size": plan_size,
-    "binomial_tail": binomial_tail,
-    "rank_table": lambda claim: table(claim, "n", "rank"),
-    "size_table": lambda claim: table(claim, "order", "n"),
-    "audit": lambda claim: audit(claim, grouped=False),
-    "group_audit": lambda claim: audit(claim, grouped=True),
-    "online_run": online_run,
-}
+KINDS["rank_table"] = lambda claim: table(claim, "n", "rank")
+KINDS["size_table"] = lambda claim: table(claim, "order", "n")
 
 
 # Entry points.
+
+FORMAT, VERSION = "certcp-certificate", 1
+MAX_BYTES = 2**26
+MAX_VALUES = 4 * 10**6  # Counted as commas and opening brackets, before parsing.
+DOES_NOT_PASS = 4
 
 
 def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

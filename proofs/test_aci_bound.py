@@ -4,9 +4,10 @@ Topic: Online.
 
 Statement: Let a(t + 1) = a(t) + g (alpha - e(t)) for a step g > 0, where e(t) is 1 for a miss. Over
 any T consecutive rounds, sum e - alpha T = (a(1) - a(T + 1)) / g. Every level lies in
-[-g (1 - alpha), 1 + g alpha], and so |sum e / T - alpha| <= (max(a(1), 1 - a(1)) + g) / (g T).
+[-g, 1 + g], and so |sum e / T - alpha| <= (max(a(1), 1 - a(1)) + g) / (g T).
 
-Assumptions: The method starts in [0, 1]. Its threshold is +inf when a(t) < 0, and -inf when
+Assumptions: a(1) lies in [-g, 1 + g], as it may when a run resumes, and as the checker allows. The
+threshold is +inf when a(t) < 0, and -inf when
 a(t) >= 1, and no score is -inf. Nothing else: the scores, and the thresholds at other levels, may
 depend on anything.
 
@@ -16,7 +17,8 @@ rises only on a cover, so only from below 1, and then by g alpha. Hence it stays
 and a(1) - a(T + 1) lies between a(1) - 1 - g and a(1) + g.
 
 Checked: For all T, the telescoping sum and the signs. Every error sequence of up to 12 rounds
-through the shipped level and threshold, and of up to 6 rounds through each whole method.
+through the shipped level and threshold, from both ends of the range of a(1) too; and of up to
+6 rounds through each whole method.
 """
 
 from fractions import Fraction
@@ -32,6 +34,7 @@ from proofs.support.symbolic import a, b, nonnegative
 
 ROUNDS = 12
 RULES = [tuple(map(Fraction, x.split())) for x in ("1/10 1/4 1/10", "1/2 2/3 1", "4/5 1/2 0")]
+RULES += [(alpha, step, first) for alpha, step, _ in RULES for first in (-step, 1 + step)]
 
 
 def test_the_sum_telescopes():
@@ -64,7 +67,7 @@ def test_every_error_sequence():
             for top, misses in states:
                 now = Fraction(top, level.unit)
                 assert misses - alpha * rounds == (first - now) / step
-                assert -step * (1 - alpha) <= now <= 1 + step * alpha
+                assert min(first, -step * (1 - alpha)) <= now <= max(first, 1 + step * alpha)
                 assert abs(Fraction(misses, rounds) - alpha) <= miss_rate_bound(step, first, rounds)
 
 

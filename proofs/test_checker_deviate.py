@@ -5,9 +5,9 @@ Topic: The checker.
 Statement: Let u = j + 1, v = n - j, N = u + v <= 2^64, s^2 = uv / N >= 16, b = (v - u) / N and
 x = (Np - u) / s, with |x| <= s / 2. Then F(j; n, p) = Phi(-z) for a z within (|x|^3 + 2.1) / s^2 of
 x - b (x^2 - 1) / (3s). `checker.deviate` returns integers below and above 2^128 z, and
-`checker.Precedents` gives only true signs.
+`checker.KnownTails` gives only true signs.
 
-Assumptions: What `Precedents` is told by `settle` is true.
+Assumptions: What `KnownTails` is told by `settle` is true.
 
 Proof: F = P(B > p) for B from Beta(u, v). Let c = u / N and m = c (1 - c) <= 1/4. For t in (0, 1)
 put e = (t - c) / m, A = t (1 - t) / m = 1 + a and k = m e^2, so that a = be - k = (1 - t - c) e and
@@ -133,7 +133,7 @@ def test_precedents_give_true_signs_and_spare_half_of_the_work():
             asked.append(some)
             return sign(some) if len(asked) % 5 else 0
 
-        precedents = checker.Precedents(settle)
+        precedents = checker.KnownTails(settle)
         for _ in range(3000):
             some = draw.choices(tails, k=count)
             found = precedents.side(some)

@@ -35,7 +35,7 @@ from fractions import Fraction
 from sympy import bernoulli
 
 from certcp import checker
-from certcp.exact.binomial import Mass
+from certcp.binomial.tails import Mass
 
 WIDTHS = [bits + 32 + 112 for bits in checker.PRECISIONS]
 

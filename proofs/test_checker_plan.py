@@ -22,7 +22,8 @@ that has chance at most exp(-n c^2 / (2 (e (1 - e) + c / 3))). The horizon makes
 least 7/10 of the number of bits in ceil(2 / delta), and 7/10 > ln 2, so each side is under
 delta / 2.
 
-Checked: Every block up to 24 points, in fractions; the horizon, sampled against Arb balls.
+Checked: Every block up to 24 points, in fractions; the horizon, sampled against Arb balls; a tie
+with delta.
 """
 
 from fractions import Fraction
@@ -58,3 +59,19 @@ def test_the_plan_is_met_from_the_horizon():
         horizon = checker.Plan(alpha, delta, [alpha + width, alpha - width]).horizon
         for n in (*range(horizon, horizon + 7), 3 * horizon):
             assert all(side < delta / 2 for side in sides(n, alpha, width, certcp.binomial_tail))
+
+
+def test_a_chance_equal_to_delta_meets_the_plan():
+    alpha, width, n = Fraction(1, 5), Fraction(1, 10), 14
+    chance = sum(sides(n, alpha, width, oracles.tail))
+    for delta, met in ((chance, True), (chance - Fraction(1, 10**30), False)):
+        plan = checker.Plan(alpha, delta, [alpha + width, alpha - width])
+        assert [is_accepted(plan, claim, n) for claim in (met, not met)] == [True, False]
+
+
+def is_accepted(plan, met, n):
+    try:
+        plan.expect(met, n, n)
+    except checker.FalseClaim:
+        return False
+    return True

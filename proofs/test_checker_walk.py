@@ -4,7 +4,7 @@ Topic: The checker.
 
 Statement: If rank n - s suffices at n = first, and rank n - s - 1 does not at n = last, then n - s
 is the least sufficient rank at every n from first to last. If rank n + 1 - m suffices at n and rank
-n - m does not at n - 1, then n is the least size for order m. `checker.Rule.walk` keeps its
+n - m does not at n - 1, then n is the least size for order m. `checker.TableRule.walk` keeps its
 bounds on the mass and the tail true.
 
 Assumptions: checker-mass and checker-tail, for the bounds that a walk starts from.
@@ -34,7 +34,7 @@ LEVELS = [Fraction(1, 10), Fraction(1, 2), Fraction(6, 7)]
 def test_a_walk_keeps_its_bounds():
     draw, one = random.Random(3), 2**20
     for p in LEVELS * 10:
-        rule = checker.Rule(p, Fraction(1, 20))
+        rule = checker.TableRule(p, Fraction(1, 20))
         j, n = 0, 1
         start = (1 - p) * one
         rule.j, rule.n, rule.bounds = j, n, (math.floor(start), math.ceil(start)) * 2
@@ -50,7 +50,7 @@ def test_a_walk_keeps_its_bounds():
 def test_sufficiency_is_as_defined_and_monotone():
     for alpha in LEVELS:
         for delta in [None, *LEVELS]:
-            rule, spare = checker.Rule(alpha, delta), -1
+            rule, spare = checker.TableRule(alpha, delta), -1
             for n in range(30):
                 least = oracles.rank(n, alpha, delta)
                 assert all(rule.suffices(n, k) == (k >= least) for k in range(n + 1, -1, -1))

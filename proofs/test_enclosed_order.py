@@ -25,8 +25,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from certcp.exact.orders import Order, select
 from certcp.exact.ratios import Ratio
+from certcp.scores.order_statistics import Order, select
 
 
 def test_ranks_and_counts_from_loose_enclosures():

@@ -38,9 +38,9 @@ import pytest
 
 from certcp import full
 from certcp.exact.floats import U
-from certcp.exact.scores import as_scores
 from certcp.full.jackknife import _shifted
 from certcp.full.residuals import Absolute, both_sides
+from certcp.scores.columns import as_scores
 
 
 def design(kind, generator):

@@ -52,7 +52,7 @@ import sympy
 from flint import arb
 from numpy.polynomial import Polynomial
 
-from certcp.exact.float_arrays import ARRAYS
+from certcp.binomial.float_arrays import ARRAYS
 from certcp.exact.floats import LN2, SCALARS, deviance, halves, split_exp, stirling_remainder
 from proofs.support.balls import U, ball, error, log_uniform
 from proofs.support.symbolic import same

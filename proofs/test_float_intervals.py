@@ -28,7 +28,7 @@ from fractions import Fraction
 import numpy as np
 
 import certcp
-from certcp.exact.numbers import extended
+from certcp.inputs.numbers import extended
 
 
 def texts(rng, low, high, count=250):

@@ -34,8 +34,8 @@ from itertools import product
 
 import numpy as np
 
-from certcp.exact.numbers import extended
-from certcp.exact.scores import as_scores
+from certcp.inputs.numbers import extended
+from certcp.scores.columns import as_scores
 
 
 def cluster(centre):

@@ -21,7 +21,7 @@ import random
 from decimal import Decimal
 from fractions import Fraction
 
-from certcp.exact.levels import level
+from certcp.inputs.levels import level
 
 REACH = Fraction(1, 2**52)
 

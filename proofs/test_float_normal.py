@@ -26,19 +26,21 @@ radius has 256 U, 0.002 / s^2, 0.004 h^2 and 0.008 |h| / s to spare, and s < 2^2
 errors, its own roundings, and those of the comparison with a target.
 
 Checked: The series' equation and the critical points symbolically; constants; sampled against
-balls.
+balls. The shipped radius, its use on both sides of a crossing, and the guard on the variance.
 """
 
 import math
 import random
 from fractions import Fraction
+from unittest import mock
 
 import numpy as np
 import sympy
 from flint import arb
 
-from certcp.exact.float_arrays import ARRAYS
-from certcp.exact.float_tails import (
+from certcp.binomial import quantiles
+from certcp.binomial.float_arrays import ARRAYS
+from certcp.binomial.float_tails import (
     NORMAL_REACH,
     NORMAL_VARIANCE,
     by_normal,
@@ -46,6 +48,7 @@ from certcp.exact.float_tails import (
     rate_of,
     tangent_at,
 )
+from certcp.binomial.quantile_search import MISSES, confirmed_by_normal
 from certcp.exact.floats import SCALARS
 from proofs.support.balls import U, ball, error, normal_cdf, normal_density, tail_ball, tail_cases
 
@@ -97,3 +100,31 @@ def test_the_enclosure_against_balls():
             assert abs(tail - centre) < radius, (j, n, p, z)
             checked += 1
     assert checked > 500
+
+
+def test_the_shipped_radius_is_the_stated_one():
+    """No sample would notice its slack being spent, so it is read off."""
+    for deviation, h in ((32, 0.25), (32, -0.25), (2**23, 0)):
+        gap, tangent = 0.5 - (1 + h) * deviation, tangent_at(SCALARS, 1.0)
+        _, radius = by_normal(SCALARS, 4.0 * deviation**2, rate_of(1, 2), gap, tangent)
+        stated = 0.1 / deviation**2 + abs(h) * (abs(h) / 8 + 0.1 / deviation) + 256 * float(U)
+        assert math.isclose(radius, stated, rel_tol=1e-9)
+
+
+def test_a_crossing_is_confirmed_only_beyond_both_radii():
+    n, j, rate, tangent = 4000.0, 950.0, rate_of(1, 4), tangent_at(SCALARS, -1.8)
+    for step, side in ((0, 1), (1, -1)):
+        centre, radius = by_normal(SCALARS, n, rate, n / 4 - j - step, tangent)
+        for share in (0.99, 1.01):
+            target = centre + side * share * radius
+            assert confirmed_by_normal(SCALARS, MISSES, n, j, rate, target, tangent) == (share > 1)
+
+
+def test_a_narrow_law_is_never_decided_by_the_normal_bound():
+    """Here the bound is not proved. With no other try allowed, the floats must then give up."""
+    delta = Fraction(1, 5)
+    with mock.patch.object(quantiles, "try_position", lambda *given: (False, given[3])):
+        for n in (400, 1000, 1600, 1610, 10**5):
+            target = quantiles.float_target(delta, mirrored=False)
+            confirmed, _ = quantiles._crossing(MISSES, n, rate_of(1, 2), target)
+            assert confirmed == (n / 4 > NORMAL_VARIANCE + 1), n

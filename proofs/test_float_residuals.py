@@ -36,9 +36,9 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from certcp.exact.derived import overshoots, residuals
-from certcp.exact.numbers import extended
-from certcp.exact.scores import as_scores
+from certcp.inputs.numbers import extended
+from certcp.scores.columns import as_scores
+from tests.scores.formulas import overshoots, residuals
 
 
 def column(rng, offset, exponent, narrow):

@@ -34,10 +34,10 @@ from fractions import Fraction
 import numpy as np
 import sympy
 
+from certcp.binomial.float_tails import rate_of, unit_of
+from certcp.binomial.quantiles import most_misses
+from certcp.binomial.sweep import sweep
 from certcp.exact.balls import midpoint
-from certcp.exact.float_tails import rate_of, unit_of
-from certcp.exact.quantiles import most_misses
-from certcp.exact.sweep import sweep
 from proofs.support.balls import tail_ball
 from proofs.support.symbolic import nonnegative
 

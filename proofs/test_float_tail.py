@@ -55,8 +55,8 @@ import sympy
 from flint import arb
 
 import certcp
-from certcp.exact.float_arrays import tail_bounds
-from certcp.exact.float_tails import (
+from certcp.binomial.float_arrays import tail_bounds
+from certcp.binomial.float_tails import (
     SATURATION,
     by_fraction,
     gap_below_mean,
@@ -64,8 +64,8 @@ from certcp.exact.float_tails import (
     rate_of,
     unit_of,
 )
+from certcp.binomial.quantile_arrays import stack
 from certcp.exact.floats import SCALARS
-from certcp.exact.quantile_arrays import stack
 from proofs.support.balls import U, ball, error, kernel_ball, tail_ball, tail_cases
 from proofs.support.symbolic import a, b, kernel, p, q, same
 

@@ -42,10 +42,10 @@ from itertools import accumulate, product
 
 import numpy as np
 
-from certcp.exact.numbers import rational
-from certcp.exact.scores import as_scores
-from certcp.exact.weights import WeightedScores, as_weights, rough_weights, sum_slack
+from certcp.inputs.numbers import rational
 from certcp.online.windows import KernelView
+from certcp.scores.columns import as_scores
+from certcp.scores.weights import WeightedScores, as_weights, rough_weights, sum_slack
 from certcp.weighted.localized import _Shares
 
 NUDGES = (0, Fraction(1, 10**40), -Fraction(1, 10**40), Fraction(1, 10**15), Fraction(1, 10**7))

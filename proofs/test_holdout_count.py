@@ -21,7 +21,7 @@ Checked: The table form and the Beta mixture for all n, m, k and j; the law up t
 from itertools import product
 
 import certcp
-from certcp.exact.scores import as_scores
+from certcp.scores.columns import as_scores
 from proofs.support.cases import bags, chance, untied
 from proofs.support.symbolic import choose, j, k, m, n, same
 

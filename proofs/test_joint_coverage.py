@@ -18,7 +18,7 @@ Checked: The product and its rise for all n, m and k; coverage and minimality up
 from fractions import Fraction
 
 import certcp
-from certcp.exact.scores import as_scores
+from certcp.scores.columns import as_scores
 from proofs.support.cases import bags, chance, levels, untied
 from proofs.support.symbolic import choose, k, m, n, same
 

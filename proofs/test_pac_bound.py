@@ -21,7 +21,7 @@ from fractions import Fraction
 from itertools import pairwise, product
 
 import certcp
-from certcp.exact.scores import as_scores
+from certcp.scores.columns import as_scores
 from proofs.support.cases import POINTS, chance, levels, score_laws
 from tests import oracles
 

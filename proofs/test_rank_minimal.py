@@ -19,7 +19,7 @@ from types import SimpleNamespace
 import sympy
 
 import certcp
-from certcp.exact.scores import as_scores
+from certcp.scores.columns import as_scores
 from certcp.split.ranks import marginal_rank
 from proofs.support.cases import POINTS, levels
 from proofs.support.symbolic import a, b, n, nonnegative, same

@@ -31,10 +31,11 @@ import numpy as np
 import pytest
 
 from certcp import audit_threshold
-from certcp.audit.arithmetic import float_arithmetics, implied_scores
-from certcp.audit.precision import with_precision
-from certcp.exact.derived import complements, overshoots, residuals
-from certcp.exact.scores import Scores
+from certcp.scores.arithmetic import float_arithmetics, implied_scores
+from certcp.scores.columns import Scores
+from certcp.scores.derived import derive
+from certcp.scores.formulas import COMPLEMENT, OF_COLUMNS
+from certcp.scores.precision import with_precision
 
 
 @pytest.mark.parametrize("kind", [np.float64, np.float32])
@@ -42,8 +43,8 @@ from certcp.exact.scores import Scores
 def test_each_rule_is_a_comparison_with_its_implied_scores(kind, strict):
     rng = np.random.default_rng(3)
     y, f, s = (Scores((rng.integers(1, 99, 12) / 100).astype(kind)) for _ in range(3))
-    derived = [residuals(y, f, x, signed=signed) for x in (None, s) for signed in (False, True)]
-    for scores in map(with_precision, [*derived, overshoots(y, f, s), complements(y)]):
+    for formula in (*OF_COLUMNS, COMPLEMENT):
+        scores = with_precision(derive(formula, *(y, f, s)[: len(formula.roles)]))
         for (arithmetic,) in float_arithmetics([scores], [0.5]):
             implied = implied_scores(arithmetic, strict)
             beside = [np.nextafter(implied, side) for side in (-np.inf, np.inf)]
@@ -65,6 +66,6 @@ def test_an_atom_is_lost_whole():
     p = np.full(19, 0.7)
     assert 1 - Fraction("0.7") <= Fraction("0.3")
     assert not (1 - p <= 0.3).any()
-    audit = audit_threshold(complements(Scores(p)), 0.3, 0.1)
+    audit = audit_threshold(derive(COMPLEMENT, Scores(p)), 0.3, 0.1)
     assert (audit.verdict, audit.accepted) == ("borderline", 0)
     assert (1 - p <= audit.safe_threshold).all()

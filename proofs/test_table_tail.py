@@ -23,7 +23,7 @@ from itertools import accumulate
 import sympy
 from sympy import gamma
 
-from certcp.exact.beta_binomial import _TableTail, count_at_most
+from certcp.binomial.beta_binomial import _TableTail, count_at_most
 from proofs.support.balls import ball
 from proofs.support.symbolic import a, b, c, d, i, nonnegative, same
 from tests import oracles

@@ -34,8 +34,8 @@ from itertools import islice, product
 import sympy
 from flint import arb
 
-from certcp.exact.binomial import _Tail
-from certcp.exact.continued_fraction import brackets
+from certcp.binomial.continued_fraction import brackets
+from certcp.binomial.tails import _Tail
 from proofs.support.balls import ball, beta_ball, kernel_ball
 from proofs.support.symbolic import choose, i, j, kernel, m, mass, n, p, q, same
 from tests import oracles

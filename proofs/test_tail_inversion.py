@@ -31,7 +31,7 @@ import sympy
 from flint import arb
 from sympy import cos, sin
 
-from certcp.exact.binomial import _Tail
+from certcp.binomial.tails import _Tail
 from proofs.support.balls import ball, beta_ball
 from proofs.support.symbolic import i, m, p
 from tests import oracles

@@ -24,10 +24,10 @@ Checked: For all n and j, with the shipped divisors; confirmed crossings against
 
 from fractions import Fraction
 
+from certcp.binomial.float_tails import Rate, rate_of, unit_of
+from certcp.binomial.quantile_search import DIAGONAL, MISSES, TRIALS, try_position
 from certcp.exact.balls import ends
-from certcp.exact.float_tails import Rate, rate_of, unit_of
 from certcp.exact.floats import SCALARS
-from certcp.exact.walks import DIAGONAL, MISSES, TRIALS, try_position
 from proofs.support.balls import tail_ball, tail_cases
 from proofs.support.symbolic import j, kernel, mass, n, p, q, same
 

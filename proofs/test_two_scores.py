@@ -27,9 +27,9 @@ from itertools import permutations, product
 import sympy
 
 import certcp
-from certcp.audit.ends import End
-from certcp.audit.thresholds import judge
-from certcp.exact.scores import as_scores
+from certcp.scores.columns import as_scores
+from certcp.split.audit.ends import End
+from certcp.split.audit.thresholds import judge
 
 
 def test_the_audited_rank_is_a_lower_bound():

@@ -19,7 +19,7 @@ from collections import Counter
 from fractions import Fraction
 
 import certcp
-from certcp.exact.scores import as_scores
+from certcp.scores.columns import as_scores
 from proofs.support.cases import bags, chance, untied
 
 

@@ -4,6 +4,6 @@ Each function here takes the arguments of its namesake in `certcp`, and returns 
 the checker has already accepted.
 """
 
-import lazy_loader
+from certcp.faces import attach
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = attach(__name__)

@@ -9,8 +9,7 @@ from typing import Any, TypeAlias
 
 from certcp import checker
 from certcp.errors import CertificateError, LimitError
-from certcp.exact.numbers import to_text
-from certcp.split.guarantees import ACCEPT_RULE
+from certcp.inputs.numbers import to_text
 
 Certificate: TypeAlias = dict[str, Any]
 
@@ -21,7 +20,7 @@ def issue(kind: str, assumption: str, *, data: bytes | None = None, **fields: An
     Numbers become strings, and a field that is None is left out.
     """
     claim = {"kind": kind, **fields, "assumption": assumption}
-    claim.setdefault("accept_rule", ACCEPT_RULE)
+    claim.setdefault("accept_rule", checker.ACCEPT_RULE)
     certificate = {"format": checker.FORMAT, "version": checker.VERSION, "claim": _spelt(claim)}
     with refusals():
         checker.check(to_bytes(certificate), data)

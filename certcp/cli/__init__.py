@@ -1,36 +1,38 @@
-"""The ``certcp`` command. Each file in ``commands`` is one subcommand, loaded only if it runs."""
+"""The ``certcp`` command. Each file in a folder's ``commands`` is a subcommand."""
 
 import gc
 import io
 import os
-import pkgutil
 import sys
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 from typing import TextIO
 
 import click
 
-from certcp.cli import commands
 from certcp.cli.options import refuse_repeats
 from certcp.errors import CertcpError
+from certcp.verdicts import BAD_INPUT
 
-BAD_INPUT = 2
 INTERRUPTED = 130
 CLOSED_PIPE = 141
 _LONGEST_ANSWER = 20_000
 """Digits. A marginal rank or size can be longer than Python prints by default."""
 
 
+def _homes() -> dict[str, str]:
+    """Each subcommand's folder."""
+    return {x.stem: x.parts[-3] for x in Path(__file__).parents[1].glob("*/commands/[!_]*.py")}
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+        return sorted(_homes())
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
-            return None
-        command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
-        return command
+        home = _homes().get(cmd_name)
+        return import_module(f"certcp.{home}.commands.{cmd_name}").command if home else None
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -84,7 +86,7 @@ def main(arguments: list[str] | None = None) -> int:
         with certcp.make_context(
             "certcp", sys.argv[1:] if arguments is None else arguments
         ) as context:
-            status = certcp.invoke(context) or 0
+            status = certcp.invoke(context)
         sys.stdout.flush()
     except click.exceptions.Exit as stop:
         return stop.exit_code

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from certcp.errors import InputError, brief
-from certcp.exact.labels import Members
 from certcp.files.labels import CROSS, read_groups, selected, spellings
 from certcp.files.reading import Reading
 from certcp.files.sheets import Sheet, read_sheet
+from certcp.inputs.labels import Members
 from certcp.reports.questions import Question
 
 

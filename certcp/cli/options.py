@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 import click
 
 from certcp.errors import InputError, LimitError, brief
-from certcp.exact.levels import level, optional_level
-from certcp.exact.numbers import count
+from certcp.inputs.levels import level, optional_level
+from certcp.inputs.numbers import count
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from certcp.files.output import all_or_none, check_apart
+from certcp.output import all_or_none, check_apart
 from certcp.reports.answers import Answer
 
 

@@ -15,7 +15,6 @@ from certcp.files.score_columns import Columns
 
 Value = TypeVar("Value")
 
-STATUS = {"invalid": 1, "inconsistent": 1, "borderline": 3, "inconclusive": 3}
 
 html_option = click.option("--html", metavar="FILE", help="Also write a self-contained report.")
 

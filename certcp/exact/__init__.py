@@ -1,1 +1,1 @@
-"""Exact arithmetic: what a number means, and the ladder from floats to balls to integers."""
+"""Numbers that compare exactly, sets of them, and the arithmetic behind both."""

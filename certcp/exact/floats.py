@@ -38,7 +38,7 @@ SMALL_STIRLING = (
 """`stirling_remainder` at 1 to 15, correctly rounded."""
 
 
-class Kit(NamedTuple):
+class FloatOps(NamedTuple):
     """The few operations that floats and arrays spell differently."""
 
     sqrt: Callable[[Floats], Floats]
@@ -58,7 +58,7 @@ class Kit(NamedTuple):
     """How many terms of a continued fraction are cheaper than the next rung."""
 
 
-SCALARS = Kit(
+SCALARS = FloatOps(
     sqrt=math.sqrt,
     floor=lambda x: x // 1.0,
     frexp=math.frexp,
@@ -74,15 +74,15 @@ SCALARS = Kit(
 )
 
 
-def deviance(kit: Kit, x: Floats, mean: Floats, excess: Floats) -> Floats:
+def deviance(ops: FloatOps, x: Floats, mean: Floats, excess: Floats) -> Floats:
     """x ln(x / mean) - excess, where excess = x - mean, to within (200 result + 8) U.
 
     Its two terms cancel when x is near the mean, so they are joined before any rounding. For
     1 <= x <= 2**50 and 2**-200 <= mean <= 2**50, given the mean to a relative 2 U and the excess
     to within (5 |excess| + 6) U.
     """
-    _, shift = kit.frexp(x / mean * SQRT_HALF)
-    scaled = kit.ldexp(mean, shift)
+    _, shift = ops.frexp(x / mean * SQRT_HALF)
+    scaled = ops.ldexp(mean, shift)
     moved = mean - scaled  # Exactly 0 while x is within a factor sqrt 2 of the mean.
     near = excess + moved
     v = near / (x + scaled)  # ln(x / scaled) = 2 artanh v, and the exact |v| < 0.1716
@@ -92,9 +92,9 @@ def deviance(kit: Kit, x: Floats, mean: Floats, excess: Floats) -> Floats:
     return (x * (shift * LN2) + moved) + v * (near + x * series)
 
 
-def split_exp(kit: Kit, x: Floats) -> tuple[Floats, Floats]:
+def split_exp(ops: FloatOps, x: Floats) -> tuple[Floats, Floats]:
     """(m, e) with m 2**e = exp(x) to a relative error of (2 |x| + 8) U, for |x| <= 2**40."""
-    power = kit.floor(x / LN2 + 0.5)
+    power = ops.floor(x / LN2 + 0.5)
     y = x - power * LN2  # |y| < 0.35
     series = 1 / 3628800 + y * (1 / 39916800 + y * (1 / 479001600 + y * (1 / 6227020800)))
     series = 1 / 720 + y * (1 / 5040 + y * (1 / 40320 + y * (1 / 362880 + y * series)))
@@ -102,11 +102,11 @@ def split_exp(kit: Kit, x: Floats) -> tuple[Floats, Floats]:
     return 1.0 + y * (1.0 + y * series), power
 
 
-def stirling_remainder(kit: Kit, x: Floats) -> Floats:
+def stirling_remainder(ops: FloatOps, x: Floats) -> Floats:
     """ln x! - ln(sqrt(2 pi x) (x / e)**x) to within 2 U, for whole x >= 1."""
     s = 1.0 / (x * x)
     series = (1 / 12 - s * (1 / 360 - s * (1 / 1260 - s * (1 / 1680 - s * (1 / 1188))))) / x
-    return kit.look_up(SMALL_STIRLING, x, series)
+    return ops.look_up(SMALL_STIRLING, x, series)
 
 
 def halves(x: Floats) -> tuple[Floats, Floats]:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from flint import fmpq, fmpz
 
 from certcp.exact.balls import to_fraction
-from certcp.exact.numbers import Extended
+from certcp.inputs.numbers import Extended
 
 
 def quotient(top: int, bottom: int) -> float:

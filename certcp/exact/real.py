@@ -21,7 +21,7 @@ from flint import arb, fmpq
 
 from certcp.errors import LimitError
 from certcp.exact.balls import ends, precision, to_ball, to_fmpq, to_fraction
-from certcp.exact.numbers import MAX_EXPONENT, Number, count, extended
+from certcp.inputs.numbers import MAX_EXPONENT, Number, count, extended
 
 PRECISIONS = (48, 128, 512, 1280, 3584, 7168, 16384)
 """Bits on each ball rung. 3,584 resolves a level of 1,000 digits, 7,168 a ratio of two such."""

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from certcp.errors import InputError, brief
-from certcp.exact.numbers import (
+from certcp.inputs.numbers import (
     Extended,
     Number,
     extended,

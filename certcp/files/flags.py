@@ -3,8 +3,8 @@
 import polars as pl
 
 from certcp.errors import InputError, brief
-from certcp.exact.scores import Mask
 from certcp.files.sheets import Sheet
+from certcp.inputs.columns import Mask
 
 _FLAGS = dict.fromkeys(["true", "t", "yes", "y", "1"], True) | dict.fromkeys(
     ["false", "f", "no", "n", "0"], False

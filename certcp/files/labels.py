@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from certcp.errors import InputError, brief
-from certcp.exact.labels import Members
 from certcp.files.layout import MISSING, normal
 from certcp.files.sheets import Sheet
+from certcp.inputs.labels import Members
 
 Filter = Mapping[str, Sequence[str]]
 """For each column, the values of which a row must have one."""

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from certcp.errors import InputError, brief
-from certcp.exact.float_arrays import Reals
-from certcp.exact.scores import Scores
 from certcp.files.labels import label, read_labels
 from certcp.files.layout import canonical
 from certcp.files.sheets import Sheet
+from certcp.inputs.columns import Reals
+from certcp.scores.columns import Scores
 
 _SLACK = 0.05
 """How far from 1 the printed probabilities of a row may add up to."""

@@ -2,14 +2,13 @@
 
 import math
 import os
-import re
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from certcp.errors import InputError, brief
-from certcp.files.output import FilePath
+from certcp.output import FilePath
 
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 
@@ -58,16 +57,14 @@ def _standard_input() -> bytes:
 
 
 def as_utf8(raw: bytes, encoding: str | None) -> bytes:
-    """Text in the form that Polars reads. ASCII is in that form already."""
+    """Text in the form that Polars reads."""
     from charset_normalizer import from_bytes
 
-    # How the text looks plays no part, since some names in UTF-8 look better as cp1252.
-    encodings = [re.sub(r"(?i).sig$", "", encoding)] if encoding else _ENCODINGS
+    # In the order given, not by their looks: some names in UTF-8 look better as cp1252.
+    encodings = [encoding.lower().removesuffix("-sig")] if encoding else _ENCODINGS
     matches = from_bytes(raw, threshold=math.inf, cp_isolation=encodings)
     match = min(matches, key=lambda x: x.encoding == "cp1252", default=None)
-    if match is not None:
-        data = raw if match.encoding == "ascii" else str(match).encode(errors="replace")
-    if match is None or b"\0" in data:
+    if match is None or b"\0" in (data := raw if match.encoding == "ascii" else match.output()):
         raise InputError(
             f"this is not text in {encoding or 'UTF-8, UTF-16 or cp1252'}, nor a workbook, Parquet "
             "or .npy; name its encoding with --encoding, unpack it, or save it as CSV in UTF-8"

@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from certcp.errors import InputError, brief
-from certcp.exact.derived import complements, overshoots, residuals
-from certcp.exact.float_arrays import Reals
-from certcp.exact.scores import Scores, as_finite
 from certcp.files.layout import HEAD, MISSING, canonical
 from certcp.files.probabilities import read_probabilities
 from certcp.files.sheets import Sheet
+from certcp.inputs.columns import Reals
+from certcp.scores.columns import Listed, Scores, as_finite
+from certcp.scores.derived import derive
+from certcp.scores.formulas import COMPLEMENT, OF_COLUMNS, Formula
 
 _ROW_NUMBER = re.compile(
     r"|(.*_)?id|((row|sample)_)?index|row(_(nr|no|number))?|unnamed:.*|_index_level_\d+_|\.\.\.1"
@@ -76,14 +77,10 @@ def read_scores(sheet: Sheet, columns: Columns, higher_is_better: bool = False) 
         raise InputError("--signed and --absolute contradict each other; give one")
     if given <= {"score", "signed", "absolute"}:
         return _as_written(sheet, columns)
-    if {"y", "pred"} <= given <= {"y", "pred", "scale", "signed", "absolute"}:
-        return _residuals(sheet, columns)
-    if given == {"y", "lower", "upper"}:
-        names = _roles(sheet, columns)
-        y, lower, upper = (_finite(sheet, names[role]) for role in ("y", "lower", "upper"))
-        _refuse_swapped(sheet, names, lower, upper)
-        words = "max({lower} - {y}, {y} - {upper})".format_map(names)
-        return Scored(overshoots(y, lower, upper), words, names)
+    for formula in OF_COLUMNS:
+        flags = {"signed"} if formula.signed else {"absolute"} & given if "pred" in given else set()
+        if given == {*formula.roles, *flags}:
+            return _derived(sheet, formula, _roles(sheet, columns))
     if columns.label and given <= {"label", "prefix"}:
         return _label_scores(sheet, columns.label, columns.prefix, higher_is_better)
     raise InputError(
@@ -107,7 +104,7 @@ def is_row_number(name: str) -> bool:
 
 def sizes(column: Scores) -> Scores:
     """Each number of a file's column without its sign."""
-    if column.items is not None:
+    if isinstance(column, Listed):
         return replace(column, keys=np.abs(column.keys), items=column.items.str.strip_chars("-"))
     if column.keys.dtype.kind == "i":  # The least integer of a type has no opposite in it.
         return replace(column, keys=np.abs(column.keys.astype(np.int64)).view(np.uint64))
@@ -153,14 +150,13 @@ def _is_residual(sheet: Sheet, name: str, scores: Scores) -> bool:
     return any(follows(left - right) for left, right in permutations(others, 2))
 
 
-def _residuals(sheet: Sheet, columns: Columns) -> Scored:
-    names, scale = _roles(sheet, columns), None
-    words = ("({y} - {pred})" if columns.signed else "|{y} - {pred}|").format_map(names)
-    if "scale" in names:
-        scale, words = _finite(sheet, names["scale"]), f"{words} / {names['scale']}"
-        sheet.refuse_rows(scale.at_most(0), f"{brief(names['scale'])} must be positive")
-    y, pred = _finite(sheet, names["y"]), _finite(sheet, names["pred"])
-    return Scored(residuals(y, pred, scale, signed=columns.signed), words, names)
+def _derived(sheet: Sheet, formula: Formula, names: dict[str, Any]) -> Scored:
+    inputs = {role: _finite(sheet, names[role]) for role in formula.roles}
+    if "scale" in inputs:
+        sheet.refuse_rows(inputs["scale"].at_most(0), f"{brief(names['scale'])} must be positive")
+    if "lower" in inputs:
+        _refuse_swapped(sheet, names, inputs["lower"], inputs["upper"])
+    return Scored(derive(formula, *inputs.values()), formula.words.format_map(names), names)
 
 
 def _refuse_swapped(sheet: Sheet, names: dict[str, Any], lower: Scores, upper: Scores) -> None:
@@ -182,7 +178,7 @@ def _label_scores(sheet: Sheet, column: str, prefix: str | None, higher_is_bette
     roles = {"label": sheet.spelt(column), "probabilities": names}
     if higher_is_better:
         return Scored(chances, words, roles, absent=absent)
-    return Scored(complements(chances), f"1 - {words}", roles, absent=absent)
+    return Scored(derive(COMPLEMENT, chances), f"1 - {words}", roles, absent=absent)
 
 
 def _score_column(sheet: Sheet) -> str:
@@ -211,3 +207,10 @@ def _may_be_another_column(sheet: Sheet, name: str) -> bool:
 
 def _finite(sheet: Sheet, name: str) -> Scores:
     return as_finite(sheet.numbers(name), name, sheet.place, floats=True)
+
+
+def signed_or_absolute(scored: Scored) -> InputError:
+    return InputError(
+        f"the column {scored.columns['score']!r} looks like residuals with their signs; pass "
+        "--absolute if the interval is pred +- threshold, or --signed if the scores are as written"
+    )

@@ -10,17 +10,17 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from certcp.errors import InputError, brief
-from certcp.exact.float_arrays import Reals
-from certcp.exact.scores import Mask, Scores, doubles
 from certcp.files.formulas import UNCALCULATED
 from certcp.files.grids import Grid, text_grid
 from certcp.files.layout import HEAD, MISSING, canonical, is_numeral, numeric_columns
 from certcp.files.numerals import decimal_mark, first_doubt, plain_numerals, points_may_group
-from certcp.files.output import FilePath
 from certcp.files.reading import Reading, as_utf8, read_bytes, source_name
 from certcp.files.rows import column_names, refuse_doubtful_rows, without_blank_rows
 from certcp.files.structured import binary_columns, json_columns
 from certcp.files.workbooks import workbook_grid
+from certcp.inputs.columns import Mask, Reals
+from certcp.output import FilePath
+from certcp.scores.columns import Listed, Scores, doubles
 
 _JSON = re.compile(rb'\s*(\[\s*)?\{\s*"|\s*\[\s*-?[0-9][0-9.e+-]*\s*,')
 
@@ -119,7 +119,7 @@ class Sheet:
             text = self.numerals(name)
             keys = _floats(text)
         self._refuse(name, keys.is_null() | keys.is_nan())
-        return Scores(keys.to_numpy(), text)
+        return Listed(keys.to_numpy(), items=text)
 
     def numbers_by_row(self, choice: pl.Series, names: Mapping[str, str], title: str) -> Scores:
         """For each row, its number in the column that `names` gives for its choice."""

@@ -8,10 +8,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from certcp.errors import InputError, brief
-from certcp.exact.columns import is_column
+from certcp.inputs.columns import is_column, widened
 
 
 def as_container(rows: Any, name: str) -> Any:
@@ -51,14 +50,6 @@ def with_row(rows: Any, row: Any, name: str) -> Any:
     if rows.dtype != last.dtype:
         rows, last = widened(rows), widened(last)
     return np.concatenate([rows, last.reshape(1, *rows.shape[1:])])
-
-
-def widened(array: NDArray[Any]) -> NDArray[Any]:
-    """Narrow floats as the float64 of the same meaning: float32 0.1 is 0.1, not 0.100000001."""
-    if array.dtype.kind != "f" or array.dtype.itemsize >= 8:
-        return array
-    texts = (np.format_float_scientific(x, unique=True) for x in array.flat)
-    return np.fromiter(map(float, texts), float).reshape(array.shape)
 
 
 def _depth(value: Any) -> int:

@@ -1,21 +1,15 @@
 """Users' feature matrices and test points, as integers over one denominator."""
 
-from collections.abc import Mapping, Sequence, Set
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from certcp.errors import InputError, brief
-from certcp.exact.columns import Column, check_names, column_names, is_column
-from certcp.exact.decimals import common_scale, scaled_integers
-from certcp.exact.scores import as_finite
-
-Rows: TypeAlias = Any
-"""A matrix with a row for each case: nested sequences, an array, a pandas or Polars frame, or a
-mapping from names to columns. One plain column stands for one feature."""
-
-Row: TypeAlias = Any
-"""The features of one case: a sequence, a matrix of one row, or a mapping from names."""
+from certcp.errors import InputError
+from certcp.inputs.columns import Column, is_column
+from certcp.inputs.matrices import Row, Rows, column_names, columns_of, entries, require_names
+from certcp.scores.columns import Listed, as_finite
+from certcp.scores.decimals import common_scale, scaled_integers
 
 
 class Point(NamedTuple):
@@ -47,7 +41,7 @@ class Features:
             if hasattr(x, "keys") and not hasattr(x, "columns"):  # A dict, or a row from pandas.
                 x = {name: [x[name]] for name in x.keys()}  # noqa: SIM118
             elif not getattr(x, "ndim", 0) and column_names(x) is None:
-                x = _entries(x, "x")
+                x = entries(x, "x")
             if column_names(x) is not None or (len(x) and is_column(x[0])):
                 return self._only(self.points(x))
         point = Point(*scaled_integers(x, "x"))
@@ -57,7 +51,7 @@ class Features:
     def points(self, X: Rows) -> list[Point]:
         names = column_names(X)
         if names is not None and self.names is not None:
-            check_names(names, self.names)
+            require_names(names, self.names)
             names = self.names
         rows, scale, width = _read(X, names, "x")
         if rows:
@@ -80,16 +74,7 @@ class Features:
 
 def _read(X: Rows, names: list[Any] | None, name: str) -> tuple[list[tuple[int, ...]], int, int]:
     """The rows as integers, their denominator, and the number of columns."""
-    if names is None:
-        matrix = as_matrix(X, name)
-        size = len(matrix)
-        given = {
-            f"{name}[:, {j}]": column.tolist() if column.dtype.kind in "OUT" else column
-            for j, column in enumerate(matrix.T)
-        }
-    else:  # A frame as one array would round its columns to one type.
-        given = {f"{name}[{label!r}]": X[label] for label in names}
-        size = len(X)
+    given, size = columns_of(X, name, names), len(X) if hasattr(X, "__len__") else 0
     columns = [_read_column(column, label) for label, column in given.items()]
     if len({len(integers) for integers, _ in columns}) > 1:
         raise InputError(f"the columns of {name} differ in length; give every row every feature")
@@ -103,35 +88,11 @@ def _read(X: Rows, names: list[Any] | None, name: str) -> tuple[list[tuple[int, 
 
 def _read_column(column: Column, name: str) -> tuple[list[int], int]:
     """`scaled_integers`. If a feature repeats its values, each distinct float is read once."""
-    if hasattr(column, "__array__") and (column := as_finite(column, name)).items is None:
+    if type(column) is np.ndarray and column.dtype.kind in "OUT":
+        column = column.tolist()
+    if hasattr(column, "__array__") and not isinstance(column := as_finite(column, name), Listed):
         values, places = np.unique(column.keys, return_inverse=True)
         if 2 * len(values) < len(places):
             integers, scale = scaled_integers(values, name)
             return np.array(integers, object)[places].tolist(), scale
     return scaled_integers(column, name)
-
-
-def _entries(row: Any, name: str) -> list[Any]:
-    """The features of one case, by position. A lone number is one feature."""
-    if isinstance(row, Mapping | Set):
-        raise InputError(f"{name} is {brief(row)}, which has no positions; pass lists, or a frame")
-    return list(row) if is_column(row) else [row]
-
-
-def as_matrix(X: Rows, name: str) -> Any:
-    """A two-dimensional array of the same numbers, none of them rounded or widened."""
-    if hasattr(X, "toarray"):
-        raise InputError(f"{name} is sparse; pass {name}.toarray()")
-    if hasattr(X, "__array__"):
-        matrix = np.asanyarray(X) if isinstance(X, np.ma.MaskedArray) else np.asarray(X)
-    elif is_column(X) and not isinstance(X, Set | bytes):
-        rows = [_entries(row, f"a row of {name}") for row in X]
-        if len(widths := set(map(len, rows))) > 1:
-            raise InputError(f"the rows of {name} differ in length; give every row every feature")
-        items = (item for row in rows for item in row)
-        matrix = np.fromiter(items, object).reshape(len(rows), max(widths, default=0))
-    else:
-        raise InputError(f"{name}={brief(X)} is not a matrix; pass a row for each case")
-    if matrix.ndim not in (1, 2):
-        raise InputError(f"{name} has shape {matrix.shape}; pass a row for each case")
-    return matrix[:, None] if matrix.ndim == 1 else matrix

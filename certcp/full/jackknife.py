@@ -8,22 +8,21 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from certcp.errors import InputError, brief
-from certcp.exact.columns import Column, column_names, is_column
 from certcp.exact.floats import U
-from certcp.exact.levels import level
-from certcp.exact.numbers import Number, rational
-from certcp.exact.orders import Order
 from certcp.exact.ratios import Ratio
-from certcp.exact.scores import Scores, as_finite, frame_rows
 from certcp.exact.sets import Interval
-from certcp.full.features import Rows, as_matrix
 from certcp.full.labels import read_labels
+from certcp.inputs.columns import Column, is_column
+from certcp.inputs.levels import level
+from certcp.inputs.matrices import Rows, as_matrix, column_names
+from certcp.inputs.numbers import Number, rational
+from certcp.scores.columns import Scores, as_finite
+from certcp.scores.order_statistics import Order
 from certcp.split.ranks import marginal_rank
 
 
@@ -107,17 +106,12 @@ def _intervals(
 
 
 def _test_points(predictions: Rows) -> Mapping[str, Column]:
-    rows: Iterable[Any]
-    if column_names(predictions) is not None:
-        rows = frame_rows(predictions, "predictions")
-    else:
+    if column_names(predictions) is None:
         if is_column(predictions) and not hasattr(predictions, "__array__"):
             predictions = list(predictions)
         if not (is_column(predictions) and len(predictions) and is_column(next(iter(predictions)))):
             return {"predictions": predictions}
-        rows = (
-            predictions if isinstance(predictions, list) else as_matrix(predictions, "predictions")
-        )
+    rows = predictions if isinstance(predictions, list) else as_matrix(predictions, "predictions")
     return {f"predictions[{i}]": row for i, row in enumerate(rows)}
 
 

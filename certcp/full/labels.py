@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from certcp.exact.labels import as_labels
-from certcp.full.containers import widened
+from certcp.inputs.columns import widened
+from certcp.inputs.labels import as_labels
 
 
 def read_labels(labels: Iterable[Any], name: str) -> list[Any]:

@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from certcp.errors import InputError, LimitError
-from certcp.exact.float_arrays import Reals
 from certcp.exact.floats import U
 from certcp.exact.ratios import quotient
 from certcp.full.features import Features, Point
 from certcp.full.residuals import FLOAT_RANGE
+from certcp.inputs.columns import Reals
 
 MAX_SITES = 100_000
 _BLOCK_CELLS = 2**17

@@ -12,14 +12,15 @@ from typing import Any
 import numpy as np
 
 from certcp.errors import InputError, LimitError, brief
-from certcp.exact.columns import Column
-from certcp.exact.levels import level
-from certcp.exact.numbers import Number, count
-from certcp.full.features import Features, Point, Row, Rows
+from certcp.full.features import Features, Point
 from certcp.full.labels import OpenSet, accepted, read_labels
 from certcp.full.neighbourhoods import Neighbourhoods, Sites
 from certcp.full.regressors import Regressor
 from certcp.full.residuals import Residuals, offset
+from certcp.inputs.columns import Column
+from certcp.inputs.levels import level
+from certcp.inputs.matrices import Row, Rows
+from certcp.inputs.numbers import Number, count
 
 MAX_VOTE_CELLS = 2 * 10**7
 _UNSEEN = object()

@@ -7,11 +7,11 @@ from functools import cached_property, lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from certcp.exact.levels import level
-from certcp.exact.numbers import Extended, Number, rational
 from certcp.exact.ratios import ABOVE_ALL, BELOW_ALL, Ratio
 from certcp.exact.sets import Interval, RealSet, closed_set
 from certcp.full.residuals import Absolute, OneSided, Residuals, both_sides, lone_interval
+from certcp.inputs.levels import level
+from certcp.inputs.numbers import Extended, Number, rational
 from certcp.split.ranks import marginal_rank
 
 

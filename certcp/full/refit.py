@@ -9,13 +9,14 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from certcp.errors import InputError, brief
-from certcp.exact.decimals import scaled_integers
-from certcp.exact.levels import level
-from certcp.exact.numbers import Number
-from certcp.exact.scores import Scores, as_scores
-from certcp.full.containers import as_container, copied, widened, with_row
-from certcp.full.features import Row, Rows
+from certcp.full.containers import as_container, copied, with_row
 from certcp.full.labels import accepted, read_labels
+from certcp.inputs.columns import widened
+from certcp.inputs.levels import level
+from certcp.inputs.matrices import Row, Rows
+from certcp.inputs.numbers import Number
+from certcp.scores.columns import Scores, as_scores
+from certcp.scores.decimals import scaled_integers
 
 Model: TypeAlias = Any
 """A function (X, y) -> a score for each row, or an estimator with ``fit`` and ``predict``."""

@@ -4,14 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from fractions import Fraction
 
-from certcp.exact.columns import Column
-from certcp.exact.decimals import scaled_integers
-from certcp.exact.levels import level
-from certcp.exact.numbers import Number, as_flag
 from certcp.exact.sets import RealSet
-from certcp.full.features import Features, Point, Row, Rows
+from certcp.full.features import Features, Point
 from certcp.full.p_functions import PFunction
 from certcp.full.residuals import Residuals
+from certcp.inputs.columns import Column
+from certcp.inputs.levels import level
+from certcp.inputs.matrices import Row, Rows
+from certcp.inputs.numbers import Number, as_flag
+from certcp.scores.decimals import scaled_integers
 
 
 class Regressor(ABC):

@@ -13,10 +13,10 @@ from typing import NamedTuple, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from certcp.exact.float_arrays import Reals
 from certcp.exact.floats import U
-from certcp.exact.orders import Order, select
 from certcp.exact.ratios import ABOVE_ALL, BELOW_ALL, ZERO, Ratio, quotient
+from certcp.inputs.columns import Reals
+from certcp.scores.order_statistics import Order, select
 
 Span: TypeAlias = tuple[Ratio, Ratio]
 """An open interval."""

@@ -9,18 +9,19 @@ from operator import mul
 import numpy as np
 
 from certcp.errors import InputError, LimitError, brief
-from certcp.exact.columns import Column
-from certcp.exact.decimals import scaled_integers
 from certcp.exact.floats import U
-from certcp.exact.levels import level
-from certcp.exact.matrices import Inverse, SingularError, gram
-from certcp.exact.numbers import Number, as_flag, rational
+from certcp.exact.integer_matrices import Inverse, SingularError, gram
 from certcp.exact.ratios import quotient
 from certcp.exact.sets import RealSet
-from certcp.full.features import Point, Rows
+from certcp.full.features import Point
 from certcp.full.p_functions import PFunction
 from certcp.full.regressors import Regressor
 from certcp.full.residuals import FLOAT_RANGE, Residuals, are_gentle, offset
+from certcp.inputs.columns import Column
+from certcp.inputs.levels import level
+from certcp.inputs.matrices import Rows
+from certcp.inputs.numbers import Number, as_flag, rational
+from certcp.scores.decimals import scaled_integers
 
 MAX_INVERSE_BITS = 2**29
 MAX_DETERMINANT_BITS = 2**18

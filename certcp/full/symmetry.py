@@ -8,10 +8,10 @@ from fractions import Fraction
 from itertools import islice, permutations
 from typing import Any, Literal
 
-from certcp.exact.numbers import Extended, Number, count, rational
 from certcp.full.containers import reordered
-from certcp.full.features import Rows
 from certcp.full.refit import Model, fit_and_score, training_rows
+from certcp.inputs.matrices import Rows
+from certcp.inputs.numbers import Extended, Number, count, rational
 
 
 @dataclass(frozen=True)

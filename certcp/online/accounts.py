@@ -1,12 +1,25 @@
 """What a stretch of rounds did, in exact numbers."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from certcp.exact.ratios import quotient
+from certcp.inputs.numbers import to_text
+from certcp.online.plots import Series, pictures
+from certcp.online.words import TERMS, bound_words, json_value, seen_words, short_text
+from certcp.reports.answers import Answer
+from certcp.results import Result
+from certcp.scores.columns import as_scores
+from certcp.split.guarantees import ACCEPT_RULE
+from certcp.verdicts import HOLDS, Verdict
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 def miss_rate_bound(step: Fraction, first_level: Fraction, rounds: int) -> Fraction:
@@ -18,7 +31,7 @@ def miss_rate_bound(step: Fraction, first_level: Fraction, rounds: int) -> Fract
 
 
 @dataclass(frozen=True, kw_only=True)
-class Account:
+class Account(Result):
     """The counts of some consecutive rounds, and the terms of the identity that they satisfy:
 
         misses - alpha * rounds = (first_level - next_level + lower - upper + switching) / step
@@ -32,6 +45,8 @@ class Account:
     projected: bool
     alpha: Fraction
     step: Fraction
+    window: int
+    bandwidth: float | None
     rounds: int
     misses: int
     infinite: int
@@ -48,6 +63,12 @@ class Account:
     """What changes in the experts' probabilities added to their mean level."""
     expected_misses: Fraction | None
     """Of an expert drawn by those probabilities; None where one level makes the output."""
+    title, assumption = "Online conformal run", "none"
+
+    @property
+    def verdict(self) -> Verdict:
+        """Neither is a failure: a method is projected only on request."""
+        return Verdict("projected", HOLDS, 1) if self.projected else Verdict("guaranteed", HOLDS)
 
     @property
     def excess(self) -> Fraction:
@@ -74,6 +95,49 @@ class Account:
     def empty_share(self) -> Fraction | None:
         return self._share(self.empty)
 
+    def answer(self) -> Answer:
+        record = {field.name: json_value(getattr(self, field.name)) for field in fields(Account)}
+        shares = ("coverage", "infinite_share", "empty_share", "excess", "bound")
+        record |= {name: json_value(getattr(self, name)) for name in shares}
+        record |= {"verdict": self.verdict, "bandwidth": self.bandwidth, **TERMS}
+        settings = (
+            f"alpha = {to_text(self.alpha)}, step = {to_text(self.step)}, window = {self.window}"
+        )
+        facts = [
+            ("Inputs", settings + (f", bandwidth = {self.bandwidth:.6g}" if self.bandwidth else ""))
+        ]
+        name = f"Projected {self.method}" if self.projected else self.method
+        if not self.rounds:
+            return Answer(
+                f"{name} has no round yet: the first score fills the window.", facts, record
+            )
+        counted, terms = "misses", ["first level - next level"]
+        values = [f"{short_text(self.first_level)} - {short_text(self.next_level)}"]
+        if self.projected:
+            terms.append("+ lower - upper")
+            values.append(f"+ {short_text(self.lower)} - {short_text(self.upper)}")
+        if self.expected_misses is not None:
+            counted = "the experts' expected misses"
+            terms.append("+ switching")
+            values.append(f"+ {short_text(self.switching)}")
+        sets = [(self.infinite, "infinite"), (self.empty, "empty")]
+        facts += [
+            ("Identity", f"{counted} - alpha * rounds = ({' '.join(terms)}) / step"),
+            (
+                "Its terms",
+                f"{float(self.excess):.6g} = ({' '.join(values)}) / {short_text(self.step)}",
+            ),
+            (
+                "Guarantee",
+                "none: a projected rule can miss every score of a rising stream"
+                if self.bound is None
+                else f"{bound_words(self.bound)}, on every stream",
+            ),
+            ("Sets", ", ".join(f"{x} {kind} ({x / self.rounds:.2%})" for x, kind in sets)),
+            ("Accept rule", ACCEPT_RULE),
+        ]
+        return Answer(f"{name} missed {seen_words(self.misses, self.rounds)}.", facts, record)
+
     def _share(self, count: int) -> Fraction | None:
         return Fraction(count, self.rounds) if self.rounds else None
 
@@ -95,3 +159,8 @@ class Run(Account):
     def levels(self) -> list[Fraction]:
         """The level in each round, before its update."""
         return [Fraction(top, self.level_denominator) for top in self.level_numerators]
+
+    def pictures(self, *, widths: bool = False) -> list["Axes"]:
+        levels = np.array([quotient(top, self.level_denominator) for top in self.level_numerators])
+        series = Series(self.errors, levels, as_scores(self.thresholds).floats()[0])
+        return pictures(self.alpha, series, None, widths) if self.rounds else []

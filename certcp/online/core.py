@@ -9,19 +9,22 @@ from typing import Any
 import numpy as np
 
 from certcp.errors import InputError
-from certcp.exact.columns import Column
-from certcp.exact.keys import given, given_array, key_of, keys_of
-from certcp.exact.levels import level, probability
-from certcp.exact.numbers import Number, as_flag, count, to_text
-from certcp.exact.scores import as_scores
+from certcp.inputs.columns import Column
+from certcp.inputs.levels import level, probability
+from certcp.inputs.numbers import Number, as_flag, count, to_text
 from certcp.online.accounts import Account, Run
 from certcp.online.levels import Experts, Level, Totals, as_step, common_unit
 from certcp.online.windows import MAX_WINDOW, KernelWindow, View, Window, threshold_at
+from certcp.scores.columns import as_scores
+from certcp.scores.nearest_floats import Tagged, given, given_array, key_of
 
 STEP = Fraction(1, 100)
 WINDOW = 100
 COUNTS = ("rounds", "misses", "infinite", "empty")
 _PROGRESS_EVERY = 4096
+FORMAT = "certcp-online-state"
+VERSION = 1
+TALLIES = ("lower", "upper", "switching", "expected")
 
 
 class Method:
@@ -129,7 +132,7 @@ class Method:
 
         If anything goes wrong, the method is left as it was.
         """
-        keys = keys_of(as_scores(scores))
+        keys = as_scores(scores).float_keys()
         if -math.inf in keys:
             raise _bottomless(f"scores[{keys.index(-math.inf)}]")
         points, before = self._window.points(X, len(keys)), copy.copy(self)
@@ -158,9 +161,25 @@ class Method:
 
     def state(self) -> dict[str, Any]:
         """All that `certcp.online.resume` needs to go on from here, in JSON's types."""
-        from certcp.online.states import state_of
-
-        return state_of(self)
+        state = {
+            "format": FORMAT,
+            "version": VERSION,
+            "method": self.name,
+            "settings": self._settings(),
+            "counts": dict(zip(COUNTS, self._counts(), strict=True)),
+            "level": _level_record(self._level),
+            "scores": [_score_text(key) for key in self._window.arrivals],
+            "covariates": self._window.covariates(),
+        }
+        if self.covariate_names and state["scores"]:
+            state["covariate_names"] = list(self.covariate_names)
+        if experts := self._experts:
+            state["experts"] = {
+                "levels": list(map(_level_record, experts.levels)),
+                "shares": list(experts.shares),
+                **{name: str(getattr(experts, name)) for name in TALLIES},
+            }
+        return state
 
     def __getstate__(self) -> dict[str, Any]:
         """Copies share nothing, and leave out the weights that were worked out ahead."""
@@ -230,6 +249,8 @@ class Method:
             "projected": self.projected,
             "alpha": self.alpha,
             "step": self.step,
+            "window": self.window,
+            "bandwidth": getattr(self, "bandwidth", None),
             **{name: x - y for name, x, y in zip(COUNTS, self._counts(), counts, strict=True)},
             "first_level": opening.level,
             "next_level": now.level,
@@ -275,3 +296,12 @@ class OLCP(Method):
 
 def _bottomless(name: str) -> InputError:
     return InputError(f"{name} is -inf, which not even the empty set misses; pass a finite score")
+
+
+def _level_record(level: Level) -> dict[str, str]:
+    return dict(zip(("value", "lower", "upper"), map(str, level.totals()), strict=False))
+
+
+def _score_text(key: float) -> str:
+    """A float as its shortest decimal, and any other number as a fraction."""
+    return "{}/{}".format(*key.exact.as_integer_ratio()) if type(key) is Tagged else repr(key)

@@ -4,7 +4,7 @@ import math
 from bisect import bisect_left
 from fractions import Fraction
 
-from certcp.exact.numbers import Number
+from certcp.inputs.numbers import Number
 from certcp.online.core import STEP, WINDOW, Method
 from certcp.online.levels import WHOLE, Experts
 from certcp.online.windows import View, threshold_at

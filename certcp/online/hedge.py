@@ -8,11 +8,11 @@ from itertools import accumulate
 from operator import mul
 from typing import Any
 
-from certcp.exact.numbers import Number, count
-from certcp.exact.weights import TINY
+from certcp.inputs.numbers import Number, count
 from certcp.online.core import OLCP, STEP, WINDOW
 from certcp.online.levels import WHOLE, Experts
 from certcp.online.windows import View, threshold_at
+from certcp.scores.weights import TINY
 
 BANDWIDTHS = (0.5, 0.75, 1.0, 1.25, 1.5)
 _LOG_EXPERTS = math.log(len(BANDWIDTHS))
@@ -105,6 +105,15 @@ class OLCPHedge(OLCP):
         self._hedge = AdaHedge(float(self.alpha), float(self.step), self.projected)
         self._allowed = self.alpha.numerator * WHOLE, self.alpha.denominator
         self._draw()
+
+    def state(self) -> dict[str, Any]:
+        own = self._hedge
+        hedge = {
+            "losses": list(own.losses),
+            "temperature": own.temperature,
+            "discount": own.discount,
+        }
+        return super().state() | {"hedge": hedge}
 
     def _settings(self) -> dict[str, Any]:
         return super()._settings() | {"seed": str(self._seed)}

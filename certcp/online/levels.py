@@ -7,8 +7,8 @@ from operator import attrgetter, mul
 from typing import NamedTuple
 
 from certcp.errors import InputError, brief
-from certcp.exact.levels import level
-from certcp.exact.numbers import Number, rational
+from certcp.inputs.levels import level
+from certcp.inputs.numbers import Number, rational
 
 WHOLE = 2**48
 """Experts' probabilities are whole multiples of 1 / WHOLE."""

@@ -5,46 +5,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from certcp.errors import InputError, brief
-from certcp.exact.keys import Tagged, key_of
-from certcp.exact.numbers import count, rational
-from certcp.online.core import ACI, COUNTS, OLCP, Method
+from certcp.inputs.numbers import count, rational
+from certcp.online.core import ACI, COUNTS, FORMAT, OLCP, TALLIES, VERSION, Method
 from certcp.online.dtaci import DtACI
 from certcp.online.hedge import BANDWIDTHS, OLCPHedge
 from certcp.online.levels import WHOLE, Level
+from certcp.scores.nearest_floats import key_of
 
-FORMAT = "certcp-online-state"
-VERSION = 1
 METHODS: dict[str, type[Method]] = {x.name: x for x in (ACI, DtACI, OLCP, OLCPHedge)}
-_TALLIES = ("lower", "upper", "switching", "expected")
-
-
-def state_of(method: Method) -> dict[str, Any]:
-    state = {
-        "format": FORMAT,
-        "version": VERSION,
-        "method": method.name,
-        "settings": method._settings(),
-        "counts": dict(zip(COUNTS, method._counts(), strict=True)),
-        "level": _level_record(method._level),
-        "scores": [_score_text(key) for key in method._window.arrivals],
-        "covariates": method._window.covariates(),
-    }
-    if method.covariate_names and state["scores"]:
-        state["covariate_names"] = list(method.covariate_names)
-    if experts := method._experts:
-        state["experts"] = {
-            "levels": list(map(_level_record, experts.levels)),
-            "shares": list(experts.shares),
-            **{name: str(getattr(experts, name)) for name in _TALLIES},
-        }
-    if isinstance(method, OLCPHedge):
-        hedge = method._hedge
-        state["hedge"] = {
-            "losses": list(hedge.losses),
-            "temperature": hedge.temperature,
-            "discount": hedge.discount,
-        }
-    return state
 
 
 def resume(state: Mapping[str, Any]) -> Method:
@@ -89,7 +57,7 @@ def _resumed(state: Mapping[str, Any]) -> Method:
         experts.shares = [count(share, "share") for share in saved["shares"]]
         whole = sum(experts.shares) == WHOLE and len(experts.shares) == len(experts.levels)
         _require(whole, "the experts' shares do not add up")
-        for name in _TALLIES:
+        for name in TALLIES:
             setattr(experts, name, int(saved[name]))
     if isinstance(method, OLCPHedge):
         saved = state["hedge"]
@@ -108,10 +76,6 @@ def _resumed(state: Mapping[str, Any]) -> Method:
     return method
 
 
-def _level_record(level: Level) -> dict[str, str]:
-    return dict(zip(("value", "lower", "upper"), map(str, level.totals()), strict=False))
-
-
 def _set_level(level: Level, record: Mapping[str, str]) -> None:
     top, lower, upper = (rational(record[x], x) * level.unit for x in ("value", "lower", "upper"))
     covered, missed = (0, 0) if level.projected else level.gains
@@ -119,11 +83,6 @@ def _set_level(level: Level, record: Mapping[str, str]) -> None:
     whole = top.denominator == lower.denominator == upper.denominator == 1
     _require(reachable and whole, "a level cannot be reached with this step")
     level.top, level.lower, level.upper = int(top), int(lower), int(upper)
-
-
-def _score_text(key: float) -> str:
-    """A float as its shortest decimal, and any other number as a fraction."""
-    return "{}/{}".format(*key.exact.as_integer_ratio()) if type(key) is Tagged else repr(key)
 
 
 def _score_key(text: str) -> float:

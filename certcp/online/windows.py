@@ -14,7 +14,8 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from certcp.exact.covariates import (
+from certcp.inputs.columns import Reals
+from certcp.inputs.covariates import (
     as_bandwidth,
     check_width,
     covariate_names,
@@ -22,9 +23,8 @@ from certcp.exact.covariates import (
     covariate_rows,
     order_by_name,
 )
-from certcp.exact.float_arrays import Reals
-from certcp.exact.numbers import Number
-from certcp.exact.weights import TINY, binary_reach, float_reach, sum_slack
+from certcp.inputs.numbers import Number
+from certcp.scores.weights import TINY, binary_reach, float_reach, sum_slack
 
 MAX_WINDOW = 10**12
 NEGLIGIBLE = 1e-12

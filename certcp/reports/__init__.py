@@ -1,1 +1,1 @@
-"""Results as text, JSON, pages and plots."""
+"""Answers as text, JSON and pages. Nothing here knows a particular guarantee."""

@@ -3,20 +3,14 @@
 import base64
 import io
 import warnings
-from collections.abc import Sequence
-from importlib.metadata import version
+from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple
 
-from certcp.audit.holdout import Holdout
-from certcp.audit.online import OnlineAudit
-from certcp.audit.results import Audit, GroupAudit, Result
 from certcp.extras import require
-from certcp.reports import plots
+from certcp.output import FilePath, write_bytes
 from certcp.reports.answers import Answer
-from certcp.reports.audits import describe
-from certcp.reports.online_plots import online_pictures
-from certcp.reports.questions import Question
+from certcp.reports.plots import colour_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,20 +24,10 @@ class Section(NamedTuple):
     pictures: Sequence["Axes"]
 
 
-def section(result: Result, question: Question | None = None, title: str | None = None) -> Section:
-    require("report", *_MODULES)
-    pictures = []
-    if isinstance(result, Audit):
-        pictures = [plots.plot_scores(result), plots.plot_coverage(result)]
-    elif isinstance(result, GroupAudit | Holdout):
-        pictures = [plots.plot_groups(result)]
-    elif isinstance(result, OnlineAudit):
-        pictures = online_pictures(result)
-    return Section(title, describe(result, question), pictures)
-
-
 def page(sections: Sequence[Section], title: str, template: str = "page.html") -> str:
     require("report", *_MODULES)
+    from importlib.metadata import version
+
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     environment = Environment(
@@ -56,15 +40,19 @@ def page(sections: Sequence[Section], title: str, template: str = "page.html") -
     return environment.get_template(template).render(
         sections=sections,
         title=title,
-        colours=plots.COLOURS,
+        colour=colour_of,
         address=_address,
         version=version("certcp"),
     )
 
 
-def notebook_html(result: Result) -> str | None:
+def write_page(sections: Sequence[Section], path: FilePath, title: str) -> None:
+    write_bytes(path, page(sections, title).encode(errors="backslashreplace"))
+
+
+def notebook_html(section: Callable[[], Section]) -> str | None:
     """The report's body, or None without the extra, so that a notebook falls back on text."""
-    return page([section(result)], "", "body.html") if all(map(find_spec, _MODULES)) else None
+    return page([section()], "", "body.html") if all(map(find_spec, _MODULES)) else None
 
 
 def _address(ax: "Axes") -> str:

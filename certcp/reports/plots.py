@@ -1,47 +1,24 @@
-"""Pictures of audits. They are drawn in floats, and decide nothing."""
+"""What all pictures share. They are drawn in floats, and decide nothing."""
 
-import math
-from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from certcp.audit.holdout import Holdout
-from certcp.audit.results import Audit, GroupAudit
-from certcp.errors import InputError
-from certcp.exact.numbers import extended, nearest_float
 from certcp.extras import require
-from certcp.reports.audits import ranked
-from certcp.reports.holdouts import ranked_tests
-from certcp.reports.words import ROWS_SHOWN, at_most, printable
-from certcp.split.law import CoverageLaw
+from certcp.verdicts import CONSERVATIVE, HOLDS, UNDECIDED, Verdict
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 INK, REQUIRED, TARGET = "#30343b", "#0b6bb5", "#777d87"
-COLOURS = {
-    None: REQUIRED,
-    "valid": "#17794a",
-    "consistent": "#17794a",
-    "exact": "#17794a",
-    "drift": "#17794a",
-    "conservative": "#6d4c9f",
-    "borderline": "#b26a00",
-    "inconclusive": "#b26a00",
-    "invalid": "#c0322b",
-    "inconsistent": "#c0322b",
-}
-_POINTS = 1500
 LARGEST = 1e300
 """Matplotlib overflows on an axis that reaches further."""
 
 
-class _Dot(NamedTuple):
-    label: str
-    verdict: str | None
-    coverage: float
-    interval: list[float] | None = None
+def colour_of(verdict: Verdict | None, otherwise: str = REQUIRED) -> str:
+    if verdict is None:
+        return otherwise
+    if verdict.status == HOLDS:
+        return "#6d4c9f" if verdict == CONSERVATIVE else "#17794a"
+    return "#b26a00" if verdict.status == UNDECIDED else "#c0322b"
 
 
 def new_axes(ax: "Axes | None" = None, height: float = 3.2) -> "Axes":
@@ -53,111 +30,6 @@ def new_axes(ax: "Axes | None" = None, height: float = 3.2) -> "Axes":
         ax = Figure((5.6, height), layout="constrained").subplots()
     ax.spines[["top", "right"]].set_visible(False)
     return ax
-
-
-def plot_scores(audit: Audit, ax: "Axes | None" = None) -> "Axes":
-    """The sorted scores, with the deployed and the required threshold."""
-    _expect(audit, Audit)
-    ax = new_axes(ax)
-    columns = list({id(end.scores): end.scores for end in audit.ends}.values())
-    for column, shade, side in zip(columns, (INK, "#9aa1ab"), ("lower", "upper"), strict=False):
-        ordered = np.sort(column.floats()[0])
-        ordered[np.abs(ordered) > LARGEST] = np.nan
-        ranks = np.unique(np.linspace(1, len(ordered), min(len(ordered), _POINTS)).astype(int))
-        ordered = ordered[:: audit.ends[-1].sign]
-        name, size = f"score of the {side} end" * (len(columns) > 1), 4 if audit.n < 400 else 1.5
-        ax.plot(ranks, ordered[ranks - 1], ".", color=shade, markersize=size, label=name)
-    lines = [("required", audit.required_threshold, REQUIRED, "-")]
-    if audit.verdict:
-        lines.append(("deployed", audit.threshold, COLOURS[audit.verdict], "--"))
-    for name, threshold, colour, style in lines:
-        values = [nearest_float(extended(x, name)) for x in audit.per_end(threshold)]
-        label = f"{name}: {' to '.join(f'{value:.6g}' for value in values)}"
-        ax.plot([], [], style, color=colour, label=label)
-        for value in (x for x in values if abs(x) <= LARGEST):
-            ax.axhline(value, color=colour, linestyle=style, linewidth=1.3)
-    ax.set(title="Calibration scores", xlabel="rank", ylabel="score")
-    ax.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
-    legend_below(ax)
-    return ax
-
-
-def plot_coverage(audit: Audit, ax: "Axes | None" = None) -> "Axes":
-    """The law of the coverage over i.i.d. calibration sets, with the part under target shaded."""
-    _expect(audit, Audit)
-    ax = new_axes(ax)
-    target, n = float(1 - audit.alpha), audit.n
-    laws = [("required", audit.required_rank, REQUIRED, "-")]
-    if audit.verdict:
-        laws.append(("deployed", audit.rank, COLOURS[audit.verdict], "--"))
-    for name, rank, colour, style in laws:
-        if not 1 <= rank <= n:
-            ax.axvline(bool(rank), color=colour, linestyle=style, label=f"{name}: rank {rank}")
-            continue
-        law = CoverageLaw(n, rank)
-        mean, spread = float(law.mean), math.sqrt(law.variance)
-        grid = np.linspace(max(mean - 5 * spread, 0), min(mean + 4 * spread, 1), 161)
-        grid = np.sort(np.append(grid, np.clip(target, grid[0], grid[-1])))
-        density = np.array([float(law.pdf(Fraction(v))) for v in grid])
-        label = f"{name}: rank {rank}, {at_most(law.failure(audit.alpha), 3)} under target"
-        ax.plot(grid, density, style, color=colour, label=label)
-        ax.fill_between(grid, density, where=list(grid <= target), color=colour, alpha=0.15, lw=0)
-    ax.axvline(target, color=TARGET, linestyle=":", label=f"target: {target:.6g}")
-    ax.set(
-        title="Coverage over calibration sets", xlabel="coverage", ylabel="density", ylim=(0, None)
-    )
-    legend_below(ax)
-    return ax
-
-
-def plot_groups(result: GroupAudit | Holdout, ax: "Axes | None" = None) -> "Axes":
-    """Each group's guaranteed coverage, or its interval in a holdout; the worst groups first."""
-    _expect(result, GroupAudit, Holdout)
-    if isinstance(result, GroupAudit):
-        rows = [_guaranteed(*group) for group in ranked(result)[:ROWS_SHOWN]]
-        target = 1 - result.alpha
-        axis = f"coverage guaranteed {'at delta' if result.delta else 'on average'}"
-    else:
-        rows = [_seen(*group) for group in [("all", result), *ranked_tests(result)[:ROWS_SHOWN]]]
-        target = Fraction(result.rank or 0, (result.n or 0) + 1)
-        axis = "coverage seen, with its interval"
-    ax = new_axes(ax, 1.9 + 0.24 * len(rows))
-    for place, (_, verdict, value, interval) in enumerate(rows):
-        first = verdict not in [row.verdict for row in rows[:place]]
-        ax.plot(value, place, "o", color=COLOURS[verdict], label=verdict if first else None)
-        if interval:
-            ax.plot(interval, [place, place], color=COLOURS[verdict])
-    if target:
-        ax.axvline(float(target), color=TARGET, linestyle=":", label=f"target: {float(target):.6g}")
-    names = [printable(row.label) for row in rows]
-    labels = [name if len(name) <= 32 else f"{name[:17]}...{name[-12:]}" for name in names]
-    ax.set_yticks(range(len(rows)), labels, parse_math=False)
-    title = "Groups" if result.groups else "Holdout"
-    if len(result.groups) > ROWS_SHOWN:
-        title = f"The {ROWS_SHOWN} worst of {len(result.groups):,} groups"
-    ax.set(title=title, xlabel=axis, ylim=(len(rows) - 0.4, -0.6))
-    ax.grid(axis="y", color="#e6e8eb")
-    legend_below(ax, columns=3)
-    return ax
-
-
-def _guaranteed(name: object, audit: Audit) -> _Dot:
-    at_delta = audit.coverage_at_delta_lower
-    coverage = float(audit.coverage_lower if at_delta is None else at_delta)
-    return _Dot(f"{name} (n = {audit.n})", audit.verdict, coverage)
-
-
-def _seen(name: object, test: Holdout) -> _Dot:
-    interval = list(map(float, test.interval))
-    return _Dot(f"{name} ({test.total})", test.verdict, test.covered / test.total, interval)
-
-
-def _expect(result: object, *kinds: type) -> None:
-    if not isinstance(result, kinds):
-        wanted = " or ".join(kind.__name__ for kind in kinds)
-        raise InputError(
-            f"this plot does not draw a {type(result).__name__}; pass the type {wanted}"
-        )
 
 
 def legend_below(ax: "Axes", columns: int = 1) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 
-from certcp.exact.numbers import to_text
 from certcp.exact.real import Known, Real
+from certcp.inputs.numbers import to_text
 
 DIGITS = 6
 ROWS_SHOWN = 40
@@ -49,7 +49,7 @@ def ordinal(number: int) -> str:
 def summary(headline: str, facts: Iterable[tuple[str, str]]) -> str:
     """A headline above labelled lines, wrapped for a terminal."""
     rows = list(facts)
-    width = max(len(label) for label, _ in rows) + 2
+    width = max((len(label) for label, _ in rows), default=0) + 2
     lines = [
         textwrap.fill(
             printable(text),
@@ -61,7 +61,7 @@ def summary(headline: str, facts: Iterable[tuple[str, str]]) -> str:
         )
         for label, text in rows
     ]
-    return "\n".join([printable(headline), "", *lines])
+    return "\n".join([printable(headline), "", *lines]).rstrip("\n")
 
 
 def columns(header: Sequence[str], rows: Sequence[Sequence[str]], total: int) -> str:

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
+from certcp.binomial.beta_binomial import count_at_most, count_exactly
+from certcp.binomial.beta_quantile import beta_quantile
+from certcp.binomial.tails import Mass, check_trials, upper_tail
 from certcp.errors import InputError, LimitError, brief
-from certcp.exact.beta_binomial import count_at_most, count_exactly
-from certcp.exact.beta_quantile import beta_quantile
-from certcp.exact.binomial import Mass, check_trials, upper_tail
-from certcp.exact.levels import level, probability
-from certcp.exact.numbers import Extended, Number, count, extended, rational
 from certcp.exact.real import Known, Real
+from certcp.inputs.levels import level, probability
+from certcp.inputs.numbers import Extended, Number, count, extended, rational
 
 MAX_HOLDOUT = 10**9
 """Limit on the smaller of n and the holdout's size."""

@@ -13,13 +13,14 @@ from typing import Any
 
 import numpy as np
 
+from certcp.binomial.float_arrays import exact_integers, tail_bounds
+from certcp.binomial.float_tails import in_range, rate_of, unit_of
+from certcp.binomial.tails import MAX_TRIALS, lower_tail
 from certcp.errors import InputError, LimitError, brief
-from certcp.exact.binomial import MAX_TRIALS, lower_tail
-from certcp.exact.float_arrays import Ints, Reals, exact_integers, tail_bounds
-from certcp.exact.float_tails import in_range, rate_of, unit_of
-from certcp.exact.levels import level, probability
-from certcp.exact.numbers import Number
 from certcp.exact.real import Real, Sum
+from certcp.inputs.columns import Ints, Reals
+from certcp.inputs.levels import level, probability
+from certcp.inputs.numbers import Number
 from certcp.split.ranks import marginal_rank
 from certcp.split.sizes import marginal_size
 

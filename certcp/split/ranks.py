@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from certcp.exact.beta_binomial import count_at_most
-from certcp.exact.binomial import check_trials
-from certcp.exact.levels import level, optional_level
-from certcp.exact.numbers import Number, count
-from certcp.exact.quantiles import most_misses
+from certcp.binomial.beta_binomial import count_at_most
+from certcp.binomial.quantiles import most_misses
+from certcp.binomial.tails import check_trials
 from certcp.exact.real import Real
 from certcp.exact.search import least_true
+from certcp.inputs.levels import level, optional_level
+from certcp.inputs.numbers import Number, count
 
 
 def rank(n: Number, alpha: Number, delta: Number | None = None) -> int:

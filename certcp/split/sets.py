@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from certcp.errors import InputError, brief
-from certcp.exact.columns import Column, as_array, is_column, one_column, refuse_lazy
-from certcp.exact.float_arrays import Reals
 from certcp.exact.floats import U
-from certcp.exact.numbers import Extended, Number, extended, rational
-from certcp.exact.scores import Scores, as_finite, as_scores
 from certcp.exact.sets import Interval
+from certcp.inputs.columns import Column, Reals, is_column
+from certcp.inputs.matrices import as_matrix, column_names, columns_of
+from certcp.inputs.numbers import Extended, Number, extended, rational
+from certcp.scores.columns import Scores, as_finite, as_scores
 
 
 def interval(prediction: Number, threshold: Number, *, scale: Number = 1) -> Interval:
@@ -104,33 +104,15 @@ def label_sets(scores: Any, threshold: Number | Column) -> NDArray[np.bool_]:
 
     `threshold` is one value, or one for each label.
     """
-    refuse_lazy(scores, "scores")
-    if hasattr(scores, "columns"):  # A frame as one array would round its columns to one type.
-        columns = [scores[name] for name in scores.columns]
-    else:
-        scores = _matrix(scores)
+    if column_names(scores) is None:
+        scores = as_matrix(scores, "scores", or_column=False)
         if not is_column(threshold):
             with suppress(InputError):  # The loop below says in which row and column.
                 return as_scores(scores.ravel()).at_most(threshold).reshape(scores.shape)
-        columns = list(scores.T)
+    columns = list(columns_of(scores, "scores").values())
     limits = _each(threshold, len(columns), "threshold")
     accepted = np.empty((len(scores), len(columns)), bool)
     for label, column in enumerate(columns):
         limit = limits.element(label % len(limits))
         accepted[:, label] = as_scores(column, f"scores[:, {label}]").at_most(limit)
     return accepted
-
-
-def _matrix(scores: Any) -> NDArray[Any]:
-    """An array of the same numbers. NumPy alone would widen rows of float32, or round integers."""
-    if hasattr(scores, "__array__"):
-        matrix = scores if isinstance(scores, np.ma.MaskedArray) else np.asarray(scores)
-    elif set(map(type, given := list(one_column(scores, "scores")))) <= {list, tuple}:
-        matrix = np.array(given, object)
-    else:
-        rows = [as_array(row, f"scores[{i}]") for i, row in enumerate(given)]
-        alike = len({(row.dtype, len(row)) for row in rows}) == 1
-        matrix = np.array(rows) if alike else np.array(list(map(list, rows)), object)
-    if matrix.ndim != 2:
-        raise InputError("scores is not a matrix; pass a row for each case, all of one length")
-    return matrix

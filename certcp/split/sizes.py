@@ -2,11 +2,11 @@
 
 from fractions import Fraction
 
+from certcp.binomial.quantiles import fewest_trials
+from certcp.binomial.tails import MAX_TRIALS
 from certcp.errors import LimitError, brief
-from certcp.exact.binomial import MAX_TRIALS
-from certcp.exact.levels import level
-from certcp.exact.numbers import Number, count
-from certcp.exact.quantiles import fewest_trials
+from certcp.inputs.levels import level
+from certcp.inputs.numbers import Number, count
 
 
 def min_size(alpha: Number, delta: Number | None = None, *, order: Number = 1) -> int:

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from certcp.errors import InputError
-from certcp.exact.columns import Column, is_column
-from certcp.exact.labels import group_members
-from certcp.exact.levels import level, optional_level, probability
-from certcp.exact.numbers import Number
-from certcp.exact.scores import as_scores, plain
+from certcp.inputs.columns import Column, is_column
+from certcp.inputs.labels import group_members
+from certcp.inputs.levels import level, optional_level, probability
+from certcp.inputs.numbers import Number
+from certcp.scores.columns import as_scores, plain
 from certcp.split.ranks import rank, two_sided_ranks
 
 

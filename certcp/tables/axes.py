@@ -4,12 +4,11 @@ from fractions import Fraction
 
 import numpy as np
 
+from certcp.binomial.spans import span
 from certcp.errors import LimitError, brief
-from certcp.exact.columns import Column, is_column
-from certcp.exact.float_arrays import Ints
-from certcp.exact.levels import level
-from certcp.exact.numbers import Number, count
-from certcp.exact.spans import span
+from certcp.inputs.columns import Column, Ints, is_column
+from certcp.inputs.levels import level
+from certcp.inputs.numbers import Number, count
 
 MAX_CELLS = 10**8
 MAX_ENTRY = 2**63 - 2

@@ -4,12 +4,13 @@ from fractions import Fraction
 
 import numpy as np
 
-from certcp.exact.binomial import lower_tail
-from certcp.exact.float_arrays import Ints, Reals, pick, tail_bounds
-from certcp.exact.float_tails import Unit, in_range
-from certcp.exact.numbers import float_above
-from certcp.exact.quantile_arrays import Pairs, stack
-from certcp.exact.quantiles import float_rate
+from certcp.binomial.float_arrays import pick, tail_bounds
+from certcp.binomial.float_tails import Unit, in_range
+from certcp.binomial.quantile_arrays import Pairs, stack
+from certcp.binomial.quantiles import float_rate
+from certcp.binomial.tails import lower_tail
+from certcp.inputs.columns import Ints, Reals
+from certcp.inputs.numbers import float_above
 
 _DIGITS = 6
 _POWERS = np.array([float(10**exponent) for exponent in range(230)])

@@ -5,30 +5,30 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from certcp.binomial.spans import as_array
 from certcp.errors import InputError, LimitError
-from certcp.exact.float_arrays import Ints
-from certcp.exact.numbers import as_flag, to_text
-from certcp.exact.spans import as_array
-from certcp.tables.table import PIECE, Block, Table
+from certcp.inputs.columns import Ints
+from certcp.inputs.numbers import as_flag, to_text
+from certcp.tables.grid import PIECE, Block, Grid
 
 MAX_PIVOT_COLUMNS = 1000
 _CELLS = PIECE // 2
 
 
-def frames(table: Table, *, pivot: bool, as_text: bool) -> Iterator[pl.DataFrame]:
+def frames(table: Grid, *, pivot: bool, as_text: bool) -> Iterator[pl.DataFrame]:
     """At least one frame. Levels are text if asked, or if floats would not mean exactly them."""
     levels = {name: _level_series(table, name, as_text) for name in table.levels}
     return _pivoted(table, levels) if as_flag(pivot, "pivot") else _long(table, levels)
 
 
-def _level_series(table: Table, name: str, as_text: bool) -> pl.Series:
+def _level_series(table: Grid, name: str, as_text: bool) -> pl.Series:
     values = table.level_values(name)
     if as_text or values.dtype == object:
         return pl.Series(name, list(map(to_text, table.levels[name])), pl.String)
     return pl.Series(name, values)
 
 
-def _long(table: Table, levels: dict[str, pl.Series]) -> Iterator[pl.DataFrame]:
+def _long(table: Grid, levels: dict[str, pl.Series]) -> Iterator[pl.DataFrame]:
     for pairs, counts in table.pieces(_CELLS):
         cells, axis = pairs.each(len(counts)), np.tile(as_array(counts), len(pairs.alpha))
         block = {name: values.ravel() for name, values in table.block(pairs, counts).items()}
@@ -37,7 +37,7 @@ def _long(table: Table, levels: dict[str, pl.Series]) -> Iterator[pl.DataFrame]:
         yield pl.DataFrame({name: columns[name] for name in table.columns})
 
 
-def _pivoted(table: Table, levels: dict[str, pl.Series]) -> Iterator[pl.DataFrame]:
+def _pivoted(table: Grid, levels: dict[str, pl.Series]) -> Iterator[pl.DataFrame]:
     """Ranks run down by n and across by level; sizes down by alpha and order, across by delta."""
     across = [name for name in levels if name == "delta" or table.counted == "n"]
     width = table.pair_count if "alpha" in across else len(table.levels.get("delta", [None]))
@@ -66,7 +66,7 @@ def _pivoted(table: Table, levels: dict[str, pl.Series]) -> Iterator[pl.DataFram
             yield pl.DataFrame(columns)
 
 
-def _check_pivot(table: Table, across: list[str], width: int) -> None:
+def _check_pivot(table: Grid, across: list[str], width: int) -> None:
     if not len(table):
         raise InputError("an empty table has no pivot; give each axis a value")
     if width > MAX_PIVOT_COLUMNS:
@@ -79,7 +79,7 @@ def _check_pivot(table: Table, across: list[str], width: int) -> None:
             raise InputError(f"{name} repeats a value, so two columns would share a name; drop one")
 
 
-def _answers(table: Table, block: Block, n: Ints) -> dict[str, pl.Series]:
+def _answers(table: Grid, block: Block, n: Ints) -> dict[str, pl.Series]:
     columns = {name: pl.Series(values) for name, values in block.items()}
     if "coverage" in table.answers:
         common = np.gcd(block["rank"], n + 1)

@@ -4,17 +4,18 @@ from fractions import Fraction
 
 import numpy as np
 
-from certcp.exact.binomial import check_trials
-from certcp.exact.columns import Column
-from certcp.exact.float_arrays import Ints, exact_integers
-from certcp.exact.numbers import Number, as_flag
-from certcp.exact.quantile_arrays import Pairs
-from certcp.exact.quantile_grids import misses_grid
-from certcp.exact.spans import as_array, span
+from certcp.binomial.float_arrays import exact_integers
+from certcp.binomial.quantile_arrays import Pairs
+from certcp.binomial.quantile_grids import misses_grid
+from certcp.binomial.spans import as_array, span
+from certcp.binomial.tails import check_trials
+from certcp.inputs.columns import Column, Ints
+from certcp.inputs.numbers import Number, as_flag
 from certcp.split.ranks import marginal_rank
 from certcp.tables.axes import count_axis, level_axis
 from certcp.tables.failures import failure_upper
-from certcp.tables.table import Block, Table
+from certcp.tables.grid import Block
+from certcp.tables.table import Table
 
 
 def rank_table(

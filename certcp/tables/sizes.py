@@ -4,15 +4,16 @@ from fractions import Fraction
 
 import numpy as np
 
+from certcp.binomial.float_arrays import exact_integers
+from certcp.binomial.quantile_arrays import Pairs, fewest_trials
+from certcp.binomial.spans import as_array, span
 from certcp.errors import LimitError, brief
-from certcp.exact.columns import Column
-from certcp.exact.float_arrays import Ints, exact_integers
-from certcp.exact.numbers import Number
-from certcp.exact.quantile_arrays import Pairs, fewest_trials
-from certcp.exact.spans import as_array, span
+from certcp.inputs.columns import Column, Ints
+from certcp.inputs.numbers import Number
 from certcp.split.sizes import marginal_size, min_size
 from certcp.tables.axes import MAX_ENTRY, count_axis, level_axis
-from certcp.tables.table import Block, Table
+from certcp.tables.grid import Block
+from certcp.tables.table import Table
 
 
 def size_table(

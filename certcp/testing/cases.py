@@ -5,12 +5,12 @@ from functools import cache
 from typing import Any
 
 from certcp.errors import InputError, brief
-from certcp.exact.numbers import as_flag
 from certcp.extras import require
-from certcp.testing import checks
+from certcp.inputs.numbers import as_flag
 from certcp.testing.callers import FunctionCaller
 from certcp.testing.diagnosis import GENERAL
 from certcp.testing.engine import run
+from certcp.testing.functions import load_check
 
 
 def parametrize_checks(
@@ -30,9 +30,9 @@ def parametrize_checks(
     require("testing", "pytest")
     import pytest
 
-    check, reasons = checks.load(name), expected_failures or {}
+    check, reasons = load_check(name), expected_failures or {}
     caller, settings = FunctionCaller(fn), check.options.read(options)
-    kinds = list(dict.fromkeys([*(suspect.kind for suspect in check.suspects), *GENERAL]))
+    kinds = list(dict.fromkeys([*(pattern.kind for pattern in check.patterns), *GENERAL]))
     if not isinstance(reasons, Mapping):
         raise InputError("expected_failures needs reasons; pass {kind: reason, ...}")
     for kind, reason in reasons.items():

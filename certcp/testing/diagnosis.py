@@ -6,10 +6,10 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from certcp.testing.model import Check, Fault, Probe, Suspect, Trial
+from certcp.testing.model import Check, Fault, FaultPattern, Probe, Trial
 
 AGREEMENT = Fraction(9, 10)
-"""The share of its evidence that a suspect must fit. Real code adds float noise to any formula."""
+"""The share of its evidence that a pattern must fit. Real code adds float noise to any formula."""
 
 FATAL = ("hang", "crash")
 UNKNOWN = Fault("invalid", "without an answer, no coverage is guaranteed.")
@@ -31,16 +31,16 @@ _CAUSES = {
     "crash": "The command ended without answering, so the probes after it were not asked. To "
     'refuse a question, it must reply {"error": "..."} and carry on.',
 }
-GENERAL: dict[str, Suspect] = {
-    kind: Suspect(kind, cause, lambda _: True) for kind, cause in _CAUSES.items()
+GENERAL: dict[str, FaultPattern] = {
+    kind: FaultPattern(kind, cause, lambda _: True) for kind, cause in _CAUSES.items()
 }
 """The kinds of fault that any check can find."""
 
 
 def diagnose(
     check: Check[Any, Any], trials: dict[Probe, Trial[Any]]
-) -> Iterator[tuple[Suspect, list[Trial[Any]]]]:
-    """Each suspect that is convicted, with the wrong answers that it explains."""
+) -> Iterator[tuple[FaultPattern, list[Trial[Any]]]]:
+    """Each pattern that is found, with the wrong answers that it explains."""
     if all(trial.trouble == "refused" for trial in trials.values()):
         unanswered = [replace(trial, fault=UNKNOWN) for trial in trials.values()]
         unanswered.sort(key=lambda trial: trial.probe.may_refuse)
@@ -51,18 +51,20 @@ def diagnose(
         control = trials.get(trial.probe.control) if trial.probe.control else None
         return control is not None and 0 < control.severity >= trial.severity
 
-    # A murky trial is heard only if it is worse than every clear one.
-    worst = max((trial.severity for trial in trials.values() if not trial.probe.murky), default=0)
+    # Probes that say little about a cause are reported only if no other shows so bad a fault.
+    worst = max(
+        (trial.severity for trial in trials.values() if not trial.probe.unspecific), default=0
+    )
     evidence = [
         trial
         for trial in trials.values()
         if not inherited(trial)
-        and (not trial.probe.murky or trial.severity > worst or trial.trouble in FATAL)
+        and (not trial.probe.unspecific or trial.severity > worst or trial.trouble in FATAL)
     ]
-    for suspect in check.suspects if any(trial.fault for trial in evidence) else ():
-        heard = [trial for trial in evidence if trial.trouble in (None, suspect.hears)]
-        if shown := _convicted(suspect, heard):
-            yield suspect, shown
+    for pattern in check.patterns if any(trial.fault for trial in evidence) else ():
+        relevant = [trial for trial in evidence if trial.trouble in (None, pattern.also_sees)]
+        if shown := _explained(pattern, relevant):
+            yield pattern, shown
             explained = set(shown)
             evidence = [trial for trial in evidence if trial not in explained]
 
@@ -74,14 +76,14 @@ def diagnose(
         yield GENERAL[kind], shown
 
 
-def _convicted(suspect: Suspect, trials: list[Trial[Any]]) -> list[Trial[Any]]:
-    fitting = [trial for trial in trials if trial.fault and suspect.fits(trial)]
+def _explained(pattern: FaultPattern, trials: list[Trial[Any]]) -> list[Trial[Any]]:
+    fitting = [trial for trial in trials if trial.fault and pattern.fits(trial)]
     if not fitting:
         return []
-    against = sum(vote is not None and not vote for vote in map(suspect.fits, trials))
+    against = sum(match is not None and not match for match in map(pattern.fits, trials))
     if len(fitting) < AGREEMENT * (len(fitting) + against):
         return []
-    return [x for x in trials if x.fault and (suspect.fits(x) or suspect.excuses(x))]
+    return [x for x in trials if x.fault and (pattern.fits(x) or pattern.also_explains(x))]
 
 
 def _general_kind(trial: Trial[Any]) -> str:

@@ -8,8 +8,7 @@ from certcp.errors import CertcpError, InputError
 from certcp.exact.search import least_true
 from certcp.testing.callers import Caller, NoAnswer, one_line
 from certcp.testing.diagnosis import FATAL, GENERAL, UNKNOWN, diagnose
-from certcp.testing.levels import SMALL
-from certcp.testing.model import Check, Fault, Probe, Suspect, Trial
+from certcp.testing.model import SMALL, Check, Fault, FaultPattern, Probe, Trial
 from certcp.testing.options import Options
 from certcp.testing.report import Finding, Report
 from certcp.testing.values import NotANumberError, literal
@@ -57,18 +56,18 @@ def run(
             progress(len(trials) / len(probes))
 
     live = caller.live and not stopped and trial.trouble not in FATAL
-    convicted = list(diagnose(check, trials))
-    if live and any(_is_random(shown, attempt) for _, shown in convicted):
-        convicted, live = [(GENERAL["random"], [x for x in trials.values() if x.fault])], False
+    explained_by = list(diagnose(check, trials))
+    if live and any(_is_random(shown, attempt) for _, shown in explained_by):
+        explained_by, live = [(GENERAL["random"], [x for x in trials.values() if x.fault])], False
     findings: dict[str, Finding] = {}
-    for suspect, shown in convicted:
-        worst = max(shown, key=lambda trial: (trial.severity, bool(suspect.fits(trial))))
-        if live and suspect.kind != "stale":
-            worst = _shrunk(worst, suspect, attempt)
-        finding = _finding(suspect, worst, len(shown), caller.function, trials)
-        if earlier := findings.get(suspect.kind):
+    for pattern, shown in explained_by:
+        worst = max(shown, key=lambda trial: (trial.severity, bool(pattern.fits(trial))))
+        if live and pattern.kind != "stale":
+            worst = _shrunk(worst, pattern, attempt)
+        finding = _finding(pattern, worst, len(shown), caller.function, trials)
+        if earlier := findings.get(pattern.kind):
             finding = replace(min(earlier, finding, key=_order), count=earlier.count + len(shown))
-        findings[suspect.kind] = finding
+        findings[pattern.kind] = finding
     ordered = tuple(sorted(findings.values(), key=lambda x: (x.verdict != "invalid", -x.count)))
     notes = (*stopped, *caller.notes.values())
     return Report(check.name, caller.subject, len(trials), ordered, notes)
@@ -103,7 +102,7 @@ def _is_random(trials: list[Trial[Any]], attempt: Callable[[Probe], Trial[Any]])
 
 
 def _shrunk(
-    trial: Trial[Any], suspect: Suspect, attempt: Callable[[Probe], Trial[Any]]
+    trial: Trial[Any], pattern: FaultPattern, attempt: Callable[[Probe], Trial[Any]]
 ) -> Trial[Any]:
     """Bisect the size, down to one that shows the same fault while the size below does not."""
     found = {trial.probe.size: trial}
@@ -116,7 +115,7 @@ def _shrunk(
             return False
         if probe.control and attempt(probe.control).severity >= other.severity:
             return False
-        return bool(suspect.fits(other))
+        return bool(pattern.fits(other))
 
     if trial.probe.size <= SMALL:
         return trial
@@ -128,7 +127,7 @@ def _order(finding: Finding) -> tuple[bool, int]:
 
 
 def _finding(
-    suspect: Suspect,
+    pattern: FaultPattern,
     trial: Trial[Any],
     count: int,
     function: str,
@@ -136,14 +135,14 @@ def _finding(
 ) -> Finding:
     probe, fault = trial.probe, trial.fault or UNKNOWN
     code = f"{probe.test_code(function)}  # {trial.message or f'got {literal(trial.answer)}'}"
-    if suspect.kind == "stale":
+    if pattern.kind == "stale":
         first = next(other for other in trials.values() if other.answer == trial.answer)
         code = f"{first.probe.call_code(function)}\n{code}"
     imports = {"certcp.": "import certcp\n", "np.": "import numpy as np\n"}
     return Finding(
-        kind=suspect.kind,
+        kind=pattern.kind,
         verdict=fault.verdict,
-        cause=suspect.cause,
+        cause=pattern.cause,
         cost=fault.cost,
         coverage=fault.coverage,
         n=probe.size,

@@ -1,4 +1,4 @@
-"""What a check is made of: probes that judge their own answers, and suspects that name faults."""
+"""What a check is made of: probes that judge their own answers, and patterns that name faults."""
 
 import textwrap
 from abc import ABC, abstractmethod
@@ -10,8 +10,11 @@ from typing import Any, Generic, Literal, NamedTuple, Self, TypeAlias, TypeVar
 from certcp.testing.options import Options
 from certcp.testing.values import literal, read_number
 
-Verdict: TypeAlias = Literal["exact", "conservative", "invalid"]
-SEVERITY: dict[Verdict, int] = {"exact": 0, "conservative": 1, "invalid": 2}
+Grade: TypeAlias = Literal["exact", "conservative", "invalid"]
+SEVERITY: dict[Grade, int] = {"exact": 0, "conservative": 1, "invalid": 2}
+
+SMALL = 30
+"""Every size up to this is probed, so only larger counterexamples can shrink."""
 
 Call: TypeAlias = Callable[[dict[str, Any]], Any]
 """Runs the code under test on named arguments, which a Python function gets by position."""
@@ -20,7 +23,7 @@ Call: TypeAlias = Callable[[dict[str, Any]], Any]
 class Fault(NamedTuple):
     """What one wrong answer costs: in words, and as the coverage that is left, if known."""
 
-    verdict: Verdict
+    verdict: Grade
     cost: str
     coverage: Fraction | None = None
 
@@ -38,7 +41,7 @@ class Probe(ABC):
     """An earlier probe that differs only in what `family` names, and so isolates that cause."""
     may_refuse: bool = False
     """Whether an error or None is a right answer."""
-    murky: bool = False
+    unspecific: bool = False
     """Whether a wrong answer says little about its cause. It counts towards the verdict alike."""
     far: bool = False
     """So large that right code may be too slow for it. Running out of time is then no fault."""
@@ -101,10 +104,10 @@ class Trial(Generic[P]):
         return SEVERITY[self.fault.verdict] if self.fault else 0
 
 
-Vote: TypeAlias = Callable[[Trial[Any]], bool | None]
+Match: TypeAlias = Callable[[Trial[Any]], bool | None]
 
 
-def gives(rule: Callable[[Any], Any]) -> Vote:
+def gives(rule: Callable[[Any], Any]) -> Match:
     """Know a fault by its answer to a probe, ``rule(probe)``, where that is wrong and not None."""
 
     def fits(trial: Trial[Any]) -> bool | None:
@@ -115,36 +118,36 @@ def gives(rule: Callable[[Any], Any]) -> Vote:
     return fits
 
 
-def of_family(*families: str) -> Vote:
+def of_family(*families: str) -> Match:
     return lambda trial: trial.probe.family in families or None
 
 
-def on_plain(vote: Vote) -> Vote:
-    return lambda trial: vote(trial) if trial.probe.family == "plain" else None
+def on_plain(match: Match) -> Match:
+    return lambda trial: match(trial) if trial.probe.family == "plain" else None
 
 
-def on_feasible(vote: Vote) -> Vote:
-    """Vote only on plain probes that must be answered."""
-    return on_plain(lambda trial: None if trial.probe.may_refuse else vote(trial))
+def on_feasible(match: Match) -> Match:
+    """Match only on plain probes that must be answered."""
+    return on_plain(lambda trial: None if trial.probe.may_refuse else match(trial))
 
 
 def is_variant(trial: Trial[Any]) -> bool:
     return trial.probe.control is not None
 
 
-class Suspect(NamedTuple):
-    """A kind of fault, and how to know it. Suspects name faults; they never decide a verdict.
+class FaultPattern(NamedTuple):
+    """A kind of fault, and how to know it. Patterns name faults; they never decide a verdict.
 
     `fits` is True where the fault would give this answer, False where the trial speaks against
-    the fault, and None where it says nothing. Once convicted, a suspect also answers for the wrong
-    answers that it `excuses`.
+    the fault, and None where it says nothing. Once it is found, it also accounts for the wrong
+    answers that it `also_explains`.
     """
 
     kind: str
     cause: str
-    fits: Vote
-    excuses: Vote = lambda _: False
-    hears: str | None = None
+    fits: Match
+    also_explains: Match = lambda _: False
+    also_sees: str | None = None
     """A kind of trouble, such as "refused", whose trials it is shown too. Their answer is None."""
 
 
@@ -158,7 +161,7 @@ class Check(Generic[P, Settings]):
     options: type[Settings]
     probes: Callable[[Settings], Iterable[P]]
     """Among probes of one size, the first makes the counterexample."""
-    suspects: Sequence[Suspect] = ()
+    patterns: Sequence[FaultPattern] = ()
     """The most specific comes first."""
     one_call: bool = True
     """Whether each probe is a single call, and so can be written as a test vector."""

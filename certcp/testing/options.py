@@ -4,14 +4,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
-from fractions import Fraction
 from functools import partial
 from typing import Any, Self
 
 from certcp.errors import InputError, LimitError, brief
-from certcp.exact.columns import is_column
-from certcp.exact.levels import level
-from certcp.exact.numbers import Number, count, nearest_float, rational
+from certcp.inputs.columns import Column, is_column
+from certcp.inputs.levels import level
+from certcp.inputs.numbers import Number, count, nearest_float, rational
 
 Reader = Callable[[Any, str], Any]
 
@@ -55,7 +54,7 @@ def _seconds(value: Number, name: str) -> float:
     return real(value, name)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Options:
     """The options of every check."""
 
@@ -76,7 +75,7 @@ class Options:
         return range(self.min_n, last + 1)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class DataOptions(Options):
     """For code that takes n numbers, and not just n."""
 
@@ -85,12 +84,12 @@ class DataOptions(Options):
             raise LimitError("probes are limited to 10^6 scores; lower min_n or max_n")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class LevelOptions(Options):
     """For code that takes a level. Bounds are on alpha, whichever way the code takes it."""
 
     confidence: bool = flag("The code takes 1 - alpha, such as 0.9, in place of alpha.")
-    alphas: tuple[Fraction, ...] | None = option(None, several(level), "Probe only these alphas.")
-    min_alpha: Fraction | None = option(None, level, "Probe no alpha below this.")
-    max_alpha: Fraction | None = option(None, level, "Probe no alpha above this.")
+    alphas: Column = option(None, several(level), "Probe only these alphas.")
+    min_alpha: Number = option(None, level, "Probe no alpha below this.")
+    max_alpha: Number = option(None, level, "Probe no alpha above this.")
     places: int = option(6, whole(1, 15), "Decimal places of the finest levels; 6 by default.")

@@ -5,9 +5,12 @@ from dataclasses import asdict, dataclass, field
 from fractions import Fraction
 from typing import Any
 
-from certcp.exact.numbers import as_flag
-from certcp.testing.model import SEVERITY, Verdict
+from certcp.inputs.numbers import as_flag
+from certcp.reports.answers import Answer
+from certcp.results import Result
+from certcp.testing.model import SEVERITY, Grade
 from certcp.testing.values import to_json
+from certcp.verdicts import HOLDS, INVALID, NOT_MINIMAL, Verdict
 
 _MEANINGS = {
     "exact": "every answer is right",
@@ -21,7 +24,7 @@ class Finding:
     """One kind of fault, with the smallest probe that shows it at its worst."""
 
     kind: str
-    verdict: Verdict
+    verdict: Grade
     cause: str
     cost: str
     coverage: Fraction | None
@@ -52,7 +55,7 @@ class Finding:
 
 
 @dataclass(frozen=True, repr=False)
-class Report:
+class Report(Result):
     """The findings of one check, worst first. Notes do not bear on the verdict."""
 
     check: str
@@ -60,29 +63,31 @@ class Report:
     probes: int
     findings: tuple[Finding, ...]
     notes: tuple[str, ...]
+    title, assumption = "Conformance check", "none"
 
     @property
     def verdict(self) -> Verdict:
-        verdicts: list[Verdict] = ["exact", *(finding.verdict for finding in self.findings)]
-        return max(verdicts, key=SEVERITY.__getitem__)
+        severity = max((SEVERITY[finding.verdict] for finding in self.findings), default=0)
+        return (Verdict("exact", HOLDS), NOT_MINIMAL, INVALID)[severity]
 
     def passes(self, allow_conservative: bool = False) -> bool:
-        return SEVERITY[self.verdict] <= as_flag(allow_conservative, "allow_conservative")
-
-    def __bool__(self) -> bool:
-        """So that ``assert check_threshold(fn)`` can fail."""
-        return self.passes()
+        lenient = as_flag(allow_conservative, "allow_conservative")
+        return self.passed or (lenient and self.verdict == NOT_MINIMAL)
 
     def record(self) -> dict[str, Any]:
         """The report as JSON values."""
         return dict(to_json({"verdict": self.verdict, **asdict(self)}))
 
-    def __repr__(self) -> str:
+    def answer(self) -> Answer:
         headline = f"{self.subject} is {self.verdict}: {_MEANINGS[self.verdict]}"
-        return "\n\n".join(
-            [
-                f"{headline} ({self.check}, {self.probes} probes).",
-                *map(str, self.findings),
-                *(textwrap.fill(f"Note: {note}", 100) for note in self.notes),
-            ]
-        )
+        notes = (textwrap.fill(f"Note: {note}", 100) for note in self.notes)
+        details = _Text("\n\n".join([*map(str, self.findings), *notes]))
+        fields = self.record() | {"verdict": self.verdict}
+        return Answer(f"{headline} ({self.check}, {self.probes} probes).", [], fields, details)
+
+    __repr__ = Result.__str__
+
+
+class _Text(str):
+    def record(self) -> dict[str, Any]:
+        return {}

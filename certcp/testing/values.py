@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from certcp.errors import InputError, brief
-from certcp.exact.numbers import extended, to_text
+from certcp.inputs.numbers import extended, to_text
 
 Answer = int | float | Fraction
 

@@ -16,14 +16,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from certcp.errors import InputError, brief
-from certcp.exact.columns import Column, check_names, column_names, is_column, refuse_lazy
-from certcp.exact.covariates import as_bandwidth, check_width, covariate_row, covariate_rows
-from certcp.exact.float_arrays import Reals
-from certcp.exact.keys import key_of, keys_of
-from certcp.exact.levels import level
-from certcp.exact.numbers import Number, extended, rational
-from certcp.exact.scores import Scores, as_scores, frame_rows, plain
-from certcp.exact.weights import TINY, as_weights, exact_sums, rough_weights, sum_slack
+from certcp.inputs.columns import Column, Reals
+from certcp.inputs.covariates import as_bandwidth, check_width, covariate_row, covariate_rows
+from certcp.inputs.levels import level
+from certcp.inputs.matrices import as_matrix, column_names, require_names
+from certcp.inputs.numbers import Number, extended, rational
+from certcp.scores.columns import Scores, as_scores, plain
+from certcp.scores.nearest_floats import key_of
+from certcp.scores.weights import TINY, as_weights, exact_sums, rough_weights, sum_slack
 from certcp.split.ranks import marginal_rank
 
 KERNELS: dict[str, Callable[[Reals], Any]] = {
@@ -83,7 +83,7 @@ class _Calibration:
     """The scores in ascending order. `row(i)` gives the weights from the i-th of them to all."""
 
     def __init__(self, scores: Scores, row: Callable[[int], Scores]) -> None:
-        self.scores, self.keys, self._row = scores, keys_of(scores), row
+        self.scores, self.keys, self._row = scores, scores.float_keys(), row
         self.smaller = [bisect_left(self.keys, key) for key in self.keys]
         self._exact: dict[int, tuple[Fraction, Fraction]] = {}
 
@@ -181,10 +181,8 @@ def localized_set(scores: Column, kernel: Any, alpha: Number) -> LocalizedSet:
     """
     column, miscoverage = as_scores(scores), level(alpha, "alpha")
     size = len(column)
-    refuse_lazy(kernel, "kernel")
-    matrix = frame_rows(kernel, "kernel") if hasattr(kernel, "columns") else kernel
-    given = matrix if is_column(matrix) else ()
-    rows = [as_weights(row, f"kernel[{i}]") for i, row in enumerate(given)]
+    matrix = as_matrix(kernel, "kernel")
+    rows = [as_weights(row, f"kernel[{i}]") for i, row in enumerate(matrix)]
     if {len(rows), *map(len, rows)} != {size + 1}:
         raise InputError(
             f"{size} scores need a kernel of {size + 1} rows and columns; put the test point last"
@@ -225,9 +223,9 @@ class Localized:
         self._sums = self._float_sums()
 
     def predict_set(self, x: Any, alpha: Number) -> LocalizedSet:
-        names = x.index if hasattr(x, "iloc") and x.ndim == 1 else column_names(x)
+        names = column_names(x, one_case=True)
         if names is not None and self._names is not None:
-            check_names(names, self._names)
+            require_names(names, self._names)
             x = x[self._names] if hasattr(x, "columns") else [x[name] for name in self._names]
         point = covariate_row(x)
         check_width(len(point), len(self._columns))

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from certcp.errors import InputError, brief
-from certcp.exact.columns import Column
-from certcp.exact.keys import given_array, key_of
-from certcp.exact.levels import level, probability
-from certcp.exact.numbers import Number, rational
-from certcp.exact.scores import Scores, as_scores, plain
-from certcp.exact.weights import WeightedScores, as_weights
+from certcp.inputs.columns import Column
+from certcp.inputs.levels import level, probability
+from certcp.inputs.numbers import Number, rational
+from certcp.scores.columns import Scores, as_scores, plain
+from certcp.scores.nearest_floats import given_array, key_of
+from certcp.scores.weights import WeightedScores, as_weights
 
 
 def quantile(scores: Column, weights: Column, share: Number) -> Number:

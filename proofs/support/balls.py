@@ -6,8 +6,8 @@ from fractions import Fraction
 
 from flint import arb
 
+from certcp.binomial.tails import MAX_TRIALS, lower_tail
 from certcp.exact.balls import precision, to_ball
-from certcp.exact.binomial import MAX_TRIALS, lower_tail
 
 U = Fraction(1, 2**53)
 BITS = 400

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from certcp.exact.bags import tie_patterns
+from certcp.enumeration.bags import tie_patterns
 
 POINTS = 7
 

@@ -13,6 +13,7 @@ from tests.benchmarks.interfaces.inputs import Inputs
 
 CALLS = [case for cases in SECTIONS.values() for case in cases if case not in commands.COMMANDS]
 MINOR = {"block", "complement", "level_values", "pairs", "passes", "per_end", "pieces"}
+MINOR |= {"answer", "pictures"}
 """Methods that do no work of their own, or only serve the timed ones."""
 
 
@@ -46,6 +47,7 @@ def test_every_public_callable_has_a_case():
     owners = {name.rpartition(".")[0] for name in names} - {""}
     timed = [attrgetter(name)(certcp) for name in names | owners]
     wanted = [*public(certcp), *public(certcp.testing.strategies)]
+    timed += [certcp.Result, certcp.online.OLCPHedge.state]  # Each is timed through its relatives.
     assert [name for name in wanted if attrgetter(name)(certcp) not in timed] == []
 
 

@@ -7,7 +7,7 @@ from itertools import product
 import pytest
 
 from certcp import checker
-from certcp.exact.binomial import Mass
+from certcp.binomial.tails import Mass
 from tests import oracles
 
 RATES = [Fraction(1, 10), Fraction(1, 2), Fraction(5, 7), Fraction(99, 100)]
@@ -65,7 +65,7 @@ def test_a_deviate_is_bounded_just_where_its_proof_holds():
 
 
 def test_a_precedent_must_hold_for_both_tails():
-    precedents = checker.Precedents(None)
+    precedents = checker.KnownTails(None)
     precedents.under = precedents.over = [(1, 8), (5, 2)]
     for point, sign in {(2, 9): -1, (6, 3): -1, (0, 7): 1, (4, 1): 1, (2, 3): 0, (6, 1): 0}.items():
         assert precedents.recall(point, point) == sign
@@ -87,7 +87,7 @@ def test_the_recurrence_is_rounded_outward(monkeypatch):
 
 def test_bounds_that_touch_a_level_decide_nothing(monkeypatch):
     level = Fraction(1, 4)
-    rule, (scale, floor) = checker.Rule(level, level), checker.mark(level, 32)
+    rule, (scale, floor) = checker.TableRule(level, level), checker.mark(level, 32)
     assert floor == level * 2**scale
     for (low, high), sign in {(-1, -1): -1, (-1, 0): 0, (0, 0): 0, (0, 1): 0, (1, 1): 1}.items():
         bounds = floor + low, floor + high
@@ -98,7 +98,7 @@ def test_bounds_that_touch_a_level_decide_nothing(monkeypatch):
 
 def test_one_step_of_a_walk_is_rounded_outward():
     for (j, n, p), (up, on), one in product(POINTS, [(0, 1), (1, 0)], (2**5, 2**30)):
-        rule = checker.Rule(p, p)
+        rule = checker.TableRule(p, p)
         values = exact_mass(j, n, p) * one, exact_tail(j, n, p) * one
         rule.j, rule.n = j, n
         rule.bounds = tuple(f(x) for x in values for f in (math.floor, math.ceil))
@@ -113,7 +113,7 @@ def test_one_step_of_a_walk_is_rounded_outward():
 @pytest.mark.parametrize("delta", ["1/20", "1/2", "0.7"])
 def test_a_rule_may_be_asked_in_any_order(delta):
     alpha, delta = Fraction(2, 5), Fraction(delta)
-    rule = checker.Rule(alpha, delta)
+    rule = checker.TableRule(alpha, delta)
     for n in (3, 1, 2, 150, 149, 151, 190, 100, 400, 5, 401):
         k = oracles.rank(n, alpha, delta)
         for other in (k + 2, k - 1, k, k - 3, k + 1, 0, n + 1):

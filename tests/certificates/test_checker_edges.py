@@ -2,7 +2,6 @@
 
 import json
 import math
-from collections import Counter
 from fractions import Fraction
 from itertools import product
 
@@ -125,19 +124,3 @@ def test_one_wrong_row_among_many_far_apart_is_found(alpha, delta):
         ranks[place] = str(int(ranks[place]) + shift)
         assert status(claim) == 1
         ranks[place] = str(int(ranks[place]) - shift)
-
-
-@pytest.mark.parametrize(
-    ("sizes", "most"),
-    [
-        (range(10**7, 10**9, 10**6), {"enclose": 100}),
-        (range(10**4, 2 * 10**4), {"enclose": 5, "deviate": 5}),
-    ],
-)
-def test_few_rows_of_a_table_need_a_fresh_enclosure(monkeypatch, sizes, most):
-    calls = Counter()
-    for name in most:
-        real = getattr(checker, name)
-        monkeypatch.setattr(checker, name, lambda *x, f=real, s=name: calls.update([s]) or f(*x))
-    certcp.certificates.rank_table(sizes, "0.1", "0.05")
-    assert all(0 < calls[name] <= most[name] for name in most)

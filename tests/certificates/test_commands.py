@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import certcp
-from certcp.files.certificate_writer import write_certificate
+from certcp.certificates.writer import write_certificate
 
 
 @pytest.fixture(autouse=True)
@@ -77,7 +77,7 @@ def test_certificate_code_loads_only_when_it_is_asked_for():
 import sys
 from certcp.cli import main
 main(["rank", "--n", "9", "--alpha", "0.1"])
-assert not {"certcp.checker", "certcp.certificates"} & set(sys.modules)
+assert not {"certcp.checker", "numpy", "polars", "sympy"} & set(sys.modules)
 main(["rank", "--n", "9", "--alpha", "0.1", "--certificate", "c.json"])
 assert "certcp.checker" in sys.modules and not {"numpy", "polars"} & set(sys.modules)
 """

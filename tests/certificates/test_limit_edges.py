@@ -67,7 +67,7 @@ def test_the_size_of_a_file(monkeypatch, tmp_path):
     ],
 )
 def test_steps_are_counted_as_in_the_first_release(alpha, delta, entries, first, last, steps):
-    rule = checker.Rule(Fraction(alpha), delta and Fraction(delta))
+    rule = checker.TableRule(Fraction(alpha), delta and Fraction(delta))
     assert rule.effort(entries, first, last) == steps
 
 

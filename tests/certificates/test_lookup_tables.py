@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import certcp
-from certcp.files.lookup_tables import verify_table
+from certcp.tables.audit.reading import verify_table
 from tests import oracles
 
 LEVELS = st.fractions(Fraction(1, 10), Fraction(9, 10), max_denominator=12)

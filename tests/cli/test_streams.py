@@ -11,7 +11,7 @@ import pytest
 
 import certcp
 from certcp import InputError, checker
-from certcp.files.output import all_or_none, write_bytes
+from certcp.output import all_or_none, write_bytes
 
 pytestmark = [
     pytest.mark.usefixtures("data"),

@@ -7,7 +7,7 @@ from operator import mul
 import pytest
 import sympy
 
-from certcp.exact.matrices import Inverse, SingularError, gram
+from certcp.exact.integer_matrices import Inverse, SingularError, gram
 
 FIRST_PRIME = 2**62 - 57
 

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import certcp
 from certcp import CoverageLaw, LimitError, binomial_tail
-from certcp.exact import binomial
+from certcp.binomial import tails as binomial
 from tests import oracles
 from tests.strategies import levels
 

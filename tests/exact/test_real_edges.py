@@ -11,12 +11,13 @@ import pytest
 from flint import arb, fmpq
 
 import certcp
-from certcp.exact import beta_binomial, binomial
+from certcp.binomial import beta_binomial
+from certcp.binomial import tails as binomial
+from certcp.binomial.beta_binomial import count_at_most, count_exactly
+from certcp.binomial.beta_quantile import _Root, beta_quantile
+from certcp.binomial.continued_fraction import brackets
+from certcp.binomial.tails import Mass, lower_tail
 from certcp.exact.balls import precision, to_ball, widened
-from certcp.exact.beta_binomial import count_at_most, count_exactly
-from certcp.exact.beta_quantile import _Root, beta_quantile
-from certcp.exact.binomial import Mass, lower_tail
-from certcp.exact.continued_fraction import brackets
 from certcp.exact.real import MAX_EXACT_BITS, Known, Sum
 from tests import oracles
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from certcp import full
-from certcp.reports.p_value_plots import plot_p_function
+from certcp.full.plots import plot_p_function
 from tests.full import refits
 
 X, Y = [[0.1, 2], [0.7, -1], [1.3, 0], [0.2, 5], [2.5, 3]], [0.3, 1.1, 2, -0.4, 0.9]

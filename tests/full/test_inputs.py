@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 from certcp import InputError, LimitError, full
-from certcp.exact.decimals import scaled_integers
+from certcp.scores.decimals import scaled_integers
 
 X = [[0.1, 2], [0.7, -1], [1.3, 0], [0.2, 5], [2.5, 3]]
 Y, POINT = [0.3, 1.1, 2, -0.4, 0.9], [0.6, 1]

@@ -134,8 +134,8 @@ def test_the_result_behaves_like_the_other_audits(run, tmp_path):
     for page in ((tmp_path / "page.html").read_text(), found._repr_html_()):
         assert "INVALID: the log breaks its rules, first in round 4." in page
         assert page.count("<img") == 3
-    with pytest.raises(InputError, match="not the result of an audit"):
-        write_report(ACI(0.1).run(SCORES), tmp_path / "page.html")
+    with pytest.raises(InputError, match="not a result"):
+        write_report(ACI(0.1), tmp_path / "page.html")
 
 
 def test_rounded_printing_is_borderline():

@@ -11,9 +11,9 @@ from certcp.exact.balls import precision
 from proofs.support.balls import BITS
 
 RANK, PAC = "split.ranks:marginal_rank", "split.ranks:pac_rank"
-ORDER, P_VALUES = "exact.scores:Scores.order_statistic", "split.thresholds:p_values"
-FRACTION, NORMAL = "exact.float_tails:by_fraction", "exact.float_tails:by_normal"
-INVERSION, SWEEP = "exact.binomial:_Tail._by_inversion", "exact.sweep:sweep"
+ORDER, P_VALUES = "scores.columns:Scores._kth", "split.thresholds:p_values"
+FRACTION, NORMAL = "binomial.float_tails:by_fraction", "binomial.float_tails:by_normal"
+INVERSION, SWEEP = "binomial.tails:_Tail._by_inversion", "binomial.sweep:sweep"
 
 FAULTS = {  # The entry that must notice, the function, its text, and what replaces that text.
     "rank one too low": ("split-coverage", RANK, "return n + 1 -", "return n -"),
@@ -40,7 +40,7 @@ FAULTS = {  # The entry that must notice, the function, its text, and what repla
     ),
     "strict acceptance": (
         "p-value-threshold",
-        "exact.scores:Scores.at_most",
+        "scores.columns:Scores.at_most",
         "<= limit",
         "< limit",
     ),
@@ -63,7 +63,7 @@ FAULTS = {  # The entry that must notice, the function, its text, and what repla
     "confidence for delta": ("pac-bound", PAC, "(n, alpha, delta)", "(n, alpha, 1 - delta)"),
     "tail equal to delta refused": (
         "pac-bound",
-        "exact.quantiles:most_misses",
+        "binomial.quantiles:most_misses",
         "> delta",
         ">= delta",
     ),
@@ -75,11 +75,11 @@ FAULTS = {  # The entry that must notice, the function, its text, and what repla
     ),
     "size at a tie": (
         "tail-monotone",
-        "exact.quantiles:fewest_trials",
+        "binomial.quantiles:fewest_trials",
         "alpha) <= delta, r",
         "alpha) < delta, r",
     ),
-    "tail > k": ("beta-law", "exact.binomial:upper_tail", "k - 1", "k"),
+    "tail > k": ("beta-law", "binomial.tails:upper_tail", "k - 1", "k"),
     "variance over n + 1": (
         "beta-moments",
         "split.law:CoverageLaw.variance",
@@ -88,7 +88,7 @@ FAULTS = {  # The entry that must notice, the function, its text, and what repla
     ),
     "mass without its factor": (
         "holdout-count",
-        "exact.beta_binomial:count_exactly",
+        "binomial.beta_binomial:count_exactly",
         "Fraction(k, k + covered)",
         "Fraction(1)",
     ),
@@ -105,10 +105,15 @@ FAULTS = {  # The entry that must notice, the function, its text, and what repla
         "(b_low, b_high)",
     ),
     "horizon halved": ("plan-horizon", "split.plans:_Window.horizon", "2 * nats", "nats"),
-    "wrong step": ("tail-steps", "exact.walks:_Trials.divisor", "n * rate.q", "(n + 1) * rate.q"),
+    "wrong step": (
+        "tail-steps",
+        "binomial.quantile_search:_Trials.divisor",
+        "n * rate.q",
+        "(n + 1) * rate.q",
+    ),
     "wrong partial denominator": (
         "tail-fraction",
-        "exact.continued_fraction:brackets",
+        "binomial.continued_fraction:brackets",
         "1.0 + q",
         "2.0 - q",
     ),
@@ -116,7 +121,7 @@ FAULTS = {  # The entry that must notice, the function, its text, and what repla
     "aliasing dropped": ("tail-inversion", INVERSION, "aliasing + size", "size"),
     "geometric rest dropped": (
         "table-tail",
-        "exact.beta_binomial:_TableTail._ball",
+        "binomial.beta_binomial:_TableTail._ball",
         "widened(total, rest)",
         "total",
     ),
@@ -132,7 +137,7 @@ FAULTS = {  # The entry that must notice, the function, its text, and what repla
         "s * (2 / 17",
         "0 * (2 / 17",
     ),
-    "rounded rate": ("float-tail", "exact.float_tails:gap_below_mean", "n * lost", "0"),
+    "rounded rate": ("float-tail", "binomial.float_tails:gap_below_mean", "n * lost", "0"),
     "error ignores the exponent": ("float-tail", FRACTION, "256 * exponent", "0"),
     "brackets exchanged": (
         "float-tail",
@@ -147,12 +152,43 @@ FAULTS = {  # The entry that must notice, the function, its text, and what repla
         "0.1 * inverse * inverse",
         "0.01 * inverse * inverse",
     ),
+    "radii of a crossing cut": (
+        "float-normal",
+        "binomial.quantile_search:confirmed_by_normal",
+        "_radius <",
+        "_radius / 100 <",
+    ),
+    "radius one step on cut": (
+        "float-normal",
+        "binomial.quantile_search:confirmed_by_normal",
+        "_radius >",
+        "_radius / 100 >",
+    ),
+    "roundings of the normal bound dropped": ("float-normal", NORMAL, " + 256 * U", ""),
+    "normal bound on a narrow law": (
+        "float-normal",
+        "binomial.quantiles:_crossing",
+        "and is_wide(walk.point(line, position)[1], rate)",
+        "",
+    ),
+    "tie with delta fails a plan": (
+        "checker-plan",
+        "checker:Plan.expect",
+        "self.delta)) <= 0",
+        "self.delta)) < 0",
+    ),
+    "bound for a level in [0, 1] only": (
+        "aci-bound",
+        "online.accounts:miss_rate_bound",
+        "max(first_level, 1 - first_level)",
+        "min(max(first_level, 1 - first_level), 1)",
+    ),
     "sweep trusts its floats": ("float-sweep", SWEEP, "closest > bound", "closest > 0"),
     "inputs taken as exact": ("float-intervals", "split.sets:_enclose", "(radius + slack)", "0"),
-    "snaps too far": ("float-levels", "exact.levels:_nearby_fraction", "<< 52", "<< 51"),
+    "snaps too far": ("float-levels", "inputs.levels:_nearby_fraction", "<< 52", "<< 51"),
     "keys trusted": (
         "float-keys",
-        "exact.scores:Scores._in_exact_order",
+        "scores.columns:Listed._in_exact_order",
         "len(positions) <= 1",
         "True",
     ),
@@ -164,7 +200,7 @@ FAULTS = {  # The entry that must notice, the function, its text, and what repla
     ),
     "orderings weighted alike": (
         "bag-reduction",
-        "exact.bags:Bag.divisions",
+        "enumeration.bags:Bag.divisions",
         "ways *= math.comb(self.counts[place], copies)",
         "pass",
     ),

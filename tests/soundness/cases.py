@@ -7,7 +7,7 @@ from unittest.mock import patch
 
 import certcp
 from certcp import checker
-from certcp.exact.quantile_grids import _swept
+from certcp.binomial.quantile_grids import _swept
 from tests.soundness import integers
 
 HALF = Fraction(1, 2)
@@ -126,7 +126,7 @@ def short_column(rng):
 
 def long_column(rng):
     """A sweep is asked for, since it would be chosen only for runs too long for the oracle."""
-    with patch("certcp.exact.quantile_grids._cheapest", return_value=_swept):
+    with patch("certcp.binomial.quantile_grids._cheapest", return_value=_swept):
         yield from one_column(rng, rng.randint(6700, 9000), some_alpha(rng, 2), "swept rank cells")
 
 
@@ -160,7 +160,7 @@ def huge(rng):
     close = [Fraction(x) for x in tail.bounds(rng.randint(3, 20)) if 1e-300 < x < 1]
     # The checker is slow to separate a tail from its level near the median of a very wide law.
     for delta in [Fraction(rng.randint(1, 300), 1000), *(x for x in close if abs(x - HALF) > 0.2)]:
-        rule, k = checker.Rule(alpha, delta), certcp.rank(n, alpha, delta)
+        rule, k = checker.TableRule(alpha, delta), certcp.rank(n, alpha, delta)
         least = rule.suffices(n, k) and not rule.suffices(n, k - 1)
         yield "huge, by the checker", (n, alpha, delta, k), least, True
         if k <= n:

@@ -13,22 +13,22 @@ import numpy as np
 from tests.soundness.cases import ROUND
 
 ROUTES = {  # A function on each route, and how many times one of its results counts.
-    "normal bound, singly": ("quantiles.confirmed_by_normal", bool),
-    "normal bound, in arrays": ("quantile_arrays.confirmed_by_normal", np.count_nonzero),
-    "continued fraction, singly": ("quantiles.try_position", lambda x: bool(x[0])),
-    "continued fraction, in arrays": ("quantile_arrays.try_position", lambda x: x[0].sum()),
-    "mirrored level": ("quantiles.is_mirrored", bool),
-    "rate out of the floats' range": ("quantiles.in_range", lambda x: not x),
-    "lane of a sweep, proved": ("quantile_grids.sweep", lambda x: x[1].sum()),
-    "lane of a sweep, redone": ("quantile_grids.sweep", lambda x: (~x[1]).sum()),
-    "step of a row's stairs": ("quantile_grids.fewest_trials", len),
-    "row of mirrored stairs": ("quantile_grids._mirrored_stairs", len),
-    "sum of masses, decided": ("quantile_grids.by_summation", lambda x: (~x[1]).sum() if x else 0),
-    "sum of masses, open": ("quantile_grids.by_summation", lambda x: x[1].sum() if x else 0),
-    "balls, by continued fraction": ("binomial._Tail._by_fraction", lambda x: 1),
-    "balls, by inversion": ("binomial._Tail._by_inversion", lambda x: 1),
-    "integers": ("binomial._Tail._fraction", lambda x: 1),
-    "exact tie": ("real._climb", lambda x: x == 0),
+    "normal bound, singly": ("binomial.quantiles.confirmed_by_normal", bool),
+    "normal bound, in arrays": ("binomial.quantile_arrays.confirmed_by_normal", np.count_nonzero),
+    "continued fraction, singly": ("binomial.quantiles.try_position", lambda x: bool(x[0])),
+    "continued fraction, in arrays": (
+        "binomial.quantile_arrays.try_position",
+        lambda x: x[0].sum(),
+    ),
+    "mirrored level": ("binomial.quantiles.is_mirrored", bool),
+    "rate out of the floats' range": ("binomial.quantiles.in_range", lambda x: not x),
+    "lane of a sweep, proved": ("binomial.quantile_grids.sweep", lambda x: x[1].sum()),
+    "lane of a sweep, redone": ("binomial.quantile_grids.sweep", lambda x: (~x[1]).sum()),
+    "step of a row's stairs": ("binomial.quantile_grids.fewest_trials", len),
+    "balls, by continued fraction": ("binomial.tails._Tail._by_fraction", lambda x: 1),
+    "balls, by inversion": ("binomial.tails._Tail._by_inversion", lambda x: 1),
+    "integers": ("binomial.tails._Tail._fraction", lambda x: 1),
+    "exact tie": ("exact.real._climb", lambda x: x == 0),
 }
 
 
@@ -46,7 +46,7 @@ def counting_routes():
 
     with ExitStack() as stack:
         for route, (name, measure) in ROUTES.items():
-            target = f"certcp.exact.{name}"
+            target = f"certcp.{name}"
             stack.enter_context(patch(target, counted(route, resolve_name(target), measure)))
         yield counts
 

@@ -5,8 +5,8 @@ import struct
 from fractions import Fraction
 
 from certcp.errors import InputError, LimitError
-from certcp.exact.levels import level
-from certcp.exact.numbers import rational, to_text
+from certcp.inputs.levels import level
+from certcp.inputs.numbers import rational, to_text
 
 WORDS = ["0.", "/", "%", "e-", "E+", "inf", "nan", "_", " ", "999", "0" * 64, "\u0664", "\u2212"]
 

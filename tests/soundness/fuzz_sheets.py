@@ -18,8 +18,8 @@ import numpy as np
 import polars as pl
 
 from certcp.errors import CertcpError
+from certcp.files.labels import read_groups
 from certcp.files.reading import Reading
-from certcp.files.score_columns import read_groups
 from certcp.files.sheets import read_sheet
 
 WORDS = [*'\t;,| "#%', "\r\n", "\n\n", '""', "score", "Total", "NA", "inf", "1,234", "1.5e-3"]

@@ -10,7 +10,9 @@ from pathlib import Path
 from types import CodeType, FunctionType
 
 ROOT = Path(__file__).parents[2]
-TARGETS = [*sorted(ROOT.glob("certcp/exact/[!_]*.py")), ROOT / "certcp/checker.py"]
+FOLDERS = "inputs", "exact", "binomial", "scores", "enumeration"
+TARGETS = [path for x in FOLDERS for path in sorted(ROOT.glob(f"certcp/{x}/[!_]*.py"))]
+TARGETS.append(ROOT / "certcp/checker.py")
 KINDS = {"number", "name", "keyword", "operator", "operator.unary", "assignment.augmented"}
 """mutmut's others reword a string, drop an argument or put None for a value: mostly a crash."""
 
@@ -81,7 +83,7 @@ class Mutant:
     text: str
     key: str
     name: str
-    """The function and the changed line, as the lists of harmless mutants give them."""
+    """The function and the changed line."""
     place: str
     """The statement that a test must reach to meet it."""
     note: str

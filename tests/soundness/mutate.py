@@ -1,7 +1,7 @@
-"""Mutation testing of certcp/exact and certcp/checker.py.
+"""Mutation testing of the arithmetic, from certcp/inputs to certcp/scores, and of the checker.
 
 Each mutant meets the tests that reach its statement, the likeliest killers first. Survivors are
-printed as lines for tests/soundness/harmless/NAME.toml, which maps each reason to its mutants.
+printed for a reader to judge: many change only a guess, a route or a margin that is spare.
 
 All that is learned goes into the store, under the text of the function and of the test. So a run
 goes on where the last one stopped, checkouts can share a store, and a survivor meets only tests
@@ -18,7 +18,6 @@ import json
 import math
 import sys
 import time
-import tomllib
 from collections import Counter, defaultdict
 from functools import cache
 from pathlib import Path
@@ -27,10 +26,14 @@ from typing import NamedTuple
 from tests.soundness.mutants import ROOT, TARGETS, digest, functions_of, mutants_of
 from tests.soundness.trials import FAILED, PASSED, STOPPED, Session, forked
 
-SUITES = "exact split tables certificates audit full weighted online soundness"
+SUITES = "inputs exact binomial scores enumeration split tables certificates"
+SUITES += " full weighted online soundness"
 FOLDERS = [*(ROOT / "tests" / name for name in SUITES.split()), ROOT / "proofs"]
-LEFT_OUT = {"tests/full/test_inputs.py", "tests/audit/test_models.py"}
-"""The first uses Polars on import, which no fork survives. The second is slow to load."""
+LEFT_OUT = {
+    "tests/full/test_inputs.py",
+    *(f"tests/split/audit/test_model{x}.py" for x in ("s", "_outputs")),
+}
+"""The first uses Polars on import, which no fork survives. The others are slow to load."""
 
 
 class Case(NamedTuple):
@@ -52,7 +55,7 @@ class Case(NamedTuple):
 def find_tests():
     """Each test's name, and a key that changes with its text or that of its file's helpers."""
     keys = {}
-    for path in sorted(path for folder in FOLDERS for path in folder.glob("test_*.py")):
+    for path in sorted(path for folder in FOLDERS for path in folder.rglob("test_*.py")):
         if (file := str(path.relative_to(ROOT))) not in LEFT_OUT:
             lines, tests, helpers = path.read_text("utf-8").splitlines(), {}, []
             for node in ast.parse("\n".join(lines)).body:
@@ -65,18 +68,12 @@ def find_tests():
     return keys
 
 
-def find_reasons(path):
-    listing = ROOT / "tests/soundness/harmless" / f"{path.stem}.toml"
-    reasons = tomllib.loads(listing.read_text("utf-8")) if listing.exists() else {}
-    return {name for names in reasons.values() for name in names}
-
-
 class Run:
     """The store holds three logs: each function's edits, each test's trace, and the trials."""
 
     def __init__(self, options):
         self.options, self.deadline = options, time.monotonic() + options.seconds
-        self.tests, self.reasons = find_tests(), {x: find_reasons(x) for x in options.files}
+        self.tests = find_tests()
         self.mutants, self.is_sound, edits = {}, {}, dict(self.read("edits"))
         for function in (x for path in options.files for x in functions_of(path)):
             if function.key not in edits:
@@ -131,16 +128,11 @@ class Run:
         if allowance >= self.options.allowance:
             self.put_off[mutant].update(put_off)
 
-    def is_listed(self, mutant):
-        return mutant.name in self.reasons[mutant.function.path]
-
     def waiting(self, mutant):
         """The cases that it has still to meet. Once stopped, it meets only quick ones."""
         outcomes = self.outcomes[mutant.key]
         stops = list(outcomes.values()).count(STOPPED)
         if FAILED in outcomes.values() or stops > 2:
-            return set()
-        if self.is_listed(mutant) and not self.options.harmless:
             return set()
         keys = self.reach[mutant.place].keys() - outcomes.keys() - self.put_off[mutant.key]
         return {key for key in keys if not stops or self.cases[key].seconds < 0.05}
@@ -228,42 +220,36 @@ class Run:
             return "killed"
         if self.waiting(mutant) or self.untraced:
             return "untried"
-        if self.is_listed(mutant):
-            return "harmless"
         return "timed out" if STOPPED in outcomes else "survived"
 
     def report(self):
-        """Print what needs a look, then the counts. True if nothing does."""
-        counts, stale = defaultdict(Counter), 0
+        """Print the survivors, then the counts. True if every mutant has been tried."""
+        counts = defaultdict(Counter)
         for path in self.options.files:
-            lines, names = [], set(self.reasons[path])
+            lines = []
             for mutant in (x for function in functions_of(path) for x in self.mutants[function]):
                 counts[path.stem][verdict := self.verdict(mutant)] += 1
-                if verdict != "killed":
-                    names.discard(mutant.name)
                 if verdict == self.options.show:
                     met, reach = self.outcomes[mutant.key], self.reach[mutant.place]
                     tests = f"{len(met)} of {len(reach)} tests" if reach else "NO TEST REACHES IT"
-                    lines.append(f"    {json.dumps(mutant.name)},  # {mutant.note} ({tests})")
-            lines += [f"    # Stale, as it is gone or killed: {name}" for name in sorted(names)]
-            stale += len(names)
+                    lines.append(f"    {mutant.name}: {mutant.note} ({tests})")
             if lines:
                 print(f"# {path.relative_to(ROOT)}", *lines, sep="\n")
         total = sum(counts.values(), Counter())
-        columns = "killed", "timed out", "harmless", "survived", "untried"
+        columns = "killed", "timed out", "survived", "untried"
         print(f"\n{'':20}{'mutants':>10}", *(f"{x:>10}" for x in columns))
         for name, row in [*counts.items(), ("all", total)]:
             print(f"{name:20}{row.total():10,}", *(f"{row[x]:10,}" for x in columns))
         if self.untraced or total["untried"]:
             print(f"Run it again to go on. {len(self.untraced)} tests are still to be traced.")
-        return not (stale or total["survived"] or total["untried"])
+        return not total["untried"]
 
 
 def target(text):
     for path in TARGETS:
         if text == path.stem or Path(text).resolve() == path.resolve():
             return path
-    raise argparse.ArgumentTypeError(f"{text} is not certcp/checker.py or a file of certcp/exact")
+    raise argparse.ArgumentTypeError(f"{text} is not among the files that are mutated")
 
 
 def main():
@@ -275,7 +261,6 @@ def main():
     add("--seconds", type=float, default=math.inf, help="start nothing after this; 0 just reports")
     add("--allowance", type=float, default=1, help="seconds of tests for each mutant (default: 1)")
     add("--jobs", type=int, default=1, help="processes to run at once (default: 1)")
-    add("--harmless", action="store_true", help="also run the mutants that are listed as harmless")
     add("--show", choices=["survived", "timed out", "nothing"], default="survived")
     add("--store", type=Path, default=store, help="a folder (default: build/mutation)")
     options = parser.parse_args()

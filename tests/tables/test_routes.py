@@ -7,15 +7,14 @@ import numpy as np
 import pytest
 
 from certcp import rank_table
-from certcp.exact import quantile_grids as grids
+from certcp.binomial import quantile_grids as grids
 from tests import oracles
 
-ROUTES = [grids._scattered, grids._stairs, grids._mirrored_stairs, grids._swept]
+ROUTES = [grids._scattered, grids._stairs, grids._swept]
 
 
 @pytest.fixture(params=ROUTES, ids=lambda route: route.__name__)
 def route(request, monkeypatch):
-    monkeypatch.setattr(grids, "by_summation", lambda *_: None)
     monkeypatch.setattr(grids, "_cheapest", lambda *_: request.param)
 
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from certcp.testing import checks
 from certcp.testing.callers import NoAnswer
+from certcp.testing.functions import check_names, load_check
 from certcp.testing.programs import running
 from tests import oracles
 
@@ -189,7 +189,7 @@ def test_bad_commands(arguments, message, run):
 
 
 def test_each_check_is_named_after_its_file():
-    assert [checks.load(name).name for name in checks.names()] == checks.names()
+    assert [load_check(name).name for name in check_names()] == check_names()
 
 
 @pytest.mark.skipif(shutil.which("node") is None, reason="needs Node.js")

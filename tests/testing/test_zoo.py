@@ -9,7 +9,8 @@ import pytest
 
 import certcp
 from certcp import testing
-from certcp.testing import checks, engine
+from certcp.testing import engine
+from certcp.testing.functions import load_check
 from tests import oracles
 from tests.testing import other_zoo, zoo
 
@@ -22,7 +23,7 @@ MENDED = {
     **dict.fromkeys(["rank", "pac_rank", "p_value", "smoothed_p_value", "label_set"], "certcp"),
     "two_sided": "equal-tails",
 }
-shared_probes = cache(lambda name, x, build=engine.probes_of: build(checks.load(name), x))
+shared_probes = cache(lambda name, x, build=engine.probes_of: build(load_check(name), x))
 
 
 @pytest.fixture(autouse=True)

@@ -56,6 +56,7 @@ COMMANDS = [
     Command("certcp audit", ROWS, lambda d: f"{predictions(d)} {AUDIT}", "`--y --pred`"),
     Command("certcp audit", SIZES, lambda d: f"{groups(d)} {AUDIT}", "groups of 100"),
     Command("certcp audit", SIZES, lambda d: f"{scores(d)} {AUDIT} --html report.html", "`--html`"),
+    Command("certcp checker", SIZES, lambda d: f"{certificate(d)} -o checker.py", unit="cells"),
     Command("certcp holdout", ROWS, lambda d: f"{scores(d)} --n 999 {AUDIT}"),
     Command("certcp holdout", SIZES, lambda d: f"{groups(d)} --n 999 {AUDIT}", "groups of 100"),
     Command("certcp verify", SIZES, certificate, "a certificate", "cells"),

@@ -1,0 +1,1 @@
+"""The checker, in parts that need only the standard library. `certcp checker` joins them."""

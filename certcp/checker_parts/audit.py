@@ -1,0 +1,118 @@
+"""The verdict on a threshold follows from the scores in the data file."""
+
+import hashlib
+import operator
+from collections.abc import Iterable
+
+from .data import attached
+from .fields import INF, KINDS, MINUS_INF, Fields, Number, Rejected, number, quote, require
+from .rules import Rule, promise
+from .table_rules import TableRule
+
+ENDS = {  # For each accept rule, its thresholds' fields, and how a score must compare with each.
+    "score <= threshold": {"threshold": operator.le},
+    "score < threshold": {"threshold": operator.lt},
+    "score >= threshold": {"threshold": operator.ge},
+    "score > threshold": {"threshold": operator.gt},
+    "lower <= score <= upper": {"lower": operator.ge, "upper": operator.le},
+    "lower < score < upper": {"lower": operator.gt, "upper": operator.lt},
+}
+
+
+def digest(scores: Iterable[Number]) -> str:
+    """SHA-256 of the scores, whatever their order and spelling."""
+
+    def line(score: Number) -> str:
+        try:
+            return "{:x}/{:x}\n".format(*score.as_integer_ratio())
+        except OverflowError:
+            return "inf\n" if score == INF else "-inf\n"
+
+    return hashlib.sha256("".join(sorted(map(line, scores))).encode()).hexdigest()
+
+
+class Sample:
+    """One set of scores in an audit, and what is claimed about it."""
+
+    def __init__(self, part: Fields, texts: list[str], accept_rule: str) -> None:
+        self.scores = [number(text, "a score") for text in texts]
+        bound = part.take("scores_sha256") == digest(self.scores)
+        require(bound, "this is not the data that scores_sha256 stands for", Rejected)
+        self.n, self.k, self.accepted = map(part.whole, ("n", "required_rank", "accepted"))
+        self.ceiling = part.probability("ceiling") if "ceiling" in part.left else INF
+        self.ends = [(part.number(name), test) for name, test in ENDS[accept_rule].items()]
+        self.verdict = part.choice("verdict", "valid", "conservative", "invalid")
+        self.deployed, self.origin = part.words(*ENDS[accept_rule], "ceiling"), ""
+        if "arithmetic" in part.left:
+            require(
+                isinstance(name := part.take("arithmetic"), str),
+                "arithmetic must be text",
+                Rejected,
+            )
+            self.origin = f" The scores are said to be worked out in {name[:100]!a}."
+
+    def judge(self, rule: Rule) -> str:
+        """An end that accepts c scores rejects n + 1 - c ranks, or none if it is endless: if it
+        accepts every score that can occur. The required rank allows n + 1 - k in all.
+
+        Proofs: split-coverage, two-sided, pac-bound.
+        """
+        scores, n, k, proviso = self.scores, self.n, self.k, ""
+        require(n == len(scores), f"there are {len(scores)} scores, not {n}")
+        require(max(scores, default=MINUS_INF) <= self.ceiling, "a score exceeds the ceiling")
+        rule.least_rank(n, n, n - k)
+        spare, inside, steps = n + 1 - k, n, []
+        for threshold, accepts in self.ends:
+            is_upper = accepts in (operator.le, operator.lt)
+            outermost, infinity = (max, INF) if is_upper else (min, MINUS_INF)
+            extreme = self.ceiling if is_upper else MINUS_INF
+            within = [score for score in scores if accepts(score, threshold)]
+            unreached = threshold == extreme == infinity and len(within) == n
+            endless = accepts(extreme, threshold) or unreached
+            if endless and not accepts(infinity, threshold):
+                proviso = ", provided that no score can ever fall outside"
+            spare -= 0 if endless else n + 1 - len(within)
+            inside -= n - len(within)
+            edge = threshold if endless else outermost(within, default=threshold)
+            steps.append(within.count(edge) + endless)  # What a tighter end would reject as well.
+        inside = max(inside, 0)
+        holds = {  # With ties at one of two ends, the last two can both be true.
+            "invalid": spare < 0,
+            "valid": 0 <= spare <= sum(steps) - len(steps),  # Ties explain every spare rank.
+            "conservative": spare >= min(steps),  # Some end could come in.
+        }
+        found = next(verdict for verdict, true in holds.items() if true)
+        require(self.accepted == inside, f"{inside} scores are accepted, not {self.accepted}")
+        require(holds[self.verdict], f"the verdict is {found}, not {self.verdict}")
+        words = f"{self.deployed} accepts {inside} of n = {n} scores, against the rank {k}"
+        return f"{words}: it is {self.verdict}{proviso}.{self.origin}"
+
+
+def audit(claim: Fields, grouped: bool) -> list[str]:
+    rule, accept_rule = TableRule.read(claim), claim.given.get("accept_rule")
+    if not isinstance(accept_rule, str) or accept_rule not in ENDS:
+        raise Rejected(f"the accept rule {quote(accept_rule)} is unknown")
+    if grouped:
+        groups = [Fields(value, "a group") for value in claim.items("groups")]
+        require(bool(groups), "an audit of groups needs a group", Rejected)
+        texts: dict[str, list[str]] = {str(place + 1): [] for place in range(len(groups))}
+        for place, text in zip(*attached(claim, "group", "score"), strict=True):
+            require(place in texts, "the data has a group that the claim has not", Rejected)
+            texts[place].append(text)
+        samples = []
+        for group, own in zip(groups, texts.values(), strict=True):
+            require(isinstance(name := group.take("name"), str), "a name must be text", Rejected)
+            samples.append((f"Group {quote(name)}: ", Sample(group, own, accept_rule)))
+            group.finish()
+    else:
+        samples = [("", Sample(claim, attached(claim, "score")[0], accept_rule))]
+    terms = claim.terms(rule.delta is not None, accept_rule)
+    meaning = f"Unless invalid, a threshold {promise(rule)}, if its rank was fixed in advance"
+    if grouped and rule.delta:
+        meaning += "; groups share delta equally"
+        rule = TableRule(rule.alpha, rule.delta / len(samples), f"{rule.words} over {len(samples)}")
+    return [*(title + sample.judge(rule) for title, sample in samples), f"{meaning}.", terms]
+
+
+KINDS["audit"] = lambda claim: audit(claim, grouped=False)
+KINDS["group_audit"] = lambda claim: audit(claim, grouped=True)

@@ -1,0 +1,32 @@
+"""A binomial tail lies between two bounds."""
+
+from fractions import Fraction
+
+from .fields import KINDS, Fields, require
+from .tails import compare, limit_trials
+
+
+def binomial_tail(claim: Fields) -> list[str]:
+    n, k, p = claim.whole("n"), claim.whole("k"), claim.probability("p")
+    lower, upper = claim.probability("lower"), claim.probability("upper")
+    terms = claim.terms(iid=True)
+    limit_trials(n)
+
+    def sign(level: Fraction) -> int:
+        """Of the tail less this level."""
+        if not (1 <= k <= n and 0 < p < 1):
+            value = 1 if k <= n * p else 0
+            return (value > level) - (value < level)
+        if level in (0, 1):  # The tail lies strictly between them.
+            return 1 if level == 0 else -1
+        return compare([(n - k, n, 1 - p)], level)
+
+    given = claim.given
+    tail = f"P(Bin({n}, {given['p']}) >= {k})"
+    require(sign(lower) >= 0, f"{tail} is less than {given['lower']}")
+    require(sign(upper) <= 0, f"{tail} is more than {given['upper']}")
+    use = f" It bounds the chance that rank {k} of {n} scores covers less than {given['p']}."
+    return [f"{tail} lies from {given['lower']} to {given['upper']}.{use * (1 <= k <= n)}", terms]
+
+
+KINDS["binomial_tail"] = binomial_tail

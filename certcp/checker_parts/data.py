@@ -1,0 +1,28 @@
+"""The data file that a claim may be about."""
+
+import csv
+import io
+
+from .fields import Fields, Rejected, require
+
+
+def attached(claim: Fields, *names: str, without: str | None = None) -> list[list[str]]:
+    """The cells of these columns in the CSV file that came with the certificate."""
+    data, claim.data = claim.data, None
+    if data is None:
+        raise Rejected("this claim is about a data file; name it after the certificate")
+    try:
+        lines = io.StringIO(data.decode("utf-8-sig"), newline="")
+        rows = filter(None, csv.reader(lines, strict=True))
+        header, cells = next(rows, []), list[str]()
+        for name in names:
+            fault = f"the data must be CSV, not pivoted, with one column {name}"
+            require(header.count(name) == 1, fault, Rejected)
+        require(without not in header, f"the data has a {without}, unlike the claim", Rejected)
+        pick = [header.index(name) for name in names]
+        for row in rows:
+            require(len(row) == len(header), "the data's rows differ in length", Rejected)
+            cells += map(row.__getitem__, pick)
+    except (UnicodeError, csv.Error) as error:
+        raise Rejected(f"the data is not CSV in UTF-8: {error}") from None
+    return [cells[place :: len(names)] for place in range(len(names))]

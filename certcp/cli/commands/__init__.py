@@ -1,1 +1,0 @@
-"""One file for each subcommand. Its `command` returns the exit status, or None for 0."""

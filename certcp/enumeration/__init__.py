@@ -1,0 +1,1 @@
+"""Exact laws over the orderings of a bag."""

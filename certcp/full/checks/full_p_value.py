@@ -1,0 +1,85 @@
+"""The full conformal p-value of the mean or of ridge."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any
+
+from certcp.full.checks.refits import Case, ModelOptions, cases
+from certcp.inputs.numbers import rational
+from certcp.split.checks.p_value import P_ROUNDED, AnyPValueProbe
+from certcp.testing.functions import functions
+from certcp.testing.model import Check, FaultPattern, Probe, Trial, gives
+
+
+class PValueProbe(AnyPValueProbe):
+    def __init__(self, case: Case, candidate: Fraction, family: str) -> None:
+        self.case, self.candidate, self.family = case, candidate, family
+        self.size, self.exact = case.function.n, case.function(candidate)
+        self.arguments = {**case.arguments, "candidate": float(candidate)}
+        self.right = [self.exact]
+
+
+def _probes(options: ModelOptions) -> Iterator[Probe]:
+    for case in cases(options):
+        points = [x for x in case.function.steps.breakpoints if isinstance(x, Fraction)]
+        stride = len(points) // 6 + 1
+        for point in [*points[::stride], *points[-1:]]:
+            candidate = round(point, 4) + Fraction(1, 10**5) * (1 if point > 0 else -1)
+            if candidate not in points:
+                yield PValueProbe(case, candidate, "plain")
+        targets = [rational(y, "y") for y in case.arguments["y"]]
+        twins = targets if options.penalty is None else targets[:1]
+        # Only a short decimal is the same candidate to the code as it is here.
+        for point in [x for x in points if (x * 10**4).denominator == 1][:12]:
+            yield PValueProbe(case, point, "twin" if point in twins else "tie")
+
+
+def _uncounted(trial: Trial[PValueProbe]) -> bool | None:
+    probe = trial.probe
+    if probe.family != "plain" or probe.expected == 1:
+        return None
+    count = probe.expected * (probe.size + 1) - 1 - probe.case.function.signed
+    return any(probe.alike(trial.answer, count / size) for size in (probe.size, probe.size + 1))
+
+
+def _unrefitted(probe: PValueProbe) -> Fraction:
+    own = abs(probe.candidate - probe.case.function.prediction)
+    return Fraction(1 + sum(abs(miss) >= own for miss in probe.case.residuals), probe.size + 1)
+
+
+def _strict(trial: Trial[PValueProbe]) -> bool | None:
+    return trial.severity == 2 if trial.probe.family == "twin" else None
+
+
+def _rounded(trial: Trial[PValueProbe]) -> bool | None:
+    return trial.probe.family != "plain" if trial.fault else None
+
+
+CHECK: Check[Any, ModelOptions] = Check(
+    name="full_p_value",
+    contract="fn(y, candidate) refits the mean with the candidate, and returns the share of all "
+    "n + 1 absolute residuals that are >= the candidate's. Each float means its shortest decimal.",
+    options=ModelOptions,
+    probes=_probes,
+    patterns=[
+        FaultPattern(
+            "no-refit",
+            "The scores come from a model that has not seen the candidate. Refit with it.",
+            gives(_unrefitted),
+        ),
+        FaultPattern(
+            "no-correction",
+            "The candidate's own score is not counted. Count all n + 1, and divide by n + 1.",
+            _uncounted,
+        ),
+        P_ROUNDED,
+        FaultPattern("ties", "Scores equal to the candidate's are not counted. Use >=.", _strict),
+        FaultPattern(
+            "rounded-tie",
+            "Rounding breaks a tie between residuals. Compute them in fractions, or count those "
+            "within rounding error of the candidate's as ties.",
+            _rounded,
+        ),
+    ],
+)
+check_full_p_value, assert_full_p_value = functions(CHECK, ModelOptions)

@@ -1,0 +1,66 @@
+"""A picture of full-conformal p-values. It is drawn in floats, and decides nothing."""
+
+import math
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+from certcp.full import PFunction
+from certcp.inputs.levels import optional_level
+from certcp.inputs.numbers import Number, nearest_float, to_text
+from certcp.reports.plots import INK, LARGEST, REQUIRED, TARGET, legend_below, new_axes
+from certcp.reports.words import ROWS_SHOWN, printable
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_DOTS = 60
+
+
+def plot_p_function(
+    function: PFunction | Mapping[Any, Fraction],
+    alpha: Number | None = None,
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """p_y against y, or the p-value of each label. With alpha, the prediction set is marked."""
+    share, ax = optional_level(alpha, "alpha"), new_axes(ax)
+    if isinstance(function, PFunction):
+        _draw_steps(ax, function, share)
+    else:
+        _draw_labels(ax, function, share)
+    if share is not None:
+        ax.axhline(float(share), color=TARGET, linestyle=":", label=f"alpha = {to_text(share)}")
+    ax.set(title="Full conformal p-values", ylabel="p-value", ylim=(0, 1.05))
+    legend_below(ax, columns=2)
+    return ax
+
+
+def _draw_steps(ax: "Axes", function: PFunction, alpha: Fraction | None) -> None:
+    points, at, between = (list(map(nearest_float, values)) for values in function.steps)
+    pieces = [] if alpha is None else function.above(alpha).floats()
+    # The last breakpoints can be very far out, so the set's own ends frame the picture if they can.
+    marks = [end for piece in pieces for end in piece if math.isfinite(end)] or points
+    marks = [x for x in (*marks, nearest_float(function.prediction)) if abs(x) < LARGEST] or [0.0]
+    margin = (max(marks) - min(marks)) / 3 or abs(marks[0]) / 10 or 1
+    left, right = min(marks) - margin, max(marks) + margin
+
+    def clipped(x: float) -> float:
+        return min(max(x, left - margin), right + margin)
+
+    edges = list(map(clipped, [-math.inf, *points, math.inf]))
+    ax.step(edges, [*between, between[-1]], where="post", color=INK, linewidth=1.2)
+    dots = [j for j, p in enumerate(at) if len(at) <= _DOTS or p > max(between[j : j + 2])]
+    ax.plot([edges[j + 1] for j in dots], [at[j] for j in dots], "o", color=INK, markersize=3)
+    for place, piece in enumerate(pieces):
+        label = None if place else "prediction set"
+        ax.axvspan(*map(clipped, piece), color=REQUIRED, alpha=0.15, linewidth=1.5, label=label)
+    ax.set(xlabel="candidate y", xlim=(left, right))
+
+
+def _draw_labels(ax: "Axes", p_values: Mapping[Any, Fraction], alpha: Fraction | None) -> None:
+    best = sorted(p_values.items(), key=lambda item: -item[1])[:ROWS_SHOWN]
+    colours = [INK if alpha is None or p <= alpha else REQUIRED for _, p in best]
+    ax.bar(range(len(best)), [float(p) for _, p in best], color=colours)
+    names = [printable(str(label))[:20] for label, _ in best]
+    ax.set_xticks(range(len(best)), names, parse_math=False, rotation=90 * (len(best) > 10))
+    ax.set(xlabel="label" if len(best) == len(p_values) else f"the {len(best)} likeliest labels")

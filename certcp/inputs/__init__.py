@@ -1,0 +1,1 @@
+"""The one door: what users pass becomes exact numbers, columns, matrices and labels here."""

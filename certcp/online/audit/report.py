@@ -1,0 +1,164 @@
+"""What the audit of an online log says, for a person and as JSON."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from certcp.inputs.numbers import Number, extended, nearest_float, to_text
+from certcp.online.audit.findings import Departure
+from certcp.online.plots import Series, pictures
+from certcp.online.words import TERMS, bound_words, json_value, seen_words, short_text
+from certcp.reports.answers import Answer
+from certcp.reports.words import odd_levels
+from certcp.results import Result
+from certcp.verdicts import Verdict
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+_VERDICTS = {
+    "exact": "the log follows its rules exactly.",
+    "drift": "the log follows its rules, up to float arithmetic.",
+    "borderline": "the log departs from its rules, but its printed digits could explain that.",
+}
+_CHECKS = {
+    "levels": ("Levels", "every level follows the update", ""),
+    "thresholds": (
+        "Thresholds",
+        "every threshold is its window's quantile",
+        "the window's size and its scores",
+    ),
+    "errors": ("Errors", "every error is score > threshold", "thresholds and scores"),
+}
+_SCALARS = (
+    *("verdict", "first_round", "alpha", "step", "projected", "window", "plus_one", "rounds"),
+    *("misses", "unchecked", "guaranteed", "bound", "reason", "lower", "upper"),
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class OnlineAudit(Result):
+    """A column that the log gives no means to check is None."""
+
+    verdict: Verdict
+    """The worst finding: a column's verdict, a lost guarantee, or thresholds left unchecked."""
+    alpha: Fraction
+    step: Fraction
+    projected: bool | None
+    """Which update the levels follow; None if they never reach a boundary, where the two differ."""
+    window: int | None
+    plus_one: bool
+    rounds: int
+    misses: int
+    levels: Departure
+    thresholds: Departure | None
+    unchecked: int
+    """How many of the first thresholds go unchecked, because their window is not known."""
+    errors: Departure | None
+    bound: Fraction | None
+    """The guarantee on |misses / rounds - alpha|, if it applies."""
+    reason: str
+    """Why it applies, or why not."""
+    lost_in: int | None
+    """The first round in which a set was not as the guarantee needs."""
+    lower: Fraction
+    upper: Fraction
+    """What the stated update's projection adds at 0 and takes off at 1, over these errors."""
+    series: Series = field(repr=False, compare=False)
+    place: Callable[[int], str] | None = field(default=None, repr=False, compare=False)
+    """Where in its file a round is, given its index."""
+    title, assumption = "Audit of an online log", "none"
+
+    @property
+    def departures(self) -> dict[str, Departure]:
+        columns = {"levels": self.levels, "thresholds": self.thresholds, "errors": self.errors}
+        return {name: found for name, found in columns.items() if found is not None}
+
+    @property
+    def first_round(self) -> int | None:
+        """The first round that earns the verdict."""
+        worst = [x for x in self.departures.values() if x.verdict == self.verdict]
+        lost = self.lost_in if self.verdict == "invalid" else None
+        return min((x.round for x in worst if x.round), default=lost)
+
+    @property
+    def guaranteed(self) -> bool:
+        return self.bound is not None
+
+    def answer(self) -> Answer:
+        rule = {None: "", True: ", projected", False: ", unprojected"}[self.projected]
+        rule += (
+            f", window = {self.window}" * bool(self.window) + ", rank from n + 1" * self.plus_one
+        )
+        facts = [
+            ("Update", f"alpha = {to_text(self.alpha)}, step = {to_text(self.step)}{rule}"),
+            ("Missed", seen_words(self.misses, self.rounds)),
+        ]
+        record = {name: json_value(getattr(self, name)) for name in _SCALARS}
+        for name, (label, holds, needs) in _CHECKS.items():
+            found = self.departures.get(name)
+            record[name] = found and {key: json_value(value) for key, value in vars(found).items()}
+            facts.append(
+                (
+                    label,
+                    _words(found, holds, self.place) if found else f"not checked without {needs}",
+                )
+            )
+        if self.thresholds and self.unchecked:
+            why = "since the log does not hold their windows"
+            facts.append(("Not checked", f"the thresholds up to round {self.unchecked}, {why}"))
+        if self.verdict == "inconclusive":
+            remedy = "give the window and all its scores, or skip the thresholds"
+            facts.append(("To settle it", remedy))
+        if self.projected:
+            moves = (
+                f"added {short_text(self.lower)} at 0 and took off {short_text(self.upper)} at 1"
+            )
+            facts.append(("Projection", moves))
+        applies = "does not apply" if self.bound is None else f"applies: {bound_words(self.bound)}"
+        facts += [("Guarantee", applies), ("Because", self.reason)]
+        return Answer(f"{self.verdict.upper()}: {_headline(self)}", facts, record | TERMS)
+
+    def pictures(self, *, widths: bool = False) -> list["Axes"]:
+        return pictures(self.alpha, self.series, None if self else self.first_round, widths)
+
+
+def _headline(audit: OnlineAudit) -> str:
+    """The worst finding, and then whatever a pass does not cover."""
+    if audit.verdict == "invalid":
+        if any(found.verdict == "invalid" for found in audit.departures.values()):
+            return f"the log breaks its rules, first in round {audit.first_round}."
+        stated = " If that is meant, say that it is projected." * (audit.lost_in is None)
+        return f"the log has lost its guarantee: {audit.reason}.{stated}"
+    if audit.verdict == "inconclusive":
+        share = "most of the" if audit.thresholds else "the"
+        return f"{share} thresholds went unchecked. This is no pass."
+    words = [_VERDICTS[audit.verdict]]
+    if audit.bound is None:
+        words.append("No guarantee applies.")
+    elif audit.bound >= 1:
+        words.append("Its guarantee says nothing over so few rounds.")
+    if lacking := [name for name in _CHECKS if name not in audit.departures]:
+        words.append(f"Not checked: the {' and the '.join(lacking)}.")
+    elif audit.unchecked > 1:
+        words.append(f"Not checked: the first {audit.unchecked} thresholds.")
+    return " ".join(words) + odd_levels(audit.alpha, None)
+
+
+def _words(found: Departure, holds: str, place: Callable[[int], str] | None) -> str:
+    if found.round is None:
+        return f"exact: {holds}"
+    rounds = "1 round differs" if found.count == 1 else f"{found.count} rounds differ"
+    where = f" ({place(found.round - 1)})" if place else ""
+    return (
+        f"{found.verdict}: {rounds}. Round {found.round}{where} has "
+        f"{_long(found.logged)} for {_long(found.expected)}; {found.cause}"
+    )
+
+
+def _long(value: Number) -> str:
+    exact = extended(value, "value")
+    text = to_text(exact)
+    return text if len(text) <= 30 else f"about {nearest_float(exact)!r}"

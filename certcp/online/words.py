@@ -1,0 +1,29 @@
+"""The wording that online runs and the audits of their logs share."""
+
+from fractions import Fraction
+from typing import Any
+
+from certcp.inputs.numbers import extended, nearest_float, to_text
+from certcp.reports.words import at_most
+from certcp.split.guarantees import ACCEPT_RULE
+
+TERMS = {"accept_rule": ACCEPT_RULE, "assumption": "none"}
+
+
+def seen_words(misses: int, rounds: int) -> str:
+    return f"{misses} of {rounds} rounds, for a coverage of {1 - misses / rounds:.4f}"
+
+
+def bound_words(bound: Fraction) -> str:
+    words = f"the miss rate is within {at_most(bound, 4)} of alpha"
+    return words if bound < 1 else f"{words} (which says nothing over so few rounds)"
+
+
+def short_text(value: Fraction) -> str:
+    text = f"{nearest_float(value):.6g}"
+    return f"({text})" if value < 0 else text
+
+
+def json_value(value: Any) -> Any:
+    """Rationals are strings, and counts are numbers."""
+    return value if isinstance(value, str | int | None) else to_text(extended(value, "value"))

@@ -1,0 +1,61 @@
+"""`Result`: what every audit, test, run and check returns. A failure is a result, not an error."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from certcp.errors import InputError, brief
+from certcp.output import FilePath
+from certcp.reports.answers import Answer
+from certcp.reports.pages import Section, notebook_html, write_page
+from certcp.verdicts import HOLDS, Verdict
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class Result(ABC):
+    """True if it passes. It prints as the command's summary, and a notebook shows its report.
+
+    `verdict` is a word with an exit `status`, or None if nothing was there to judge. `assumption`
+    says what the guarantee rests on.
+    """
+
+    title: ClassVar[str] = "Conformal calibration audit"
+
+    if TYPE_CHECKING:
+
+        @property
+        def verdict(self) -> Verdict | None: ...
+
+    @abstractmethod
+    def answer(self) -> Answer: ...
+
+    def pictures(self) -> Sequence["Axes"]:
+        return []
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict is not None and self.verdict.status == HOLDS
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def to_dict(self) -> dict[str, Any]:
+        """What ``--json`` prints."""
+        return dict(json.loads(json.dumps(self.answer().record)))
+
+    def __str__(self) -> str:
+        return str(self.answer())
+
+    def _repr_html_(self) -> str | None:
+        return notebook_html(lambda: Section(None, self.answer(), self.pictures()))
+
+
+def write_report(result: Result, path: FilePath, *, title: str | None = None) -> None:
+    """Write one self-contained page; an existing file stays whole if anything fails."""
+    if not isinstance(result, Result):
+        raise InputError(f"{brief(result)} is not a result; pass what an audit or a run returned")
+    section = Section(None, result.answer(), result.pictures())
+    write_page([section], path, result.title if title is None else title)

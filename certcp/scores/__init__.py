@@ -1,0 +1,1 @@
+"""Definitions of scores, and their exact order statistics, counts and weights."""

@@ -1,0 +1,67 @@
+"""Whole columns of numbers as integers over one denominator."""
+
+import math
+import re
+from collections.abc import Iterable
+from functools import cache
+
+import numpy as np
+
+from certcp.errors import LimitError
+from certcp.inputs.columns import Column
+from certcp.inputs.numbers import rational, shortest
+from certcp.scores.columns import Listed, as_finite
+
+MAX_SCALE_DIGITS = 10_000
+_SCALE_CEILING = 10**MAX_SCALE_DIGITS
+_PLAIN_DECIMAL = re.compile(r"[+-]?\d{1,50}(?:\.\d{0,50})?(?:e[+-]?\d{1,3})?", re.ASCII)
+
+
+def scaled_integers(column: Column, name: str) -> tuple[list[int], int]:
+    """(integers, scale) such that number i of the column means exactly integers[i] / scale."""
+    if isinstance(column, list) and _are_plain(column):
+        return _from_decimals(column)
+    scores = as_finite(column, name)
+    if not isinstance(scores, Listed):
+        if scores.keys.dtype.kind != "f":
+            return scores.keys.tolist(), 1
+        floats = scores.keys.tolist() if scores.keys.dtype == np.float64 else scores.keys
+        return _from_decimals(map(shortest, floats))
+    if _are_plain(items := list(scores.elements())):
+        return _from_decimals(items)
+    values = [rational(item, f"{name}[{i}]") for i, item in enumerate(items)]
+    scale = common_scale({value.denominator for value in values}, name)
+    return [value.numerator * (scale // value.denominator) for value in values], scale
+
+
+def common_scale(scales: Iterable[int], name: str) -> int:
+    common = 1
+    for scale in scales:
+        common = math.lcm(common, scale)
+        if common > _SCALE_CEILING:
+            raise LimitError(
+                f"the common denominator of {name} is past the limit of {MAX_SCALE_DIGITS:,} "
+                "digits; round the fractions to decimals"
+            )
+    return common
+
+
+def _are_plain(items: list[object]) -> bool:
+    return all(type(item) is str and _PLAIN_DECIMAL.fullmatch(item) for item in items)
+
+
+def _from_decimals(texts: Iterable[str]) -> tuple[list[int], int]:
+    digits, places = [], []
+    for text in texts:
+        mantissa, _, exponent = text.partition("e")
+        whole, _, part = mantissa.partition(".")
+        digits.append(int(whole + part))
+        places.append(len(part) - int(exponent) if exponent else len(part))
+    most = max([0, *places])
+    integers = [x * _ten_to(most - place) for x, place in zip(digits, places, strict=True)]
+    return integers, _ten_to(most)
+
+
+@cache
+def _ten_to(power: int) -> int:
+    return int(10**power)

@@ -1,0 +1,132 @@
+"""Scores worked out from other columns, exact in the decimals that those columns hold.
+
+Floats with an error bound place nearly every score. Only those too close to call are worked out
+in fractions, once for each distinct row.
+
+Proof: float-residuals.
+"""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from decimal import Context, DecimalException, Inexact, InvalidOperation, localcontext
+from fractions import Fraction
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from certcp.inputs.columns import Positions, Reals
+from certcp.inputs.numbers import rational, shortest
+from certcp.scores.columns import Listed, Scores
+from certcp.scores.formulas import RESIDUAL, Enclosure, Formula
+
+_MOST_UNITS = 1e14
+_UNROUNDED = Context(100, Emin=-400, Emax=400, traps=[Inexact, InvalidOperation])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Derived(Scores):
+    """`formula` of each row of `inputs`. Here each key means exactly its score."""
+
+    formula: Formula
+    inputs: tuple[Scores, ...]
+
+    def element(self, position: int) -> Fraction:
+        return rational(self.keys[position], "score")
+
+    def take(self, positions: Positions) -> Self:
+        inputs = tuple(column.take(positions) for column in self.inputs)
+        return replace(self, keys=self.keys[positions], inputs=inputs)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Enclosed(Derived, Listed):
+    """Here each score lies within `radius` of its key."""
+
+    radius: Reals
+
+    def element(self, position: int) -> Fraction:
+        cells = (rational(column.element(position), "cell") for column in self.inputs)
+        return Fraction(self.formula.value(*cells))
+
+    def elements(self) -> Iterable[Fraction]:
+        """Decimals work them out several times sooner, unless one would have to be rounded."""
+        with suppress(DecimalException), localcontext(_UNROUNDED) as context:
+            cells = [map(context.create_decimal, map(_text, x.elements())) for x in self.inputs]
+            return list(map(Fraction, map(self.formula.value, *cells)))
+        return map(self.element, range(len(self)))
+
+    def take(self, positions: Positions) -> Self:
+        return replace(super().take(positions), radius=self.radius[positions])
+
+    def floats(self) -> tuple[Reals, Reals]:
+        return self.keys.copy(), self.radius
+
+    def spellings(self) -> tuple[Scores, Positions]:
+        codes = [column.spellings()[1].tolist() for column in self.inputs]
+        return self._one_of_each(zip(*codes, strict=True))
+
+    def _key_bounds(self) -> tuple[Reals, Reals]:
+        return self._bounds
+
+    @cached_property
+    def _bounds(self) -> tuple[Reals, Reals]:
+        with np.errstate(all="ignore"):
+            lower, upper = self.keys - self.radius, self.keys + self.radius
+        lost = ~np.isfinite(self.radius)  # After an overflow, only fractions can tell.
+        lower[lost], upper[lost] = -np.inf, np.inf
+        return lower, upper
+
+
+@np.errstate(all="ignore")
+def derive(formula: Formula, *inputs: Scores) -> Derived:
+    """The scores of these finite columns. A scale must be positive."""
+    if not formula.is_scaled and (found := _in_units(*inputs)):
+        whole, unit = found  # The formula is then linear in pieces, with a constant to be scaled.
+        keys = (formula.value(*whole) + formula.value(*[0] * len(whole)) * (unit - 1)) / unit
+        return Derived(keys, formula.ceiling, formula=formula, inputs=inputs)
+    ball = formula.value(*(Enclosure(*column.floats()) for column in inputs))
+    return Enclosed(
+        ball.centre, formula.ceiling, formula=formula, inputs=inputs, radius=ball.radius
+    )
+
+
+def sides(scores: Scores) -> tuple[Scores, Scores]:
+    """What a lower and an upper threshold apply to."""
+    if not isinstance(scores, Derived) or not scores.formula.ends:
+        return scores, scores
+    named = dict(zip(scores.formula.roles, scores.inputs, strict=True))
+    lower, upper = (derive(RESIDUAL, named[y], named[end]) for y, end in scores.formula.ends)
+    return lower, upper
+
+
+def _text(cell: object) -> str:
+    """What a cell of text or a float64 means; any other is no decimal."""
+    return shortest(cell) if isinstance(cell, float) else cell if isinstance(cell, str) else ""
+
+
+def _in_units(*columns: Scores) -> tuple[list[Reals], float] | None:
+    """Short decimals as whole numbers of one unit, so that floats subtract them exactly."""
+    if not all(map(_keys_are_exact, columns)):
+        return None
+    keys = [column.keys.astype(np.float64, copy=False) for column in columns]
+    largest = max(np.abs(x).max(initial=1) for x in keys)
+    for unit in (float(10**places) for places in range(13)):
+        if largest >= _MOST_UNITS / unit:
+            break
+        if all((np.rint(x[:100] * unit) / unit == x[:100]).all() for x in keys):
+            whole = [np.rint(x * unit) for x in keys]
+            if all((x / unit == key).all() for x, key in zip(whole, keys, strict=True)):
+                return whole, unit
+    return None
+
+
+def _keys_are_exact(column: Scores) -> bool:
+    """Text of up to 15 characters reads back from its float, unless it underflowed."""
+    if not isinstance(column, Listed):
+        return column.keys.dtype == np.float64 or column.keys.dtype.kind in "iu"
+    text = getattr(column.items, "str", None)  # A Polars column.
+    if text is None or (text.len_bytes().max() or 0) > 15:
+        return False
+    return not column.items.filter(column.keys == 0).str.contains("[eE]").any()

@@ -1,0 +1,96 @@
+"""A certificate for an audit, bound to its scores by a digest."""
+
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from certcp import checker
+from certcp.certificates.decimal_text import score_texts
+from certcp.certificates.documents import Certificate, issue, refusals
+from certcp.errors import InputError, LimitError
+from certcp.inputs.numbers import extended, to_text
+from certcp.scores.arithmetic import EXACT, as_float
+from certcp.scores.columns import Scores
+from certcp.scores.derived import Derived
+from certcp.split.audit.ends import End, have_two_scores
+from certcp.split.audit.outcomes import arithmetics
+from certcp.split.audit.report import Audit, GroupAudit
+from certcp.split.audit.thresholds import judge
+
+MAX_SCORES = 2 * 10**6
+
+
+def certify_audit(audit: Audit | GroupAudit) -> tuple[Certificate, bytes]:
+    """The audit's certificate, and the file of scores that the checker needs beside it.
+
+    The scores are those of the arithmetic that the audit names. A borderline threshold is certified
+    as invalid: it falls short, whatever the reason. With no deployed threshold, the one to deploy
+    is certified.
+    """
+    if not isinstance(audit, Audit | GroupAudit):
+        raise InputError(f"a result of type {type(audit).__name__} has no certificate")
+    if audit.n > MAX_SCORES:
+        raise LimitError(
+            f"{audit.n:,} scores are past the limit of {MAX_SCORES:,} for a certificate"
+        )
+    if isinstance(audit, Audit):
+        kind, example, (fields, texts) = "audit", audit, _part(audit)
+        lines = ["score", *texts]
+    else:
+        kind, example = "group_audit", next(iter(audit.groups.values()))
+        fields, lines = {"groups": []}, ["group,score"]
+        for place, (name, group) in enumerate(audit.groups.items(), 1):
+            if group.accept_rule != example.accept_rule:
+                raise InputError("the groups have different accept rules; certify them one by one")
+            part, texts = _part(group)
+            fields["groups"].append({"name": str(name), **part})
+            lines += [f"{place},{text}" for text in texts]
+    data = "\n".join([*lines, ""]).encode()
+    levels = {"alpha": audit.alpha, "delta": audit.delta}
+    rule = example.accept_rule
+    return issue(kind, example.assumption, data=data, **levels, **fields, accept_rule=rule), data
+
+
+def _part(audit: Audit) -> tuple[dict[str, Any], list[str]]:
+    """One set of scores: its fields in the claim, and each score as text."""
+    if have_two_scores(audit.ends):
+        raise InputError("a certificate holds one score for each case, and this rule has two")
+    audit, arithmetic = _restated(audit)
+    scores = audit.ends[0].scores
+    texts = score_texts(scores)
+    with refusals():
+        digest = checker.digest(checker.number(text, "a score") for text in texts)
+    names = ["threshold"] if len(audit.ends) == 1 else ["lower", "upper"]
+    deployed = map(End.as_compared, audit.ends, audit.per_end(audit.threshold))
+    thresholds = [to_text(extended(x, "threshold")) for x in deployed]
+    fields = {
+        "n": audit.n,
+        **dict(zip(names, thresholds, strict=True)),
+        "ceiling": scores.ceiling if isinstance(scores.ceiling, Fraction) else None,
+        "accepted": audit.accepted,
+        "required_rank": audit.required_rank,
+        "verdict": "invalid" if audit.verdict == "borderline" else audit.verdict,
+        "arithmetic": arithmetic,
+        "scores_sha256": digest,
+    }
+    return fields, texts
+
+
+def _restated(audit: Audit) -> tuple[Audit, str | None]:
+    """The audit as one that holds exactly of its scores, and the arithmetic that gave those."""
+    ends, thresholds = audit.ends, audit.per_end(audit.threshold)
+    if audit.arithmetic == EXACT:
+        name = EXACT if isinstance(ends[0].scores, Derived) else None
+        return audit if audit.verdict else judge(ends, thresholds, audit.alpha, audit.delta), name
+    way = next(x for x in arithmetics(ends, thresholds) if x[0].name == audit.arithmetic)
+    floats = [float(as_float(x)[0]) for x in thresholds]
+    values = ends[-1].scores_in(way[-1])
+    if len(ends) == 2:  # The ends may round apart, and a row then has the score that the lower saw.
+        lower, seen = ends[0].scores_in(way[0]), ends[0].accepts_in(way[0], as_float(floats[0]))
+        agree = End(Scores(values), -1, ends[0].strict).accepts(floats[0]) == seen
+        values = np.where(agree, values, lower)
+    ceiling = ends[0].scores.ceiling
+    scores = Scores(np.minimum(values, float(ceiling)), ceiling=ceiling)
+    plain = tuple(End(scores, end.sign, end.strict) for end in ends)
+    return judge(plain, floats, audit.alpha, audit.delta), audit.arithmetic

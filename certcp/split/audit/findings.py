@@ -1,0 +1,181 @@
+"""What audits and holdout tests find, in numbers. Their reports add the words and pictures."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from certcp.binomial.beta_quantile import beta_quantile
+from certcp.exact.real import Known, Real
+from certcp.inputs.numbers import Extended, Number
+from certcp.scores.arithmetic import EXACT
+from certcp.split.audit.ends import End, rule_words
+from certcp.split.guarantees import assumption
+from certcp.split.law import CoverageLaw
+from certcp.verdicts import HOLDS, VALID, Verdict
+
+
+def failure_bound(n: int, rank: int, alpha: Fraction) -> Real:
+    """Rank 0 lies below every score, and guarantees nothing."""
+    return CoverageLaw(n, rank).failure(alpha) if rank else Known(Fraction(1))
+
+
+@dataclass(frozen=True, kw_only=True)
+class AuditFindings:
+    """One threshold against one set of scores. With two ends, each threshold is (lower, upper).
+
+    Ranks count from the most conforming score. With two ends, a rank is the difference of theirs.
+    """
+
+    verdict: Verdict | None
+    """None if no threshold was given; the rest then describes the required one."""
+    n: int
+    alpha: Fraction
+    delta: Fraction | None
+    threshold: Any
+    accepted: int
+    """How many calibration scores the threshold accepts."""
+    rank: int
+    """The rank that the guarantees are stated for: the required one if `ranks` holds it."""
+    ranks: tuple[int, int]
+    """The first and last rank that give this threshold; they differ under ties."""
+    interpolated: bool
+    """Whether the threshold lies beyond the score of its rank, short of the next."""
+    required_rank: int
+    required_threshold: Any
+    safe_threshold: Any
+    """What to deploy under the same accept rule. It passes in every arithmetic."""
+    excess: Extended
+    """How much wider the threshold is than the required one; negative if it falls short."""
+    min_size: int | None
+    """The fewest scores that allow a finite threshold; None if that is past 10**15."""
+    arithmetic: str = EXACT
+    """In which `accepted` and the ranks are counted."""
+    recipes: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    ends: tuple[End, ...] = field(repr=False, compare=False)
+
+    @property
+    def is_finite(self) -> bool:
+        """Whether there are enough scores for every end to be one of them."""
+        return self.required_rank <= self.n + 1 - len(self.ends)
+
+    @property
+    def accept_rule(self) -> str:
+        end, two = self.ends[-1], len(self.ends) == 2
+        return rule_words(two_ends=two, higher_is_better=end.sign < 0, strict=end.strict)
+
+    @property
+    def assumption(self) -> str:
+        return assumption(self.delta)
+
+    @property
+    def coverage_lower(self) -> Fraction:
+        """The marginal coverage of `rank`. Proof: split-coverage."""
+        return Fraction(self.rank, self.n + 1)
+
+    @property
+    def failure_upper(self) -> Real:
+        """The chance that i.i.d. scores cover less than 1 - alpha at `rank`. Proof: pac-bound."""
+        return failure_bound(self.n, self.rank, self.alpha)
+
+    @property
+    def coverage_at_delta_lower(self) -> Real | None:
+        """What all but a share delta of calibration sets cover at `rank`. Proof: pac-bound."""
+        if self.delta is None:
+            return None
+        return (
+            CoverageLaw(self.n, self.rank).quantile(self.delta) if self.rank else Known(Fraction(0))
+        )
+
+    def per_end(self, value: Any) -> tuple[Number, ...]:
+        """A threshold field as one value for each end."""
+        return (value,) if len(self.ends) == 1 else tuple(value)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupFindings:
+    """An audit for each group, each at an equal share of delta. The verdict is the worst one."""
+
+    verdict: Verdict | None
+    alpha: Fraction
+    delta: Fraction | None
+    groups: Mapping[Any, Any]
+    notes: tuple[str, ...] = ()
+
+    @property
+    def n(self) -> int:
+        return sum(audit.n for audit in self.groups.values())
+
+    @property
+    def accepted(self) -> int:
+        return sum(audit.accepted for audit in self.groups.values())
+
+    @property
+    def assumption(self) -> str:
+        return assumption(self.delta)
+
+    @property
+    def required_rank(self) -> dict[Any, int]:
+        return {group: audit.required_rank for group, audit in self.groups.items()}
+
+
+def ranked(audit: GroupFindings) -> list[tuple[Any, AuditFindings]]:
+    """The groups, worst first: by verdict, then those too small, then by coverage."""
+
+    def urgency(item: tuple[Any, AuditFindings]) -> tuple[Any, ...]:
+        group = item[1]
+        return (
+            tuple(-x for x in (group.verdict or VALID).severity),
+            group.is_finite,
+            group.rank / (group.n + 1),
+        )
+
+    return sorted(audit.groups.items(), key=urgency)
+
+
+@dataclass(frozen=True, kw_only=True)
+class HoldoutFindings:
+    """A one-sided exact test: ties can only raise the count, so a high one is never an alarm."""
+
+    verdict: Verdict
+    """The worst of the whole log's and the groups'."""
+    covered: int
+    total: int
+    significance: Fraction
+    n: int | None
+    rank: int | None
+    p_value: Real | None
+    """The chance of so few covered; None where each group has its own calibration."""
+    groups: Mapping[Any, Any] = field(default_factory=dict)
+    most_covered: int | None = None
+    """In the most favourable arithmetic, if rounding decides whether some cases are covered."""
+    assumption = assumption(None)
+
+    @property
+    def share(self) -> Fraction:
+        """The part of the significance that the groups leave for the whole log's test."""
+        if len(self.groups) == 1:
+            return self.significance
+        return self.significance - sum(group.significance for group in self.groups.values())
+
+    @property
+    def interval(self) -> tuple[Real, Real]:
+        """Clopper and Pearson's interval for the true coverage, at confidence 1 - significance.
+
+        Assumes that the logged cases are i.i.d.
+
+        Proof: clopper-pearson.
+        """
+        covered, total, tail = self.covered, self.total, self.significance / 2
+        return (
+            beta_quantile(total, covered, tail) if covered else Known(Fraction(0)),
+            beta_quantile(total, covered + 1, 1 - tail) if covered < total else Known(Fraction(1)),
+        )
+
+
+def ranked_tests(test: HoldoutFindings) -> list[tuple[Any, HoldoutFindings]]:
+    """The groups, worst first: by verdict, then by the coverage seen."""
+    return sorted(
+        test.groups.items(), key=lambda x: (x[1].verdict.status == HOLDS, x[1].covered / x[1].total)
+    )

@@ -1,0 +1,185 @@
+"""crepes' regressors, predictive systems and classifiers: bare or wrapped, Mondrian or not."""
+
+import inspect
+import math
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from certcp.errors import InputError
+from certcp.split.audit.models.intervals import Seen, size_rule, two_thresholds
+from certcp.split.audit.models.observing import Observed, Unreadable
+from certcp.split.audit.models.sets import last_accepted, set_rule
+from certcp.split.audit.thresholds import Rule
+
+_ARRAYS = {"sigmas": "normalized", "bins": "mondrian"}
+"""The options of a bare object, and the attribute that says whether it uses each."""
+
+
+def observe(fitted: Any, kind: str, X: Any, alpha: Fraction, options: dict[str, Any]) -> Observed:
+    wrapped = kind.startswith("Wrap")
+    parts = [getattr(fitted, name, None) for name in ("cr", "cps", "cc")] if wrapped else [fitted]
+    inner = next((part for part in parts if getattr(part, "fitted", False)), None)
+    if inner is None or not hasattr(inner, "alphas"):
+        raise InputError(f"this {kind} has no calibration scores; calibrate or fit it first")
+    _refuse_misfits(inner, options, wrapped)
+    if wrapped:
+        _refuse_out_of_bag(fitted.learner, len(inner.alphas))
+    made_up = [
+        f"No {name} were given, so those of production are not checked."
+        for name, feature in _ARRAYS.items()
+        if not wrapped and getattr(inner, feature, False) and options.get(name) is None
+    ]
+    options = {"confidence": float(1 - alpha), **options}
+    bins = _bins(fitted, X, options) if wrapped else options.get("bins")
+    if inner.mondrian and bins is None and not wrapped:
+        bins = options["bins"] = np.resize(inner.bins, len(X))
+    observer = _classifier if hasattr(inner, "predict_set") else _regressor
+    rules = observer(fitted, inner, X, None if bins is None else np.asarray(bins), options)
+    notes = (f"crepes was asked for confidence={options['confidence']}.", *made_up)
+    return (rules if inner.mondrian else rules[None]), notes
+
+
+def _refuse_misfits(inner: Any, options: dict[str, Any], wrapped: bool) -> None:
+    if options.get("online") or "y" in options:
+        raise InputError(
+            "crepes uses y only with online=True, which has no one threshold; omit both"
+        )
+    for name, feature in _ARRAYS.items():
+        if options.get(name) is not None and not (wrapped or getattr(inner, feature, False)):
+            raise InputError(f"this object was fitted without {name}, and would ignore them")
+    if {"y_min", "y_max"} & set(options):
+        raise Unreadable(
+            "y_min and y_max cut the intervals short, which hides the threshold",
+            "A verdict without them holds with them only if no y ever lies outside those limits.",
+        )
+
+
+def _applied(helper: Any, X: Any) -> Any:
+    return None if helper is None else getattr(helper, "apply", helper)(X)
+
+
+def _bins(fitted: Any, X: Any, options: dict[str, Any]) -> Any:
+    """As the coming prediction will find them: crepes adds a random jitter to what it bins."""
+    state, seed = np.random.get_state(), options.get("seed", getattr(fitted, "seed", None))
+    try:
+        if seed is not None:
+            np.random.seed(seed)
+        return _applied(fitted.mc, X)
+    finally:
+        np.random.set_state(state)
+
+
+def _refuse_out_of_bag(learner: Any, n: int) -> None:
+    """crepes keeps no record of ``oob=True``, so the learner's own predictions are the sign."""
+    names = "oob_prediction_", "oob_decision_function_"
+    if any(len(getattr(learner, name, ())) == n for name in names):
+        raise Unreadable(
+            f"the learner has an out-of-bag prediction for each of the {n} scores, so they seem to "
+            "come from its training rows (oob=True)",
+            "Out-of-bag scores are not held out, and carry no split guarantee. If these were held "
+            "out, and only their number is the same, pass them to audit_threshold.",
+            n,
+        )
+
+
+def _groups(fitted: Any, inner: Any, others: Any) -> dict[Any, Any]:
+    """The calibration scores of each bin that can occur; None names the only one."""
+    scores = np.asarray(inner.alphas)
+    if not inner.mondrian:
+        return {None: scores}
+    bins = np.asarray(inner.bins)
+    names = [*np.unique(bins).tolist(), *([] if others is None else np.unique(others).tolist())]
+    if (edges := getattr(getattr(fitted, "mc", None), "bin_thresholds", None)) is not None:
+        names += range(len(edges) - 1) if not getattr(fitted, "class_cond", False) else ()
+    return {name: scores[bins == name] for name in names}
+
+
+def _regressor(fitted: Any, inner: Any, X: Any, bins: Any, options: Any) -> dict[Any, Rule]:
+    """A bare object takes point predictions for X, and `sigmas` and `bins` as options."""
+    if fitted is inner:
+        centre = np.asarray(X)
+        if centre.ndim != 1:
+            raise InputError("a bare crepes regressor takes point predictions for X; pass those")
+        scale = np.asarray(options.get("sigmas", np.ones(len(centre))))
+        intervals = fitted.predict_int(centre, **{**options, "sigmas": scale})
+    else:
+        centre, scale = np.asarray(fitted.predict(X)), np.asarray(_applied(fitted.de, X))
+        intervals = fitted.predict_int(X, **options)
+    scale = scale if inner.normalized else np.ones(len(centre), centre.dtype)
+    if flat := np.count_nonzero(scale == 0):
+        raise Unreadable(
+            f"the scale is 0 for {flat} of the rows of X, whose intervals are then single points",
+            "Such an interval covers next to nothing. Make the scale positive, and recalibrate.",
+        )
+    rules = {}
+    for name, scores in _groups(fitted, inner, bins).items():
+        rows = np.full(len(centre), True) if name is None else bins == name
+        seen = centre[rows], scale[rows], intervals[rows]
+        if name is not None and not rows.any():  # X has no case in this bin, so make one up.
+            zero, one = np.zeros(1), np.ones(1)
+            seen = zero, one, inner.predict_int(zero, one, np.array([name]), options["confidence"])
+        rules[name] = _interval_rule(scores, *seen, signed=hasattr(inner, "predict_percentiles"))
+    return rules
+
+
+def _interval_rule(scores: Any, centre: Any, scale: Any, intervals: Any, *, signed: bool) -> Rule:
+    def score(y: Any) -> Any:
+        return (y - centre) / scale
+
+    seen = Seen(centre, intervals)
+    return (
+        two_thresholds(scores, scores, seen, score, score)
+        if signed
+        else size_rule(scores, seen, score)
+    )
+
+
+def _classifier(fitted: Any, inner: Any, X: Any, bins: Any, options: Any) -> dict[Any, Rule]:
+    """A bare object takes each label's score for X, and `bins` as an option."""
+    if options.get("smoothing", True):
+        seeded = options.get("seed", inner.seed if fitted is inner else fitted.seed) is not None
+        raise Unreadable(
+            "crepes smooths its p-values by default, so each set depends on a random draw",
+            "With a fresh uniform draw for each case, smoothed sets cover exactly the confidence "
+            "level marginally, and no one rank gives a bound at delta. "
+            + "This object is seeded: called row by row it reuses one draw, which voids that. "
+            * seeded
+            + "Pass smoothing=False, here and in production, to audit the unsmoothed rule.",
+            None if inner.mondrian else len(inner.alphas),
+        )
+    if fitted is inner:
+        cells, sets = np.asarray(X), fitted.predict_set(np.asarray(X), **options)
+    else:
+        cells = fitted.nc(fitted.learner.predict_proba(X))
+        sets = fitted.predict_set(X, **_as_matrix(fitted.predict_set, options))
+    if getattr(fitted, "class_cond", False):
+        bins = np.broadcast_to(fitted.learner.classes_, cells.shape)
+    elif bins is not None:
+        bins = np.broadcast_to(bins.reshape(-1, *[1] * (cells.ndim - 1)), cells.shape)
+    rules: dict[Any, Rule] = {}
+    for name, scores in _groups(fitted, inner, bins).items():
+        threshold = _set_threshold(inner, name, scores, options["confidence"])
+        own = np.full(cells.shape, True) if name is None else bins == name
+        rules[name] = set_rule(
+            scores, threshold, cells[own], np.asarray(sets, bool)[own], widens=False
+        )
+    return rules
+
+
+def _as_matrix(method: Any, options: dict[str, Any]) -> dict[str, Any]:
+    """Up to crepes 0.9.0 sets are always a matrix, and there is no option to ask for one."""
+    parameters = inspect.signature(method).parameters.values()
+    asks = any(x.name == "labels" or x.kind is x.VAR_KEYWORD for x in parameters)
+    return options | {"labels": False} if asks else options
+
+
+def _set_threshold(inner: Any, name: Any, scores: Any, confidence: float) -> Any:
+    bins = None if name is None else np.array([name])
+
+    def accepts(score: Any) -> bool:
+        sets = inner.predict_set(np.array([[score]]), bins, confidence=confidence, smoothing=False)
+        return bool(sets[0, 0])
+
+    return last_accepted(scores, accepts, beyond=math.inf)

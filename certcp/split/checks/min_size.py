@@ -1,0 +1,38 @@
+"""The fewest calibration scores that give a finite threshold."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from certcp.split.checks.levels import Level, allowed, everyday_levels, near_misses
+from certcp.split.checks.size_probes import SIZE_PATTERNS, SizeOptions, SizeProbe
+from certcp.testing.functions import functions
+from certcp.testing.model import Check, FaultPattern
+
+
+def _probes(options: SizeOptions) -> Iterator[SizeProbe]:
+    near = [x for n in range(2, 12) for x in near_misses(Fraction(1, n), options.places)]
+    for alpha in allowed(options, [*everyday_levels(options), *near, Fraction(1, 10**5)]):
+        for order in options.orders or [None]:
+            family = "tie" if ((order or 1) / alpha).denominator == 1 else "plain"
+            probe = SizeProbe(family, Level.of(alpha, options.confidence), None, order)
+            if probe.size in options.sizes(10**9):
+                yield probe
+
+
+CHECK = Check(
+    name="min_size",
+    contract="fn(alpha) returns the least n with (n + 1) alpha >= 1. With the option orders, "
+    "fn(alpha, order) returns the least n with (n + 1) alpha >= order.",
+    options=SizeOptions,
+    probes=_probes,
+    patterns=[
+        *SIZE_PATTERNS,
+        FaultPattern(
+            "boundary",
+            "Where order / alpha is whole, the size is one too large: equality is enough, and "
+            "floats may miss it.",
+            lambda x: x.probe.family == "tie" and x.answer == x.probe.size + 1 if x.fault else None,
+        ),
+    ],
+)
+check_min_size, assert_min_size = functions(CHECK, SizeOptions)

@@ -1,0 +1,129 @@
+"""The conformal p-value."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import partial
+from itertools import product
+
+from certcp.inputs.numbers import nearest_float
+from certcp.split.checks.levels import LARGEST
+from certcp.split.checks.score_patterns import SHAPE_PATTERNS, SHAPES, ScoreOptions, samples
+from certcp.split.checks.score_probes import ScoreProbe
+from certcp.testing.functions import functions
+from certcp.testing.model import Call, Check, Fault, FaultPattern, Probe, Trial
+from certcp.testing.values import Answer, literal, read_number
+
+Formula = Callable[[int, int, int, float], float]
+"""A p-value from n, the number of larger scores, the number of tied ones, and tau."""
+
+
+class AnyPValueProbe(Probe):
+    """A float within four roundings of the p-value, in its own precision, means the p-value."""
+
+    exact: Fraction
+
+    def ask(self, call: Call) -> Answer:
+        answer = read_number(raw := call(self.arguments))
+        error = abs(nearest_float(answer) - self.exact)
+        narrow = str(getattr(raw, "dtype", "")).endswith("float32")
+        return self.expected if narrow and error <= 2.0**-22 else answer
+
+    def alike(self, first: Answer, second: Answer) -> bool:
+        return abs(nearest_float(first) - nearest_float(second)) <= 2.0**-51
+
+    def judge(self, answer: Answer) -> Fault:
+        if answer > self.exact:
+            cost = f"at alpha = {self.exact} this score should be rejected, and is accepted."
+            return Fault("conservative", cost)
+        return Fault(
+            "invalid",
+            f"this score is rejected at alpha = {nearest_float(answer)}, although its p-value is "
+            f"{self.exact}; coverage there can fall to {1 - self.exact}.",
+            1 - self.exact,
+        )
+
+    def test_code(self, function: str) -> str:
+        return f"assert abs({self.call_code(function)} - {literal(self.exact)}) < 1e-15"
+
+
+class PValueProbe(AnyPValueProbe, ScoreProbe):
+    def pose(self, score: float, tau: float | None) -> None:
+        self.tau = 1.0 if tau is None else tau
+        self.larger = self.size - self.count(score)
+        self.tied = self.count(score) - self.count(score, strict=True)
+        self.arguments = {"scores": self.scores, "score": score}
+        self.arguments.update({} if tau is None else {"tau": tau})
+        self.exact = (self.larger + Fraction(self.tau) * (self.tied + 1)) / (self.size + 1)
+        self.right = [float(self.exact)]
+        self.may_refuse |= self.size == 0
+
+
+def probes(options: ScoreOptions, taus: tuple[float | None, ...]) -> Iterator[PValueProbe]:
+    sizes = options.sizes(LARGEST)
+    for n in dict.fromkeys(
+        n for n in (*sizes[:10], 19, 39, 100, 257, 1001, *sizes[-1:]) if n in sizes
+    ):
+        controls: dict[tuple[int, int], PValueProbe] = {}
+        ranks = sorted({0, 1, n // 2, max(n - 1, 0), n} if n < 100 else {n * 9 // 10, n})
+        for sample in samples(n, SHAPES if 1 < n < 2000 else SHAPES[:1], options):
+            for rank, step in product(ranks, (1, 0)):
+                probe = PValueProbe(sample)
+                score = probe.score(rank) if step == 0 else probe.above(rank)
+                if score is None or (step == 0 and (options.distinct or not 0 < rank <= n)):
+                    continue
+                probe.pose(score, taus[(n + rank + step) % len(taus)])
+                if sample.shape == "plain":
+                    controls[rank, step] = probe
+                else:
+                    probe.control = controls.get((rank, step), controls.get((rank, 0)))
+                yield probe
+
+
+def counts(kind: str, cause: str, formula: Formula) -> FaultPattern:
+    def agrees(trial: Trial[PValueProbe], value: float) -> bool:
+        x = trial.probe
+        return x.size > 0 and abs(formula(x.size, x.larger, x.tied, x.tau) - value) < 1e-9
+
+    def also_explains(trial: Trial[PValueProbe]) -> bool:
+        return not trial.probe.size or agrees(trial, nearest_float(trial.answer))
+
+    def fits(trial: Trial[PValueProbe]) -> bool | None:
+        probe = trial.probe
+        if probe.family != "plain" or not probe.size or agrees(trial, probe.expected):
+            return None
+        return also_explains(trial)
+
+    return FaultPattern(kind, cause, fits, also_explains)
+
+
+def _near(trial: Trial[AnyPValueProbe]) -> bool | None:
+    return abs(trial.answer - trial.probe.expected) < 0.006 if trial.fault else None
+
+
+P_ROUNDED = FaultPattern(
+    "p-rounded", "The p-value is rounded, or passes through a narrow type.", _near
+)
+_NO_CORRECTION = "The new score is left out. Add 1 to both the count and n."
+_TIES = "A calibration score equal to the new one is not counted. Count those that are >=."
+SUSPECTS = [
+    counts("no-correction", _NO_CORRECTION, lambda n, up, tied, tau: (up + tau * tied) / n),
+    counts("no-correction", _NO_CORRECTION, lambda n, up, tied, tau: (up + tau * tied) / (n + 1)),
+    counts("no-correction", _NO_CORRECTION, lambda n, up, tied, tau: (up + tau * (tied + 1)) / n),
+    counts("no-correction", _NO_CORRECTION, lambda n, up, tied, tau: up / n),
+    counts("ties", _TIES, lambda n, up, tied, tau: (up + tau) / (n + 1)),
+    counts(
+        "wrong-tail",
+        "Smaller scores are counted. Here a larger score conforms less; negate scores if need be.",
+        lambda n, up, tied, tau: (n - up - tied + tau * (tied + 1)) / (n + 1),
+    ),
+    P_ROUNDED,
+    *SHAPE_PATTERNS,
+]
+CHECK = Check(
+    name="p_value",
+    contract="fn(scores, score) returns (1 + the number of scores >= score) / (n + 1).",
+    options=ScoreOptions,
+    probes=partial(probes, taus=(None,)),
+    patterns=SUSPECTS,
+)
+check_p_value, assert_p_value = functions(CHECK, ScoreOptions)

@@ -1,0 +1,101 @@
+"""What the checks of PAC ranks and sizes share."""
+
+# ruff: noqa: RUF009
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from certcp.binomial.tails import upper_tail
+from certcp.inputs.levels import level
+from certcp.inputs.numbers import rational, to_text
+from certcp.split.checks.levels import fractions, near_misses
+from certcp.testing.model import Fault, FaultPattern
+from certcp.testing.options import LevelOptions, option
+
+ALPHAS = fractions(".1 .05 .2 .5 .01 .25 .3 .4 .025 .7")
+DELTAS = fractions(".05 .1 .01 .5 .2 .001 .025")
+TINY_DELTAS = fractions("1e-6 1e-12 1e-20 1e-40")
+FAR = 300
+"""Summing binomial terms as fractions is a fair way to be right, and gets slow from here."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PacOptions(LevelOptions):
+    min_delta: Fraction | None = option(None, level, "Probe no delta below this.")
+    max_delta: Fraction | None = option(None, level, "Probe no delta above this.")
+
+    def takes(self, delta: Fraction) -> bool:
+        return 0 < delta < 1 and (self.min_delta or 0) <= delta <= (self.max_delta or 1)
+
+    def deltas(self) -> list[tuple[str, Fraction]]:
+        """Each delta to probe everywhere, with its family."""
+        ends = [end for end in (self.min_delta, self.max_delta) if end]
+        plain = [("plain", delta) for delta in dict.fromkeys([*DELTAS, *ends])]
+        tiny = [("tiny-delta", delta) for delta in TINY_DELTAS]
+        return [(family, delta) for family, delta in plain + tiny if self.takes(delta)]
+
+    def deltas_at(self, n: int, k: int, alpha: Fraction) -> Iterator[tuple[str, Fraction]]:
+        """The failure chance of rank k if it is a short decimal, and the decimals beside it."""
+        tail = upper_tail(k, n, 1 - alpha).exact()
+        ties = [("tie", tail)] if 10**self.places % tail.denominator == 0 else []
+        near = [("near", delta) for delta in near_misses(tail, self.places)]
+        return (pair for pair in ties + near if self.takes(pair[1]))
+
+
+def pac_fault(n: int, k: int, alpha: Fraction, delta: Fraction, short: bool, right: str) -> Fault:
+    """The cost of using rank k of n."""
+    if k > n:
+        return Fault("conservative", f"the threshold is needlessly infinite; {right}.")
+    lower, upper = upper_tail(max(k, 0), n, 1 - alpha).bounds(12)
+    share = f"at least {lower:g}" if short else f"at most {upper:g}"
+    if lower == upper:
+        share = to_text(rational(lower, "share"))
+    return Fault(
+        "invalid" if short else "conservative",
+        f"with rank {k} of {n}, a share {share} of calibration sets cover less than "
+        f"{to_text(1 - alpha)}, where delta is {to_text(delta)}; {right}.",
+    )
+
+
+def family_suspect(kind: str, cause: str, family: str) -> FaultPattern:
+    """Convicted if this family fails while few plain probes do."""
+
+    def fits(trial: Any) -> bool | None:
+        if not trial.fault or trial.probe.family not in ("plain", family):
+            return None
+        return bool(trial.probe.family == family)
+
+    return FaultPattern(kind, cause, fits)
+
+
+PRECISION_PATTERNS = [
+    family_suspect(
+        "tail-equals-delta",
+        "The binomial tail equals delta, which is allowed. A strict comparison, or a rounded tail "
+        "or logarithm, takes it for more.",
+        "tie",
+    ),
+    family_suspect(
+        "tiny-delta",
+        "A tiny delta is lost, as in 1 - delta, which is 1 in floats. Work with the small tail.",
+        "tiny-delta",
+    ),
+    family_suspect(
+        "tiny-alpha",
+        "A tiny alpha loses digits, as in log(1 - alpha). Use log1p(-alpha), and verify the size.",
+        "tiny-alpha",
+    ),
+    family_suspect(
+        "level-rounded",
+        "The tail is close to delta, and rounding or a tolerance puts it on the other side.",
+        "near",
+    ),
+]
+APPROXIMATION = FaultPattern(
+    "approximation",
+    "This is not the binomial quantile. A normal approximation can lose the guarantee; a bound "
+    "such as Hoeffding's keeps it, and wastes width or data.",
+    lambda _: True,
+)

@@ -1,0 +1,102 @@
+"""The least rank that covers 1 - alpha for all but a share delta of calibration sets."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+
+from certcp.binomial.quantiles import fewest_trials
+from certcp.binomial.tails import MAX_TRIALS
+from certcp.split.checks.levels import Level, allowed
+from certcp.split.checks.pac import (
+    ALPHAS,
+    APPROXIMATION,
+    FAR,
+    PRECISION_PATTERNS,
+    PacOptions,
+    pac_fault,
+)
+from certcp.split.checks.rank import AnyRankProbe
+from certcp.split.ranks import marginal_rank, pac_rank
+from certcp.testing.functions import functions
+from certcp.testing.model import Check, Fault, FaultPattern, Trial, gives, on_feasible
+
+
+class PacRankProbe(AnyRankProbe):
+    def __init__(self, family: str, n: int, level: Level, delta: Fraction) -> None:
+        risk = Level.of(delta, False)
+        self.family, self.size, self.alpha, self.delta = family, n, level.alpha, risk.alpha
+        self.arguments = {"n": n, level.name: level.given, "delta": risk.given}
+        self.right = [pac_rank(n, a, d) for a in level.readings for d in risk.readings]
+        self.may_refuse, self.far = max(self.right) > n, n > FAR
+
+    def judge(self, answer: int) -> Fault:
+        right = "only inf is valid" if self.may_refuse else f"the right rank is {self.expected}"
+        return pac_fault(self.size, answer, self.alpha, self.delta, answer < min(self.right), right)
+
+
+def _probes(options: PacOptions) -> Iterator[PacRankProbe]:
+    sizes = options.sizes(10**6)
+    for place, alpha in enumerate(allowed(options, ALPHAS)):
+        level = Level.of(alpha, options.confidence)
+        for family, delta in options.deltas():
+            floor = fewest_trials(0, alpha, delta)
+            wanted = [*sizes[1:30:3], floor - 1, floor, 50, 100, 200]
+            if place < 2:
+                wanted += [1000, 2000, 10**4, *sizes[-1:]]
+            for n in dict.fromkeys(wanted):
+                if n in sizes and 0 < n <= MAX_TRIALS:
+                    yield PacRankProbe(family, n, level, delta)
+        for n in (n for n in (1, 2, 3, 4, 5, 6, 9, 20) if n in sizes):
+            for k in range(max(n - 3, 1), n + 1):
+                for family, delta in options.deltas_at(n, k, alpha):
+                    yield PacRankProbe(family, n, level, delta)
+
+
+def _gives(kind: str, cause: str, rank: Callable[[PacRankProbe], int]) -> FaultPattern:
+    def also_explains(trial: Trial[PacRankProbe]) -> bool:
+        probe = trial.probe
+        return trial.answer == rank(probe) or not (probe.family == "plain" or probe.may_refuse)
+
+    return FaultPattern(
+        kind, cause, on_feasible(gives(lambda probe: rank(probe) or None)), also_explains
+    )
+
+
+_OFF_BY_ONE = (
+    "The rank is off by one. It is the least k with P(Bin(n, 1 - alpha) >= k) <= delta, counting "
+    "from 1: one more than the binomial quantile at 1 - delta."
+)
+CHECK = Check(
+    name="pac_rank",
+    contract="fn(n, alpha, delta) returns the least k with P(Bin(n, 1 - alpha) >= k) <= delta. "
+    "Where that is n + 1, it may also return inf or None, or raise.",
+    options=PacOptions,
+    probes=_probes,
+    patterns=[
+        _gives(
+            "delta-ignored",
+            "This is the marginal rank, which about half of all calibration sets fall short of.",
+            lambda x: marginal_rank(x.size, x.alpha),
+        ),
+        _gives("off-by-one", _OFF_BY_ONE, lambda x: x.expected - 1),
+        _gives("off-by-one", _OFF_BY_ONE, lambda x: x.expected + 1),
+        _gives(
+            "wrong-tail",
+            "The wrong tail is bounded: delta stands for 1 - delta.",
+            lambda x: pac_rank(x.size, x.alpha, 1 - x.delta),
+        ),
+        _gives(
+            "wrong-tail",
+            "The wrong tail is bounded: alpha stands for 1 - alpha. If the code takes a confidence "
+            "level such as 0.9, check it with the option confidence.",
+            lambda x: pac_rank(x.size, 1 - x.alpha, x.delta),
+        ),
+        FaultPattern(
+            "clamped-rank",
+            "There are too few scores for these levels, yet the rank is at most n. Return n + 1.",
+            lambda x: x.answer == x.probe.size if x.probe.may_refuse else None,
+        ),
+        *PRECISION_PATTERNS,
+        APPROXIMATION,
+    ],
+)
+check_pac_rank, assert_pac_rank = functions(CHECK, PacOptions)

@@ -1,0 +1,44 @@
+"""Wilks' sample size: the fewest calibration scores that give a finite PAC threshold."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from certcp.split.checks.levels import Level, allowed, fractions
+from certcp.split.checks.pac import ALPHAS, APPROXIMATION, PRECISION_PATTERNS, PacOptions
+from certcp.split.checks.size_probes import SIZE_PATTERNS, SizeOptions, SizeProbe
+from certcp.testing.functions import functions
+from certcp.testing.model import Check
+
+_TINY_ALPHAS = fractions("1e-3 1e-6 1e-8")
+
+
+@dataclass(frozen=True, kw_only=True)
+class PacSizeOptions(SizeOptions, PacOptions):
+    pass
+
+
+def _probes(options: PacSizeOptions) -> Iterator[SizeProbe]:
+    for alpha in allowed(options, [*ALPHAS, *_TINY_ALPHAS]):
+        for order in options.orders or [None]:
+            deltas = options.deltas()
+            if alpha in _TINY_ALPHAS:
+                deltas = [("tiny-alpha", delta) for _, delta in deltas[:3]]
+            else:
+                for k in range(1, 7):
+                    deltas += options.deltas_at(k + (order or 1) - 1, k, alpha)
+            for family, delta in dict.fromkeys(deltas):
+                probe = SizeProbe(family, Level.of(alpha, options.confidence), delta, order)
+                if probe.size in options.sizes(10**12):
+                    yield probe
+
+
+CHECK = Check(
+    name="pac_size",
+    contract="fn(alpha, delta) returns the least n with (1 - alpha)^n <= delta. With the option "
+    "orders, fn(alpha, delta, order) returns the least n at which the order-th largest score is a "
+    "PAC threshold.",
+    options=PacSizeOptions,
+    probes=_probes,
+    patterns=[*SIZE_PATTERNS, *PRECISION_PATTERNS, APPROXIMATION],
+)
+check_pac_size, assert_pac_size = functions(CHECK, PacSizeOptions)

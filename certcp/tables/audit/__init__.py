@@ -1,0 +1,1 @@
+"""Judging a lookup table that anyone made."""

@@ -1,0 +1,29 @@
+"""The options of the conformance checks as flags, for ``certcp check`` and ``certcp vectors``."""
+
+from dataclasses import fields
+from typing import Any
+
+import click
+
+from certcp.cli.options import Command
+from certcp.testing.functions import check_names, load_check
+from certcp.testing.model import Check
+from certcp.testing.options import Options
+
+
+def check_options(command: Command) -> Command:
+    """--check, and a flag for each option that some check has."""
+    names = check_names()
+    known = {item.name: item for name in names for item in fields(load_check(name).options)}
+    for name, item in reversed(known.items()):
+        flag, text = f"--{name.replace('_', '-')}", item.metadata["help"]
+        form: dict[str, Any] = {"is_flag": True} if item.default is False else {"metavar": "VALUE"}
+        command = click.option(flag, name, default=None, help=text, **form)(command)
+    listed = ", ".join(name.replace("_", "-") for name in names)
+    text = f"One of {listed}. [default: threshold]"
+    return click.option("--check", default="threshold", metavar="NAME", help=text)(command)
+
+
+def read_check(given: dict[str, Any]) -> tuple[Check[Any, Any], Options]:
+    check = load_check(given.pop("check"))
+    return check, check.options.read({k: v for k, v in given.items() if v is not None})

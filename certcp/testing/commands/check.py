@@ -1,0 +1,84 @@
+"""``certcp check``."""
+
+import pkgutil
+import runpy
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import click
+
+from certcp.cli.options import json_option
+from certcp.cli.printing import progress_bar, show
+from certcp.errors import InputError, brief
+from certcp.testing.callers import Caller, FunctionCaller
+from certcp.testing.commands._options import check_options, read_check
+from certcp.testing.engine import run
+from certcp.testing.programs import running
+from certcp.testing.protocol import RecordedCaller
+from certcp.testing.vector_files import read_answers
+from certcp.verdicts import HOLDS
+
+
+@click.command("check")
+@click.argument("target", required=False)
+@click.option("--command", "program", metavar="TEXT", help="A program that speaks JSON lines.")
+@click.option("--allow-conservative", is_flag=True, help="Exit with 0 unless coverage is lost.")
+@json_option
+@check_options
+def command(
+    target: str | None, program: str | None, allow_conservative: bool, as_json: bool, **given: Any
+) -> int:
+    """Judge an implementation: exact, conservative or invalid.
+
+    TARGET is module:function, file.py:function, or a file of answers to `certcp vectors`.
+    """
+    if (target is None) == (program is None):
+        raise InputError("give exactly one of module:function, a file of answers and --command")
+    check, options = read_check(given)
+    with ExitStack() as stack:
+        stack.enter_context(redirect_stdout(sys.stderr))  # The code under test may print.
+        caller: Caller
+        if target is None:
+            caller = stack.enter_context(running(_words(program or "")))
+        elif ":" in target and not Path(target).exists():
+            caller = FunctionCaller(stack.enter_context(_imported(target)))
+        elif target.endswith(".py") or not Path(target).exists():
+            raise InputError(
+                f"{brief(target)} is not a file of answers; "
+                "name a function as module:function or file.py:function"
+            )
+        else:
+            caller = RecordedCaller(target, read_answers(target), check, options)
+        report = run(check, caller, options, stack.enter_context(progress_bar("Probing")))
+    show(report.answer(), as_json)
+    return HOLDS if report.passes(allow_conservative) else report.verdict.status
+
+
+def _words(program: str) -> list[str]:
+    try:
+        if words := shlex.split(program):
+            return words
+    except ValueError as error:
+        raise InputError(f"cannot split --command {brief(program)}: {error}") from None
+    raise InputError('--command is empty; give one such as "node threshold.js"')
+
+
+@contextmanager
+def _imported(target: str) -> Iterator[Any]:
+    """The function, found as ``python -m module`` or ``python file.py`` would find it."""
+    source, _, name = target.rpartition(":")
+    is_file = source.endswith(".py")
+    folder = str(Path(source).resolve().parent if is_file else Path.cwd())
+    sys.path.insert(0, folder)
+    try:
+        try:
+            function = runpy.run_path(source)[name] if is_file else pkgutil.resolve_name(target)
+        except (Exception, SystemExit) as error:
+            raise InputError(f"cannot load {target}: {type(error).__name__}: {error}") from None
+        yield function
+    finally:
+        sys.path.remove(folder)

@@ -1,0 +1,16 @@
+"""The weighted quantile."""
+
+from certcp.split.checks.score_probes import CalibrationOptions
+from certcp.testing.functions import functions
+from certcp.testing.model import Check
+from certcp.weighted.checks.weight_probes import WEIGHT_PATTERNS, weighted_probes
+
+CHECK = Check(
+    name="weighted_quantile",
+    contract="fn(scores, weights, share) returns the least score at or below which lies that share "
+    "of the weight. The share is 1 - alpha.",
+    options=CalibrationOptions,
+    probes=lambda options: weighted_probes(options, atom=False),
+    patterns=WEIGHT_PATTERNS,
+)
+check_weighted_quantile, assert_weighted_quantile = functions(CHECK, CalibrationOptions)

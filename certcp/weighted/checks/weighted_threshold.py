@@ -1,0 +1,17 @@
+"""The weighted conformal threshold."""
+
+from certcp.split.checks.score_probes import CalibrationOptions
+from certcp.testing.functions import functions
+from certcp.testing.model import Check
+from certcp.weighted.checks.weight_probes import WEIGHT_PATTERNS, weighted_probes
+
+CHECK = Check(
+    name="weighted_threshold",
+    contract="fn(scores, weights, alpha, test_weight) returns the least score at or below which "
+    "lies 1 - alpha of the weight, the test point's included. If there is none, it returns inf or "
+    "None, or raises.",
+    options=CalibrationOptions,
+    probes=lambda options: weighted_probes(options, atom=True),
+    patterns=WEIGHT_PATTERNS,
+)
+check_weighted_threshold, assert_weighted_threshold = functions(CHECK, CalibrationOptions)
