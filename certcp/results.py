@@ -9,10 +9,8 @@ from certcp.errors import InputError, brief
 from certcp.output import FilePath
 from certcp.reports.answers import Answer
 from certcp.reports.pages import Section, notebook_html, write_page
+from certcp.reports.plots import Axes
 from certcp.verdicts import HOLDS, Verdict
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 class Result(ABC):
@@ -32,7 +30,7 @@ class Result(ABC):
     @abstractmethod
     def answer(self) -> Answer: ...
 
-    def pictures(self) -> Sequence["Axes"]:
+    def pictures(self) -> Sequence[Axes]:
         return []
 
     @property

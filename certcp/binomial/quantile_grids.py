@@ -79,9 +79,10 @@ def _stairs(sizes: Ints | range, pairs: Pairs) -> Ints:
     rises = ends[:, 1] - ends[:, 0]
     steps = fewest_trials(np.concatenate([row[1:] for row in heights]), pairs.each(rises))
     rows = []
-    for row, own in zip(heights, np.split(steps, rises.cumsum()[:-1]), strict=True):
+    for row, stop in zip(heights, rises.cumsum().tolist(), strict=True):
+        own = steps[stop + 1 - len(row) : stop]
         if isinstance(sizes, range) and sizes.step == 1:
-            rows.append(row.repeat(np.diff(own, prepend=sizes.start, append=sizes.stop)))
+            rows.append(row.repeat(np.diff(np.concatenate(([sizes.start], own, [sizes.stop])))))
         else:
             rows.append(row[own.searchsorted(as_array(sizes), side="right")])
     return _stacked(rows)

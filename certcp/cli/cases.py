@@ -15,7 +15,7 @@ from certcp.reports.questions import Question
 class Selection(NamedTuple):
     """``--where`` and ``--literal``."""
 
-    where: Sequence[tuple[str, str]] = ()
+    where: Sequence[str] = ()
     literal: Sequence[str] = ()
 
 
@@ -32,12 +32,15 @@ class Cases:
         named: Iterable[str] = (),
     ) -> None:
         """A group that an option has `named` is no missing value, whatever it is called."""
-        literal = [*selection.literal, *(value for _, value in selection.where)]
+        for text in (text for text in selection.where if "=" not in text):
+            raise InputError(f"where={brief(text)} names no value; write it like --where split=cal")
+        where = [text.split("=", 1) for text in selection.where]
+        literal = [*selection.literal, *(value for _, value in where)]
         literal += [part for name in named for part in (name, *name.split(CROSS))]
-        used = [*expected, *groups, *(name for name, _ in selection.where)]
+        used = [*expected, *groups, *(name for name, _ in where)]
         self.whole = replace(read_sheet(file, used, reading).with_rows(), literal=literal)
         self.where: dict[str, list[str]] = {}
-        for name, value in selection.where:
+        for name, value in where:
             self.where.setdefault(self.whole.spelt(name), []).append(value)
         self.sheet = selected(self.whole, self.where)
         self.groups = list(map(self.whole.spelt, groups))

@@ -1,12 +1,11 @@
 """Options that say how to read a file, for the cases where the file alone is ambiguous."""
 
-import functools
-from collections.abc import Callable, Sequence
-from dataclasses import fields
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import click
 
+from certcp.cli.options import gathered
 from certcp.files.reading import Reading
 
 if TYPE_CHECKING:
@@ -18,25 +17,20 @@ literal_option = click.option(
 )
 
 
-def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add the options, and pass them to the command as one argument, `reading`."""
-
-    @click.option("--delimiter", metavar="CHAR", help="Between cells, or 'tab'. [default: found]")
-    @click.option("--decimal", type=click.Choice([".", ","]), help="Decimal mark. [default: found]")
-    @click.option(
+reading_options = gathered(
+    "reading",
+    Reading,
+    click.option("--delimiter", metavar="CHAR", help="Between cells, or 'tab'. [default: found]"),
+    click.option("--decimal", type=click.Choice([".", ","]), help="Decimal mark. [default: found]"),
+    click.option(
         "--header-line",
         type=click.IntRange(0),
         metavar="N",
         help="Line of the column names; 0 for none. [default: found]",
-    )
-    @click.option("--sheet", metavar="NAME", help="Which sheet of a workbook.")
-    @click.option("--encoding", metavar="NAME", help="Such as cp1251. [default: Unicode or cp1252]")
-    @functools.wraps(command)
-    def with_reading(**others: Any) -> Any:
-        reading = Reading(**{field.name: others.pop(field.name) for field in fields(Reading)})
-        return command(reading=reading, **others)
-
-    return with_reading
+    ),
+    click.option("--sheet", metavar="NAME", help="Which sheet of a workbook."),
+    click.option("--encoding", metavar="NAME", help="Such as cp1251. [default: Unicode or cp1252]"),
+)
 
 
 def listed_columns(texts: Sequence[str], sheet: "Sheet | None" = None) -> list[str]:

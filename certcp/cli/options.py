@@ -1,5 +1,7 @@
 """Options that several commands share, and the reading of their values."""
 
+import functools
+import inspect
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -14,6 +16,8 @@ from certcp.inputs.numbers import count
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+Levels = tuple[Fraction, Fraction | None]
+"""alpha, and delta if one is given."""
 MAX_LISTED = 10**7
 
 
@@ -24,6 +28,23 @@ def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
         for option in reversed(options):
             command = option(command)
         return command
+
+    return add
+
+
+def gathered(
+    name: str, make: Callable[..., Any], *options: Callable[[Any], Any]
+) -> Callable[[Any], Any]:
+    """Options that reach the command as one argument, which `make` builds from its own keywords."""
+    keywords = list(inspect.signature(make).parameters)
+
+    def add(command: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(command)
+        def gathering(**given: Any) -> Any:
+            made = make(**{keyword: given.pop(keyword) for keyword in keywords})
+            return command(**given, **{name: made})
+
+        return together(*options)(gathering)
 
     return add
 
@@ -56,9 +77,12 @@ level_options = together(
 )
 
 
-def read_levels(
-    alpha: str | None, coverage: str | None, delta: str | None
-) -> tuple[Fraction, Fraction | None]:
+levels_option = gathered(
+    "levels", lambda alpha, coverage, delta: read_levels(alpha, coverage, delta), level_options
+)
+
+
+def read_levels(alpha: str | None, coverage: str | None, delta: str | None) -> Levels:
     return read_alpha(alpha, coverage), optional_level(delta, "delta")
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
@@ -53,8 +53,7 @@ class PFunction:
     def above(self, alpha: Number) -> RealSet:
         """{y: p_y > alpha}, which holds the true y with probability at least 1 - alpha."""
         residuals = self._residuals
-        rank = _remembered_rank if type(alpha) is float else _rank
-        k = rank(self.n, alpha, self.signed)
+        k = marginal_rank(self.n, level(alpha, "alpha") / (1 + self.signed))
         if k > self.n:
             return RealSet([(-math.inf, math.inf)])
         if residuals.gentle:
@@ -106,12 +105,3 @@ class PFunction:
 
     def _candidate(self, t: Ratio) -> Extended:
         return t.reduced(*self._residuals[:3])
-
-
-def _rank(n: int, alpha: Number, signed: bool) -> int:
-    """The number of objections, on one side, that rejects a candidate."""
-    share = level(alpha, "alpha")
-    return marginal_rank(n, share / 2 if signed else share)
-
-
-_remembered_rank = lru_cache(_rank)  # Reading a float level takes a twentieth of a ridge set.

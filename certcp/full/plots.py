@@ -3,16 +3,13 @@
 import math
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from certcp.full import PFunction
 from certcp.inputs.levels import optional_level
 from certcp.inputs.numbers import Number, nearest_float, to_text
-from certcp.reports.plots import INK, LARGEST, REQUIRED, TARGET, legend_below, new_axes
+from certcp.reports.plots import INK, LARGEST, REQUIRED, TARGET, Axes, legend_below, new_axes
 from certcp.reports.words import ROWS_SHOWN, printable
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _DOTS = 60
 
@@ -20,8 +17,8 @@ _DOTS = 60
 def plot_p_function(
     function: PFunction | Mapping[Any, Fraction],
     alpha: Number | None = None,
-    ax: "Axes | None" = None,
-) -> "Axes":
+    ax: Axes | None = None,
+) -> Axes:
     """p_y against y, or the p-value of each label. With alpha, the prediction set is marked."""
     share, ax = optional_level(alpha, "alpha"), new_axes(ax)
     if isinstance(function, PFunction):
@@ -35,7 +32,7 @@ def plot_p_function(
     return ax
 
 
-def _draw_steps(ax: "Axes", function: PFunction, alpha: Fraction | None) -> None:
+def _draw_steps(ax: Axes, function: PFunction, alpha: Fraction | None) -> None:
     points, at, between = (list(map(nearest_float, values)) for values in function.steps)
     pieces = [] if alpha is None else function.above(alpha).floats()
     # The last breakpoints can be very far out, so the set's own ends frame the picture if they can.
@@ -57,7 +54,7 @@ def _draw_steps(ax: "Axes", function: PFunction, alpha: Fraction | None) -> None
     ax.set(xlabel="candidate y", xlim=(left, right))
 
 
-def _draw_labels(ax: "Axes", p_values: Mapping[Any, Fraction], alpha: Fraction | None) -> None:
+def _draw_labels(ax: Axes, p_values: Mapping[Any, Fraction], alpha: Fraction | None) -> None:
     best = sorted(p_values.items(), key=lambda item: -item[1])[:ROWS_SHOWN]
     colours = [INK if alpha is None or p <= alpha else REQUIRED for _, p in best]
     ax.bar(range(len(best)), [float(p) for _, p in best], color=colours)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,13 +13,11 @@ from certcp.inputs.numbers import to_text
 from certcp.online.plots import Series, pictures
 from certcp.online.words import TERMS, bound_words, json_value, seen_words, short_text
 from certcp.reports.answers import Answer
+from certcp.reports.plots import Axes
 from certcp.results import Result
 from certcp.scores.columns import as_scores
 from certcp.split.guarantees import ACCEPT_RULE
 from certcp.verdicts import HOLDS, Verdict
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 def miss_rate_bound(step: Fraction, first_level: Fraction, rounds: int) -> Fraction:
@@ -160,7 +158,7 @@ class Run(Account):
         """The level in each round, before its update."""
         return [Fraction(top, self.level_denominator) for top in self.level_numerators]
 
-    def pictures(self, *, widths: bool = False) -> list["Axes"]:
+    def pictures(self, *, widths: bool = False) -> list[Axes]:
         levels = np.array([quotient(top, self.level_denominator) for top in self.level_numerators])
         series = Series(self.errors, levels, as_scores(self.thresholds).floats()[0])
         return pictures(self.alpha, series, None, widths) if self.rounds else []

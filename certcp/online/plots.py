@@ -1,17 +1,14 @@
 """Pictures of an online log. They are drawn in floats, and decide nothing."""
 
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from certcp.inputs.columns import Reals
-from certcp.reports.plots import LARGEST, REQUIRED, TARGET, colour_of, legend_below, new_axes
+from certcp.reports.plots import LARGEST, REQUIRED, TARGET, Axes, colour_of, legend_below, new_axes
 from certcp.verdicts import INVALID
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _POINTS = 1200
 _ALARM = colour_of(INVALID)
@@ -25,7 +22,7 @@ class Series(NamedTuple):
     thresholds: Reals | None
 
 
-def pictures(target: Fraction, series: Series, departure: int | None, widths: bool) -> list["Axes"]:
+def pictures(target: Fraction, series: Series, departure: int | None, widths: bool) -> list[Axes]:
     """Rolling coverage, the level, and the thresholds; twice those if they are half-widths."""
     alpha, (errors, levels, thresholds) = float(target), series
     rounds = np.arange(1, len(errors) + 1)
@@ -63,7 +60,7 @@ def _drawable(values: Reals) -> Reals:
     return np.where(np.abs(values) < LARGEST, values, np.nan)
 
 
-def _trace(ax: "Axes", rounds: NDArray[Any], values: Reals, label: str) -> None:
+def _trace(ax: Axes, rounds: NDArray[Any], values: Reals, label: str) -> None:
     """A line; on a long log, the band between the extremes of each short stretch."""
     if len(rounds) <= 2 * _POINTS:
         ax.plot(rounds, values, color=REQUIRED, linewidth=1, label=label)

@@ -5,15 +5,12 @@ import io
 import warnings
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from certcp.extras import require
 from certcp.output import FilePath, write_bytes
 from certcp.reports.answers import Answer
-from certcp.reports.plots import colour_of
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from certcp.reports.plots import Axes, colour_of
 
 _MODULES = ("jinja2", "matplotlib")
 
@@ -21,7 +18,7 @@ _MODULES = ("jinja2", "matplotlib")
 class Section(NamedTuple):
     title: str | None
     answer: Answer
-    pictures: Sequence["Axes"]
+    pictures: Sequence[Axes]
 
 
 def page(sections: Sequence[Section], title: str, template: str = "page.html") -> str:
@@ -55,7 +52,7 @@ def notebook_html(section: Callable[[], Section]) -> str | None:
     return page([section()], "", "body.html") if all(map(find_spec, _MODULES)) else None
 
 
-def _address(ax: "Axes") -> str:
+def _address(ax: Axes) -> str:
     """The picture as a data address. The same picture gives the same bytes."""
     from matplotlib import rc_context
 

@@ -1,12 +1,14 @@
 """What all pictures share. They are drawn in floats, and decide nothing."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from certcp.extras import require
 from certcp.verdicts import CONSERVATIVE, HOLDS, UNDECIDED, Verdict
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+    from matplotlib.axes import Axes as Axes
+else:
+    Axes = Any  # Matplotlib loads only when a picture is drawn.
 
 INK, REQUIRED, TARGET = "#30343b", "#0b6bb5", "#777d87"
 LARGEST = 1e300
@@ -21,7 +23,7 @@ def colour_of(verdict: Verdict | None, otherwise: str = REQUIRED) -> str:
     return "#b26a00" if verdict.status == UNDECIDED else "#c0322b"
 
 
-def new_axes(ax: "Axes | None" = None, height: float = 3.2) -> "Axes":
+def new_axes(ax: Axes | None = None, height: float = 3.2) -> Axes:
     """The caller's axes, or new ones on a figure that pyplot does not hold."""
     if ax is None:
         require("report", "matplotlib")
@@ -32,7 +34,7 @@ def new_axes(ax: "Axes | None" = None, height: float = 3.2) -> "Axes":
     return ax
 
 
-def legend_below(ax: "Axes", columns: int = 1) -> None:
+def legend_below(ax: Axes, columns: int = 1) -> None:
     """Below the axes, where it hides no data."""
     if ax.get_legend_handles_labels()[0]:
         from matplotlib.transforms import offset_copy

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 
 import numpy as np
@@ -19,6 +20,9 @@ _PLAIN_DECIMAL = re.compile(r"[+-]?\d{1,50}(?:\.\d{0,50})?(?:e[+-]?\d{1,3})?", r
 
 def scaled_integers(column: Column, name: str) -> tuple[list[int], int]:
     """(integers, scale) such that number i of the column means exactly integers[i] / scale."""
+    if type(column) is np.ndarray and column.ndim == 1 and column.dtype == np.float64:
+        with suppress(ValueError):  # NaN and inf have no digits, and are named below.
+            return _from_decimals(map(shortest, column.tolist()))
     if isinstance(column, list) and _are_plain(column):
         return _from_decimals(column)
     scores = as_finite(column, name)

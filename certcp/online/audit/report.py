@@ -3,20 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from certcp.inputs.numbers import Number, extended, nearest_float, to_text
 from certcp.online.audit.findings import Departure
 from certcp.online.plots import Series, pictures
 from certcp.online.words import TERMS, bound_words, json_value, seen_words, short_text
 from certcp.reports.answers import Answer
+from certcp.reports.plots import Axes
 from certcp.reports.words import odd_levels
 from certcp.results import Result
 from certcp.verdicts import Verdict
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 
 _VERDICTS = {
     "exact": "the log follows its rules exactly.",
@@ -121,7 +117,7 @@ class OnlineAudit(Result):
         facts += [("Guarantee", applies), ("Because", self.reason)]
         return Answer(f"{self.verdict.upper()}: {_headline(self)}", facts, record | TERMS)
 
-    def pictures(self, *, widths: bool = False) -> list["Axes"]:
+    def pictures(self, *, widths: bool = False) -> list[Axes]:
         return pictures(self.alpha, self.series, None if self else self.first_round, widths)
 
 

@@ -1,20 +1,17 @@
 """What a holdout test says, for a person and as JSON."""
 
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from certcp.errors import brief
 from certcp.exact.real import Real
 from certcp.inputs.numbers import to_text
 from certcp.reports.answers import Answer, Listing, Record
+from certcp.reports.plots import Axes
 from certcp.reports.words import ASSUMPTIONS, at_least, at_most
 from certcp.results import Result
 from certcp.split.audit.findings import HoldoutFindings, ranked_tests
 from certcp.split.audit.plots import plot_groups
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 
 _MEANINGS = {
     "consistent": "the coverage seen is no lower than this calibration can explain.",
@@ -65,7 +62,7 @@ class Holdout(HoldoutFindings, Result):
         facts.append(("Assumes", f"{ASSUMPTIONS['exchangeable']}; the interval needs i.i.d. cases"))
         return Answer(_headline(self), facts, {**record, "assumption": "exchangeable"}, listing)
 
-    def pictures(self) -> list["Axes"]:
+    def pictures(self) -> list[Axes]:
         return [plot_groups(self)]
 
 

@@ -2,13 +2,22 @@
 
 import math
 from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from certcp.errors import InputError
 from certcp.inputs.numbers import extended, nearest_float
-from certcp.reports.plots import INK, LARGEST, REQUIRED, TARGET, colour_of, legend_below, new_axes
+from certcp.reports.plots import (
+    INK,
+    LARGEST,
+    REQUIRED,
+    TARGET,
+    Axes,
+    colour_of,
+    legend_below,
+    new_axes,
+)
 from certcp.reports.words import ROWS_SHOWN, at_most, printable
 from certcp.split.audit.findings import (
     AuditFindings,
@@ -20,9 +29,6 @@ from certcp.split.audit.findings import (
 from certcp.split.law import CoverageLaw
 from certcp.verdicts import Verdict
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 _POINTS = 1500
 
 
@@ -33,7 +39,7 @@ class _Dot(NamedTuple):
     interval: list[float] | None = None
 
 
-def plot_scores(audit: AuditFindings, ax: "Axes | None" = None) -> "Axes":
+def plot_scores(audit: AuditFindings, ax: Axes | None = None) -> Axes:
     """The sorted scores, with the deployed and the required threshold."""
     _expect(audit, "an Audit", AuditFindings)
     ax = new_axes(ax)
@@ -60,7 +66,7 @@ def plot_scores(audit: AuditFindings, ax: "Axes | None" = None) -> "Axes":
     return ax
 
 
-def plot_coverage(audit: AuditFindings, ax: "Axes | None" = None) -> "Axes":
+def plot_coverage(audit: AuditFindings, ax: Axes | None = None) -> Axes:
     """The law of the coverage over i.i.d. calibration sets, with the part under target shaded."""
     _expect(audit, "an Audit", AuditFindings)
     ax = new_axes(ax)
@@ -88,7 +94,7 @@ def plot_coverage(audit: AuditFindings, ax: "Axes | None" = None) -> "Axes":
     return ax
 
 
-def plot_groups(result: GroupFindings | HoldoutFindings, ax: "Axes | None" = None) -> "Axes":
+def plot_groups(result: GroupFindings | HoldoutFindings, ax: Axes | None = None) -> Axes:
     """Each group's guaranteed coverage, or its interval in a holdout; the worst groups first."""
     _expect(result, "a GroupAudit or Holdout", GroupFindings, HoldoutFindings)
     if isinstance(result, GroupFindings):

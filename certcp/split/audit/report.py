@@ -5,10 +5,11 @@ from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from certcp.inputs.numbers import extended, nearest_float, to_text
 from certcp.reports.answers import Answer, Listing, Record, level_record
+from certcp.reports.plots import Axes
 from certcp.reports.words import at_least, at_most, level_words, odd_levels
 from certcp.results import Result
 from certcp.scores.arithmetic import EXACT
@@ -19,10 +20,6 @@ from certcp.split.audit.plots import plot_coverage, plot_groups, plot_scores
 from certcp.split.guarantees import assumption
 from certcp.split.report import guarantee_facts, needed_words, with_terms
 from certcp.verdicts import CONSERVATIVE, INCONCLUSIVE, VALID, Verdict
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 
 UNSEEN = (
     "The data cannot show that the rule for the rank was fixed before the scores were seen, or "
@@ -56,7 +53,7 @@ class Audit(AuditFindings, Result):
         facts += _advice(self) + ([] if self.verdict else guarantees)
         return _finished(Answer(_headline(self), facts, record), self, self)
 
-    def pictures(self) -> list["Axes"]:
+    def pictures(self) -> list[Axes]:
         return [plot_scores(self), plot_coverage(self)]
 
 
@@ -105,7 +102,7 @@ class GroupAudit(GroupFindings, Result):
         listing = Listing(header, groups, row, records)
         return _finished(Answer(headline, facts, record, listing), example, self)
 
-    def pictures(self) -> list["Axes"]:
+    def pictures(self) -> list[Axes]:
         return [plot_groups(self)]
 
 

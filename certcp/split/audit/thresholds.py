@@ -19,11 +19,10 @@ from certcp.scores.arithmetic import EXACT
 from certcp.scores.columns import Scores, as_scores
 from certcp.scores.derived import sides
 from certcp.scores.precision import last_place, with_precision
-from certcp.split.audit.diagnosis import likely_recipes
+from certcp.split.audit.diagnosis import float_noise, last_within_rounding, likely_recipes
 from certcp.split.audit.ends import End, Placement, have_two_scores
 from certcp.split.audit.outcomes import Outcome, deciding, joined, outcomes, safe_thresholds
 from certcp.split.audit.report import Audit, GroupAudit
-from certcp.split.audit.rounding_tolerance import float_noise, last_within_rounding
 from certcp.split.ranks import rank, two_sided_ranks
 from certcp.split.sizes import size_needed
 from certcp.split.thresholds import GroupThresholds

@@ -138,7 +138,7 @@ def _audit(
     return Finding(result, cases.question(words, scored.columns))
 
 
-_audit_listed = rule_options(score_options(reading_options(_audit)))
+_audit_listed = _question_options(_audit)
 
 
 def _audit_all(context: click.Context, file: str, html: str | None, as_json: bool) -> int:

@@ -10,7 +10,7 @@ import numpy as np
 from certcp.cli.cases import Cases, Selection
 from certcp.cli.concluding import conclude
 from certcp.cli.file_options import reading_options
-from certcp.cli.options import json_option, level_options, read_levels
+from certcp.cli.options import Levels, json_option, level_options, read_levels
 from certcp.cli.printing import writing
 from certcp.cli.score_options import html_option, per_group, score_options
 from certcp.errors import InputError
@@ -157,9 +157,7 @@ def _test_log(
     return result, cases.question(words.format_map(names), names)
 
 
-def _with_settings(
-    answer: Answer, levels: tuple[Fraction, Fraction | None] | None, rule: Rule
-) -> Answer:
+def _with_settings(answer: Answer, levels: Levels | None, rule: Rule) -> Answer:
     """What the test itself does not know: the levels that chose the rank, and the rule."""
     facts, fields, headline = [], dict[str, Any](), answer.headline
     if levels:

@@ -4,7 +4,7 @@ import click
 
 from certcp import certificates
 from certcp.certificates.option import certificate_option, certify
-from certcp.cli.options import json_option, level_options, read_levels
+from certcp.cli.options import Levels, json_option, levels_option
 from certcp.cli.printing import show, writing
 from certcp.errors import InputError
 from certcp.inputs.numbers import count
@@ -14,16 +14,14 @@ from certcp.verdicts import HOLDS
 
 
 @click.command("size")
-@level_options
+@levels_option
 @click.option("--order", metavar="COUNT", help="Use the order-th largest score. [default: 1]")
 @click.option("--below", metavar="WIDTH", help="Plan: how far under target coverage may fall.")
 @click.option("--above", metavar="WIDTH", help="Plan: how far over target coverage may rise.")
 @certificate_option
 @json_option
 def command(
-    alpha: str | None,
-    coverage: str | None,
-    delta: str | None,
+    levels: Levels,
     order: str | None,
     below: str | None,
     above: str | None,
@@ -34,13 +32,12 @@ def command(
 
     With --below, plan a size at which the marginal rank's coverage stays near its target.
     """
-    levels = read_levels(alpha, coverage, delta)
     with writing([certificate]):
         if below is None and above is None:
             depth = 1 if order is None else count(order, "order", 1)
             answer = size_answer(min_size(*levels, order=depth), *levels, depth)
             certify(certificate, lambda: certificates.min_size(*levels, order=depth))
-        elif below is None or delta is None or order is not None:
+        elif below is None or levels[1] is None or order is not None:
             raise InputError("a plan takes --delta and --below, and no --order")
         else:
             from certcp.split.plans import plan_size  # It loads NumPy.

@@ -1,9 +1,10 @@
 """What `certcp verify` says about a lookup table."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
+from functools import cache
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any
 
 from certcp.errors import brief
 from certcp.inputs.numbers import to_text
@@ -11,8 +12,6 @@ from certcp.reports.answers import Answer, level_record
 from certcp.reports.words import ASSUMPTIONS, level_words, odd_levels
 from certcp.results import Result
 from certcp.tables.audit.findings import TableFindings, WrongCell
-
-Spelling = TypeVar("Spelling")
 
 _AXES = {"rank_table": ("n", "rank"), "size_table": ("order", "size")}
 _LEVELS_SHOWN = 6
@@ -28,16 +27,18 @@ class _WrongCells:
         return "\n".join(self._lines()).lstrip("\n")
 
     def record(self) -> dict[str, Any]:
-        levels = _remembering(level_record)
+        levels = cache(level_record)
 
         def record(cell: WrongCell) -> dict[str, Any]:
             place = {"line": cell.line, "column": cell.column, self.counted: cell.at}
-            return place | levels(cell) | {"given": cell.given, "right": cell.right}
+            return (
+                place | levels(cell.alpha, cell.delta) | {"given": cell.given, "right": cell.right}
+            )
 
         return {x: list(map(record, getattr(self.check, x))) for x in ("unsafe", "conservative")}
 
     def _lines(self) -> Iterator[str]:
-        check, levels = self.check, _remembering(level_words)
+        check, levels = self.check, cache(level_words)
 
         def value(cell: WrongCell, number: int) -> str:
             return f"{number}{' (no finite rank)' * (self.answer == 'rank' and number > cell.at)}"
@@ -50,7 +51,7 @@ class _WrongCells:
                 yield f"\n{title}:"
             for cell in cells:
                 yield (
-                    f"  line {cell.line}: {self.counted} = {cell.at}, {levels(cell)}: "
+                    f"  line {cell.line}: {self.counted} = {cell.at}, {levels(*cell[2:4])}: "
                     f"{self.answer} {value(cell, cell.given)} should be {value(cell, cell.right)}"
                 )
 
@@ -104,18 +105,3 @@ class TableCheck(TableFindings, Result):
 
 def _some(levels: list[Fraction]) -> str:
     return ", ".join(map(to_text, levels[:_LEVELS_SHOWN])) + ", ..." * (len(levels) > _LEVELS_SHOWN)
-
-
-def _remembering(
-    spell: Callable[[Fraction, Fraction | None], Spelling],
-) -> Callable[[WrongCell], Spelling]:
-    """Cells share their level objects, so identity finds a spelling faster than a hash would."""
-    known: dict[tuple[int, int], Spelling] = {}
-
-    def spelt(cell: WrongCell) -> Spelling:
-        key = id(cell.alpha), id(cell.delta)
-        if key not in known:
-            known[key] = spell(cell.alpha, cell.delta)
-        return known[key]
-
-    return spelt
