@@ -1,6 +1,7 @@
 """Levels: probabilities such as alpha and delta, as exact fractions."""
 
 from fractions import Fraction
+from functools import lru_cache
 
 from certcp.errors import InputError, LimitError, brief
 from certcp.inputs.numbers import Number, rational
@@ -37,8 +38,7 @@ def probability(value: Number, name: str) -> Fraction:
 
 def _meaning(value: Number, name: str) -> Fraction:
     if isinstance(value, float) and 0 < value < 1:
-        typed = float(f"{value:.{_TYPED_DIGITS}g}") == value
-        return (None if typed else _nearby_fraction(value)) or rational(value, name)
+        return _float_meaning(value)
     exact = rational(value, name)
     top, bottom = exact.numerator, exact.denominator
     too_fine = bottom > _LEVEL_CEILING and (top >= _LEVEL_CEILING or top * _LEVEL_CEILING < bottom)
@@ -48,6 +48,12 @@ def _meaning(value: Number, name: str) -> Fraction:
             f"use at most {LEVEL_DIGITS:,} digits and nothing below 1e-{LEVEL_DIGITS}"
         )
     return exact
+
+
+@lru_cache(maxsize=16)  # A loop over test points passes the same level each time.
+def _float_meaning(value: float) -> Fraction:
+    typed = float(f"{value:.{_TYPED_DIGITS}g}") == value
+    return (None if typed else _nearby_fraction(value)) or rational(value, "level")
 
 
 def _nearby_fraction(value: float) -> Fraction | None:

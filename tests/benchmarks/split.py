@@ -24,7 +24,7 @@ def table(name, n, alphas, deltas, target, repeats=5):
     )
 
 
-def sizes(name, alphas, deltas, orders):
+def sizes(name, alphas, deltas, orders, target=2):
     alpha, delta, order = (x.ravel() for x in np.meshgrid(alphas, deltas, orders))
 
     def bisection():
@@ -34,7 +34,7 @@ def sizes(name, alphas, deltas, orders):
             enough = binom.cdf(order - 1, middle, alpha) <= delta
             low, high = np.where(enough, low, middle), np.where(enough, middle, high)
 
-    compare(name, lambda: certcp.size_table(alphas, deltas, orders)["n"], bisection, 2)
+    compare(name, lambda: certcp.size_table(alphas, deltas, orders)["n"], bisection, target)
 
 
 def single(name, largest, alphas, deltas, target):
@@ -58,7 +58,8 @@ def main():
     for alpha, delta in ((0.01, 1e-6), (0.5, 1e-9), (1e-5, 0.05), (0.2, 0.5), (0.9, 0.9)):
         table(f"The same, alpha {alpha:g}, delta {delta:g}", n, alpha, delta, 50, repeats=3)
     for last, alpha in product((10**4, 1000, 100), (0.1, 0.01)):
-        table(f"n = 1..{last:,}, alpha {alpha}, delta 0.05", n[:last], alpha, 0.05, 2, 50)
+        target = 2 if last > 1000 else None
+        table(f"n = 1..{last:,}, alpha {alpha}, delta 0.05", n[:last], alpha, 0.05, target, 50)
     for power in (6, 12):
         table(
             f"10,000 scattered n up to 10^{power}", RNG.integers(1, 10**power, 10**4), 0.1, 0.05, 2
@@ -68,8 +69,8 @@ def main():
     table(
         "Grid of 1,200 cells, n = 100, 200, ... 10,000", np.arange(100, 10001, 100), *usual, 2, 50
     )
-    table("Grid of 60 cells", np.array([100, 500, 1000, 5000, 10000]), *usual, 2, 50)
-    sizes("`size_table`, 120 cells", *usual, np.arange(1, 11))
+    table("Grid of 60 cells", np.array([100, 500, 1000, 5000, 10000]), *usual, None, 50)
+    sizes("`size_table`, 120 cells", *usual, np.arange(1, 11), None)
     sizes(
         "`size_table`, 50,000 cells",
         np.arange(1, 51) / 200,

@@ -105,7 +105,7 @@ P_ROUNDED = FaultPattern(
 )
 _NO_CORRECTION = "The new score is left out. Add 1 to both the count and n."
 _TIES = "A calibration score equal to the new one is not counted. Count those that are >=."
-SUSPECTS = [
+P_VALUE_PATTERNS = [
     counts("no-correction", _NO_CORRECTION, lambda n, up, tied, tau: (up + tau * tied) / n),
     counts("no-correction", _NO_CORRECTION, lambda n, up, tied, tau: (up + tau * tied) / (n + 1)),
     counts("no-correction", _NO_CORRECTION, lambda n, up, tied, tau: (up + tau * (tied + 1)) / n),
@@ -124,6 +124,6 @@ CHECK = Check(
     contract="fn(scores, score) returns (1 + the number of scores >= score) / (n + 1).",
     options=ScoreOptions,
     probes=partial(probes, taus=(None,)),
-    patterns=SUSPECTS,
+    patterns=P_VALUE_PATTERNS,
 )
 check_p_value, assert_p_value = functions(CHECK, ScoreOptions)

@@ -59,8 +59,8 @@ def pac_fault(n: int, k: int, alpha: Fraction, delta: Fraction, short: bool, rig
     )
 
 
-def family_suspect(kind: str, cause: str, family: str) -> FaultPattern:
-    """Convicted if this family fails while few plain probes do."""
+def of_family_alone(kind: str, cause: str, family: str) -> FaultPattern:
+    """Found if this family fails while few plain probes do."""
 
     def fits(trial: Any) -> bool | None:
         if not trial.fault or trial.probe.family not in ("plain", family):
@@ -71,23 +71,23 @@ def family_suspect(kind: str, cause: str, family: str) -> FaultPattern:
 
 
 PRECISION_PATTERNS = [
-    family_suspect(
+    of_family_alone(
         "tail-equals-delta",
         "The binomial tail equals delta, which is allowed. A strict comparison, or a rounded tail "
         "or logarithm, takes it for more.",
         "tie",
     ),
-    family_suspect(
+    of_family_alone(
         "tiny-delta",
         "A tiny delta is lost, as in 1 - delta, which is 1 in floats. Work with the small tail.",
         "tiny-delta",
     ),
-    family_suspect(
+    of_family_alone(
         "tiny-alpha",
         "A tiny alpha loses digits, as in log(1 - alpha). Use log1p(-alpha), and verify the size.",
         "tiny-alpha",
     ),
-    family_suspect(
+    of_family_alone(
         "level-rounded",
         "The tail is close to delta, and rounding or a tolerance puts it on the other side.",
         "near",

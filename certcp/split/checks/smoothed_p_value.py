@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from certcp.split.checks.p_value import SUSPECTS, counts, probes
+from certcp.split.checks.p_value import P_VALUE_PATTERNS, counts, probes
 from certcp.split.checks.score_patterns import ScoreOptions
 from certcp.testing.functions import functions
 from certcp.testing.model import Check
@@ -25,7 +25,7 @@ CHECK = Check(
             "Ties are weighed by 1 - tau. That is as valid as tau: pass 1 - tau and check again.",
             lambda n, up, tied, tau: (up + (1 - tau) * (tied + 1)) / (n + 1),
         ),
-        *SUSPECTS,
+        *P_VALUE_PATTERNS,
     ],
 )
 check_smoothed_p_value, assert_smoothed_p_value = functions(CHECK, ScoreOptions)
