@@ -6,6 +6,13 @@ from certcp.online.checks.online_threshold import assert_online_threshold as ass
 from certcp.online.checks.online_threshold import check_online_threshold as check_online_threshold
 from certcp.online.checks.online_update import assert_online_update as assert_online_update
 from certcp.online.checks.online_update import check_online_update as check_online_update
+from certcp.split.checks.class_procedure import assert_class_procedure as assert_class_procedure
+from certcp.split.checks.class_procedure import check_class_procedure as check_class_procedure
+from certcp.split.checks.class_scores import assert_class_scores as assert_class_scores
+from certcp.split.checks.class_scores import check_class_scores as check_class_scores
+from certcp.split.checks.class_thresholds import assert_class_thresholds as assert_class_thresholds
+from certcp.split.checks.class_thresholds import check_class_thresholds as check_class_thresholds
+from certcp.split.checks.drawn_scores import probe_scores as probe_scores
 from certcp.split.checks.label_set import assert_label_set as assert_label_set
 from certcp.split.checks.label_set import check_label_set as check_label_set
 from certcp.split.checks.min_size import assert_min_size as assert_min_size
@@ -20,7 +27,6 @@ from certcp.split.checks.procedure import assert_procedure as assert_procedure
 from certcp.split.checks.procedure import check_procedure as check_procedure
 from certcp.split.checks.rank import assert_rank as assert_rank
 from certcp.split.checks.rank import check_rank as check_rank
-from certcp.split.checks.score_patterns import probe_scores as probe_scores
 from certcp.split.checks.smoothed_p_value import assert_smoothed_p_value as assert_smoothed_p_value
 from certcp.split.checks.smoothed_p_value import check_smoothed_p_value as check_smoothed_p_value
 from certcp.split.checks.threshold import assert_threshold as assert_threshold
@@ -31,6 +37,10 @@ from certcp.testing import strategies as strategies
 from certcp.testing.cases import parametrize_checks as parametrize_checks
 from certcp.testing.report import Finding as Finding
 from certcp.testing.report import Report as Report
+from certcp.weighted.checks.weighted_p_value import (
+    assert_weighted_p_value as assert_weighted_p_value,
+)
+from certcp.weighted.checks.weighted_p_value import check_weighted_p_value as check_weighted_p_value
 from certcp.weighted.checks.weighted_quantile import (
     assert_weighted_quantile as assert_weighted_quantile,
 )

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from certcp.errors import InputError, brief
+from certcp.testing.model import Probe
 
 
 class NoAnswer(BaseException):
@@ -29,18 +30,22 @@ class Caller(ABC):
     """Its name in counterexamples."""
     live = True
     """Whether it can answer questions other than the probes."""
-    slow_is_hung = False
-    """Whether running out of time is a fault even on a probe that is `far`."""
+    interruptible = True
+    """Whether it is free again once a call has run out of time."""
+    speaks_json = False
 
     def __init__(self) -> None:
         self.notes: dict[str, str] = {}
+        self.gaps: list[str] = []
+        """What could not be judged."""
 
     @abstractmethod
     def call(self, arguments: dict[str, Any], timeout: float) -> Any:
         """The answer, which is not None. Raises `NoAnswer`."""
 
-    def expect(self, arguments: dict[str, Any]) -> None:  # noqa: B027
-        """Raise InputError if such arguments cannot be passed at all."""
+    def accepted(self, probes: list[Probe]) -> list[Probe]:
+        """Those that can be put to it. Raises InputError if the check cannot be run."""
+        return probes
 
 
 class FunctionCaller(Caller):
@@ -54,11 +59,12 @@ class FunctionCaller(Caller):
         name = getattr(fn, "__name__", "")
         self.subject = self.function = name if name.isidentifier() else "fn"
 
-    def expect(self, arguments: dict[str, Any]) -> None:
+    def accepted(self, probes: list[Probe]) -> list[Probe]:
+        arguments = probes[0].arguments
         try:
             signature = inspect.signature(self._fn, follow_wrapped=False)
         except ValueError:  # Compiled functions need not have one.
-            return
+            return probes
         try:
             signature.bind(*arguments)
         except TypeError as error:
@@ -66,6 +72,7 @@ class FunctionCaller(Caller):
                 f"{self.subject} cannot be called as fn({', '.join(arguments)}): {error}; "
                 "wrap it in a function that can"
             ) from None
+        return probes
 
     def call(self, arguments: dict[str, Any], timeout: float) -> Any:
         copies = {name: copy.deepcopy(value) for name, value in arguments.items()}

@@ -4,12 +4,11 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
-from certcp.errors import InputError, brief
+from certcp.errors import InputError
 from certcp.extras import require
 from certcp.inputs.numbers import as_flag
 from certcp.testing.callers import FunctionCaller
-from certcp.testing.diagnosis import GENERAL
-from certcp.testing.engine import run
+from certcp.testing.engine import kinds_of, run
 from certcp.testing.functions import load_check
 
 
@@ -32,12 +31,10 @@ def parametrize_checks(
 
     check, reasons = load_check(name), expected_failures or {}
     caller, settings = FunctionCaller(fn), check.options.read(options)
-    kinds = list(dict.fromkeys([*(pattern.kind for pattern in check.patterns), *GENERAL]))
     if not isinstance(reasons, Mapping):
         raise InputError("expected_failures needs reasons; pass {kind: reason, ...}")
+    kinds = kinds_of(check, reasons)
     for kind, reason in reasons.items():
-        if kind not in kinds:
-            raise InputError(f"{name} finds no {brief(kind)}; choose from {', '.join(kinds)}")
         if not (isinstance(reason, str) and reason.strip()):
             raise InputError(f"the expected failure {kind} has no reason; give one as text")
     lenient = as_flag(allow_conservative, "allow_conservative")

@@ -1,29 +1,27 @@
 """Sort wrong answers by their cause."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
-from fractions import Fraction
 from typing import Any
 
 from certcp.testing.model import Check, Fault, FaultPattern, Probe, Trial
 
-AGREEMENT = Fraction(9, 10)
-"""The share of its evidence that a pattern must fit. Real code adds float noise to any formula."""
-
 FATAL = ("hang", "crash")
 UNKNOWN = Fault("invalid", "without an answer, no coverage is guaranteed.")
 
+UNEXPLAINED = "The cause is unknown: no fault that the kit knows gives these answers."
+
 _CAUSES = {
-    "too-low": "Some answers fall short of the right one, in no pattern that the kit knows.",
-    "too-high": "Some answers go beyond the right one, in no pattern that the kit knows.",
+    "too-low": f"Some answers fall short of the right one. {UNEXPLAINED}",
+    "too-high": f"Some answers go beyond the right one. {UNEXPLAINED}",
     "refused": "A question that has a valid answer is refused. If the restriction is meant, state "
     "it with an option such as min_n or max_alpha.",
     "refused-scores": "Valid scores are refused. If the restriction is meant, state it with an "
     "option such as min_score or distinct.",
     "nan": "The answer is NaN, which raises no error where it is used. Return inf, or raise.",
     "unreadable": "The answer does not have the form that this check asks for.",
-    "no-answer": "Every question is refused, so nothing can be said for the code.",
+    "no-answer": "Every question that has an answer is refused, so nothing is shown.",
     "random": "The same question gets different answers, and some are wrong. Each answer is judged "
     "alone, so a rule that is valid only on average over its own draws does not pass.",
     "hang": "A call did not return, so the probes after it were not asked. If the code is only "
@@ -37,12 +35,18 @@ GENERAL: dict[str, FaultPattern] = {
 """The kinds of fault that any check can find."""
 
 
+def answers_nothing(trials: Collection[Trial[Any]]) -> bool:
+    """Whether all is refused that must be answered; if nothing must, all that was asked."""
+    needed = [x for x in trials if not (x.probe.may_refuse or x.probe.infinite)] or trials
+    return all(x.trouble == "refused" or (x.trouble and not x.fault) for x in needed)
+
+
 def diagnose(
     check: Check[Any, Any], trials: dict[Probe, Trial[Any]]
 ) -> Iterator[tuple[FaultPattern, list[Trial[Any]]]]:
     """Each pattern that is found, with the wrong answers that it explains."""
-    if all(trial.trouble == "refused" for trial in trials.values()):
-        unanswered = [replace(trial, fault=UNKNOWN) for trial in trials.values()]
+    if answers_nothing(trials.values()):
+        unanswered = [replace(trial, fault=UNKNOWN) for trial in trials.values() if trial.trouble]
         unanswered.sort(key=lambda trial: trial.probe.may_refuse)
         yield GENERAL["no-answer"], unanswered
         return
@@ -77,13 +81,19 @@ def diagnose(
 
 
 def _explained(pattern: FaultPattern, trials: list[Trial[Any]]) -> list[Trial[Any]]:
-    fitting = [trial for trial in trials if trial.fault and pattern.fits(trial)]
-    if not fitting:
+    wrong, fitting, against = [trial for trial in trials if trial.fault], set(), 0
+    tolerated = len(wrong) * (1 - pattern.agreement) // pattern.agreement
+    for trial in wrong:
+        if match := pattern.fits(trial):
+            fitting.add(trial)
+        against += match is not None and not match
+        if against > tolerated:
+            return []
+    right = (pattern.fits(trial) for trial in trials if fitting and not trial.fault)
+    against += sum(match is not None and not match for match in right)
+    if not fitting or len(fitting) < pattern.agreement * (len(fitting) + against):
         return []
-    against = sum(match is not None and not match for match in map(pattern.fits, trials))
-    if len(fitting) < AGREEMENT * (len(fitting) + against):
-        return []
-    return [x for x in trials if x.fault and (pattern.fits(x) or pattern.also_explains(x))]
+    return [trial for trial in wrong if trial in fitting or pattern.also_explains(trial)]
 
 
 def _general_kind(trial: Trial[Any]) -> str:

@@ -1,7 +1,7 @@
 """A check as its two functions, and the checks that ``certcp.testing`` exports."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import Any, ParamSpec, Protocol
 
@@ -10,31 +10,44 @@ from certcp.faces import exports
 from certcp.testing.callers import FunctionCaller
 from certcp.testing.engine import run
 from certcp.testing.model import Check
+from certcp.testing.options import several
 from certcp.testing.report import Report
 
 P = ParamSpec("P")
 Code = Callable[..., Any]
+Kinds = str | Sequence[str]
+read_kinds = several(lambda kind, _: str(kind).strip())
 
 
 class Checking(Protocol[P]):
-    def __call__(self, fn: Code, /, *args: P.args, **options: P.kwargs) -> Report: ...
+    def __call__(
+        self, fn: Code, /, allow: Kinds = (), *args: P.args, **options: P.kwargs
+    ) -> Report: ...
 
 
 class Asserting(Protocol[P]):
     def __call__(
-        self, fn: Code, /, allow_conservative: bool = False, *args: P.args, **options: P.kwargs
+        self,
+        fn: Code,
+        /,
+        allow_conservative: bool = False,
+        allow: Kinds = (),
+        *args: P.args,
+        **options: P.kwargs,
     ) -> None: ...
 
 
 def functions(check: Check[Any, Any], like: Callable[P, Any]) -> tuple[Checking[P], Asserting[P]]:
     """``check_NAME`` and ``assert_NAME``, with the keywords of the check's class of options."""
 
-    def checking(fn: Code, /, **options: Any) -> Report:
-        return run(check, FunctionCaller(fn), check.options.read(options))
+    def checking(fn: Code, /, allow: Kinds = (), **options: Any) -> Report:
+        return run(check, FunctionCaller(fn), check.options.read(options), read_kinds(allow, ""))
 
-    def asserting(fn: Code, /, allow_conservative: bool = False, **options: Any) -> None:
+    def asserting(
+        fn: Code, /, allow_conservative: bool = False, allow: Kinds = (), **options: Any
+    ) -> None:
         __tracebackhide__ = True
-        if not (report := checking(fn, **options)).passes(allow_conservative):
+        if not (report := checking(fn, allow, **options)).passes(allow_conservative):
             raise AssertionError(str(report))
 
     made: dict[str, Any] = {"check": checking, "assert": asserting}

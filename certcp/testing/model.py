@@ -2,11 +2,12 @@
 
 import textwrap
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from typing import Any, Generic, Literal, NamedTuple, Self, TypeAlias, TypeVar
 
+from certcp.testing.draws import Draws
 from certcp.testing.options import Options
 from certcp.testing.values import literal, read_number
 
@@ -14,7 +15,8 @@ Grade: TypeAlias = Literal["exact", "conservative", "invalid"]
 SEVERITY: dict[Grade, int] = {"exact": 0, "conservative": 1, "invalid": 2}
 
 SMALL = 30
-"""Every size up to this is probed, so only larger counterexamples can shrink."""
+"""Every size up to this is probed with plain scores."""
+_LEVELS = ("alpha", "confidence", "share", "delta", "level", "step", "tau")
 
 Call: TypeAlias = Callable[[dict[str, Any]], Any]
 """Runs the code under test on named arguments, which a Python function gets by position."""
@@ -37,14 +39,20 @@ class Probe(ABC):
     right: Sequence[Any]
     """Right answers, one for each fair reading of the arguments. certcp's own comes first."""
     family: str = "plain"
+    calls: int = 1
+    """About how many calls it takes."""
     control: "Probe | None" = None
     """An earlier probe that differs only in what `family` names, and so isolates that cause."""
+    needs_control: bool = False
+    """Whether `judge_beside` has a say."""
     may_refuse: bool = False
     """Whether an error or None is a right answer."""
     unspecific: bool = False
     """Whether a wrong answer says little about its cause. It counts towards the verdict alike."""
     far: bool = False
-    """So large that right code may be too slow for it. Running out of time is then no fault."""
+    """So large that right code may run out of time or memory, which is then no fault."""
+    infinite: bool = False
+    """Whether a score is infinite. Only an answer that is a number is then judged."""
 
     @property
     def expected(self) -> Any:
@@ -72,6 +80,18 @@ class Probe(ABC):
     def resized(self, size: int) -> Self | None:
         """The same question at a smaller size, to shrink a counterexample."""
         return None
+
+    def simpler(self) -> Iterator[Self]:
+        """Smaller or plainer questions that may show the same fault, the boldest first."""
+        return iter(())
+
+    def extent(self) -> dict[str, float]:
+        """The quantities whose range a report states."""
+        return {"n": self.size} | {x: v for x, v in self.arguments.items() if x in _LEVELS}
+
+    def quoted(self) -> Iterable[float]:
+        """The numbers of the question that an answer may repeat."""
+        return ()
 
     def source(self, name: str) -> str:
         """Python code for one argument."""
@@ -139,8 +159,8 @@ class FaultPattern(NamedTuple):
     """A kind of fault, and how to know it. Patterns name faults; they never decide a verdict.
 
     `fits` is True where the fault would give this answer, False where the trial speaks against
-    the fault, and None where it says nothing. Once it is found, it also accounts for the wrong
-    answers that it `also_explains`.
+    the fault, and None where it says nothing. A fault is named only if it fits nearly all the
+    trials on which it would show. It then accounts for the wrong answers that it `also_explains`.
     """
 
     kind: str
@@ -149,6 +169,8 @@ class FaultPattern(NamedTuple):
     also_explains: Match = lambda _: False
     also_sees: str | None = None
     """A kind of trouble, such as "refused", whose trials it is shown too. Their answer is None."""
+    agreement: float = 0.9
+    """The share of its evidence that it must fit. Real code adds float noise to any formula."""
 
 
 @dataclass(frozen=True)
@@ -160,11 +182,19 @@ class Check(Generic[P, Settings]):
     """What the code under test takes and returns."""
     options: type[Settings]
     probes: Callable[[Settings], Iterable[P]]
-    """Among probes of one size, the first makes the counterexample."""
+    """The boundaries, in order of preference. Stored answers need these to stay as they are."""
+    search: Callable[[Settings, Draws], Iterable[P]]
+    """Questions that vary all that must not matter. A control comes before its variants."""
     patterns: Sequence[FaultPattern] = ()
     """The most specific comes first."""
     one_call: bool = True
     """Whether each probe is a single call, and so can be written as a test vector."""
+    left_out: Sequence[str] = ()
+    """What no probe tries, besides what the options rule out."""
+
+    @property
+    def kinds(self) -> list[str]:
+        return list(dict.fromkeys(pattern.kind for pattern in self.patterns))
 
     def manual(self) -> str:
         lines = [f"    {item.name}: {item.metadata['help']}" for item in fields(self.options)]

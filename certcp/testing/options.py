@@ -4,6 +4,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
+from fractions import Fraction
 from functools import partial
 from typing import Any, Self
 
@@ -11,8 +12,24 @@ from certcp.errors import InputError, LimitError, brief
 from certcp.inputs.columns import Column, is_column
 from certcp.inputs.levels import level
 from certcp.inputs.numbers import Number, count, nearest_float, rational
+from certcp.testing.draws import Draws
 
 Reader = Callable[[Any, str], Any]
+
+LARGE = (12_345, 66_001, 150_001)
+"""Sizes past the usual caps and chunks, and past 16 bits."""
+_DRAWN_SCORES = 50_000
+_NARROWING = (
+    *("min_n", "max_n", "alphas", "min_alpha", "max_alpha", "min_delta", "max_delta", "orders"),
+    *("min_score", "max_score", "distinct", "presorted", "infinite"),
+)
+
+
+def plain(value: Any) -> Any:
+    """An option's value as one would pass it."""
+    if isinstance(value, tuple):
+        return list(map(plain, value))
+    return float(value) if isinstance(value, Fraction) else value
 
 
 def option(default: Any, read: Reader, text: str) -> Any:
@@ -20,8 +37,8 @@ def option(default: Any, read: Reader, text: str) -> Any:
     return field(default=default, metadata={"read": read, "help": text})
 
 
-def flag(text: str) -> Any:
-    return option(False, truth, text)
+def flag(text: str, default: bool = False) -> Any:
+    return option(default, truth, text)
 
 
 def several(read: Reader) -> Reader:
@@ -61,6 +78,7 @@ class Options:
     min_n: int = option(0, count, "Probe no fewer calibration scores than this.")
     max_n: int | None = option(None, count, "Probe up to this many calibration scores.")
     timeout: float = option(20.0, _seconds, "Seconds that one call may take.")
+    seed: int = option(0, whole(0, 2**32 - 1), "Another seed gives another search.")
 
     @classmethod
     def read(cls, given: Mapping[str, Any]) -> Self:
@@ -73,6 +91,24 @@ class Options:
         """The sizes that may be probed, given where the check stops by default."""
         last = max(largest, 2 * self.min_n) if self.max_n is None else self.max_n
         return range(self.min_n, last + 1)
+
+    def drawn_sizes(self, draws: Draws, count: int, largest: int) -> list[int]:
+        """Sizes from 1 to about `largest`, most of them small."""
+        low = max(self.min_n, 1)
+        high = min(self.sizes(largest).stop - 1, max(largest, 2 * low))
+        count = min(count, _DRAWN_SCORES // low + 1, 20 + 4 * (high - low)) if low <= high else 0
+        return [draws.size(low, draws.size(low, high) if i % 2 else high) for i in range(count)]
+
+    def large_sizes(self, *sizes: int) -> list[int]:
+        return [n for n in sizes or LARGE if n in self.sizes(n)]
+
+    def given(self) -> dict[str, Any]:
+        """The options that differ from their defaults."""
+        return {x.name: v for x in fields(self) if (v := getattr(self, x.name)) != x.default}
+
+    def left_out(self) -> list[str]:
+        limits = [f"{name}={plain(v)}" for name, v in self.given().items() if name in _NARROWING]
+        return [f"what {', '.join(limits)} rules out"] if limits else []
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,3 +129,6 @@ class LevelOptions(Options):
     min_alpha: Number = option(None, level, "Probe no alpha below this.")
     max_alpha: Number = option(None, level, "Probe no alpha above this.")
     places: int = option(6, whole(1, 15), "Decimal places of the finest levels; 6 by default.")
+
+    def left_out(self) -> list[str]:
+        return [f"levels of more than {self.places} decimal places", *super().left_out()]

@@ -13,14 +13,14 @@ from typing import IO, Any
 
 from certcp.errors import InputError, brief
 from certcp.testing.callers import Caller, NoAnswer, hang, one_line
-from certcp.testing.protocol import read_reply, request
+from certcp.testing.protocol import read_reply, request, unboxed
 
 MAX_LINE = 2**20
 _ENDED = object()
 
 
 class ProgramCaller(Caller):
-    slow_is_hung = True
+    interruptible, speaks_json = False, True
 
     def __init__(self, subject: str, process: subprocess.Popen[bytes], errors: IO[bytes]) -> None:
         super().__init__()
@@ -34,19 +34,19 @@ class ProgramCaller(Caller):
 
     def call(self, arguments: dict[str, Any], timeout: float) -> Any:
         asked = request(arguments)
-        self._requests.put(json.dumps(asked).encode() + b"\n")
+        self._requests.put(asked.text.encode() + b"\n")
         self._unanswered += 1
         try:
             while self._unanswered:  # A late reply to an earlier question is not this one's.
-                reply = self._replies.get(timeout=timeout)
+                reply = unboxed(self._replies.get(timeout=timeout))
                 self._unanswered -= 1
             if reply is _ENDED:
                 status = self._process.wait(timeout)
                 raise NoAnswer("crash", f"ended with status {status}{self._last_words()}")
         except (queue.Empty, subprocess.TimeoutExpired):
             raise hang(timeout) from None
-        if isinstance(reply, dict) and reply.get("id", asked["id"]) != asked["id"]:
-            raise InputError(f"the reply has the id {brief(reply['id'])}, not {asked['id']}")
+        if isinstance(reply, dict) and reply.get("id", asked.id) != asked.id:
+            raise InputError(f"the reply has the id {brief(reply['id'])}, not {asked.id}")
         return read_reply(reply)
 
     def close(self) -> None:
@@ -92,7 +92,7 @@ class ProgramCaller(Caller):
 
 
 @contextmanager
-def running(command: Sequence[str]) -> Iterator[ProgramCaller]:
+def running(command: Sequence[str], subject: str | None = None) -> Iterator[ProgramCaller]:
     """Start a command, with no shell, for as long as the block lasts."""
     with tempfile.TemporaryFile() as errors:
         try:
@@ -107,7 +107,7 @@ def running(command: Sequence[str]) -> Iterator[ProgramCaller]:
             raise InputError(
                 f"cannot run {brief(command[0])}: {error.strerror}; name a program"
             ) from None
-        caller = ProgramCaller(one_line(" ".join(command)), process, errors)
+        caller = ProgramCaller(one_line(subject or " ".join(command)), process, errors)
         try:
             yield caller
         finally:

@@ -2,87 +2,115 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from certcp.errors import InputError, brief
 from certcp.testing.callers import Caller, NoAnswer
 from certcp.testing.engine import probes_of
 from certcp.testing.model import Check, Probe
 from certcp.testing.options import Options
-from certcp.testing.values import to_json
+from certcp.testing.values import read_items, to_json
 
 
-def request(arguments: dict[str, Any]) -> dict[str, Any]:
-    """The arguments under an id made from them, so that no answer fits another probe."""
-    values = to_json(arguments)
-    return {"id": "q" + hashlib.sha256(json.dumps(values).encode()).hexdigest()[:12], **values}
+class Request(NamedTuple):
+    id: str
+    """Made from the arguments, so that no answer fits another probe."""
+    text: str
+    """A JSON object of the id and the arguments."""
+
+
+def request(arguments: dict[str, Any]) -> Request:
+    """An infinite score is 1e999, which is a JSON number that readers of floats take for inf."""
+    text = json.dumps(arguments, default=np.ndarray.tolist).replace("NaN", '"nan"')
+    named = text.replace("-Infinity", '"-inf"').replace("Infinity", '"inf"')
+    name = "q" + hashlib.sha256(named.encode()).hexdigest()[:12]
+    return Request(name, f'{{"id": "{name}", {text[1:].replace("Infinity", "1e999")}')
+
+
+def unboxed(reply: Any) -> Any:
+    """A reply as R's jsonlite means it: it puts each scalar in an array, and writes NULL as {}."""
+    if not isinstance(reply, dict):
+        return reply
+    reply = {key: None if value == {} else value for key, value in reply.items()}
+    lone = [x for x in ("id", "error") if isinstance(reply.get(x), list) and len(reply[x]) == 1]
+    return reply | {key: reply[key][0] for key in lone}
 
 
 def read_reply(reply: Any) -> Any:
-    """The answer in ``{"answer": ...}``, or a bare value. An error or null is a refusal."""
+    """The answer in ``{"answer": ...}``, or a bare value. An error, null or "NA" is a refusal."""
     if isinstance(reply, dict):
         if reply.get("error") is not None:
             raise NoAnswer("refused", f"replied with the error: {reply['error']}")
         if not reply.keys() & {"answer", "error"}:
             raise InputError(f'the reply {brief(reply)} has neither "answer" nor "error"')
         reply = reply.get("answer")
-    if reply is None:
-        raise NoAnswer("refused", "replied null")
+    items = read_items(reply)
+    if items == [None] or (items and all(item == "NA" for item in items)):
+        raise NoAnswer("refused", f"replied {json.dumps(items[0])}")
     return reply
 
 
-def _requests(check: Check[Any, Any], options: Options) -> Iterator[tuple[dict[str, Any], Probe]]:
+def _need_vectors(check: Check[Any, Any]) -> None:
     if not check.one_call:
         raise InputError(f"{check.name} has no test vectors; check a function or a --command")
-    return ((request(probe.arguments), probe) for probe in probes_of(check, options))
 
 
-def _other_answers(probe: Probe) -> list[Any]:
-    return [x for place, x in enumerate(probe.right) if place and x not in probe.right[:place]]
-
-
-def vectors(check: Check[Any, Any], options: Options) -> dict[str, Any]:
-    """Every probe of a check, with its right answers."""
-    listed = {
-        asked["id"]: {
-            **asked,
-            "expected": to_json(probe.expected),
-            "also_right": to_json(_other_answers(probe)),
-            "may_refuse": probe.may_refuse,
+def vectors(check: Check[Any, Any], options: Options) -> tuple[str, int]:
+    """One JSON object with a line for each probe and its right answers, and how many they are."""
+    _need_vectors(check)
+    lines = {}
+    for probe in probes_of(check, options):
+        others = [
+            x for place, x in enumerate(probe.right) if place and x not in probe.right[:place]
+        ]
+        answers = {
+            "expected": probe.expected,
+            "also_right": others,
+            "may_refuse": probe.may_refuse or probe.infinite,
         }
-        for asked, probe in _requests(check, options)
-    }
-    return {
-        "check": check.name,
-        "contract": check.contract,
-        "options": to_json(asdict(options)),
-        "vectors": list(listed.values()),
-    }
+        name, text = request(probe.arguments)
+        lines[name] = f"{text[:-1]}, {json.dumps(to_json(answers))[1:]}"
+    about = {"check": check.name, "contract": check.contract, "options": to_json(asdict(options))}
+    head = "".join(f"{json.dumps(key)}: {json.dumps(value)},\n" for key, value in about.items())
+    return "{" + head + '"vectors": [\n' + ",\n".join(lines.values()) + "\n]}\n", len(lines)
 
 
 class RecordedCaller(Caller):
     """Replies that were written down beforehand, by the ids of the vectors."""
 
-    live = False
+    live, speaks_json = False, True
 
     def __init__(
         self, subject: str, replies: Mapping[str, Any], check: Check[Any, Any], options: Options
     ) -> None:
+        _need_vectors(check)
         super().__init__()
         self.subject, self._replies = subject, replies
-        wanted = dict.fromkeys(asked["id"] for asked, _ in _requests(check, options))
+        self._boundaries = {request(x.arguments).id: x.infinite for x in check.probes(options)}
+
+    def accepted(self, probes: list[Probe]) -> list[Probe]:
+        """Every vector needs an answer. certcp 0.2 had only the boundaries, at finite scores."""
+        names = [request(probe.arguments).id for probe in probes]
+        wanted, searched = dict.fromkeys(names), set(names) - self._boundaries.keys()
+        if self._boundaries and self._replies and not searched & self._replies.keys():
+            wanted = {x: None for x, late in self._boundaries.items() if not late}
+            wanted |= dict.fromkeys(self._boundaries.keys() & self._replies.keys())
+            self.gaps.append("the search, which the vectors of certcp 0.2 and earlier lacked")
         remedy = "give `certcp check` the check and the options that `certcp vectors` had"
-        if missing := [name for name in wanted if name not in replies]:
+        if missing := [name for name in wanted if name not in self._replies]:
             raise InputError(
-                f"{subject} has no answer to {len(missing)} of {len(wanted)} vectors, such as "
+                f"{self.subject} has no answer to {len(missing)} of {len(wanted)} vectors, such as "
                 f"{missing[0]}; answer each one, and {remedy}"
             )
-        if unused := len(replies) - len(wanted):
+        if unused := len(self._replies) - len(wanted):
             self.notes["unused"] = (
                 f"{unused} answers are to other vectors, and are not judged; {remedy}."
             )
+        return [probe for probe, name in zip(probes, names, strict=True) if name in wanted]
 
     def call(self, arguments: dict[str, Any], timeout: float) -> Any:
-        return read_reply(self._replies[request(arguments)["id"]])
+        return read_reply(self._replies[request(arguments).id])

@@ -9,6 +9,7 @@ from certcp.inputs.numbers import as_flag
 from certcp.reports.answers import Answer
 from certcp.results import Result
 from certcp.testing.model import SEVERITY, Grade
+from certcp.testing.scope import Scope
 from certcp.testing.values import to_json
 from certcp.verdicts import HOLDS, INVALID, NOT_MINIMAL, Verdict
 
@@ -63,27 +64,45 @@ class Report(Result):
     probes: int
     findings: tuple[Finding, ...]
     notes: tuple[str, ...]
+    scope: Scope
+    allowed: tuple[str, ...] = ()
+    """The kinds of fault that are excused. They stay in the verdict, which then passes."""
     title, assumption = "Conformance check", "none"
 
     @property
     def verdict(self) -> Verdict:
         severity = max((SEVERITY[finding.verdict] for finding in self.findings), default=0)
-        return (Verdict("exact", HOLDS), NOT_MINIMAL, INVALID)[severity]
+        verdict = (Verdict("exact", HOLDS), NOT_MINIMAL, INVALID)[severity]
+        return verdict if self._unexcused else Verdict(verdict, HOLDS, severity)
+
+    @property
+    def _unexcused(self) -> set[Grade]:
+        return {finding.verdict for finding in self.findings if finding.kind not in self.allowed}
 
     def passes(self, allow_conservative: bool = False) -> bool:
         lenient = as_flag(allow_conservative, "allow_conservative")
-        return self.passed or (lenient and self.verdict == NOT_MINIMAL)
+        return self.passed or (lenient and "invalid" not in self._unexcused)
 
     def record(self) -> dict[str, Any]:
         """The report as JSON values."""
-        return dict(to_json({"verdict": self.verdict, **asdict(self)}))
+        return dict(to_json({"verdict": self.verdict, "passed": self.passed, **asdict(self)}))
 
     def answer(self) -> Answer:
         headline = f"{self.subject} is {self.verdict}: {_MEANINGS[self.verdict]}"
-        notes = (textwrap.fill(f"Note: {note}", 100) for note in self.notes)
+        headline += f" ({self.check}, {self.probes} probes)."
+        if excused := [x.kind for x in self.findings if x.kind in self.allowed]:
+            headline += f" Excused: {', '.join(excused)}."
+        if self.scope.not_judged:
+            headline += f" Not judged: {'; '.join(self.scope.not_judged)}."
+        facts = [
+            ("Tried", "; ".join(self.scope.tried)),
+            ("Left out", "; ".join(self.scope.left_out)),
+        ]
+        spare = [f"{x} is excused, but was not found." for x in self.allowed if x not in excused]
+        notes = (textwrap.fill(f"Note: {note}", 100) for note in (*self.notes, *spare))
         details = _Text("\n\n".join([*map(str, self.findings), *notes]))
         fields = self.record() | {"verdict": self.verdict}
-        return Answer(f"{headline} ({self.check}, {self.probes} probes).", [], fields, details)
+        return Answer(headline, facts, fields, details)
 
     __repr__ = Result.__str__
 

@@ -34,7 +34,7 @@ def read_numbers(raw: Any, size: int) -> list[Answer]:
     items = read_items(raw)
     if len(items) != size or any(isinstance(item, bool) for item in items):
         raise InputError(f"{brief(raw)} is not {'a number' if size == 1 else f'{size} numbers'}")
-    if any(brief(item).strip("'").lower() == "nan" for item in items):
+    if any(x != x if isinstance(x, float) else brief(x).strip("'").lower() == "nan" for x in items):
         raise NotANumberError(brief(raw))
     return [x if isinstance(x, int | float) else extended(x, "answer") for x in items]
 
@@ -51,8 +51,23 @@ def read_ends(raw: Any) -> list[Answer]:
     return read_numbers(raw, 2)
 
 
-def literal(value: Any) -> str:
-    """Python code for a value, given ``import numpy as np``."""
+def read_subset(raw: Any, size: int) -> list[list[bool]]:
+    """Each way to read an answer as a mask: as it stands, or as positions counted from 0."""
+    items, readings = read_items(raw), []
+    if len(items) == size and all(item in (0, 1) for item in items):
+        readings.append([bool(item) for item in items])
+    places = {x for x in items if type(x) in (int, float) and x % 1 == 0 and 0 <= x < size}
+    if len(places) == len(items):
+        readings.append([place in places for place in range(size)])
+    if not readings:
+        raise InputError(f"{brief(raw)} is neither a mask nor positions of {size} labels")
+    return readings
+
+
+def literal(value: Any, most: int | None = None) -> str:
+    """Python code for a value, given ``import numpy as np``. A comment shows `most` items."""
+    if most and type(value) is list and len(value) > most:
+        return f"{literal(value[:most])[:-1]}, ...]"
     if isinstance(value, np.ndarray):
         dtype = "" if value.dtype == np.float64 else f", np.{value.dtype}"
         return f"np.array({literal(value.tolist())}{dtype})"

@@ -1,4 +1,4 @@
-"""Test vectors on disk, and files of answers to them."""
+"""Files of answers to test vectors."""
 
 import json
 import re
@@ -7,22 +7,16 @@ from typing import Any
 from certcp.errors import InputError, brief
 from certcp.files.reading import read_bytes, source_name
 from certcp.output import FilePath
+from certcp.testing.protocol import unboxed
 
 _VALUE = re.compile(r"\S")
 _SHAPE = 'write {"id": ..., "answer": ...} or {"id": ..., "error": ...} for each vector'
 
 
-def vectors_text(document: dict[str, Any]) -> str:
-    """One JSON object, with a line for each vector."""
-    head = [f"{json.dumps(k)}: {json.dumps(v)}" for k, v in document.items() if k != "vectors"]
-    lines = ",\n".join(json.dumps(vector, allow_nan=False) for vector in document["vectors"])
-    return "{" + ",\n".join([*head, f'"vectors": [\n{lines}\n]']) + "}\n"
-
-
 def read_answers(path: FilePath) -> dict[str, Any]:
     """Replies by id, from JSON lines, a JSON array, or the vectors' own file with answers added."""
     name, replies = source_name(path), dict[str, Any]()
-    for place, reply in enumerate(_records(read_bytes(path), name), 1):
+    for place, reply in enumerate(map(unboxed, _records(read_bytes(path), name)), 1):
         named = isinstance(reply, dict) and isinstance(reply.get("id"), str)
         if not named or not reply.keys() & {"answer", "error"}:
             raise InputError(f"{name}: entry {place} is {brief(reply)}; {_SHAPE}")

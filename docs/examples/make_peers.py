@@ -1,7 +1,8 @@
 """Check other libraries' conformal code, and write docs/peers.md.
 
-Run ``python docs/examples/make_peers.py`` with the extra ``dev`` installed. Each library is reached
-through its public interface, with a model that predicts 0 so that the scores pass unchanged.
+Run ``python docs/examples/make_peers.py`` with the extra ``dev`` and the libraries of more_peers.py.
+Each is reached through its public interface, with a model that predicts 0 so that the scores pass
+unchanged.
 """
 
 import math
@@ -133,6 +134,8 @@ PEERS = [
     ("crepes regressor", "threshold", crepes_threshold, RESIDUALS),
     ("crepes p-values, unsmoothed", "p_value", crepes_p_value, {"min_n": 1}),
     ("crepes label sets, unsmoothed", "label_set", crepes_labels, {"confidence": True, "min_n": 1}),
+]
+RECIPES = [
     ("`np.quantile(s, 1 - alpha)`", "threshold", plain_quantile, {}),
     ('`np.quantile(s, k / n, method="higher")`', "threshold", corrected_quantile, {}),
     ('`np.quantile(s, min(k / n, 1), method="higher")`', "threshold", capped_quantile, {}),
@@ -151,38 +154,49 @@ INTRODUCTION = """\
 # What the kit finds in other libraries
 
 These are the results of [certcp.testing](testing.md) on {versions}.
-`python docs/examples/make_peers.py` writes this page, and [that script](examples/make_peers.py)
-holds the wrapper around each library.
+`python docs/examples/make_peers.py` writes this page. [That script](examples/make_peers.py) and
+[more_peers.py](examples/more_peers.py) hold the wrapper around each library, and its options.
 
-Read the last two columns apart. **Loses coverage** breaks the guarantee. **Only wider, or refused**
-keeps it, at the price of a larger set or an error. The probes seek out boundaries, so a count of
-failing probes is not a rate of failure in use, and one rank moves coverage by only 1/(n + 1). The
-cause given for a finding is inferred from the answers; the counterexample is what was observed.
+Read the two columns of faults apart. **Loses coverage** breaks the guarantee. **Only wider, or
+refused** keeps it, at the price of a larger set or an error. The probes seek out boundaries, so they
+give no rate of failure in use, and one rank moves coverage by only 1/(n + 1). The last column is the
+smallest probe that shows the first fault.
 
 The NumPy and SciPy rows judge recipes that people build on those libraries, which make no conformal
-claim themselves. In the recipes, k is `ceil((n + 1) * (1 - alpha))` in floats.
+claim themselves. In the recipes, k is `ceil((n + 1) * (1 - alpha))` in floats. The three forecasters
+are slow, so they are checked on 9 to 20 scores at alpha = 0.1 and 0.2. They are judged as thresholds
+on exchangeable errors, which is the most favourable case for a time series.
 
-| Code | Check | Verdict | Loses coverage | Only wider, or refused |
-|---|---|---|---|---|
+| Code | Check | Verdict | Loses coverage | Only wider, or refused | Smallest case |
+|---|---|---|---|---|---|
 """
+PACKAGES = "MAPIE crepes TorchCP puncc darts statsforecast sktime NumPy SciPy"
 
 
-def page(peers):
-    names = {"MAPIE": "mapie", "crepes": "crepes", "NumPy": "numpy", "SciPy": "scipy"}
-    versions = ", ".join(f"{name} {version(package)}" for name, package in names.items())
-    rows, sections = [], []
-    for title, check, fn, options in peers:
-        report = getattr(testing, f"check_{check}")(fn, **options)
-        kinds = [
-            ", ".join(x.kind for x in report.findings if x.verdict == verdict) or "none found"
-            for verdict in ("invalid", "conservative")
-        ]
-        rows.append(f"| {' | '.join([title, check, report.verdict, *kinds])} |\n")
-        keywords = "".join(f", {name}={value}" for name, value in options.items())
-        call = f"`check_{check}({fn.__name__}{keywords})`"
-        sections.append(f"\n## {title}\n\n{call}\n\n```text\n{report}\n```\n")
-    return INTRODUCTION.format(versions=versions) + "".join(rows + sections)
+def case(finding):
+    given = [f"n = {finding.n}"]
+    given += [f"{x} = {v}" for x, v in finding.arguments.items() if isinstance(v, float)]
+    if finding.coverage is not None:
+        return f"{', '.join(given)}: covers {finding.coverage}"
+    if isinstance(finding.observed, str):
+        return f"{', '.join(given)}: refused"
+    return f"{', '.join(given)}: {finding.observed} for {finding.expected}"
+
+
+def row(title, check, fn, options):
+    report = getattr(testing, f"check_{check}")(fn, **options)
+    kinds = [
+        ", ".join(x.kind for x in report.findings if x.verdict == verdict) or "none found"
+        for verdict in ("invalid", "conservative")
+    ]
+    smallest = case(report.findings[0]) if report.findings else ""
+    return f"| {' | '.join([title, check, report.verdict, *kinds, smallest])} |\n"
 
 
 if __name__ == "__main__":
-    (Path(__file__).parent.parent / "peers.md").write_text(page(PEERS), "utf-8")
+    import more_peers
+
+    versions = ", ".join(f"{name} {version(name)}" for name in PACKAGES.split())
+    rows = [row(*peer) for peer in [*PEERS, *more_peers.PEERS, *RECIPES]]
+    page = INTRODUCTION.format(versions=versions) + "".join(rows)
+    (Path(__file__).parent.parent / "peers.md").write_text(page, "utf-8")

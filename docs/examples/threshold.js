@@ -22,10 +22,11 @@ const rank = process.argv.includes("--floats") ? floatRank : exactRank;
 
 function threshold(scores, alpha) {
   const k = rank(scores.length, alpha);
-  return k > scores.length ? "inf" : scores.sort((a, b) => a - b)[k - 1];
+  return k > scores.length ? Infinity : Float64Array.from(scores).sort()[k - 1];
 }
 
 readline.createInterface({ input: process.stdin }).on("line", (line) => {
   const { id, scores, alpha } = JSON.parse(line);
-  console.log(JSON.stringify({ id, answer: threshold(scores, alpha) }));
+  // As text, since JSON.stringify would turn Infinity into null.
+  console.log(JSON.stringify({ id, answer: String(threshold(scores, alpha)) }));
 });

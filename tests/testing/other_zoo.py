@@ -9,10 +9,11 @@ from scipy.stats import binom, norm
 
 import certcp
 from tests import oracles
-from tests.testing.zoo import CONSERVATIVE, INVALID, guarded, rank, right
+from tests.testing.zoo import CONSERVATIVE, FAULTY, INVALID, guarded, rank, right
 
 EXACT = "exact"
-ORDERS = {"orders": (1, 2, 3)}
+ORDERS, FEW = {"orders": (1, 2, 3)}, {"max_n": 9}
+RAPS = {"score_type": "raps", "penalty": 0.01, "k_reg": 2}
 
 
 def decimal(level):
@@ -93,6 +94,45 @@ def sorted_halves(X, y, x_new, alpha):
 
 def unseeded(*arguments, draws=np.random.default_rng(0)):  # noqa: B008
     return np.array(split(*arguments)) * draws.uniform(0.1, 10)
+
+
+def no_root(*arguments):
+    return split(*arguments, threshold=lambda s, a: right(s**2, a))
+
+
+def scale_forgotten(X_train, y_train, *arguments):
+    return split(X_train, y_train, *arguments, threshold=lambda s, a: right(s / y_train.std(), a))
+
+
+def classify(X_train, y_train, X_cal, y_cal, x_new, alpha, accept=np.less_equal):
+    weights = np.linalg.solve(
+        X_train.T @ X_train + np.eye(X_train.shape[1]) / 100,
+        X_train.T @ np.eye(y_train.max() + 1)[y_train],
+    )
+
+    def scores(X):
+        odds = np.exp((X[:, :, None] * weights).sum(1))
+        return 1 - odds / odds.sum(1, keepdims=True)
+
+    return accept(scores(x_new)[0], right(own(scores(X_cal), y_cal), alpha))
+
+
+def for_each_class(threshold):
+    return lambda s, y, classes, alpha: [threshold(s[y == x], alpha) for x in range(classes)]
+
+
+def own(p, labels):
+    return p[np.arange(len(p)), labels]
+
+
+def running_sum(p, labels):
+    order = np.argsort(-p)
+    return own(np.take_along_axis(p, order, 1).cumsum(1), own(order.argsort(), labels))
+
+
+def raps(p, labels, u, free=2):
+    ranks = own(np.argsort(-p).argsort(), labels) + 1
+    return running_sum(p, labels) - (1 - u) * own(p, labels) + 0.01 * np.maximum(ranks - free, 0)
 
 
 # (check, name): (function, verdict, every kind that must be found, options)
@@ -204,6 +244,17 @@ CASES = {
         "",
     ),
     ("label_set", "mask"): (lambda s, x, a: (x <= right(s, a)).astype(int), EXACT, ""),
+    ("label_set", "sorted"): (lambda s, x, a: np.sort(x) <= right(s, a), INVALID, "label-order"),
+    ("label_set", "first-hundred"): (
+        lambda s, x, a: np.flatnonzero(x <= right(s, a))[:100],
+        INVALID,
+        "too-low",
+    ),
+    ("label_set", "never-empty"): (
+        lambda s, x, a: (x <= right(s, a)) | (np.arange(len(x)) == x.argmin()),
+        CONSERVATIVE,
+        "never-empty",
+    ),
     ("label_set", "strict"): (lambda s, x, a: x < right(s, a), INVALID, "strict-rule"),
     ("label_set", "tolerance"): (
         lambda s, x, a: x <= right(s, a) + 1e-8,
@@ -235,9 +286,111 @@ CASES = {
     ("procedure", "quantile"): (
         with_threshold(lambda s, a: np.quantile(s, 1 - a)),
         INVALID,
-        "undercoverage",
+        "undercoverage too-high",
         {"max_n": 9},
     ),
     ("procedure", "wide"): (with_threshold(lambda s, a: right(s, a / 2)), CONSERVATIVE, "too-high"),
+    ("procedure", "no-root"): (no_root, INVALID, "units", {"max_n": 9}),
+    ("procedure", "scale-forgotten"): (scale_forgotten, INVALID, "units", {"max_n": 9}),
+    ("procedure", "clipped"): (
+        lambda *x: np.maximum(split(*x), 0),
+        INVALID,
+        "origin",
+        {"max_n": 9},
+    ),
+    ("procedure", "sixteen-bits"): (
+        with_threshold(FAULTY["sixteen-bits"][0]),
+        INVALID,
+        "undercoverage",
+    ),
+    ("class_procedure", "softmax"): (classify, EXACT, ""),
+    ("class_procedure", "labels"): (lambda *x: np.flatnonzero(classify(*x)), EXACT, "", FEW),
+    ("class_procedure", "everything"): (
+        lambda *x: classify(*x) | True,
+        CONSERVATIVE,
+        "too-high",
+        FEW,
+    ),
+    ("class_procedure", "fitted-on-all"): (
+        lambda X0, y0, X, y, *x: classify(np.r_[X0, X], np.r_[y0, y], X, y, *x),
+        INVALID,
+        "training-data",
+        FEW,
+    ),
+    ("class_procedure", "strict"): (
+        lambda *x: classify(*x, accept=np.less),
+        INVALID,
+        "undercoverage",
+    ),
+    ("class_procedure", "hundred-labels"): (
+        lambda *x: np.flatnonzero(classify(*x))[:100],
+        INVALID,
+        "undercoverage",
+    ),
+    ("class_thresholds", "masks"): (for_each_class(right), EXACT, ""),
+    ("class_thresholds", "mapping"): (
+        lambda *x: dict(enumerate(for_each_class(right)(*x))),
+        EXACT,
+        "",
+        FEW,
+    ),
+    ("class_thresholds", "pooled"): (lambda s, y, K, a: [right(s, a)] * K, INVALID, "pooled", FEW),
+    ("class_thresholds", "zero-if-empty"): (
+        for_each_class(FAULTY["zero-if-empty"][0]),
+        INVALID,
+        "empty",
+        FEW,
+    ),
+    ("class_thresholds", "present-only"): (
+        lambda s, y, K, a: [right(s[y == x], a) for x in np.unique(y)],
+        INVALID,
+        "unreadable",
+        FEW,
+    ),
+    ("class_scores", "running-sum"): (running_sum, EXACT, ""),
+    ("class_scores", "ties-together"): (
+        lambda p, y: (p * (p >= own(p, y)[:, None])).sum(1),
+        EXACT,
+        "",
+    ),
+    ("class_scores", "raps"): (raps, EXACT, "", RAPS | {"randomised": True}),
+    ("class_scores", "raps-from-zero"): (
+        lambda p, y: raps(p, y, 1, 3),
+        INVALID,
+        "off-by-one",
+        RAPS,
+    ),
+    ("class_scores", "before"): (
+        lambda p, y: running_sum(p, y) - own(p, y),
+        INVALID,
+        "own-class-left-out",
+    ),
+    ("class_scores", "by-label"): (
+        lambda p, y: own(np.cumsum(-np.sort(-p), 1), y),
+        INVALID,
+        "label-order",
+    ),
+    ("class_scores", "float32"): (
+        lambda p, y: np.float32(running_sum(p, y)),
+        INVALID,
+        "scores-rounded",
+    ),
+    ("weighted_p_value", "floats"): (
+        lambda s, w, x, t: (w @ (s >= x) + t) / (w.sum() + t),
+        EXACT,
+        "",
+    ),
+    ("weighted_p_value", "strict"): (
+        lambda s, w, x, t: (w @ (s > x) + t) / (w.sum() + t),
+        INVALID,
+        "ties",
+        FEW,
+    ),
+    ("weighted_p_value", "share"): (
+        lambda s, w, x, t: w @ (s >= x) / w.sum(),
+        INVALID,
+        "no-test-weight",
+        FEW,
+    ),
     ("procedure", "unseeded"): (unseeded, INVALID, "random"),
 }

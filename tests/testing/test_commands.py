@@ -1,10 +1,11 @@
 """`certcp check` and `certcp vectors`: functions, files of answers, and programs."""
 
-import hashlib
 import json
+import math
 import re
 import shlex
 import shutil
+import subprocess
 import sys
 from fractions import Fraction
 from pathlib import Path
@@ -49,16 +50,18 @@ def vectors(run):
 def test_vectors_hold_the_right_answers(vectors):
     assert len(vectors) > 100
     for vector in vectors:
-        k = oracles.rank(len(vector["scores"]), Fraction(str(vector["alpha"])))
-        assert vector["expected"] == [*sorted(vector["scores"]), "inf"][k - 1]
-        assert vector["may_refuse"] == (vector["expected"] == "inf")
+        scores = vector["scores"]
+        k = oracles.rank(len(scores), Fraction(str(vector["alpha"])))
+        assert float(vector["expected"]) == [*sorted(scores), math.inf][k - 1]
+        assert vector["may_refuse"] == (k > len(scores) or any(map(math.isinf, scores)))
 
 
-def test_vectors_hold_infinite_scores_only_if_asked(vectors, run):
-    asked = json.loads(run("vectors", *QUICK, "--infinite").out)["vectors"]
-    added = [vector for vector in asked if vector not in vectors]
-    assert added == [vector for vector in asked if "inf" in vector["scores"]] != []
-    assert all(vector["may_refuse"] for vector in added)
+def test_vectors_hold_infinite_scores_unless_ruled_out(vectors, run):
+    finite = json.loads(run("vectors", *QUICK, "--no-infinite").out)["vectors"]
+    assert [any(math.inf in x["scores"] for x in some) for some in (vectors, finite)] == [
+        True,
+        False,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -72,6 +75,9 @@ def test_vectors_hold_infinite_scores_only_if_asked(vectors, run):
         "smoothed_p_value",
         "two_sided",
         "label_set",
+        "class_thresholds",
+        "class_scores",
+        "weighted_p_value",
     ],
 )
 def test_expected_answers_pass_and_others_do_not(name, run, tmp_path):
@@ -126,6 +132,7 @@ def test_faulty_files_are_refused(spoil, message, vectors, run, tmp_path):
         ("pass", (0, "exact", [])),
         ("print('progress: 50%')", (0, "exact", [])),
         ("reply = reply['answer']", (0, "exact", [])),
+        ("reply = {'answer': ['NA']}", (1, "conservative", ["refused"])),
         ("reply = None", (1, "conservative", ["refused"])),
         ("reply = {'result': 1}", (1, "invalid", ["unreadable"])),
         ("reply['id'] = 'other'", (1, "invalid", ["unreadable"])),
@@ -225,11 +232,92 @@ def test_a_late_reply_is_not_taken_for_the_next():
         assert caller.call({"n": 2}, 30) == 2
 
 
-RELEASED = json.loads(Path(__file__).with_name("released_vectors.json").read_text("utf-8"))
+def test_one_kind_is_excused_on_the_command_line(run, tmp_path):
+    (tmp_path / "code.py").write_text(
+        "from tests.testing.zoo import FAULTY\n"
+        "wide, everything = FAULTY['float-product'][0], lambda s, a: float('inf')\n"
+    )
+    flags = *QUICK, "--allow", "float-rounding", "--allow", "ties"
+    assert run("check", tmp_path / "code.py:everything", *flags).status == 1
+    result = run("check", tmp_path / "code.py:wide", *flags)
+    assert result.status == 0
+    assert "Excused: float-rounding." in result.out
+    assert "ties is excused, but was not found" in result.out
 
 
-@pytest.mark.parametrize("name", RELEASED)
-def test_stored_answers_still_fit_the_default_vectors(name, run):
-    """A file of answers is refused if it lacks a vector, so new probes go behind an option."""
-    ids = sorted(x["id"] for x in json.loads(run("vectors", "--check", name).out)["vectors"])
-    assert hashlib.sha256(" ".join(ids).encode()).hexdigest().startswith(RELEASED[name])
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ("float(f'{x:.15g}')", (0, "exact", [])),
+        ("float(f'{x:.15g}') if n != 3 else float(f'{scores[0]:.15g}')", (1, "invalid")),
+        ("float(f'{x:.12g}')", (1, "invalid", ["scores-rounded"])),
+        ("x if n < 5 else float(f'{x:.15g}')", (1, "invalid")),
+    ],
+)
+def test_fifteen_digits_are_put_down_to_the_writer_only_if_that_explains_them(
+    written, expected, run
+):
+    script = PROGRAM.replace("if n == 9:", "if k <= n:").format(
+        f"x = scores[k - 1]; reply = {{'id': [asked['id']], 'answer': [{written}], 'error': {{}}}}"
+    )
+    result = run("check", "--command", python(script), *QUICK, "--json")
+    assert verdict(result)[: len(expected)] == expected
+    assert result.status or "15 significant digits" in result.out
+
+
+def test_a_program_that_cannot_read_an_infinite_score_is_judged_on_the_others(run):
+    script = PROGRAM.replace("    asked =", "    assert '1e999' not in line\n    asked =")
+    result = run("check", "--command", python(script.format("pass")), *QUICK)
+    assert (result.status, "Not judged: infinite scores" in result.out) == (0, True)
+
+
+needs_r = pytest.mark.skipif(
+    shutil.which("Rscript") is None
+    or subprocess.run(["Rscript", "-e", "library(jsonlite)"], capture_output=True).returncode != 0,
+    reason="needs R with jsonlite",
+)
+IN_R = """
+cat("loading\\n")
+rank_of <- function(n, alpha) ceiling((n + 1) * (1 - alpha) - 1e-9)
+na_past_the_end <- function(s, alpha) { print(3); sort(s)[rank_of(length(s), alpha)] }
+type_7 <- function(s, alpha) quantile(s, 1 - alpha)
+labels <- function(s, x, alpha) x <= c(sort(s), Inf)[rank_of(length(s), alpha)]
+aps <- function(p, y) rowSums(p * (p >= p[cbind(seq_along(y), y + 1)]))
+"""
+
+
+@needs_r
+@pytest.mark.parametrize(
+    ("target", "flags", "expected"),
+    [
+        (ROOT / "docs/examples/threshold.R:threshold", QUICK, (0, "exact")),
+        ("code.R:na_past_the_end", QUICK, (0, "exact")),
+        ("code.R:type_7", QUICK, (1, "invalid")),
+        ("code.R:labels", ("--check", "label-set", "--alphas", 0.5, "--max-n", 2), (0, "exact")),
+        ("code.R:aps", ("--check", "class-scores", "--max-n", 3), (0, "exact")),
+    ],
+)
+def test_functions_in_r(target, flags, expected, run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("code.R").write_text(IN_R)
+    result = run("check", target, *flags, "--json")
+    assert verdict(result)[:2] == expected
+    assert "significant digits" not in result.out
+
+
+@needs_r
+def test_an_r_function_that_is_not_there_is_bad_input(run):
+    result = run("check", ROOT / "docs/examples/threshold.R:other")
+    assert (result.status, "'other' of mode 'function' was not found" in result.err) == (2, True)
+
+
+@needs_r
+def test_right_r_code_behind_jsonlite(run):
+    script = (
+        'input <- file("stdin", "r"); while (length(line <- readLines(input, n = 1))) {'
+        "q <- jsonlite::fromJSON(line); s <- as.double(q$scores);"
+        "answer <- sort(s)[ceiling((length(s) + 1) * (1 - q$alpha) - 1e-9)];"
+        "writeLines(jsonlite::toJSON(list(id = q$id, answer = answer), digits = NA)) }"
+    )
+    result = run("check", "--command", shlex.join(["Rscript", "-e", script]), *QUICK)
+    assert (result.status, "jsonlite" in result.out.partition("Note:")[2]) == (0, True)

@@ -14,7 +14,7 @@ from hypothesis import Phase, find, given, settings
 
 import certcp
 from certcp import InputError, LimitError, testing
-from certcp.testing import engine, strategies
+from certcp.testing import asking, strategies
 from tests import oracles
 from tests.testing import zoo
 
@@ -90,6 +90,40 @@ def test_integers_that_floats_round():
     assert (report.findings[0].observed, report.findings[0].expected) == (2**53, 2**53 + 1)
 
 
+def test_one_kind_of_fault_is_excused_and_no_other():
+    wide = zoo.FAULTY["float-product"][0]
+    report = testing.check_threshold(wide, allow="float-rounding", **QUICK)
+    assert (report.verdict, report.passed, report.verdict.status) == ("conservative", True, 0)
+    testing.assert_threshold(wide, allow=["ties", "float-rounding"], **QUICK)
+    others = (
+        lambda s, a: math.inf,
+        lambda s, a: wide(np.unique(s), a),
+        lambda s, a: wide(s, a) if len(s) != 7 else math.inf,
+    )
+    assert not any(testing.check_threshold(x, allow="float-rounding", **QUICK) for x in others)
+    with pytest.raises(InputError, match="finds no 'floats'"):
+        testing.check_threshold(wide, allow="floats")
+
+
+def test_another_seed_asks_other_questions():
+    def asked(seed):
+        seen = []
+        testing.check_min_size(lambda a: seen.append(a) or certcp.min_size(a), seed=seed)
+        return seen
+
+    assert asked(1) == asked(1) != asked(2)
+
+
+def test_code_that_runs_out_of_memory_at_large_sizes_is_judged_on_the_others():
+    def fn(scores, score):
+        if len(scores) > 10**4:
+            raise MemoryError
+        return (1 + (scores >= score).sum()) / (len(scores) + 1)
+
+    report = testing.check_p_value(fn)
+    assert (report.verdict, report.scope.not_judged[0][:13]) == ("exact", "n from 12,345")
+
+
 def test_bad_input_must_be_refused_if_asked():
     assert testing.check_threshold(certcp.threshold, bad_input=True, **QUICK)
     report = testing.check_threshold(
@@ -161,10 +195,10 @@ def test_right_code_that_is_too_slow_for_huge_sizes(monkeypatch):
         time.sleep(60 * (size > 10**6))
         return size
 
-    monkeypatch.setattr(engine, "FAR_TIMEOUT", 1)
+    monkeypatch.setattr(asking, "FAR_TIMEOUT", 1)
     report = testing.check_pac_size(fn)
     assert report.verdict == "exact"
-    assert "not judged" in report.notes[0]
+    assert "Not judged: n from " in str(report)
 
 
 def test_pytest_cases(tmp_path):

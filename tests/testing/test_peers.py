@@ -25,16 +25,20 @@ def test_the_shortest_interval_of_mapie():
         covered += int(lower <= y <= upper)
     if covered >= 32:
         pytest.skip("this MAPIE covers the bag")
-    worst = testing.check_procedure(fn, confidence=True, min_n=39).findings[0]
+    worst = testing.check_procedure(fn, confidence=True, min_n=39, max_n=39, alphas=0.2).findings[0]
     assert worst.verdict == "invalid"
     assert worst.coverage <= Fraction(covered, 40)
 
 
-def test_the_page_has_a_row_for_each_peer():
-    small = []
-    for title, check, fn, options in SCRIPT["PEERS"]:
-        levels = {} if check == "p_value" else {"alphas": 0.5}
-        small.append((title, check, fn, {**options, **levels, "min_n": 5, "max_n": 5}))
-    page = SCRIPT["page"](small)
-    assert all(f"| {title} | {check} | " in page for title, check, _, _ in small)
-    assert "unreadable" not in page
+@pytest.mark.parametrize("peer", SCRIPT["PEERS"] + SCRIPT["RECIPES"], ids=lambda x: x[2].__name__)
+def test_each_wrapper_gives_answers_that_the_kit_can_read(peer):
+    title, check, fn, options = peer
+    small = {"min_n": 5, "max_n": 5} | ({} if check == "p_value" else {"alphas": 0.5})
+    if check != "procedure":
+        row = SCRIPT["row"](title, check, fn, options | small)
+        assert "unreadable" not in row
+        assert "no-answer" not in row
+    else:
+        X, y = np.zeros((9, 1)), np.arange(9.0)
+        lower, upper = fn(X, y, X, y, X[:1], 0.5)
+        assert lower < 4 < upper

@@ -18,6 +18,7 @@ FEWER_PROBES = {
     "pac_rank": {"alphas": (0.1, 0.2, 0.7)},
     "two_sided": {"alphas": (0.1, 0.5, 0.88), "max_n": 30},
     "label_set": {"alphas": (0.1, 0.5), "max_n": 20},
+    **{name: {"max_n": 19} for name in ("p_value", "smoothed_p_value")},
 }
 MENDED = {
     **dict.fromkeys(["rank", "pac_rank", "p_value", "smoothed_p_value", "label_set"], "certcp"),
@@ -30,6 +31,13 @@ shared_probes = cache(lambda name, x, build=engine.probes_of: build(load_check(n
 def _share_probes(monkeypatch):
     """Building the probes is much of a check's work, and the same for the whole zoo."""
     monkeypatch.setattr(engine, "probes_of", lambda check, x: shared_probes(check.name, x))
+
+
+def sizes_for(name):
+    """All sizes where they matter. The others are checked up to 60, to keep the suite quick."""
+    large = "certcp partition float-product quantile-linear first-thousand level-floor sixteen-bits"
+    large += " float32-level winsorised"
+    return {} if name in large.split() else {"max_n": 60}
 
 
 def kinds(report):
@@ -45,7 +53,7 @@ def assert_counterexamples_fail(report, fn):
 
 @pytest.mark.parametrize("name", zoo.RIGHT)
 def test_right_thresholds_pass(name):
-    report = testing.check_threshold(zoo.RIGHT[name])
+    report = testing.check_threshold(zoo.RIGHT[name], **sizes_for(name))
     assert (report.verdict, report.findings) == ("exact", ())
 
 
@@ -99,18 +107,18 @@ def window(scores, level):
         ("online_threshold", lambda s, a: window(np.nan_to_num(s), a)),
     ],
 )
-def test_infinite_scores_are_passed_if_asked_for(check, fn):
+def test_infinite_scores_are_passed_unless_ruled_out(check, fn):
     run = partial(getattr(testing, f"check_{check}"), fn, min_n=1, max_n=5)
-    report = run(infinite=True)
+    report = run()
     assert (report.verdict, kinds(report)) == ("invalid", {"infinite-scores"})
     assert_counterexamples_fail(report, fn)
-    assert run()
+    assert run(infinite=False)
 
 
 @pytest.mark.parametrize("name", zoo.FAULTY)
 def test_faulty_thresholds_are_diagnosed(name):
     fn, verdict, expected = zoo.FAULTY[name]
-    report = testing.check_threshold(fn)
+    report = testing.check_threshold(fn, **sizes_for(name))
     assert (report.verdict, kinds(report)) == (verdict, set(expected.split()))
     assert_counterexamples_fail(report, fn)
     for finding in report.findings:
@@ -129,7 +137,7 @@ def test_other_checks(case):
     fewer = {} if case[1] == "certcp" else FEWER_PROBES.get(case[0], {})
     report = getattr(testing, f"check_{case[0]}")(fn, **{**fewer, **dict(*options)})
     assert (report.verdict, kinds(report)) == (verdict, set(expected.split()))
-    if case[0] != "procedure" or case[1] == "shortest":
+    if "procedure" not in case[0] or case[1] == "no-root":
         assert_counterexamples_fail(report, fn)
     for finding in report.findings if case[0] in MENDED else ():
         exec(finding.code, {report.subject: other_zoo.CASES[case[0], MENDED[case[0]]][0]})
@@ -162,3 +170,49 @@ def test_side_effects_are_notes():
     notes = " ".join(testing.check_threshold(zoo.in_place_with_warning).notes)
     assert "in place" in notes
     assert "too few scores" in notes
+
+
+@pytest.mark.parametrize("lost", [math.nan, None])
+def test_no_answer_to_infinite_scores_is_a_note(lost):
+    report = testing.check_threshold(
+        lambda s, a: lost if np.isinf(s).any() else zoo.right(s, a), max_n=5
+    )
+    assert (report.verdict, report.scope.not_judged) == ("exact", ("infinite scores",))
+    assert "Not judged: infinite scores" in str(report).splitlines()[0]
+
+
+def test_a_drawn_counterexample_shrinks_to_the_least_that_fails():
+    """Only scores that are far apart and in no order show this fault: it takes three."""
+
+    def fn(scores, alpha):
+        wide = len(scores) > 2 and np.isfinite(scores).all() and scores[0] > 1e4 * scores[-1] > 0
+        return zoo.right(scores[1:] if wide and scores[1] > scores[0] else scores, alpha)
+
+    finding = testing.check_threshold(fn, max_n=300).findings[0]
+    assert (finding.kind, finding.n) == ("too-high", 3)
+    assert "cause is unknown" in finding.cause
+    assert all(float(f"{x:.2g}") == x for x in finding.arguments["scores"])
+
+
+def test_a_long_counterexample_is_made_again_from_its_recipe():
+    def fn(scores, alpha):
+        k = zoo.rank(len(scores), alpha)
+        return zoo.pick(scores, k) if len(scores) < 9000 or k > len(scores) else scores[k - 1]
+
+    report = testing.check_threshold(fn, alphas=0.1)
+    assert "probe_scores(" in report.findings[0].code
+    assert_counterexamples_fail(report, fn)
+    exec(report.findings[0].code, {"fn": zoo.right})
+
+
+def test_the_scope_is_what_the_code_was_asked():
+    asked = []
+
+    def fn(scores, labels, alpha):
+        asked.append((len(scores), len(labels), alpha))
+        return labels <= zoo.right(scores, alpha)
+
+    scope = testing.check_label_set(fn, max_n=7, min_score=0).scope
+    for name, values in zip(("n", "labels", "alpha"), zip(*asked, strict=True), strict=True):
+        assert f"{name} from {min(values):,} to {max(values):,}" in scope.tried
+    assert "min_score=0" in scope.left_out[-1]

@@ -76,7 +76,6 @@ RIGHT = {
     "in-place-with-warning": in_place_with_warning,
     "partition": by_partition,
     "index-error": lambda s, a: float(sorted(s)[rank(len(s), a) - 1]),
-    "largest-float": lambda s, a: min(right(s, a), sys.float_info.max),
     "data-frame": lambda s, a: pl.DataFrame([right(s, a)]),
     "decimal": lambda s, a: Decimal(str(right(s, a))),
     "random-order": lambda s, a: right(np.random.default_rng().permutation(s), a),
@@ -109,6 +108,18 @@ def refusing(condition):
         return right(scores, alpha)
 
     return fn
+
+
+@np.errstate(all="ignore")
+def trimmed(scores, alpha):
+    spread = scores.std() if len(scores) else 0
+    return right(scores[~(abs(scores - scores.mean()) > 4 * spread)] if spread else scores, alpha)
+
+
+@np.errstate(all="ignore")
+def winsorised(scores, alpha):
+    low, high = np.percentile(scores, [25, 75]) if len(scores) > 50 else (0, np.inf)
+    return right(np.fmin(scores, high + 1000 * (high - low)) if high > low else scores, alpha)
 
 
 def quantile(method):
@@ -183,7 +194,11 @@ FAULTY = {
         INVALID,
         "rank-rounded-down",
     ),
-    "percent-level": (lambda s, a: right(s, min(round(a, 2), 0.99)), INVALID, "level-rounded"),
+    "percent-level": (
+        lambda s, a: right(s, min(round(a, 2), 0.99)),
+        INVALID,
+        "level-rounded",
+    ),
     "four-places": (lambda s, a: right(s, round(a, 4)), INVALID, "level-rounded"),
     "loose-nudge": (
         ranked(lambda n, a: math.ceil((n + 1) * (1 - a) - 1e-4)),
@@ -206,6 +221,16 @@ FAULTY = {
     "absolute": (lambda s, a: right(np.abs(s), a), CONSERVATIVE, "negative-scores"),
     "zeros-dropped": (lambda s, a: right(s, a) or np.inf, CONSERVATIVE, "zero-scores"),
     "capped": (lambda s, a: right(np.minimum(s, 1e9), a), INVALID, "huge-scores"),
+    "largest-float": (
+        lambda s, a: min(right(s, a), sys.float_info.max),
+        INVALID,
+        "infinite-scores",
+    ),
+    "infinite-dropped": (lambda s, a: right(s[np.isfinite(s)], a), INVALID, "infinite-scores"),
+    "level-floor": (lambda s, a: right(s, max(a, 1e-4)), INVALID, "level-clipped"),
+    "sixteen-bits": (guarded(ranked(lambda n, a: rank(n, a) % 2**16)), INVALID, "large-n"),
+    "trimmed": (trimmed, INVALID, "outliers-dropped"),
+    "winsorised": (winsorised, INVALID, "too-low"),
     "first-thousand": (guarded(lambda s, a: right(s[:1000], a)), INVALID, "large-n"),
     "cached-by-size": (cached(lambda s, a: (len(s), a)), INVALID, "stale"),
     "randomised": (randomised, INVALID, "random"),

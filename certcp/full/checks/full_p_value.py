@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
-from certcp.full.checks.refits import Case, ModelOptions, cases
+import numpy as np
+
+from certcp.full.checks.refits import LARGEST, Case, ModelOptions, cases, drawn_cases
 from certcp.inputs.numbers import rational
 from certcp.split.checks.p_value import P_ROUNDED, AnyPValueProbe
+from certcp.testing.draws import Draws
 from certcp.testing.functions import functions
 from certcp.testing.model import Check, FaultPattern, Probe, Trial, gives
 
@@ -16,7 +19,7 @@ class PValueProbe(AnyPValueProbe):
         self.case, self.candidate, self.family = case, candidate, family
         self.size, self.exact = case.function.n, case.function(candidate)
         self.arguments = {**case.arguments, "candidate": float(candidate)}
-        self.right = [self.exact]
+        self.right, self.far = [self.exact], self.size > LARGEST and case.family != "plain"
 
 
 def _probes(options: ModelOptions) -> Iterator[Probe]:
@@ -34,15 +37,31 @@ def _probes(options: ModelOptions) -> Iterator[Probe]:
             yield PValueProbe(case, point, "twin" if point in twins else "tie")
 
 
+def _search(options: ModelOptions, draws: Draws) -> Iterator[Probe]:
+    """Candidates near responses and far from them, where no rounding can change the p-value."""
+    for case in drawn_cases(options, draws):
+        y, p = case.arguments["y"], case.function
+        margin = max(np.abs(y).max(), 0.1) / 10**7 if p.n <= LARGEST else 1e-7
+        for _ in range(4 if p.n <= LARGEST else 2):
+            reach = (
+                (y.max() - y.min()) * draws.one_of((0.001, 0.1, 1, 100)) if p.n <= LARGEST else 1
+            )
+            candidate = float(f"{draws.one_of(y) + reach * draws.bell(1)[0]:.12g}")
+            if p(candidate - margin) == p(candidate + margin) == p(candidate):
+                yield PValueProbe(case, rational(candidate, "candidate"), case.family)
+
+
 def _uncounted(trial: Trial[PValueProbe]) -> bool | None:
     probe = trial.probe
-    if probe.family != "plain" or probe.expected == 1:
+    if probe.family in ("tie", "twin") or probe.expected == 1:
         return None
     count = probe.expected * (probe.size + 1) - 1 - probe.case.function.signed
     return any(probe.alike(trial.answer, count / size) for size in (probe.size, probe.size + 1))
 
 
-def _unrefitted(probe: PValueProbe) -> Fraction:
+def _unrefitted(probe: PValueProbe) -> Fraction | None:
+    if probe.far:
+        return None
     own = abs(probe.candidate - probe.case.function.prediction)
     return Fraction(1 + sum(abs(miss) >= own for miss in probe.case.residuals), probe.size + 1)
 
@@ -52,7 +71,7 @@ def _strict(trial: Trial[PValueProbe]) -> bool | None:
 
 
 def _rounded(trial: Trial[PValueProbe]) -> bool | None:
-    return trial.probe.family != "plain" if trial.fault else None
+    return trial.probe.family in ("tie", "twin") if trial.fault else None
 
 
 CHECK: Check[Any, ModelOptions] = Check(
@@ -61,6 +80,8 @@ CHECK: Check[Any, ModelOptions] = Check(
     "n + 1 absolute residuals that are >= the candidate's. Each float means its shortest decimal.",
     options=ModelOptions,
     probes=_probes,
+    search=_search,
+    left_out=["responses that are infinite, or past 10^10"],
     patterns=[
         FaultPattern(
             "no-refit",

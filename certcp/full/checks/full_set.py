@@ -10,12 +10,21 @@ from typing import Any
 
 from certcp.errors import InputError, brief
 from certcp.exact.sets import Interval, RealSet
-from certcp.full.checks.refits import Case, ModelOptions, cases
+from certcp.full.checks.refits import LARGEST, Case, ModelOptions, cases, drawn_cases
 from certcp.inputs.levels import probability
 from certcp.inputs.numbers import nearest_float
-from certcp.split.checks.levels import COMMON, Level, accepts, allowed, near_misses
+from certcp.split.checks.levels import (
+    COMMON,
+    Level,
+    accepts,
+    allowed,
+    drawn_alpha,
+    fractions,
+    near_misses,
+)
 from certcp.split.sets import interval
 from certcp.split.thresholds import threshold
+from certcp.testing.draws import Draws
 from certcp.testing.functions import functions
 from certcp.testing.model import Call, Check, Fault, FaultPattern, Probe, Trial, gives
 from certcp.testing.options import LevelOptions, option
@@ -35,6 +44,8 @@ class SetProbe(Probe):
     def __init__(self, case: Case, level: Level, tolerance: Fraction) -> None:
         self.case, self.level, self.tolerance = case, level, tolerance
         self.size, self.arguments = case.function.n, {**case.arguments, level.name: level.given}
+        self.family = case.family
+        self.far = self.size > LARGEST and case.family not in ("plain", "precise")
         self.sets = [case.function.above(alpha) for alpha in level.readings]
         self.exact, self.may_refuse = self.sets[0], not all(~found for found in self.sets)
         self.right = [
@@ -97,10 +108,22 @@ def _ends(raw: Any) -> list[Any]:
 def _probes(options: SetOptions) -> Iterator[Probe]:
     for case in cases(options):
         alphas = allowed(options, COMMON[:5])
-        if case.precise and options.alphas is None:  # Levels on each side of a step of p.
+        if (
+            case.family == "precise" and options.alphas is None
+        ):  # Levels on each side of a step of p.
             close = near_misses(Fraction(2, case.function.n + 1), options.places)
             alphas += [alpha for alpha in close if accepts(options, alpha)]
         for alpha in alphas:
+            yield SetProbe(case, Level.of(alpha, options.confidence), options.tolerance)
+
+
+def _search(options: SetOptions, draws: Draws) -> Iterator[Probe]:
+    for case in drawn_cases(options, draws):
+        n = case.function.n
+        drawn = [drawn_alpha(draws, n, options) for _ in range(3)]
+        for alpha in filter(
+            None, drawn if n < 10**4 else allowed(options, fractions(".05 .00002"))[:2]
+        ):
             yield SetProbe(case, Level.of(alpha, options.confidence), options.tolerance)
 
 
@@ -121,7 +144,11 @@ def _inside(trial: Trial[SetProbe]) -> bool | None:
     probe = trial.probe
     if not trial.fault or probe.exact.length in (0, math.inf):
         return None
-    return probe.within(RealSet(trial.answer), RealSet([probe.exact.hull]))
+    found = RealSet(trial.answer)
+    lost = (probe.exact & ~found).length
+    return probe.within(found, RealSet([probe.exact.hull])) and lost <= max(
+        probe.exact.length / 4, 1
+    )
 
 
 CHECK: Check[Any, SetOptions] = Check(
@@ -131,6 +158,8 @@ CHECK: Check[Any, SetOptions] = Check(
     "line, it may return None or raise.",
     options=SetOptions,
     probes=_probes,
+    search=_search,
+    left_out=["responses that are infinite, or past 10^10"],
     patterns=[
         FaultPattern(
             "no-refit",

@@ -3,10 +3,11 @@
 # ruff: noqa: RUF009
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from certcp.errors import InputError
 from certcp.full import PFunction, Ridge, mean_p_function
 from certcp.full.ridge import as_penalty
 from certcp.inputs.numbers import rational
-from certcp.testing.options import DataOptions, flag, option
+from certcp.testing.draws import Draws
+from certcp.testing.options import LARGE, DataOptions, flag, option
 
 LARGEST = 40
 _KINDS = ((9999, 1000, 1), (4, 10, 1), (9999, 1000, 20), (3, 1, 5), (10**10, 10**9, 1))
@@ -30,15 +32,34 @@ class ModelOptions(DataOptions):
     signed: bool = flag("Signed residuals are tested on each side at alpha / 2.")
 
 
-class Case(NamedTuple):
+@dataclass(frozen=True)
+class Case:
     """Data for the code under test, and the right answers on it."""
 
     arguments: dict[str, Any]
     function: PFunction
-    residuals: list[Fraction]
-    """Of the model fitted without the test point."""
-    precise: bool
-    """Whether the numbers have many digits, and y runs into the thousands."""
+    fitted: Callable[[], list[Fraction]]
+    """By the model that has not seen the test point."""
+    family: str
+
+    @cached_property
+    def residuals(self) -> list[Fraction]:
+        return [
+            rational(y, "y") - f for y, f in zip(self.arguments["y"], self.fitted(), strict=True)
+        ]
+
+
+def _case(X: Any, y: Any, x: Any, family: str, options: ModelOptions) -> Iterator[Case]:
+    if options.penalty is None:
+        function = mean_p_function(y, signed=options.signed)
+        yield Case({"y": y}, function, lambda: [function.prediction] * len(y), family)
+        return
+    try:
+        model = Ridge(X, y, options.penalty, options.intercept, signed=options.signed)
+    except InputError:  # A singular design has no right answer.
+        return
+    arguments, function = {"X": X, "y": y, "x": x}, model.p_function(x)
+    yield Case(arguments, function, lambda: [p.prediction for p in model.p_functions(X)], family)
 
 
 def cases(options: ModelOptions) -> Iterator[Case]:
@@ -56,15 +77,30 @@ def cases(options: ModelOptions) -> Iterator[Case]:
             y = decimals(n, most * (500 if precise else 1), scale)
             X = decimals(2 * n, most, scale).reshape(n, 2)
             x = X[0] if scale == 10 else (far * decimals(2, most, scale)).round(3)
-            if options.penalty is None:
-                function = mean_p_function(y, signed=options.signed)
-                arguments, fitted = {"y": y}, [function.prediction] * n
-            else:
-                try:
-                    model = Ridge(X, y, options.penalty, options.intercept, signed=options.signed)
-                except InputError:  # A singular design has no right answer.
-                    continue
-                arguments, function = {"X": X, "y": y, "x": x}, model.p_function(x)
-                fitted = [row.prediction for row in model.p_functions(X)]
-            misses = [rational(a, "y") - b for a, b in zip(y, fitted, strict=True)]
-            yield Case(arguments, function, misses, precise)
+            yield from _case(X, y, x, "precise" if precise else "plain", options)
+
+
+def drawn_cases(options: ModelOptions, draws: Draws) -> Iterator[Case]:
+    """Responses of many scales and tails, within what float code can hold to nine places."""
+    sizes = [*options.drawn_sizes(draws, 120, LARGEST), *options.large_sizes(300)]
+    for n in (n for n in sizes if n > 4):
+        noise = draws.bell(n)
+        laws = {
+            "small": noise / 10 ** draws.whole(1, 6),
+            "heavy-tailed": np.minimum(draws.heavy(n), 1e5) * draws.one_of((1, -1, draws.signs(n))),
+            "shifted": draws.one_of((1, -1))
+            * 10 ** draws.whole(1, 9)
+            * (1 + noise / draws.one_of((9, 99))),
+            "discrete": np.round(noise * draws.whole(1, 3)),
+            "ascending": np.sort(noise),
+        }
+        family = draws.one_of(list(laws)) if n <= LARGEST else "heavy-tailed"
+        X = np.round(draws.bell((n + 1, draws.whole(1, 4) if n <= LARGEST else 1)), 3)
+        y = laws[family] if n <= LARGEST else np.round(laws[family], 6)
+        yield from _case(X[:n], y, X[n], family, options)
+    for n in options.large_sizes(LARGE[2 if options.penalty is None else 1]):
+        # The largest residuals are at odd places near both ends, where a subsample thins them.
+        places = np.arange(n)
+        spread = 1 + 9 * ((places % 2 == 1) & (abs(places - n / 2) > 0.4 * n))
+        X, y = np.round(draws.bell((n + 1, 1)), 2), np.round(draws.bell(n) * spread, 5)
+        yield from _case(X[:n], y, X[n], "of changing spread", options)

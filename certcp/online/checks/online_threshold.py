@@ -1,14 +1,17 @@
 """The threshold of ACI at one level, above all where the level has left [0, 1]."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 
-from certcp.split.checks.levels import fractions
-from certcp.split.checks.score_patterns import SHAPE_PATTERNS, SHAPES, Sample, ScoreOptions, samples
+from certcp.split.checks.drawn_scores import LARGEST_BAG, bags, drawn_samples
+from certcp.split.checks.levels import LARGEST, fractions
+from certcp.split.checks.score_faults import SCORE_PATTERNS
+from certcp.split.checks.score_patterns import SHAPES, Sample, ScoreOptions, samples
 from certcp.split.checks.score_probes import ScoreProbe, variants
+from certcp.testing.draws import Draws
 from certcp.testing.functions import functions
 from certcp.testing.model import Check, Fault, FaultPattern
 from certcp.testing.options import flag
@@ -23,11 +26,15 @@ class WindowOptions(ScoreOptions):
     plus_one: bool = flag("The rank is ceil((1 - level)(n + 1)).")
 
 
+def _rank(n: int, level: Fraction, plus_one: bool) -> int:
+    return math.ceil((1 - level) * (n + plus_one))
+
+
 class WindowProbe(ScoreProbe):
-    def __init__(self, sample: Sample, level: Fraction, plus_one: bool) -> None:
-        super().__init__(sample)
-        self.level, self.arguments = level, {"scores": self.scores, "level": float(level)}
-        self.right = [self.score(math.ceil((1 - level) * (self.size + plus_one)))]
+    def prepare(self, miss_level: Fraction, plus_one: bool) -> None:
+        self.level = miss_level
+        self.arguments = {"scores": self.scores, "level": float(miss_level)}
+        self.right = [self.score(_rank(self.size, miss_level, plus_one))]
 
     def judge(self, answer: Answer) -> Fault:
         if self.level < 0:
@@ -42,8 +49,27 @@ def _probes(options: WindowOptions) -> Iterator[WindowProbe]:
     for n in dict.fromkeys(sizes[:16] + sizes[-1:]):
         chosen = samples(n, SHAPES if n in sizes[4:6] + sizes[-1:] else (), options)
         for level in _LEVELS:
-            build = partial(WindowProbe, level=level, plus_one=options.plus_one)
+            build = partial(WindowProbe, miss_level=level, plus_one=options.plus_one)
             yield from variants(build, chosen if 0 <= level <= 1 else chosen[:1])
+
+
+def _search(options: WindowOptions, draws: Draws) -> Iterator[WindowProbe]:
+    """Levels that floats hold exactly: anywhere, tiny, near 1, and outside [0, 1]."""
+
+    def asked(level: Fraction, n: int, chosen: Iterable[Sample]) -> Iterator[WindowProbe]:
+        build = partial(WindowProbe, miss_level=level, plus_one=options.plus_one)
+        return variants(build, [*samples(n, (), options), *chosen])
+
+    for n in (*options.drawn_sizes(draws, 250, LARGEST), *options.large_sizes()):
+        scale = 2 ** draws.whole(1, 15)
+        part = Fraction(draws.one_of((draws.size, draws.whole))(1, scale - 1), scale)
+        level = draws.one_of((part, part, part, 1 - part, -part, 1 + part, Fraction(n % 2)))
+        level = level if n <= LARGEST else Fraction(1, 2 ** (3 if n > 2**17 else 14))
+        rank = _rank(n, level, options.plus_one)
+        yield from asked(level, n, drawn_samples(draws, 5 if n <= 300 else 1, n, rank, options))
+    for n in (n for n in range(1, LARGEST_BAG) if n in options.sizes(LARGEST)):
+        for level in fractions("0 1/2 3/4"):
+            yield from asked(level, n, bags(draws, n, options))
 
 
 CHECK = Check(
@@ -52,14 +78,15 @@ CHECK = Check(
     "below 0, and -inf for a level above 1.",
     options=WindowOptions,
     probes=_probes,
+    search=_search,
     patterns=[
         FaultPattern(
             "clamped-rank",
             "At a level below 0 the set must be everything, and above 1 it must be empty. The "
             "long-run bound rests on that alone.",
-            lambda trial: (trial.fault is not None and not 0 <= trial.probe.level <= 1) or None,
+            lambda x: abs(x.answer) < math.inf if x.fault and not 0 <= x.probe.level < 1 else None,
         ),
-        *SHAPE_PATTERNS,
+        *SCORE_PATTERNS,
     ],
 )
 check_online_threshold, assert_online_threshold = functions(CHECK, WindowOptions)

@@ -7,7 +7,8 @@ from typing import Any
 
 from certcp.errors import InputError
 from certcp.inputs.numbers import nearest_float
-from certcp.split.checks.levels import COMMON, allowed, fractions
+from certcp.split.checks.levels import COMMON, allowed, drawn_alpha, fractions
+from certcp.testing.draws import Draws
 from certcp.testing.functions import functions
 from certcp.testing.model import Check, Fault, FaultPattern, Match, Probe, Trial, gives
 from certcp.testing.options import LevelOptions
@@ -50,6 +51,16 @@ def _probes(options: LevelOptions) -> Iterator[UpdateProbe]:
                 yield UpdateProbe(level, miss, alpha, step)
 
 
+def _search(options: LevelOptions, draws: Draws) -> Iterator[UpdateProbe]:
+    """Any level that the method can reach, at any alpha and step."""
+    for _ in range(600):
+        alpha, step = drawn_alpha(draws, draws.size(1, 10**4), options), draws.decimal(6)
+        if alpha:
+            share, miss = draws.decimal(12), draws.whole(0, 1)
+            outside = -share * step * (1 - alpha), 1 + share * step * alpha
+            yield UpdateProbe(draws.one_of((share, share, outside[miss])), miss, alpha, step)
+
+
 def _gives(rule: Callable[..., float]) -> Match:
     """Outside (0, 1) the answer may be clipped too, and says nothing."""
     return gives(lambda probe: x if 0 < (x := rule(**probe.arguments)) < 1 else None)
@@ -68,6 +79,8 @@ CHECK = Check(
     "even outside [0, 1]. miss is 1 for a miss, and otherwise 0.",
     options=LevelOptions,
     probes=_probes,
+    search=_search,
+    left_out=["steps of 1 or more"],
     patterns=[
         FaultPattern(
             "level-rounded",

@@ -1,14 +1,18 @@
 """The set of labels whose scores are accepted."""
 
 import math
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from certcp.errors import InputError, brief
-from certcp.split.checks.rank_faults import Seen, rank_fault, rank_patterns
-from certcp.split.checks.score_patterns import SHAPE_PATTERNS
+from certcp.split.checks.levels import Level
+from certcp.split.checks.rank_faults import LARGE_N, Seen, rank_fault, rank_patterns
+from certcp.split.checks.score_faults import SCORE_PATTERNS
+from certcp.split.checks.score_patterns import Sample
 from certcp.split.checks.score_probes import CalibrationOptions, CalibrationProbe
+from certcp.testing.draws import Draws
 from certcp.testing.functions import functions
 from certcp.testing.model import (
     SMALL,
@@ -16,25 +20,53 @@ from certcp.testing.model import (
     Check,
     Fault,
     FaultPattern,
-    Match,
     Trial,
-    is_variant,
+    gives,
     on_feasible,
+    on_plain,
 )
-from certcp.testing.values import read_items
+from certcp.testing.options import LARGE
+from certcp.testing.shrinking import fewer_rows
+from certcp.testing.values import read_subset
 
 
 class LabelSetProbe(CalibrationProbe):
-    def prepare(self) -> None:
-        # With three labels or more, a mask of 0 and 1 cannot be taken for a list of positions.
-        self.labels = self._labels()
-        self.labels += self.labels[-1:] * (3 - len(self.labels))
-        self.arguments = {
-            "scores": self.scores,
-            "label_scores": np.array(self.labels, self.scores.dtype),
-            self.level.name: self.level.given,
-        }
-        self.right = [[x <= limit for x in self.labels] for limit in map(self.score, self.ranks)]
+    LIKE_SCORES = ("labels",)
+
+    @classmethod
+    def asked(cls, chosen: list[Sample], level: Level, draws: Draws) -> Iterator[Self]:
+        """Each sample gets label scores of its own, in any number and order."""
+        control = cls(chosen[0], level=level)
+        yield control
+        for sample in chosen[1:]:
+            probe = cls(sample, level=level, labels=_drawn_labels(cls(sample, level=level), draws))
+            probe.control = control
+            yield probe
+
+    def prepare(self, level: Level, labels: NDArray[Any] | None = None) -> None:
+        super().prepare(level)
+        if labels is None:
+            listed = self._labels()
+            labels = np.array(listed + listed[-1:] * (3 - len(listed)), self.scores.dtype)
+        self.labels = self.question["labels"] = labels
+        self.infinite |= np.isinf(labels).any()
+        self.arguments = {"scores": self.scores, "label_scores": labels, level.name: level.given}
+        self.right = [[x <= limit for x in labels.tolist()] for limit in self.right]
+
+    def on_plain_scores(self, plain: Sample) -> Self:
+        return type(self)(plain, level=self.level)
+
+    def on_other_scores(self, sample: Sample) -> Self:
+        return type(self)(sample, level=self.level, labels=self.labels if sample.recipe else None)
+
+    def simpler_questions(self) -> Iterator[dict[str, Any]]:
+        if self.family != "plain":
+            yield from super().simpler_questions()
+            yield from ({"labels": self.labels[rows]} for rows in fewer_rows(len(self.labels)))
+            yield {"labels": np.sort(self.labels)}
+
+    def extent(self) -> dict[str, float]:
+        return super().extent() | {"labels": len(self.labels)}
 
     def _labels(self) -> list[float]:
         """Label scores on the calibration scores, and as close as can be to the threshold."""
@@ -49,14 +81,9 @@ class LabelSetProbe(CalibrationProbe):
         return sorted(x for x in taken if low <= x <= high)
 
     def ask(self, call: Call) -> list[bool]:
-        items, labels = read_items(raw := call(self.arguments)), range(len(self.labels))
-        if len(items) == len(labels) and all(item in (0, 1) for item in items):
-            return [bool(item) for item in items]
-        if any(isinstance(item, bool) or item not in labels for item in items):
-            raise InputError(
-                f"{brief(raw)} is neither a mask nor positions of {len(labels)} labels"
-            )
-        return [label in items for label in labels]
+        """With few labels, 0 and 1 can be a mask or positions. Either reading may be right."""
+        readings = read_subset(call(self.arguments), len(self.labels))
+        return next(filter(self.is_right, readings), readings[0])
 
     def judge(self, answer: list[bool]) -> Fault:
         short = any(needed > got for needed, got in zip(min(self.right), answer, strict=True))
@@ -66,7 +93,7 @@ class LabelSetProbe(CalibrationProbe):
         """The highest rank up to which every label is accepted."""
         if all(answer):
             return self.size + 1
-        return self.count(self.labels[answer.index(False)], strict=True)
+        return self.count(self.labels[~np.array(answer)].min().item(), strict=True)
 
     def test_code(self, function: str) -> str:
         positions = [label for label, accepted in enumerate(self.expected) if accepted]
@@ -86,8 +113,30 @@ def _see(trial: Trial[Any]) -> Seen | None:
     return Seen(probe.size, probe.level, k, position, bool(trial.fault) and position != k)
 
 
-def _larger_by(labels: int) -> Match:
-    return on_feasible(lambda x: sum(x.answer) - sum(x.probe.expected) == labels)
+def _drawn_labels(probe: LabelSetProbe, draws: Draws) -> NDArray[Any]:
+    """Scores and their neighbours: on both sides of the threshold, or all on one."""
+    pool = np.r_[probe.labels, draws.stream.choice(probe.scores, len(probe.labels))]
+    accepted = pool <= probe.score(probe.ranks[0])
+    side = draws.one_of((pool, pool, pool, pool[accepted], pool[~accepted]))
+    many = draws.size(1, draws.one_of((8, 8, 30, 30, 2000)))
+    if probe.size == LARGE[0]:
+        side, many = pool, LARGE[-1]
+    return np.asarray(draws.stream.choice(side if len(side) else pool, many))
+
+
+def _strict(probe: LabelSetProbe) -> list[bool]:
+    return [x < probe.score(probe.ranks[0]) for x in probe.labels.tolist()]
+
+
+def _never_empty(probe: LabelSetProbe) -> list[bool]:
+    best = probe.labels.argmin()
+    return [accepted or label == best for label, accepted in enumerate(probe.expected)]
+
+
+def _within_tolerance(trial: Trial[Any]) -> bool:
+    probe = trial.probe
+    extra = probe.labels[np.array(trial.answer) != probe.expected]
+    return trial.severity == 1 and np.allclose(extra, probe.score(probe.ranks[0]), atol=1e-5)
 
 
 CHECK: Check[Any, CalibrationOptions] = Check(
@@ -97,6 +146,7 @@ CHECK: Check[Any, CalibrationOptions] = Check(
     "None, or raise.",
     options=CalibrationOptions,
     probes=LabelSetProbe.every,
+    search=LabelSetProbe.searched,
     patterns=[
         FaultPattern(
             "empty",
@@ -106,17 +156,34 @@ CHECK: Check[Any, CalibrationOptions] = Check(
         FaultPattern(
             "strict-rule",
             "A label whose score equals the threshold is left out. Accept with <=, not <.",
-            _larger_by(-1),
-            is_variant,
+            on_plain(gives(_strict)),
+            gives(_strict),
+        ),
+        FaultPattern(
+            "label-order",
+            "The answer is right for the labels in sorted order. Undo the sort.",
+            gives(lambda x: sorted(x.expected, reverse=True)),
+        ),
+        FaultPattern(
+            "never-empty",
+            "Where no label is accepted, the best is added. That is safe, and no longer exact.",
+            gives(_never_empty),
         ),
         *rank_patterns(_see),
         FaultPattern(
             "tolerance",
             "Labels just above the threshold are accepted. When scores are small, that is all of "
             "them. Compare with no tolerance.",
-            _larger_by(1),
+            on_feasible(lambda x: sum(x.answer) == sum(x.probe.expected) + 1),
+            _within_tolerance,
         ),
-        *SHAPE_PATTERNS,
+        FaultPattern(
+            "infinite-scores",
+            "A label with an infinite score is left out, even where the threshold is inf.",
+            gives(lambda x: (x.expected & np.isfinite(x.labels)).tolist() if x.infinite else None),
+        ),
+        *SCORE_PATTERNS,
+        LARGE_N,
     ],
 )
 check_label_set, assert_label_set = functions(CHECK, CalibrationOptions)

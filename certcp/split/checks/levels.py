@@ -10,8 +10,9 @@ from typing import NamedTuple
 from certcp.inputs.levels import level
 from certcp.inputs.numbers import rational
 from certcp.split.ranks import marginal_rank
+from certcp.testing.draws import Draws
 from certcp.testing.model import SMALL
-from certcp.testing.options import LevelOptions
+from certcp.testing.options import LARGE, LevelOptions
 
 LARGEST = 5000
 
@@ -25,7 +26,8 @@ FINE = fractions(".125 .025 .005 .001 .015 .075 .0125 .0625 .0025 .0005 .0002 .9
 REPEATING = fractions("1/3 2/3 1/6 5/6 1/7 1/9 1/11 1/30 1/49")
 _PERCENTS = [Fraction(percent, 100) for percent in range(1, 100)]
 _HAIR = Fraction(1, 10**12)
-_LARGE = (50, 64, 100, 127, 128, 200, 256, 257, 500, 999, 1000, 1001, 1024, 2048, 2999)
+_AT_LARGE = [fractions(x) for x in (".7 .00005 .9999", ".005 .00002", ".1 .000001 .999999")]
+_ROUND = (50, 64, 100, 127, 128, 200, 256, 257, 500, 999, 1000, 1001, 1024, 2048, 2999)
 
 
 class Level(NamedTuple):
@@ -132,10 +134,50 @@ def _pairs(options: LevelOptions, sizes: range) -> Iterator[tuple[int, Fraction]
     for alpha in common if options.places > 6 else ():
         n = _first_whole(alpha, sizes.start)
         yield from ((n, x) for x in near_misses(alpha, options.places))
-    for n in (*_LARGE, *sizes[-2:]):
+    for n in (*_ROUND, *sizes[-2:]):
         yield from ((n, alpha) for alpha in common[:2])
     # Here (n + 1) alpha is as near to a whole number as it can be, which any tolerance will blur.
     for n, scale in product(
         (32, 76, 100, 148, 250, 332, 400, 498), _scales(min(options.places, 12))
     ):
         yield from ((n, Fraction(side * pow(n + 1, -1, scale) % scale, scale)) for side in (-1, 1))
+
+
+def drawn_alpha(draws: Draws, n: int, options: LevelOptions) -> Fraction | None:
+    """A familiar level, any decimal, or one at which (n + 1) alpha is whole or nearly so."""
+    if options.alphas is not None:
+        return Fraction(draws.one_of(list(options.alphas)))
+    places = min(options.places, 6)
+    low, high = Fraction(options.min_alpha or 0), Fraction(options.max_alpha or 1)
+    for _ in range(20):
+        point = Fraction(draws.one_of((draws.size, draws.whole))(1, n), n + 1)
+        choices: tuple[Fraction, ...] = (
+            draws.one_of(COMMON),
+            draws.decimal(draws.whole(1, places)),
+            round(low + (high - low) * draws.decimal(places), places),
+            round(point, places),
+            draws.one_of(list(near_misses(point, places))),
+        )
+        alpha: Fraction = draws.one_of(choices)
+        if accepts(options, alpha):
+            return alpha
+    return None
+
+
+def drawn_levels(options: LevelOptions, draws: Draws, many: int) -> Iterator[tuple[int, Level]]:
+    """Sizes and levels at random; then large sizes, at a familiar level and at tiny ones."""
+    sizes = options.drawn_sizes(draws, many, LARGEST)
+    # NumPy sorts a short array whole, so a partition at the wrong index shows only in longer ones.
+    sizes += [
+        n for _ in range(many // 5) if (n := draws.whole(300, 1500)) in options.sizes(LARGEST)
+    ]
+    pairs = [(n, drawn_alpha(draws, n, options)) for n in sizes]
+    for n, alphas in zip(LARGE, _AT_LARGE, strict=True):
+        pairs += [(n, x) for x in allowed(options, alphas)[:3] if options.large_sizes(n)]
+    return ((n, Level.of(alpha, options.confidence)) for n, alpha in pairs if alpha)
+
+
+def level_of_each_rank(n: int, options: LevelOptions) -> Iterator[Level]:
+    """For a small n, a level for each rank that the code can be asked for."""
+    by_rank = {marginal_rank(n, alpha): alpha for alpha in allowed(options, COMMON)[::-1]}
+    return (Level.of(alpha, options.confidence) for alpha in by_rank.values())

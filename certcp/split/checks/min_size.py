@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from certcp.split.checks.levels import Level, allowed, everyday_levels, near_misses
+from certcp.split.checks.levels import Level, allowed, drawn_alpha, everyday_levels, near_misses
 from certcp.split.checks.size_probes import SIZE_PATTERNS, SizeOptions, SizeProbe
+from certcp.testing.draws import Draws
 from certcp.testing.functions import functions
 from certcp.testing.model import Check, FaultPattern
 
@@ -13,10 +14,21 @@ def _probes(options: SizeOptions) -> Iterator[SizeProbe]:
     near = [x for n in range(2, 12) for x in near_misses(Fraction(1, n), options.places)]
     for alpha in allowed(options, [*everyday_levels(options), *near, Fraction(1, 10**5)]):
         for order in options.orders or [None]:
-            family = "tie" if ((order or 1) / alpha).denominator == 1 else "plain"
-            probe = SizeProbe(family, Level.of(alpha, options.confidence), None, order)
-            if probe.size in options.sizes(10**9):
-                yield probe
+            yield from _at(alpha, order, options)
+
+
+def _at(alpha: Fraction, order: int | None, options: SizeOptions) -> Iterator[SizeProbe]:
+    family = "tie" if ((order or 1) / alpha).denominator == 1 else "plain"
+    probe = SizeProbe(family, Level.of(alpha, options.confidence), None, order)
+    if probe.size in options.sizes(10**9):
+        yield probe
+
+
+def _search(options: SizeOptions, draws: Draws) -> Iterator[SizeProbe]:
+    for _ in range(1000):
+        order = options.orders and draws.one_of(options.orders)
+        if alpha := drawn_alpha(draws, draws.size(1, 10**6), options):
+            yield from _at(alpha, order or None, options)
 
 
 CHECK = Check(
@@ -25,6 +37,7 @@ CHECK = Check(
     "fn(alpha, order) returns the least n with (n + 1) alpha >= order.",
     options=SizeOptions,
     probes=_probes,
+    search=_search,
     patterns=[
         *SIZE_PATTERNS,
         FaultPattern(

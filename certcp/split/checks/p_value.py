@@ -7,8 +7,11 @@ from itertools import product
 
 from certcp.inputs.numbers import nearest_float
 from certcp.split.checks.levels import LARGEST
-from certcp.split.checks.score_patterns import SHAPE_PATTERNS, SHAPES, ScoreOptions, samples
-from certcp.split.checks.score_probes import ScoreProbe
+from certcp.split.checks.new_scores import NewScoreProbe, searched_scores
+from certcp.split.checks.score_faults import SCORE_PATTERNS
+from certcp.split.checks.score_patterns import SHAPES, ScoreOptions, samples
+from certcp.split.checks.score_probes import Ranks
+from certcp.testing.draws import Draws
 from certcp.testing.functions import functions
 from certcp.testing.model import Call, Check, Fault, FaultPattern, Probe, Trial
 from certcp.testing.values import Answer, literal, read_number
@@ -46,16 +49,14 @@ class AnyPValueProbe(Probe):
         return f"assert abs({self.call_code(function)} - {literal(self.exact)}) < 1e-15"
 
 
-class PValueProbe(AnyPValueProbe, ScoreProbe):
-    def pose(self, score: float, tau: float | None) -> None:
+class PValueProbe(AnyPValueProbe, NewScoreProbe):
+    def prepare(self, new: float, tau: float | None) -> None:
+        self.compare(new)
         self.tau = 1.0 if tau is None else tau
-        self.larger = self.size - self.count(score)
-        self.tied = self.count(score) - self.count(score, strict=True)
-        self.arguments = {"scores": self.scores, "score": score}
+        self.arguments = {"scores": self.scores, "score": self.new}
         self.arguments.update({} if tau is None else {"tau": tau})
         self.exact = (self.larger + Fraction(self.tau) * (self.tied + 1)) / (self.size + 1)
         self.right = [float(self.exact)]
-        self.may_refuse |= self.size == 0
 
 
 def probes(options: ScoreOptions, taus: tuple[float | None, ...]) -> Iterator[PValueProbe]:
@@ -67,16 +68,21 @@ def probes(options: ScoreOptions, taus: tuple[float | None, ...]) -> Iterator[PV
         ranks = sorted({0, 1, n // 2, max(n - 1, 0), n} if n < 100 else {n * 9 // 10, n})
         for sample in samples(n, SHAPES if 1 < n < 2000 else SHAPES[:1], options):
             for rank, step in product(ranks, (1, 0)):
-                probe = PValueProbe(sample)
-                score = probe.score(rank) if step == 0 else probe.above(rank)
-                if score is None or (step == 0 and (options.distinct or not 0 < rank <= n)):
+                new = Ranks(sample).score(rank) if step == 0 else Ranks(sample).above(rank)
+                if new is None or (step == 0 and (options.distinct or not 0 < rank <= n)):
                     continue
-                probe.pose(score, taus[(n + rank + step) % len(taus)])
+                probe = PValueProbe(sample, new=new, tau=taus[(n + rank + step) % len(taus)])
                 if sample.shape == "plain":
                     controls[rank, step] = probe
                 else:
                     probe.control = controls.get((rank, step), controls.get((rank, 0)))
                 yield probe
+
+
+def search(options: ScoreOptions, draws: Draws, smoothed: bool) -> Iterator[PValueProbe]:
+    for sample, new in searched_scores(options, draws, 700):
+        tau = draws.one_of((0.0, 1.0, float(draws.decimal(6)), *draws.uniform(3).tolist()))
+        yield from PValueProbe(sample, new=new, tau=tau if smoothed else None).after_control()
 
 
 def counts(kind: str, cause: str, formula: Formula) -> FaultPattern:
@@ -97,7 +103,9 @@ def counts(kind: str, cause: str, formula: Formula) -> FaultPattern:
 
 
 def _near(trial: Trial[AnyPValueProbe]) -> bool | None:
-    return abs(trial.answer - trial.probe.expected) < 0.006 if trial.fault else None
+    """Right but for less than a step of the p-value, and less than rounding to two places."""
+    gap = min(0.006, 0.5 / (trial.probe.size + 1)) if trial.probe.control else 0.006
+    return abs(trial.answer - trial.probe.expected) < gap if trial.fault else None
 
 
 P_ROUNDED = FaultPattern(
@@ -117,13 +125,14 @@ P_VALUE_PATTERNS = [
         lambda n, up, tied, tau: (n - up - tied + tau * (tied + 1)) / (n + 1),
     ),
     P_ROUNDED,
-    *SHAPE_PATTERNS,
+    *SCORE_PATTERNS,
 ]
 CHECK = Check(
     name="p_value",
     contract="fn(scores, score) returns (1 + the number of scores >= score) / (n + 1).",
     options=ScoreOptions,
     probes=partial(probes, taus=(None,)),
+    search=partial(search, smoothed=False),
     patterns=P_VALUE_PATTERNS,
 )
 check_p_value, assert_p_value = functions(CHECK, ScoreOptions)

@@ -2,7 +2,7 @@
 
 # ruff: noqa: RUF009
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -11,12 +11,17 @@ from certcp.binomial.tails import upper_tail
 from certcp.inputs.levels import level
 from certcp.inputs.numbers import rational, to_text
 from certcp.split.checks.levels import fractions, near_misses
-from certcp.testing.model import Fault, FaultPattern
+from certcp.testing.draws import Draws
+from certcp.testing.model import Fault, FaultPattern, Trial
 from certcp.testing.options import LevelOptions, option
 
 ALPHAS = fractions(".1 .05 .2 .5 .01 .25 .3 .4 .025 .7")
 DELTAS = fractions(".05 .1 .01 .5 .2 .001 .025")
 TINY_DELTAS = fractions("1e-6 1e-12 1e-20 1e-40")
+_APPROXIMATION = (
+    "This is not the binomial quantile. A normal approximation can lose the guarantee; a bound "
+    "such as Hoeffding's keeps it, and wastes width or data."
+)
 FAR = 300
 """Summing binomial terms as fractions is a fair way to be right, and gets slow from here."""
 
@@ -36,12 +41,23 @@ class PacOptions(LevelOptions):
         tiny = [("tiny-delta", delta) for delta in TINY_DELTAS]
         return [(family, delta) for family, delta in plain + tiny if self.takes(delta)]
 
+    def drawn_delta(self, draws: Draws) -> Fraction | None:
+        delta = draws.decimal(draws.whole(1, min(self.places, 6)))
+        return delta if self.takes(delta) else None
+
     def deltas_at(self, n: int, k: int, alpha: Fraction) -> Iterator[tuple[str, Fraction]]:
         """The failure chance of rank k if it is a short decimal, and the decimals beside it."""
         tail = upper_tail(k, n, 1 - alpha).exact()
         ties = [("tie", tail)] if 10**self.places % tail.denominator == 0 else []
         near = [("near", delta) for delta in near_misses(tail, self.places)]
         return (pair for pair in ties + near if self.takes(pair[1]))
+
+
+def family_of(n: int, k: int, alpha: Fraction, delta: Fraction) -> str:
+    """Of a drawn probe whose answer is rank k of n."""
+    if k <= n <= 20 and upper_tail(k, n, 1 - alpha).exact() == delta:
+        return "tie"
+    return "plain"
 
 
 def pac_fault(n: int, k: int, alpha: Fraction, delta: Fraction, short: bool, right: str) -> Fault:
@@ -60,12 +76,13 @@ def pac_fault(n: int, k: int, alpha: Fraction, delta: Fraction, short: bool, rig
 
 
 def of_family_alone(kind: str, cause: str, family: str) -> FaultPattern:
-    """Found if this family fails while few plain probes do."""
+    """Found if this family fails while few plain probes do. A tie or a near miss costs one step."""
 
     def fits(trial: Any) -> bool | None:
         if not trial.fault or trial.probe.family not in ("plain", family):
             return None
-        return bool(trial.probe.family == family)
+        step = abs(trial.answer - trial.probe.expected)
+        return bool(trial.probe.family == family and (family.startswith("tiny") or step == 1))
 
     return FaultPattern(kind, cause, fits)
 
@@ -93,9 +110,18 @@ PRECISION_PATTERNS = [
         "near",
     ),
 ]
-APPROXIMATION = FaultPattern(
-    "approximation",
-    "This is not the binomial quantile. A normal approximation can lose the guarantee; a bound "
-    "such as Hoeffding's keeps it, and wastes width or data.",
-    lambda _: True,
-)
+
+
+def approximations(*formulas: Callable[[Any], float]) -> list[FaultPattern]:
+    """Each formula of the probe may be rounded either way, and corrected by a step."""
+
+    def pattern(formula: Callable[[Any], float]) -> FaultPattern:
+        def near(trial: Trial[Any]) -> bool:
+            return bool(abs(trial.answer - formula(trial.probe)) <= 2)
+
+        def fits(trial: Trial[Any]) -> bool | None:
+            return near(trial) if abs(formula(trial.probe) - trial.probe.expected) > 3 else None
+
+        return FaultPattern("approximation", _APPROXIMATION, fits, near)
+
+    return list(map(pattern, formulas))

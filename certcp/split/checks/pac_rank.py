@@ -1,21 +1,26 @@
 """The least rank that covers 1 - alpha for all but a share delta of calibration sets."""
 
+import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from fractions import Fraction
+from statistics import NormalDist
 
 from certcp.binomial.quantiles import fewest_trials
 from certcp.binomial.tails import MAX_TRIALS
-from certcp.split.checks.levels import Level, allowed
+from certcp.split.checks.levels import Level, allowed, drawn_alpha
 from certcp.split.checks.pac import (
     ALPHAS,
-    APPROXIMATION,
     FAR,
     PRECISION_PATTERNS,
     PacOptions,
+    approximations,
+    family_of,
     pac_fault,
 )
 from certcp.split.checks.rank import AnyRankProbe
 from certcp.split.ranks import marginal_rank, pac_rank
+from certcp.testing.draws import Draws
 from certcp.testing.functions import functions
 from certcp.testing.model import Check, Fault, FaultPattern, Trial, gives, on_feasible
 
@@ -51,10 +56,35 @@ def _probes(options: PacOptions) -> Iterator[PacRankProbe]:
                     yield PacRankProbe(family, n, level, delta)
 
 
+def _search(options: PacOptions, draws: Draws) -> Iterator[PacRankProbe]:
+    """Levels of three places as a rule, since code that adds up fractions pays for each digit."""
+    short = replace(options, places=min(options.places, 3))
+    sizes = [*options.drawn_sizes(draws, 500, FAR), *options.drawn_sizes(draws, 200, 10**6)]
+    for n in (*sizes, *options.large_sizes(), *options.large_sizes()):
+        alpha = drawn_alpha(draws, n, short if 30 < n <= FAR else options)
+        if alpha and (delta := options.drawn_delta(draws)) and n <= MAX_TRIALS:
+            probe = PacRankProbe("plain", n, Level.of(alpha, options.confidence), delta)
+            probe.family = family_of(n, probe.expected, alpha, delta)
+            yield probe
+
+
+def _spread(probe: PacRankProbe, spread: float) -> float:
+    return min(max(probe.size * float(1 - probe.alpha) + spread, 0), probe.size + 1)
+
+
+def _normal(x: PacRankProbe) -> float:
+    deviation = math.sqrt(x.size * x.alpha * (1 - x.alpha))
+    return _spread(x, -NormalDist().inv_cdf(float(x.delta)) * deviation)
+
+
+def _hoeffding(x: PacRankProbe) -> float:
+    return _spread(x, math.sqrt(-x.size * math.log(x.delta) / 2))
+
+
 def _gives(kind: str, cause: str, rank: Callable[[PacRankProbe], int]) -> FaultPattern:
     def also_explains(trial: Trial[PacRankProbe]) -> bool:
         probe = trial.probe
-        return trial.answer == rank(probe) or not (probe.family == "plain" or probe.may_refuse)
+        return bool(trial.answer == min(rank(probe), probe.size + 1))
 
     return FaultPattern(
         kind, cause, on_feasible(gives(lambda probe: rank(probe) or None)), also_explains
@@ -71,6 +101,7 @@ CHECK = Check(
     "Where that is n + 1, it may also return inf or None, or raise.",
     options=PacOptions,
     probes=_probes,
+    search=_search,
     patterns=[
         _gives(
             "delta-ignored",
@@ -96,7 +127,7 @@ CHECK = Check(
             lambda x: x.answer == x.probe.size if x.probe.may_refuse else None,
         ),
         *PRECISION_PATTERNS,
-        APPROXIMATION,
+        *approximations(_normal, _hoeffding),
     ],
 )
 check_pac_rank, assert_pac_rank = functions(CHECK, PacOptions)

@@ -1,11 +1,20 @@
 """Wilks' sample size: the fewest calibration scores that give a finite PAC threshold."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 
-from certcp.split.checks.levels import Level, allowed, fractions
-from certcp.split.checks.pac import ALPHAS, APPROXIMATION, PRECISION_PATTERNS, PacOptions
+from certcp.split.checks.levels import Level, accepts, allowed, drawn_alpha, fractions
+from certcp.split.checks.pac import (
+    ALPHAS,
+    PRECISION_PATTERNS,
+    PacOptions,
+    approximations,
+    family_of,
+)
 from certcp.split.checks.size_probes import SIZE_PATTERNS, SizeOptions, SizeProbe
+from certcp.testing.draws import Draws
 from certcp.testing.functions import functions
 from certcp.testing.model import Check
 
@@ -32,6 +41,20 @@ def _probes(options: PacSizeOptions) -> Iterator[SizeProbe]:
                     yield probe
 
 
+def _search(options: PacSizeOptions, draws: Draws) -> Iterator[SizeProbe]:
+    for turn in range(800):
+        order = draws.one_of(options.orders or [None])
+        alpha, delta = drawn_alpha(draws, draws.size(1, 10**4), options), options.drawn_delta(draws)
+        if not turn % 4 and accepts(options, tiny := Fraction(draws.size(1, 999), 10**6)):
+            alpha = draws.one_of((tiny, tiny, 1 - tiny if accepts(options, 1 - tiny) else tiny))
+        if alpha and delta:
+            probe = SizeProbe("tiny-alpha", Level.of(alpha, options.confidence), delta, order)
+            if alpha > _TINY_ALPHAS[0]:
+                probe.family = family_of(probe.size, probe.size + 1 - probe.order, alpha, delta)
+            if probe.size in options.sizes(10**12):
+                yield probe
+
+
 CHECK = Check(
     name="pac_size",
     contract="fn(alpha, delta) returns the least n with (1 - alpha)^n <= delta. With the option "
@@ -39,6 +62,13 @@ CHECK = Check(
     "PAC threshold.",
     options=PacSizeOptions,
     probes=_probes,
-    patterns=[*SIZE_PATTERNS, *PRECISION_PATTERNS, APPROXIMATION],
+    search=_search,
+    patterns=[
+        *SIZE_PATTERNS,
+        *PRECISION_PATTERNS,
+        *approximations(
+            lambda x: -math.log(x.delta) / x.alpha, lambda x: -math.log(x.delta) / (2 * x.alpha**2)
+        ),
+    ],
 )
 check_pac_size, assert_pac_size = functions(CHECK, PacSizeOptions)

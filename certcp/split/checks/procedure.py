@@ -1,32 +1,31 @@
-"""A whole regression procedure: fit, calibrate and predict.
+"""A whole regression procedure: fit, calibrate and predict."""
 
-A valid procedure covers 1 - alpha of the orders of any bag of rows, so one bag on which it does not
-is a proof that it is invalid. Proof: bag-reduction.
-"""
-
-import math
 from collections.abc import Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from certcp.enumeration.laws import exact_coverage
 from certcp.errors import LimitError
-from certcp.inputs.numbers import to_text
-from certcp.split.checks.levels import Level, accepts, fractions, near_misses
+from certcp.split.checks.bag_probes import (
+    BAG_PATTERNS,
+    COPIED,
+    MAX_ORDERED,
+    MAX_ROWS,
+    UNDERCOVERAGE,
+    Bag,
+    BagProbe,
+    ProcedureOptions,
+    clued,
+    large_bags,
+)
+from certcp.split.checks.levels import Level, accepts, drawn_alpha, fractions, near_misses
 from certcp.split.ranks import marginal_rank
-from certcp.testing.callers import NoAnswer
+from certcp.testing.draws import Draws
 from certcp.testing.functions import functions
-from certcp.testing.model import Call, Check, Fault, FaultPattern, Probe
-from certcp.testing.options import LevelOptions, flag, option, whole
-from certcp.testing.values import literal, read_ends
+from certcp.testing.model import Call, Check
+from certcp.testing.values import read_ends
 
-MAX_ROWS = 1000
-MAX_ORDERED = 5
-"""The most rows, besides the new one, that are tried in every order: 720 calls."""
 _TRAINING_ROWS = 20
 _FAMILIES = ("features", "uneven", "even", "scattered")
 _SETTINGS = dict(zip((4, 5, 6, 9, 19, 24, 39), fractions(".2 .4 .1 .2 .1 .1 .2"), strict=True))
@@ -41,144 +40,100 @@ _SCATTER_SEED = 183
 """Draws another such bag, on which the shortest interval stays clear of the extreme ranks."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class ProcedureOptions(LevelOptions):
-    splits: bool = flag("The code takes all rows together, and splits them itself.")
-    features: int = option(64, whole(1, 10**4), "Columns of X. With many, any model overfits.")
+class ProcedureProbe(BagProbe):
+    check = "procedure"
 
-
-class Outcome(NamedTuple):
-    coverage: Fraction | None
-    """None if the procedure depends on row order and there are too many orders to try."""
-    clue: str = ""
-
-    def __repr__(self) -> str:
-        return "another set in another order" if self.coverage is None else f"{self.coverage}"
-
-
-class ProcedureProbe(Probe):
-    """A bag of n + 1 rows. Only in the family "features" do its rows differ in X."""
-
-    def __init__(self, family: str, n: int, level: Level, options: ProcedureOptions) -> None:
-        self.family, self.size, self.level, self.options = family, n, level, options
-        draws, columns = np.random.RandomState(n), options.features
-        self.training = {
-            "X_train": draws.normal(size=(_TRAINING_ROWS, columns)),
-            "y_train": draws.normal(size=_TRAINING_ROWS),
-        }
-        self.X: NDArray[Any] = np.zeros((n + 1, columns))
-        self.y: NDArray[Any]
-        if family == "features":
-            self.X, self.y = draws.normal(size=self.X.shape), 3 * draws.normal(size=n + 1)
-        elif family == "even":
-            self.y = 10.0 * np.arange(1, n + 2)
-        elif family == "uneven" and n + 1 == len(_UNEVEN):
-            self.y = np.array(_UNEVEN, float)
-        else:
-            source = np.random.RandomState(_SCATTER_SEED) if family == "scattered" else draws
-            self.y = np.sort(source.choice(25 * (n + 1), n + 1, replace=False)) + 1.0
-        self.arguments = self._arguments(list(range(n)), n)
-        self.right = [Fraction(level.ranks(n)[0], n + 1)]
-        self.may_refuse = (n + 1) * min(level.readings) < 2
-
-    def _arguments(self, rows: list[int], new: int, scale: float = 1) -> dict[str, Any]:
-        X, y = self.X[rows], self.y[rows] * scale
-        data = (
-            {"X": X, "y": y} if self.options.splits else {**self.training, "X_cal": X, "y_cal": y}
-        )
-        return {**data, "x_new": self.X[[new]], self.level.name: self.level.given}
-
-    def _covered(self, call: Call, rows: list[int], new: int, scale: float = 1) -> list[bool]:
-        """Which responses of the bag are in the prediction set for the new row."""
-        answer = call(self._arguments(rows, new, scale))
+    def holds(self, answer: Any) -> list[bool]:
+        """Copies of a row tie with the threshold, where rounding an end is not the question."""
+        slack = np.array([0, -1e-5, 1e-5] if self.far else [0])
+        near = (self.bag.y[:, None] * (1 + slack)).tolist()
         # A series or a tensor supports `in` as well, but holds the two ends.
         ends = isinstance(answer, Sequence | Mapping) or hasattr(answer, "__array__")
         if isinstance(answer, Container) and not ends:
-            return [y in answer for y in self.y.tolist()]
+            return [any(y in answer for y in values) for values in near]
         lower, upper = read_ends(answer)
-        return [lower <= y <= upper for y in self.y.tolist()]
+        return [any(lower <= y <= upper for y in values) for values in near]
 
-    def _coverage(self, call: Call, symmetric: bool) -> Fraction:
-        def covers(rows: list[int], new: int) -> bool:
-            return self._covered(call, rows, new)[new]
-
-        return exact_coverage(covers, range(self.size + 1), symmetric=symmetric)
-
-    def ask(self, call: Call) -> Outcome:
-        """A refusal counts as the whole line, so that it cannot hide what the other calls lose."""
-        refusals = []
-
-        def answering(arguments: dict[str, Any]) -> Any:
-            try:
-                return call(arguments)
-            except NoAnswer as stop:
-                if stop.kind != "refused":
-                    raise
-                refusals.append(stop)
-                return -math.inf, math.inf
-
-        outcome = self._measure(answering)
-        if refusals and outcome.coverage is not None and not self.short(outcome.coverage):
-            raise refusals[0]
-        return outcome
-
-    def _measure(self, call: Call) -> Outcome:
-        n, rows = self.size, list(range(self.size))
-        first = self._covered(call, rows, n)
-        if any(self._covered(call, rows, n) != first for _ in range(2)):
-            raise NoAnswer("random", "the same rows gave different sets; fix every seed")
-        if self.options.splits:
-            return Outcome(self._coverage(call, symmetric=False))
-        orders = [rows[::-1], *(np.random.RandomState(i).permutation(n).tolist() for i in range(4))]
-        if any(self._covered(call, order, n) != first for order in orders):
-            return Outcome(self._coverage(call, False) if n <= MAX_ORDERED else None, "row-order")
-        coverage = self._coverage(call, symmetric=True)
-        return Outcome(coverage, self._clue(call, coverage, first) if self.short(coverage) else "")
-
-    def _clue(self, call: Call, coverage: Fraction, first: list[bool]) -> str:
-        """Why coverage falls short. Without ties, a fixed rank covers all bags alike."""
-        n = self.size
-        stretched = (self._covered(call, list(range(n)), n, scale) for scale in (1e3, -1e3))
-        if not all(first) and all(covered == first for covered in stretched):
-            return "training-data"
-        other = "uneven" if self.family == "even" else "even"
-        usual = ProcedureProbe(other, n, self.level, self.options)._coverage(call, symmetric=True)
-        if self.family == "features" and 2 * coverage < usual:
-            return "training-data"
-        return "selection" if abs(usual - coverage) * (n + 1) >= 2 else ""
-
-    def short(self, coverage: Fraction | None) -> bool:
-        return coverage is not None and coverage < 1 - max(self.level.readings)
-
-    def judge(self, answer: Outcome) -> Fault | None:
-        if answer.coverage is None:
-            return Fault("invalid", "no guarantee is shown; there are too many orders to try.")
-        n, target = self.size, to_text(1 - self.level.alpha)
-        bag = (
-            f"y = {literal(self.y.tolist())} at one x"
-            if self.family != "features" and n < len(_UNEVEN)
-            else f"{n + 1} rows"
-        )
-        cost = f"exact coverage is {answer.coverage} on the bag of {bag}, where {target} is asked."
-        if self.short(answer.coverage):
-            return Fault("invalid", cost, answer.coverage)
-        least = {
+    def is_tight(self, coverage: Fraction) -> bool:
+        return coverage in {
             Fraction(k, m + 1)
-            for m in (range(1, n + 1) if self.options.splits else [n])
+            for m in (range(1, self.size + 1) if self.options.splits else [self.size])
             for alpha in self.level.readings
             for k in (marginal_rank(m, alpha), m + 1 - (m + 1) * alpha // 2 * 2)
         }
-        if answer.coverage in least and not answer.clue:
-            return None
-        return Fault("conservative", cost, answer.coverage)
 
-    def test_code(self, function: str) -> str:
-        given = {"alphas": float(self.level.alpha), "min_n": self.size}
-        for name in ("max_n", "confidence", "splits", "features"):
-            if getattr(self.options, name) != getattr(ProcedureOptions, name):
-                given[name] = getattr(self.options, name)
-        keywords = ", ".join(f"{name}={value}" for name, value in given.items())
-        return f"certcp.testing.assert_procedure({function}, {keywords})"
+    def clue(self, call: Call, coverage: Fraction) -> str:
+        if self.far or self.options.splits:
+            return ""
+        if self._ignores_calibration(call) or self._follows_a_row(call):
+            return "training-data"
+        if self._picks_ranks(call):
+            return "selection"
+        y, y_train, size = self.bag.y, self.bag.y_train, np.abs(self.bag.y).max()
+
+        def mended(scale: float, shift: float) -> bool:
+            moved = self.with_bag(y=scale * y + shift, y_train=scale * y_train + shift)
+            return not self.short(moved.coverage(call))
+
+        if any(mended(2.0**power, 0) for power in (-20, -10, 10, 20)):
+            return "units"
+        return (
+            "origin"
+            if any(mended(1, side * 4 * size) for side in (1, -1)) and mended(-1, 0)
+            else ""
+        )
+
+    def _ends(self, call: Call, new: int, y: Any = None) -> Any:
+        return np.array(read_ends(self.answer(call, new, y)), float)
+
+    def _ignores_calibration(self, call: Call) -> bool:
+        """The same finite interval of some width, whatever the calibration responses."""
+        ends = [self._ends(call, self.size, self.bag.y * scale) for scale in (1, 1e3, -1e3, 1e-3)]
+        return bool(np.isfinite(ends).all() and (ends == ends[0]).all() and ends[0].any())
+
+    def _follows_a_row(self, call: Call) -> bool:
+        """Whether the centre at a calibration row moves with its response, and not another's."""
+        step = 100 * np.abs(self.bag.y).max()
+
+        def pull(row: int, at: int) -> float:
+            moved = step * (np.arange(self.size + 1) == row)
+            up, down = (self._ends(call, at, self.bag.y + x) for x in (moved, -moved))
+            return float((up - down).sum() / (4 * step)) if np.isfinite([up, down]).all() else 0
+
+        return all(pull(row, row) - pull(row, 1 - row) > 0.05 for row in (0, 1))
+
+    def _picks_ranks(self, call: Call) -> bool:
+        """At one x: whether the ends are responses, at ranks that change with their spacing."""
+        places, spans = np.arange(self.size + 1.0), set()
+        for y in (self.bag.y, places**2, -(places**2)):
+            ordered = np.sort(y[:-1])
+            matches = [
+                np.isclose(ordered, end, 1e-9, 1e-9) for end in self._ends(call, self.size, y)
+            ]
+            if all(match.any() for match in matches):
+                spans.add(tuple(match.argmax() for match in matches))
+        widths = {high - low for low, high in spans}
+        return not self.bag.X.any() and len(spans) > 1 and max(widths) - min(widths) <= 2
+
+
+def _listed(family: str, n: int, alpha: Fraction, options: ProcedureOptions) -> ProcedureProbe:
+    """Only in the family "features" do the rows differ in X."""
+    draws, columns = np.random.RandomState(n), options.features
+    training = draws.normal(size=(_TRAINING_ROWS, columns)), draws.normal(size=_TRAINING_ROWS)
+    X: Any = np.zeros((n + 1, columns))
+    y: Any
+    if family == "features":
+        X, y = draws.normal(size=X.shape), 3 * draws.normal(size=n + 1)
+    elif family == "even":
+        y = 10.0 * np.arange(1, n + 2)
+    elif family == "uneven" and n + 1 == len(_UNEVEN):
+        y = np.array(_UNEVEN, float)
+    else:
+        source = np.random.RandomState(_SCATTER_SEED) if family == "scattered" else draws
+        y = np.sort(source.choice(25 * (n + 1), n + 1, replace=False)) + 1.0
+    return ProcedureProbe(
+        family, Bag(*training, X, y), Level.of(alpha, options.confidence), options
+    )
 
 
 def _probes(options: ProcedureOptions) -> Iterator[ProcedureProbe]:
@@ -191,29 +146,46 @@ def _probes(options: ProcedureOptions) -> Iterator[ProcedureProbe]:
         alpha = usual.get(n, Fraction(1, 10))
         for chosen in options.alphas or ([alpha] if accepts(options, alpha) else ends[:1]):
             for family in _FAMILIES[: 2 if options.splits else 4 if n > 30 else 3]:
-                yield ProcedureProbe(family, n, Level.of(chosen, options.confidence), options)
+                yield _listed(family, n, chosen, options)
         fine = max(x for x in near_misses(alpha, options.places) if x < alpha)
         if n in (4, 9) and not options.splits and accepts(options, fine):  # (n + 1) alpha is whole.
-            yield ProcedureProbe("even", n, Level.of(fine, options.confidence), options)
+            yield _listed("even", n, fine, options)
 
 
-def _is_short(trial: Any) -> bool:
-    return bool(trial.probe.short(trial.answer.coverage))
+def _search(options: ProcedureOptions, draws: Draws) -> Iterator[ProcedureProbe]:
+    """Each law of the noise at each scale, with and without a shift."""
+    scales = (1e-7, 1e-3, 0.1, 1, 100, 1e7)
+    laws = ("bell-shaped", "heavy-tailed", "skewed", "of changing spread", "outlying")
+    low = max(options.min_n, 4)
+    high = min(options.sizes(MAX_ROWS)[-1], 4 if options.splits else max(low, 39))
+    for turn in range(0 if low > high else 6 if options.splits or low > 30 else 30):
+        n, law = draws.size(low, high), laws[turn % len(laws)]
+        if law == "outlying" and not options.splits:
+            n = min(options.sizes(MAX_ROWS)[-1], max(n, 39 if turn else 99))
+        rows = _TRAINING_ROWS + n + 1
+        X = draws.bell((rows, options.features)) * draws.one_of((1, 1, 0.01, 10))
+        noise = {
+            "bell-shaped": draws.bell(rows),
+            "heavy-tailed": draws.heavy(rows) * draws.signs(rows),
+            "skewed": draws.heavy(rows) * draws.one_of((1, -1)),
+            "of changing spread": draws.bell(rows) * (0.1 + np.square(X[:, 0] / X.std())),
+            "outlying": draws.bell(rows)
+            + 1e4 * (np.arange(rows) == rows - 3) * draws.one_of((1, -1)),
+        }[law]
+        y = scales[turn % len(scales)] * (noise + X[:, 0] + draws.one_of((0, 0, 30, -30, 1000)))
+        tight = Fraction(1, 40 if n < 99 else 100)
+        alpha = drawn_alpha(draws, n, options)
+        if alpha := tight if law == "outlying" and accepts(options, tight) else alpha:
+            bag = Bag(
+                X[:_TRAINING_ROWS], y[:_TRAINING_ROWS], X[_TRAINING_ROWS:], y[_TRAINING_ROWS:]
+            )
+            yield ProcedureProbe(law, bag, Level.of(alpha, options.confidence), options)
+    for level, copies in large_bags(options):
+        training = draws.bell((_TRAINING_ROWS, 2)), draws.bell(_TRAINING_ROWS)
+        bag = Bag(*training, np.zeros((4, 2)), np.array([10.0, 100, 1000, 10000]), copies)
+        yield ProcedureProbe(COPIED, bag, level, options)
 
 
-def _clued(kind: str, cause: str) -> FaultPattern:
-    return FaultPattern(
-        kind,
-        cause,
-        lambda x: (x.answer.clue == kind and _is_short(x)) or None,
-        lambda x: x.answer.clue in (kind, "", "selection"),
-    )
-
-
-_ROW_ORDER = (
-    "The set depends on the order of the calibration rows, which rules out the usual proof. If the "
-    "code splits its rows by position on purpose, check it with the option splits."
-)
 CHECK = Check(
     name="procedure",
     contract="fn(X_train, y_train, X_cal, y_cal, x_new, alpha) fits, calibrates and returns "
@@ -221,26 +193,26 @@ CHECK = Check(
     "it is fn(X, y, x_new, alpha). Where (n + 1) alpha < 2, it may also return None, or raise.",
     options=ProcedureOptions,
     probes=_probes,
+    search=_search,
     patterns=[
-        _clued("row-order", _ROW_ORDER),
-        FaultPattern("row-order", _ROW_ORDER, lambda x: x.answer.clue == "row-order" or None),
-        _clued(
-            "training-data",
-            "The scores come from rows that the model was fitted to, so they are smaller than a "
-            "new row's. Fit on the training rows only, and score the calibration rows only.",
-        ),
-        _clued(
+        *BAG_PATTERNS,
+        clued(
             "selection",
-            "Coverage changes with the bag, so something is chosen on the calibration scores: an "
-            "interval, a model or a setting. Choose it on other rows.",
+            "The ranks of the ends move with the calibration scores, as when the shortest interval "
+            "is chosen. Fix the ranks first, or choose them on other rows.",
         ),
-        FaultPattern(
-            "undercoverage",
-            "Too few orders of a bag are covered. The rank may be too low, which check_threshold "
-            "will tell; or the calibration rows also serve to fit, to choose or to split.",
-            lambda x: _is_short(x) or None,
+        clued(
+            "units",
+            "The same bag is covered once y is given in other units. The interval must undo all "
+            "that the score does to a residual, such as a square, a root or a scale.",
         ),
+        clued(
+            "origin",
+            "The same bag is covered once y is mirrored or shifted, as when ends are clipped at 0.",
+        ),
+        UNDERCOVERAGE,
     ],
     one_call=False,
+    left_out=["responses that are infinite"],
 )
 check_procedure, assert_procedure = functions(CHECK, ProcedureOptions)

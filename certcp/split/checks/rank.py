@@ -1,11 +1,20 @@
 """The marginal rank, apart from any scores."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Self
 
 from certcp.errors import InputError, brief
-from certcp.split.checks.levels import COMMON, LARGEST, Level, allowed, boundaries
-from certcp.split.checks.rank_faults import Seen, rank_fault, rank_patterns
+from certcp.split.checks.levels import (
+    COMMON,
+    LARGEST,
+    Level,
+    allowed,
+    boundaries,
+    drawn_alpha,
+    drawn_levels,
+)
+from certcp.split.checks.rank_faults import LARGE_N, Seen, rank_fault, rank_patterns
+from certcp.testing.draws import Draws
 from certcp.testing.functions import functions
 from certcp.testing.model import Call, Check, Fault, Probe, Trial
 from certcp.testing.options import LevelOptions
@@ -26,21 +35,38 @@ class AnyRankProbe(Probe):
 
 
 class RankProbe(AnyRankProbe):
-    def __init__(self, n: int, level: Level) -> None:
+    def __init__(self, n: int, level: Level, least: int) -> None:
+        self.least = least
         self.size, self.level, self.right = n, level, level.ranks(n)
         self.arguments = {"n": n, level.name: level.given}
         self.may_refuse, self.unspecific = max(self.right) > n, len(level.readings) > 1
         self.far = n > LARGEST
+
+    def resized(self, size: int) -> Self | None:
+        return None if size < self.least else type(self)(size, self.level, self.least)
 
     def judge(self, answer: int) -> Fault:
         return rank_fault(self.size, self.level.alpha, answer, answer < min(self.right))
 
 
 def _probes(options: LevelOptions) -> Iterator[RankProbe]:
-    yield from (RankProbe(n, level) for n, level in boundaries(options) if n)
+    yield from (RankProbe(n, level, options.min_n) for n, level in boundaries(options) if n)
     for alpha in allowed(options, COMMON)[:3]:
         level, sizes = Level.of(alpha, options.confidence), options.sizes(_HUGE[-1])
-        yield from (RankProbe(n, level) for n in _HUGE if n in sizes)
+        yield from (RankProbe(n, level, options.min_n) for n in _HUGE if n in sizes)
+
+
+def _search(options: LevelOptions, draws: Draws) -> Iterator[RankProbe]:
+    yield from (
+        RankProbe(n, level, options.min_n) for n, level in drawn_levels(options, draws, 1500)
+    )
+    for n in options.drawn_sizes(draws, 600, _HUGE[-1]):
+        if alpha := drawn_alpha(draws, n, options):
+            # Half of the sizes are moved to where (n + 1) alpha is whole, or as near as can be.
+            top, bottom = alpha.as_integer_ratio()
+            moved = n + (draws.whole(-1, 1) * pow(top, -1, bottom) - n - 1) % bottom
+            size = moved if draws.chance(0.5) and moved in options.sizes(_HUGE[-1]) else n
+            yield RankProbe(size, Level.of(alpha, options.confidence), options.min_n)
 
 
 def _see(trial: Trial[Any]) -> Seen:
@@ -54,6 +80,7 @@ CHECK = Check(
     "it may also return inf or None, or raise.",
     options=LevelOptions,
     probes=_probes,
-    patterns=rank_patterns(_see),
+    search=_search,
+    patterns=[*rank_patterns(_see), LARGE_N],
 )
 check_rank, assert_rank = functions(CHECK, LevelOptions)

@@ -10,10 +10,11 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from certcp.inputs.numbers import to_text
-from certcp.split.checks.levels import Level
+from certcp.split.checks.levels import COMMON, Level
 from certcp.split.ranks import marginal_rank
 from certcp.split.recipes import RECIPES, Recipe
-from certcp.testing.model import Fault, FaultPattern, Match, Trial
+from certcp.testing.diagnosis import UNEXPLAINED
+from certcp.testing.model import SMALL, Fault, FaultPattern, Match, Trial
 
 
 class Seen(NamedTuple):
@@ -41,6 +42,12 @@ class Seen(NamedTuple):
     @property
     def fine(self) -> bool:
         return 100 % self.level.alpha.denominator != 0
+
+    @property
+    def blurred(self) -> bool:
+        """Whether the answer is right for a level that differs in the sixth place or beyond."""
+        gap = (self.n + 1) * self.target - self.position
+        return -1 - 1e-3 - self.n / 10**5 < gap < 1e-3 + self.n / 10**5
 
     @property
     def delicate(self) -> bool:
@@ -100,14 +107,30 @@ def _quantiles(kind: str) -> list[Test]:
     return [test(recipe) for recipe in RECIPES if recipe.kind == kind]
 
 
-def _rounded_level(places: int, rounding: Callable[[float], int]) -> Test:
-    def position(seen: Seen) -> int:
+def _rounded_level(places: int, rounding: Callable[[Fraction], int]) -> Test:
+    def position(seen: Seen) -> int | None:
         scale = 10**places
-        alpha = Fraction(rounding(float(seen.level.alpha) * scale), scale)
-        return marginal_rank(seen.n, alpha)
+        alpha = Fraction(
+            rounding((seen.level.binary if rounding is round else seen.level.alpha) * scale), scale
+        )
+        return marginal_rank(seen.n, alpha) if 0 < alpha < 1 else None
 
     formula = _formula(position, feasible=False)
     return lambda x: formula(x) if x.fine else (False if x.wrong and not x.whole else None)
+
+
+def _clipped_level(margin: Fraction, side: int) -> Test:
+    def position(seen: Seen) -> int | None:
+        alpha = min(seen.level.alpha, 1 - margin) if side else max(seen.level.alpha, margin)
+        return None if alpha == seen.level.alpha else marginal_rank(seen.n, alpha)
+
+    formula = _formula(position, feasible=False)
+    return lambda x: bool(formula(x)) if x.wrong else formula(x)
+
+
+def _plotted(shift: float) -> Test:
+    """The quantile by the plotting position (i - shift) / (n + 1 - 2 shift)."""
+    return _formula(lambda x: min(max((x.n + 1 - 2 * shift) * x.target + shift, 1), x.n))
 
 
 def _only(where: Callable[[Seen], bool], tolerated: Callable[[Seen], bool]) -> Test:
@@ -196,30 +219,37 @@ _TESTS: list[tuple[str, str, list[Test]]] = [
         "other side. Compute the rank in integers, or with Fraction(str(alpha)).",
         [
             _only(
-                lambda x: (x.whole and 1 <= x.position - x.k <= 2) or x.n > 10**12,
+                lambda x: (
+                    (x.whole and 1 <= x.position - x.k <= 2)
+                    or (x.n > 10**9 and abs(x.position - x.k) <= 1)
+                ),
                 lambda x: x.delicate or x.k > x.n or x.position % 1 > 0,
             )
         ],
     ),
     ("clamped-rank", _CLAMPED, [lambda x: x.wrong if x.k > x.n else None]),
-    ("level-rounded", _LEVEL_ROUNDED, [_only(lambda x: x.fine, lambda _: False)]),
-    ("clamped-rank", _CLAMPED, [lambda x: x.k > x.n or None]),
+    (
+        "level-clipped",
+        "The level is kept away from 0 or from 1. Take it as it is given, or raise.",
+        [
+            _clipped_level(Fraction(1, 10**places), side)
+            for places in range(1, 6)
+            for side in (0, 1)
+        ],
+    ),
+    ("level-rounded", _LEVEL_ROUNDED, [_only(lambda x: x.fine and x.blurred, lambda _: False)]),
     (
         "interpolation",
-        "The answer lies between two scores. It must be one of them.",
-        [lambda x: x.position % 1 > 0 or None],
-    ),
-    (
-        "large-n",
-        "Small calibration sets are right and large ones are not, as after subsampling, an "
-        "approximate quantile or an overflow.",
-        [_only(lambda x: x.n > 30, lambda _: False)],
+        "The answer lies between two scores, as from a quantile that interpolates. It must be one "
+        "of them.",
+        [_plotted(shift) for shift in (0, 1 / 3, 3 / 8, 2 / 5)],
     ),
 ]
 
 _ALSO_EXPLAINED: dict[str, Test] = {
     "wrong-tail": lambda x: x.position <= x.n,
-    "level-rounded": lambda x: x.fine,
+    "level-rounded": lambda x: x.fine and (x.blurred or not 0.005 < x.target < 0.995),
+    "clamped-rank": lambda x: x.k > x.n,
     "boundary": lambda x: x.whole and x.position == x.k + 1,
 }
 
@@ -238,3 +268,18 @@ def rank_patterns(see: Callable[[Trial[Any]], Seen | None]) -> list[FaultPattern
         for kind, cause, tests in _TESTS
         for test in tests
     ]
+
+
+def _only_when_large(trial: Trial[Any]) -> bool | None:
+    if not trial.fault or trial.probe.size <= SMALL:
+        return False if trial.fault else None
+    return (trial.probe.family == "plain" and trial.probe.level.alpha in COMMON) or None
+
+
+LARGE_N = FaultPattern(
+    "large-n",
+    "Only large calibration sets get wrong answers, at familiar levels too. Look for subsampling, "
+    f"an approximate quantile or an overflow. {UNEXPLAINED}",
+    _only_when_large,
+    lambda trial: trial.probe.size > SMALL,
+)

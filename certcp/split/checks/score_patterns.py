@@ -1,4 +1,4 @@
-"""Calibration scores in the shapes that expose faults, and what each shape exposes."""
+"""Calibration scores in fixed shapes that expose faults."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -9,8 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from certcp.errors import InputError, brief
-from certcp.inputs.numbers import count
-from certcp.testing.model import FaultPattern, Trial, of_family
 from certcp.testing.options import DataOptions, Options, flag, option, real
 from certcp.testing.values import literal
 
@@ -37,7 +35,7 @@ class ScoreOptions(DataOptions):
     distinct: bool = flag("Pass no tied scores.")
     presorted: bool = flag("Pass scores in ascending order only.")
     dtype: str = option("float64", _dtype, "Type of the scores: float64, float32 or int64.")
-    infinite: bool = flag("Pass infinite scores too.")
+    infinite: bool = flag("Pass infinite scores too, as by default.", default=True)
 
     @property
     def limits(self) -> tuple[float, float]:
@@ -45,6 +43,9 @@ class ScoreOptions(DataOptions):
             -math.inf if self.min_score is None else self.min_score,
             math.inf if self.max_score is None else self.max_score,
         )
+
+    def left_out(self) -> list[str]:
+        return [f"scores that are NaN or not {self.dtype}", *super().left_out()]
 
 
 class Sample(NamedTuple):
@@ -54,27 +55,37 @@ class Sample(NamedTuple):
     scores: NDArray[Any]
     ordered: NDArray[Any]
     options: ScoreOptions
+    recipe: dict[str, int] | None = None
+    """The further keywords with which `probe_scores` makes them again, if it can."""
 
     def source(self) -> str:
         """Python code for the scores."""
         n, options = len(self.scores), self.options
-        if n <= 8 or self.shape not in ("plain", *SHAPES):
+        if n <= 8 or self.recipe is None:
             return literal(self.scores)
         if options.dtype == "float64" and (self.scores == np.arange(n) + 1).all():
             return f"np.arange(1.0, {n + 1})"
-        own = [item for item in fields(ScoreOptions) if item not in fields(Options)]
-        given = {x.name: v for x in own if (v := getattr(options, x.name)) != x.default}
+        own = {x.name for x in fields(ScoreOptions)} - {x.name for x in fields(Options)}
+        given = self.recipe | {name: v for name, v in options.given().items() if name in own}
         keywords = "".join(f", {key}={literal(value)}" for key, value in given.items())
         return f"certcp.testing.probe_scores({self.shape!r}, {n}{keywords})"
 
 
-def probe_scores(shape: str, n: int, **options: Any) -> NDArray[Any]:
-    """The scores of a probe, for counterexamples that are too long to write out."""
-    known = shape in ("plain", *SHAPES)
-    sample = shaped(shape, count(n, "n"), ScoreOptions.read(options)) if known else None
-    if sample is None:
-        raise InputError(f"no probe has {brief(shape)} scores; copy the call from a finding")
-    return sample.scores
+def sample_of(
+    shape: str, values: NDArray[Any], options: ScoreOptions, recipe: dict[str, int] | None = None
+) -> Sample | None:
+    """These scores in the code's own type, or None if it does not take them."""
+    low, high = options.limits
+    with np.errstate(all="ignore"):
+        scores = values.astype(options.dtype)
+    ordered = np.sort(scores)
+    if len(scores) and not low <= ordered[0].item() <= ordered[-1].item() <= high:
+        return None
+    if (options.distinct or shape == "plain") and (ordered[1:] == ordered[:-1]).any():
+        return None
+    if not options.infinite and np.isinf(scores).any():
+        return None
+    return Sample(shape, ordered if options.presorted else scores, ordered, options, recipe)
 
 
 def samples(n: int, shapes: Iterable[str], options: ScoreOptions) -> list[Sample]:
@@ -87,17 +98,8 @@ def samples(n: int, shapes: Iterable[str], options: ScoreOptions) -> list[Sample
 
 def shaped(shape: str, n: int, options: ScoreOptions) -> Sample | None:
     """n scores of this shape, or None if the code does not take such scores."""
-    if shape == "infinite" and not options.infinite:
-        return None
-    low, high = options.limits
     with np.errstate(all="ignore"):
-        scores = _values(shape, n, options).astype(options.dtype)
-    ordered = np.sort(scores)
-    if n and not low <= ordered[0].item() <= ordered[-1].item() <= high:
-        return None
-    if (options.distinct or shape == "plain") and (ordered[1:] == ordered[:-1]).any():
-        return None
-    return Sample(shape, ordered if options.presorted else scores, ordered, options)
+        return sample_of(shape, _values(shape, n, options), options, {})
 
 
 def _values(shape: str, n: int, options: ScoreOptions) -> NDArray[Any]:
@@ -118,6 +120,7 @@ def _values(shape: str, n: int, options: ScoreOptions) -> NDArray[Any]:
     shapes: dict[str, Callable[[], NDArray[Any]]] = {
         "shuffled": lambda: draws.permutation(plain),
         "reversed": lambda: plain[::-1],
+        "alternating": lambda: plain[alternating(n)],
         "tied": lambda: plain[(ranks - 1) // 3 if n % 2 else np.minimum(ranks - 1, n // 2)],
         "constant": lambda: plain[0 * ranks],
         "zero": lambda: np.where(ranks > n - n % 3, plain, 0),
@@ -141,68 +144,13 @@ def _unbounded(plain: NDArray[Any], low: float) -> NDArray[Any]:
     return scores
 
 
+def alternating(n: int) -> NDArray[Any]:
+    """An order of n ranks in which the middle ones come at every multiple of 2, 3, 5 and 7."""
+    places, order = np.arange(n), np.empty(n, int)
+    regular = sum(places % step == 0 for step in (2, 3, 5, 7))
+    order[np.argsort(-regular, kind="stable")] = np.argsort(abs(2 * places - n), kind="stable")
+    return order
+
+
 def _skew(shares: NDArray[Any], left: bool) -> NDArray[Any]:
     return np.asarray(1 - np.square(1 - shares) if left else np.square(shares))
-
-
-def _rounded(trial: Trial[Any]) -> bool | None:
-    return (
-        trial.fault is not None
-        if trial.probe.family == "precise" and not trial.probe.may_refuse
-        else None
-    )
-
-
-_ROUNDED = (
-    "Scores lose digits on the way: by a narrower type, by rounding, or by arithmetic on them. "
-    "Select and compare scores as they are."
-)
-SHAPE_PATTERNS: list[FaultPattern] = [
-    FaultPattern(
-        "unsorted",
-        "The answer depends on the order of the scores. Sort them, or partition at the very index "
-        "that is read.",
-        of_family("shuffled", "reversed"),
-    ),
-    FaultPattern(
-        "scores-rounded", _ROUNDED, _rounded, of_family("close", "tiny", "huge", "skewed")
-    ),
-    FaultPattern(
-        "ties",
-        "Tied scores are mishandled. Each copy counts, and a score equal to the threshold is "
-        "accepted.",
-        of_family("tied", "constant"),
-        of_family("zero", "infinite"),
-    ),
-    FaultPattern(
-        "negative-scores",
-        "Negative scores are mishandled, as by abs or a floor at 0. Quantile regression has them.",
-        of_family("negative"),
-        of_family("infinite"),
-    ),
-    FaultPattern(
-        "zero-scores",
-        "Scores of zero are mishandled, as by a test of truth or a filter.",
-        of_family("zero"),
-    ),
-    FaultPattern(
-        "tolerance",
-        "Scores that are tiny or close together are taken for equal. Compare with no tolerance.",
-        of_family("tiny", "close"),
-    ),
-    FaultPattern(
-        "huge-scores",
-        "Huge scores are mishandled, as by a cap or a finite stand-in for inf.",
-        of_family("huge"),
-        of_family("infinite"),
-    ),
-    FaultPattern("scores-rounded", _ROUNDED, of_family("precise")),
-    FaultPattern(
-        "infinite-scores",
-        "Infinite scores, as from -log(0), are dropped, replaced or subtracted. Count them like "
-        "any others, or raise.",
-        of_family("infinite"),
-        also_sees="nan",
-    ),
-]
-"""What it means when plain scores pass and another shape fails."""

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from certcp.split.checks.p_value import P_VALUE_PATTERNS, counts, probes
+from certcp.split.checks.p_value import P_VALUE_PATTERNS, counts, probes, search
 from certcp.split.checks.score_patterns import ScoreOptions
 from certcp.testing.functions import functions
 from certcp.testing.model import Check
@@ -14,6 +14,7 @@ CHECK = Check(
     "of equal scores)) / (n + 1).",
     options=ScoreOptions,
     probes=partial(probes, taus=(0.25, 0.75, 0.5, 0.125, 0.9375, 0.0, 0.625)),
+    search=partial(search, smoothed=True),
     patterns=[
         counts("not-smoothed", _NOT_SMOOTHED, lambda n, up, tied, tau: (up + tied + 1) / (n + 1)),
         counts("not-smoothed", _NOT_SMOOTHED, lambda n, up, tied, tau: (up + tied + tau) / (n + 1)),

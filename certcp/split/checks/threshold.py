@@ -1,6 +1,7 @@
 """The split conformal threshold."""
 
 import math
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -8,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from certcp.split.checks.levels import COMMON, Level, allowed
-from certcp.split.checks.rank_faults import OFF_BY_ONE, Seen, rank_fault, rank_patterns
-from certcp.split.checks.score_patterns import SHAPE_PATTERNS, samples
+from certcp.split.checks.rank_faults import LARGE_N, OFF_BY_ONE, Seen, rank_fault, rank_patterns
+from certcp.split.checks.score_faults import ROUNDED, SCORE_PATTERNS
+from certcp.split.checks.score_patterns import samples
 from certcp.split.checks.score_probes import CalibrationOptions, CalibrationProbe
 from certcp.testing.functions import functions
 from certcp.testing.model import (
@@ -19,7 +21,7 @@ from certcp.testing.model import (
     FaultPattern,
     Probe,
     Trial,
-    is_variant,
+    gives,
     of_family,
     on_feasible,
 )
@@ -33,15 +35,12 @@ class ThresholdOptions(CalibrationOptions):
 
 
 class ThresholdProbe(CalibrationProbe):
-    def prepare(self) -> None:
-        self.right = list(map(self.score, self.ranks))
-
     def judge(self, answer: Answer) -> Fault:
         reached = self.count(answer) + (answer == math.inf)
         return rank_fault(self.size, self.level.alpha, reached, answer < min(self.right))
 
     def test_code(self, function: str) -> str:
-        if self.family not in ("precise", "close", "tiny", "huge", "skewed", "mixed"):
+        if (abs(self.expected) < 2**11 and self.expected * 2**10 % 1 == 0) or self.may_refuse:
             return super().test_code(function)
         # NumPy would round the expected value to the answer's own type before comparing.
         return f"assert np.asarray({self.call_code(function)}).item() == {literal(self.expected)}"
@@ -92,6 +91,13 @@ def _nudged(trial: Trial[Any]) -> bool | None:
     return bool(0 < abs(trial.answer - probe.expected) < gap / 20)
 
 
+def _printed(trial: Trial[Any]) -> bool | None:
+    """The right score to fewer digits, however many."""
+    if not trial.fault or trial.probe.family == "bad-input":
+        return None
+    return any(float(f"{trial.probe.expected:.{x}g}") == trial.answer for x in range(1, 17))
+
+
 def _past_the_end(trial: Trial[Any]) -> bool | None:
     """The next score up, and an error where there is none."""
     probe = trial.probe
@@ -102,7 +108,9 @@ def _past_the_end(trial: Trial[Any]) -> bool | None:
 def _stale(trial: Trial[Any]) -> bool | None:
     """The answer to the control, given for scores that do not hold it."""
     probe = trial.probe
-    if probe.family not in ("precise", "tiny", "huge", "negative") or probe.may_refuse:
+    if not getattr(probe, "control", None) or probe.may_refuse:
+        return None
+    if probe.control.expected in probe.scores:
         return None
     return bool(trial.answer == probe.control.expected)
 
@@ -113,6 +121,7 @@ CHECK: Check[Any, ThresholdOptions] = Check(
     "rank is n + 1, it returns inf or None, or raises.",
     options=ThresholdOptions,
     probes=_probes,
+    search=ThresholdProbe.searched,
     patterns=[
         FaultPattern(
             "bad-input",
@@ -129,16 +138,24 @@ CHECK: Check[Any, ThresholdOptions] = Check(
             "The threshold is moved by a small amount. Added, that accepts everything when scores "
             "are small; taken off, it rejects every tie. Return the score itself.",
             on_feasible(_nudged),
+            lambda x: math.isclose(x.answer, x.probe.expected, rel_tol=1e-5, abs_tol=1e-5),
         ),
         FaultPattern(
             "stale",
             "The answer does not follow the scores, as when a cache leaves them out of its key.",
             _stale,
-            is_variant,
+            lambda x: x.probe.control and x.answer == x.probe.control.expected,
         ),
         FaultPattern("off-by-one", OFF_BY_ONE, on_feasible(_past_the_end), also_sees="refused"),
         *rank_patterns(_see),
-        *SHAPE_PATTERNS,
+        FaultPattern(
+            "infinite-scores",
+            "The largest float stands in for inf, and an infinite score lies beyond it.",
+            gives(lambda x: min(x.expected, sys.float_info.max) if x.infinite else None),
+        ),
+        *SCORE_PATTERNS,
+        FaultPattern("scores-rounded", ROUNDED, _printed, agreement=0.97),
+        LARGE_N,
     ],
 )
 check_threshold, assert_threshold = functions(CHECK, ThresholdOptions)

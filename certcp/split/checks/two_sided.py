@@ -5,8 +5,10 @@ from fractions import Fraction
 from typing import Any
 
 from certcp.inputs.numbers import to_text
-from certcp.split.checks.score_patterns import SHAPE_PATTERNS
+from certcp.split.checks.levels import Level
+from certcp.split.checks.score_faults import SCORE_PATTERNS
 from certcp.split.checks.score_probes import CalibrationOptions, CalibrationProbe
+from certcp.testing.draws import Draws
 from certcp.testing.functions import functions
 from certcp.testing.model import (
     Call,
@@ -15,7 +17,6 @@ from certcp.testing.model import (
     FaultPattern,
     Trial,
     gives,
-    is_variant,
     of_family,
     on_plain,
 )
@@ -27,7 +28,15 @@ Ends = tuple[Answer, Answer]
 class TwoSidedProbe(CalibrationProbe):
     control: "TwoSidedProbe | None"
 
-    def prepare(self) -> None:
+    needs_control = True
+
+    @classmethod
+    def deciding_rank(cls, n: int, level: Level, draws: Draws) -> int:
+        tail = (n + 1) * level.alpha // 2
+        return draws.one_of((tail, n + 1 - tail))
+
+    def prepare(self, level: Level) -> None:
+        super().prepare(level)
         self.tails = [(self.size + 1) * alpha // 2 for alpha in self.level.readings]
         self.may_refuse |= min(self.tails) == 0
         self.right = [self.ends(r, self.size + 1 - r) for r in self.tails]
@@ -88,6 +97,15 @@ def _rounded_out(trial: Trial[Any]) -> bool | None:
     return whole and trial.fault.verdict == "conservative"
 
 
+def _narrowest(trial: Trial[Any]) -> bool | None:
+    """Whether no window of as many ranks is narrower, where the equal tails' is not the one."""
+    probe, (r, s) = trial.probe, trial.probe.span(trial.answer)
+    if probe.family not in ("skewed", "uniform") or probe.infinite or not 1 <= r < s <= probe.size:
+        return None
+    widths = probe.ordered[s - r :] - probe.ordered[: r - s]
+    return bool(widths[r - 1] == widths.min()) if trial.fault else None
+
+
 CHECK: Check[Any, CalibrationOptions] = Check(
     name="two_sided",
     contract="fn(scores, alpha) returns the scores of ranks r and s, where rank 0 is -inf and rank "
@@ -96,13 +114,18 @@ CHECK: Check[Any, CalibrationOptions] = Check(
     "raise.",
     options=CalibrationOptions,
     probes=TwoSidedProbe.every,
+    search=TwoSidedProbe.searched,
     patterns=[
         FaultPattern(
             "alpha-not-split",
             "Each end spends the whole of alpha, and is held only to the one-sided least size. "
             "Give each alpha / 2.",
             on_plain(gives(_not_split)),
-            lambda _: True,
+            lambda x: (
+                x.probe.may_refuse
+                or x.probe.size < 2 * (x.probe.size + 1 - x.probe.ranks[0])
+                or gives(_not_split)(x)
+            ),
         ),
         FaultPattern(
             "clamped-rank",
@@ -126,15 +149,14 @@ CHECK: Check[Any, CalibrationOptions] = Check(
             "r = floor((n + 1) alpha / 2) and n + 1 - r.",
             of_family("plain"),
         ),
-        *SHAPE_PATTERNS[:2],
+        *SCORE_PATTERNS,
         FaultPattern(
             "selection",
-            "The ranks move with the scores, as when the shortest interval is chosen. Ranks give "
+            "The narrowest interval is chosen, so the ranks move with the scores. Ranks give "
             "a guarantee only if they are fixed first; check_procedure measures what is lost.",
-            of_family("skewed"),
-            is_variant,
+            _narrowest,
+            lambda x: x.answer == x.probe.ends(*x.probe.span(x.answer)),
         ),
-        *SHAPE_PATTERNS[2:],
     ],
 )
 check_two_sided, assert_two_sided = functions(CHECK, CalibrationOptions)

@@ -17,7 +17,9 @@ def check_options(command: Command) -> Command:
     known = {item.name: item for name in names for item in fields(load_check(name).options)}
     for name, item in reversed(known.items()):
         flag, text = f"--{name.replace('_', '-')}", item.metadata["help"]
-        form: dict[str, Any] = {"is_flag": True} if item.default is False else {"metavar": "VALUE"}
+        switch = isinstance(item.default, bool)
+        form: dict[str, Any] = {"is_flag": True} if switch else {"metavar": "VALUE"}
+        flag += f"/--no-{flag[2:]}" if item.default is True else ""
         command = click.option(flag, name, default=None, help=text, **form)(command)
     listed = ", ".join(name.replace("_", "-") for name in names)
     text = f"One of {listed}. [default: threshold]"

@@ -4,7 +4,7 @@ import pkgutil
 import runpy
 import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from certcp.errors import InputError, brief
 from certcp.testing.callers import Caller, FunctionCaller
 from certcp.testing.commands._options import check_options, read_check
 from certcp.testing.engine import run
+from certcp.testing.functions import read_kinds
 from certcp.testing.programs import running
 from certcp.testing.protocol import RecordedCaller
 from certcp.testing.vector_files import read_answers
@@ -26,34 +27,47 @@ from certcp.verdicts import HOLDS
 @click.command("check")
 @click.argument("target", required=False)
 @click.option("--command", "program", metavar="TEXT", help="A program that speaks JSON lines.")
-@click.option("--allow-conservative", is_flag=True, help="Exit with 0 unless coverage is lost.")
+@click.option("--allow", metavar="KIND", multiple=True, help="Excuse this kind of fault.")
+@click.option("--allow-conservative", is_flag=True, help="Excuse all that loses no coverage.")
 @json_option
 @check_options
 def command(
-    target: str | None, program: str | None, allow_conservative: bool, as_json: bool, **given: Any
+    target: str | None,
+    program: str | None,
+    allow: Sequence[str],
+    allow_conservative: bool,
+    as_json: bool,
+    **given: Any,
 ) -> int:
     """Judge an implementation: exact, conservative or invalid.
 
-    TARGET is module:function, file.py:function, or a file of answers to `certcp vectors`.
+    TARGET is module:function, file.py:function, file.R:function, or a file of answers to
+    `certcp vectors`.
     """
     if (target is None) == (program is None):
         raise InputError("give exactly one of module:function, a file of answers and --command")
     check, options = read_check(given)
+    in_r = target is not None and target.rpartition(":")[0].lower().endswith(".r")
     with ExitStack() as stack:
         stack.enter_context(redirect_stdout(sys.stderr))  # The code under test may print.
         caller: Caller
         if target is None:
             caller = stack.enter_context(running(_words(program or "")))
+        elif in_r:
+            caller = stack.enter_context(running(_in_r(target), target))
         elif ":" in target and not Path(target).exists():
             caller = FunctionCaller(stack.enter_context(_imported(target)))
-        elif target.endswith(".py") or not Path(target).exists():
+        elif target.lower().endswith((".py", ".r")) or not Path(target).exists():
             raise InputError(
                 f"{brief(target)} is not a file of answers; "
                 "name a function as module:function or file.py:function"
             )
         else:
             caller = RecordedCaller(target, read_answers(target), check, options)
-        report = run(check, caller, options, stack.enter_context(progress_bar("Probing")))
+        kinds = tuple(kind for text in allow for kind in read_kinds(text, "allow"))
+        report = run(check, caller, options, kinds, stack.enter_context(progress_bar("Probing")))
+    if in_r and report.probes == 1 and [x.kind for x in report.findings] == ["crash"]:
+        raise InputError(f"cannot load {target}: R {report.findings[0].observed}")
     show(report.answer(), as_json)
     return HOLDS if report.passes(allow_conservative) else report.verdict.status
 
@@ -65,6 +79,18 @@ def _words(program: str) -> list[str]:
     except ValueError as error:
         raise InputError(f"cannot split --command {brief(program)}: {error}") from None
     raise InputError('--command is empty; give one such as "node threshold.js"')
+
+
+def _in_r(target: str) -> list[str]:
+    source, _, name = target.rpartition(":")
+    if not Path(source).is_file():
+        raise InputError(f"cannot load {target}: there is no file {brief(source)}")
+    return [
+        "Rscript",
+        str(Path(__file__).parents[1] / "adapter.R"),
+        str(Path(source).resolve()),
+        name,
+    ]
 
 
 @contextmanager

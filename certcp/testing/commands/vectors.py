@@ -7,7 +7,6 @@ import click
 from certcp.output import write_bytes
 from certcp.testing.commands._options import check_options, read_check
 from certcp.testing.protocol import vectors
-from certcp.testing.vector_files import vectors_text
 from certcp.verdicts import HOLDS
 
 
@@ -16,10 +15,10 @@ from certcp.verdicts import HOLDS
 @check_options
 def command(output: str | None, **given: Any) -> int:
     """Write JSON test vectors with their right answers, for code in any language."""
-    document = vectors(*read_check(given))
+    text, count = vectors(*read_check(given))
     if output is None or output == "-":
-        click.echo(vectors_text(document), nl=False)
+        click.echo(text, nl=False)
         return HOLDS
-    write_bytes(output, vectors_text(document).encode())
-    click.echo(f"Wrote {len(document['vectors'])} vectors to {output}.", err=True)
+    write_bytes(output, text.encode())
+    click.echo(f"Wrote {count} vectors to {output}.", err=True)
     return HOLDS

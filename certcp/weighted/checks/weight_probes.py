@@ -1,19 +1,22 @@
-"""Probes that pass weighted scores, and the faults that they show."""
+"""Probes that pass weighted scores."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from certcp import weighted
 from certcp.inputs.numbers import to_text
-from certcp.split.checks.levels import COMMON, Level, accepts, allowed, near_misses
-from certcp.split.checks.score_patterns import SHAPE_PATTERNS, SHAPES, Sample, samples
+from certcp.split.checks.drawn_scores import LARGEST_BAG, bags, drawn_samples
+from certcp.split.checks.levels import COMMON, Level, accepts, allowed, drawn_levels, near_misses
+from certcp.split.checks.score_patterns import SHAPES, Sample, samples
 from certcp.split.checks.score_probes import CalibrationOptions, ScoreProbe, variants
-from certcp.testing.model import Fault, FaultPattern, Match, Trial, gives, of_family, on_plain
+from certcp.testing.draws import Draws
+from certcp.testing.model import Fault
 from certcp.testing.values import Answer, read_number
 
 
@@ -37,44 +40,84 @@ _PATTERNS = (
     Weights((1,), 12),
     Weights((1, 1, 100, 1, 1, 10**4), 50),
 )
-_SCALES = {"decimal": Fraction(1, 20), "light": Fraction(1, 10**20), "weighty": Fraction(10**20)}
-_SMALL, _LARGEST = 12, 1200
+SCALES = {"decimal": Fraction(1, 20), "light": Fraction(1, 10**20), "weighty": Fraction(10**20)}
+_SMALL, _LARGEST, _CYCLE = 12, 1200, 24
 
 
-class WeightedProbe(ScoreProbe):
+class HasWeights(ScoreProbe):
+    """The weights are whole counts times one scale, so each is a short decimal with one reading."""
+
+    FOR_EACH_SCORE = ("counts",)
+
+    def weigh(self, counts: NDArray[Any], own: int, scale: Fraction) -> tuple[NDArray[Any], float]:
+        """The weights as they are passed, and the test point's."""
+        self.counts, self.own, self.total = counts, own, int(counts.sum()) + own
+        distinct, places = np.unique(counts, return_inverse=True)
+        return np.array([float(x * scale) for x in distinct.tolist()])[places], float(own * scale)
+
+    def on_plain_scores(self, plain: Sample) -> Self:
+        in_order = self.changed(np.argsort(self.scores, kind="stable"), scale=Fraction(1))
+        return super(HasWeights, in_order).on_plain_scores(plain)
+
+    def simpler_questions(self) -> Iterator[dict[str, Any]]:
+        yield from super().simpler_questions()
+        yield from ({"scale": Fraction(1)}, {"own": min(self.own, 1)})
+        yield {"counts": np.minimum(self.counts, 1)}
+
+    def source(self, name: str) -> str:
+        if name == "weights" and self.size > _CYCLE:
+            weights = self.arguments[name]
+            for cycle in (weights[:length] for length in range(1, _CYCLE + 1)):
+                if (np.resize(cycle, self.size) == weights).all():
+                    return f"np.resize({cycle.tolist()}, {self.size})"
+        return super().source(name)
+
+
+def drawn_weights(draws: Draws, n: int) -> dict[str, Any]:
+    """From equal to wide-ranging, at any scale, beside a light or a heavy test point."""
+    length = min(n, _CYCLE - 1)
+    laws = (
+        np.ones(length),
+        20 * draws.uniform(length),
+        np.minimum(draws.heavy(length) * 9, 1e6),
+        np.ldexp(draws.uniform(length), (draws.uniform(length) * 36).astype(int)),
+    )
+    cycle = np.ceil(draws.one_of(laws)).astype(int) * (
+        draws.uniform(length) > draws.one_of((0, 0, 0.4))
+    )
+    cycle[0] = cycle[0] or 1
+    own = draws.one_of((1, draws.whole(1, 20), draws.size(1, 2 * int(cycle.sum()))))
+    scale = Fraction(10) ** draws.one_of((0, -2, draws.whole(-12, 6), draws.whole(-30, 30)))
+    return {"counts": np.resize(cycle, n), "own": own, "scale": scale}
+
+
+class WeightedProbe(HasWeights):
     """With no test weight, the question is a quantile, and the level is passed as a share."""
 
-    def __init__(self, sample: Sample, weights: Weights, alpha: Fraction, confidence: bool) -> None:
-        super().__init__(sample)
-        family, scores = self.family, self.scores
-        self.weights, self.counts, self.own = weights, weights.counts(self.size), weights.own
-        if family in ("shuffled", "reversed"):  # Each score keeps the weight that it had in order.
-            self.counts = [self.counts[rank] for rank in scores.argsort().argsort()]
-        level, scale = Level.of(alpha, confidence or not self.own), _SCALES.get(family, 1)
-        given = np.array([float(count * scale) for count in self.counts])
-        self.arguments = {"scores": scores, "weights": given}
-        if self.own:
-            self.arguments |= {level.name: level.given, "test_weight": float(self.own * scale)}
+    def prepare(self, level: Level, counts: NDArray[Any], own: int, scale: Fraction) -> None:
+        weights, own_weight = self.weigh(counts, own, scale)
+        self.arguments = {"scores": self.scores, "weights": weights}
+        if own:
+            self.arguments |= {level.name: level.given, "test_weight": own_weight}
         else:
             self.arguments["share"] = level.given
         self.alpha = level.alpha
-        self.right = [self.under(self.counts, self.own, reading) for reading in level.readings]
-        self.may_refuse |= math.inf in self.right
-        self.unspecific |= family == "fine"
+        self.right = [self.under(counts, own, reading) for reading in level.readings]
+        self.may_refuse = math.inf in self.right or not self.total
+        self.unspecific |= self.family == "fine"
 
-    def under(self, counts: list[int], own: int, alpha: Fraction) -> Answer:
+    def under(self, counts: NDArray[Any], own: int, alpha: Fraction) -> Answer:
+        if not counts.any():
+            return math.inf
         return read_number(weighted.threshold(self.scores, counts, alpha, test_weight=own))
 
     def mass(self, answer: Answer) -> Fraction:
         """The share of the weight at or below the answer."""
-        pairs = zip(self.scores.tolist(), self.counts, strict=True)
-        reached = sum(count for score, count in pairs if score <= answer)
-        return Fraction(reached + self.own * (answer == math.inf), sum(self.counts) + self.own)
+        reached = int(self.counts[np.argsort(self.scores)[: self.count(answer)]].sum())
+        return Fraction(reached + self.own * (answer == math.inf), self.total or 1)
 
-    def source(self, name: str) -> str:
-        if name == "weights" and self.family == "plain" and self.size > 2 * _SMALL:
-            return f"np.resize({list(map(float, self.weights.cycle))}, {self.size})"
-        return super().source(name)
+    def simpler(self) -> Iterator[Self]:
+        return (probe for probe in super().simpler() if probe.counts.any())
 
     def judge(self, answer: Answer) -> Fault:
         mass, share = self.mass(answer), to_text(1 - self.alpha)
@@ -88,16 +131,28 @@ def weighted_probes(options: CalibrationOptions, atom: bool) -> Iterator[Weighte
     alphas, sizes = allowed(options, COMMON[:9]), options.sizes(_LARGEST)
     small = [n for n in sizes[: _SMALL + 1] if n]
 
+    def listed(sample: Sample, weights: Weights, alpha: Fraction) -> WeightedProbe:
+        counts = np.resize(weights.cycle, len(sample.scores))
+        if sample.shape in ("shuffled", "reversed"):  # Each score keeps its weight.
+            counts = counts[sample.scores.argsort().argsort()]
+        level = Level.of(alpha, options.confidence or not atom)
+        scale = SCALES.get(sample.shape, Fraction(1))
+        return WeightedProbe(sample, level=level, counts=counts, own=weights.own, scale=scale)
+
     def probes(n: int, weights: Weights, alpha: Fraction, *others: str) -> Iterator[WeightedProbe]:
         chosen = samples(n, [family for family in others if family in SHAPES], options)
-        chosen += [chosen[0]._replace(shape=family) for family in others if family not in SHAPES]
+        chosen += [
+            chosen[0]._replace(shape=family, recipe=None)
+            for family in others
+            if family not in SHAPES
+        ]
         weights = weights if atom else weights._replace(own=0)
-        return variants(lambda x: WeightedProbe(x, weights, alpha, options.confidence), chosen)
+        return variants(lambda x: listed(x, weights, alpha), chosen)
 
     for n, weights, alpha in product(small, _PATTERNS, alphas):
         others: tuple[str, ...] = ()
         if n in small[3::5] + small[-1:] and alpha in alphas[:4]:
-            others = (*(SHAPES if weights == _UNEVEN else ("shuffled",)), *_SCALES)
+            others = (*(SHAPES if weights == _UNEVEN else ("shuffled",)), *SCALES)
         yield from probes(n, weights, alpha, *others)
     for n, alpha in product(sorted({19, 99, *sizes[-1:]} - {*small}), alphas[:4]):
         for weights in _PATTERNS[:3] if n and n in sizes else ():
@@ -105,68 +160,32 @@ def weighted_probes(options: CalibrationOptions, atom: bool) -> Iterator[Weighte
     for n in small[1:]:  # The running sum misses the goal by as little as the level can say.
         weights = _UNEVEN if atom else _UNEVEN._replace(own=0)
         rest = Fraction(weights.counts(n)[-1] + weights.own, sum(weights.counts(n)) + weights.own)
-        fine = samples(n, (), options)[0]._replace(shape="fine")
+        fine = samples(n, (), options)[0]._replace(shape="fine", recipe=None)
         for alpha in near_misses(rest, options.places):
             if options.alphas is None and accepts(options, alpha):
-                yield WeightedProbe(fine, weights, alpha, options.confidence)
+                yield listed(fine, weights, alpha)
 
 
-def _gives(rule: Callable[[WeightedProbe], Answer]) -> Match:
-    return on_plain(gives(rule))
+def weighted_search(
+    options: CalibrationOptions, draws: Draws, atom: bool
+) -> Iterator[WeightedProbe]:
+    """Half of the levels are on a running sum of the weights, or next to one."""
 
+    def asked(sample: Sample, alpha: Fraction) -> Iterator[WeightedProbe]:
+        n = len(sample.scores)
+        question = drawn_weights(draws, n)
+        question["own"] *= atom
+        sums = np.cumsum(question["counts"][np.argsort(sample.scores, kind="stable")]).tolist()
+        rest = 1 - Fraction(draws.one_of(sums), sums[-1] + question["own"])
+        places = min(options.places, 6)
+        near = draws.one_of([round(rest, places), *near_misses(rest, places)])
+        alpha = near if n <= _LARGEST and draws.chance(0.5) and accepts(options, near) else alpha
+        level = Level.of(alpha, options.confidence or not atom)
+        return WeightedProbe(sample, level=level, **question).after_control()
 
-def _at_a_tie(trial: Trial[Any]) -> bool | None:
-    probe = trial.probe
-    if not trial.fault or probe.family in SHAPES or trial.answer < probe.expected:
-        return None
-    next_up = probe.under(probe.counts, probe.own, probe.alpha * (1 - Fraction(1, 10**12)))
-    return trial.answer == next_up or None
-
-
-def _between(trial: Trial[Any]) -> bool | None:
-    probe = trial.probe
-    among = not math.isfinite(trial.answer) or trial.answer in probe.scores
-    return (probe.family == "plain" and not among) or None
-
-
-WEIGHT_PATTERNS: list[FaultPattern] = [
-    FaultPattern(
-        "unweighted",
-        "The weights are ignored.",
-        _gives(lambda probe: probe.under([1] * probe.size, min(probe.own, 1), probe.alpha)),
-    ),
-    FaultPattern(
-        "no-test-weight",
-        "The test point's weight is left out. Add it to the total, as a score of +inf.",
-        _gives(lambda probe: probe.under(probe.counts, 0, probe.alpha)),
-    ),
-    FaultPattern(
-        "clamped-rank",
-        "Where the scores do not hold enough weight, the threshold must be inf, not a score.",
-        _gives(lambda probe: min(probe.expected, probe.score(probe.size))),
-    ),
-    FaultPattern(
-        "boundary",
-        "A running sum that equals the goal is passed over. Equality is enough, and sums of "
-        "floats can miss it.",
-        _at_a_tie,
-    ),
-    FaultPattern(
-        "interpolation", "The answer lies between scores. Return the score itself.", _between
-    ),
-    FaultPattern(
-        "level-rounded",
-        "A running sum just short of the goal is taken to reach it. Do not round the level or the "
-        "sums, and compare them with no tolerance.",
-        of_family("fine"),
-    ),
-    FaultPattern(
-        "unsorted", "Scores and weights are not sorted together.", of_family("shuffled", "reversed")
-    ),
-    FaultPattern(
-        "scale",
-        "The answer changes when every weight is multiplied alike. Use no absolute tolerance.",
-        of_family(*_SCALES),
-    ),
-    *SHAPE_PATTERNS,
-]
+    for n, level in drawn_levels(options, draws, 220):
+        for sample in drawn_samples(draws, 3 if n <= 100 else 1, n, level.ranks(n)[0], options):
+            yield from asked(sample, level.alpha)
+    for n in (n for n in range(1, LARGEST_BAG) if n in options.sizes(_LARGEST)):
+        for sample, alpha in product(bags(draws, n, options), allowed(options, COMMON[3:4])[:1]):
+            yield from asked(sample, alpha)

@@ -3,7 +3,8 @@
 from certcp.split.checks.score_probes import CalibrationOptions
 from certcp.testing.functions import functions
 from certcp.testing.model import Check
-from certcp.weighted.checks.weight_probes import WEIGHT_PATTERNS, weighted_probes
+from certcp.weighted.checks.weight_faults import WEIGHT_PATTERNS
+from certcp.weighted.checks.weight_probes import weighted_probes, weighted_search
 
 CHECK = Check(
     name="weighted_quantile",
@@ -11,6 +12,8 @@ CHECK = Check(
     "of the weight. The share is 1 - alpha.",
     options=CalibrationOptions,
     probes=lambda options: weighted_probes(options, atom=False),
+    search=lambda options, draws: weighted_search(options, draws, atom=False),
+    left_out=["weights that are not short decimals"],
     patterns=WEIGHT_PATTERNS,
 )
 check_weighted_quantile, assert_weighted_quantile = functions(CHECK, CalibrationOptions)

@@ -3,7 +3,8 @@
 from certcp.split.checks.score_probes import CalibrationOptions
 from certcp.testing.functions import functions
 from certcp.testing.model import Check
-from certcp.weighted.checks.weight_probes import WEIGHT_PATTERNS, weighted_probes
+from certcp.weighted.checks.weight_faults import WEIGHT_PATTERNS
+from certcp.weighted.checks.weight_probes import weighted_probes, weighted_search
 
 CHECK = Check(
     name="weighted_threshold",
@@ -12,6 +13,8 @@ CHECK = Check(
     "None, or raises.",
     options=CalibrationOptions,
     probes=lambda options: weighted_probes(options, atom=True),
+    search=lambda options, draws: weighted_search(options, draws, atom=True),
+    left_out=["weights that are not short decimals"],
     patterns=WEIGHT_PATTERNS,
 )
 check_weighted_threshold, assert_weighted_threshold = functions(CHECK, CalibrationOptions)

@@ -11,7 +11,7 @@ import certcp
 from certcp import full, testing, weighted
 from certcp.testing import strategies
 from tests.benchmarks.interfaces.cases import Call
-from tests.testing.other_zoo import split
+from tests.testing.other_zoo import classify, for_each_class, running_sum, split
 
 SIZES = 10, 1000, 10**4
 
@@ -32,6 +32,10 @@ RIGHT = {
     "two_sided": (certcp.two_sided_thresholds, SIZES),
     "label_set": (lambda s, x, alpha: x <= certcp.threshold(s, alpha), SIZES),
     "procedure": (split, (5, 10, 100)),
+    "class_procedure": (classify, (5, 10, 100)),
+    "class_thresholds": (for_each_class(certcp.threshold), SIZES),
+    "class_scores": (running_sum, SIZES),
+    "weighted_p_value": (lambda s, w, x, t: (w @ (s >= x) + t) / (w.sum() + t), SIZES),
     "full_p_value": (lambda y, candidate: full.mean_p_function(y)(candidate), (5, 40, 400)),
     "full_set": (lambda y, alpha: full.mean_set(y, alpha).floats(), (5, 40, 400)),
     "weighted_quantile": (weighted.quantile, SIZES),

@@ -1,0 +1,228 @@
+"""What the checks of whole procedures share: the exact coverage of a bag of rows.
+
+A valid procedure covers 1 - alpha of the orders of any bag of rows, so one bag on which it does not
+is a proof that it is invalid. Proof: bag-reduction.
+"""
+
+import copy
+from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from certcp.enumeration.laws import exact_coverage
+from certcp.errors import InputError
+from certcp.inputs.numbers import to_text
+from certcp.split.checks.levels import COMMON, Level, accepts, allowed, fractions
+from certcp.split.ranks import marginal_rank
+from certcp.testing.callers import NoAnswer
+from certcp.testing.diagnosis import UNEXPLAINED
+from certcp.testing.model import Call, Fault, FaultPattern, Probe, Trial
+from certcp.testing.options import LevelOptions, flag, option, plain, whole
+from certcp.testing.shrinking import fewer_rows
+from certcp.testing.values import literal
+
+MAX_ROWS = 1000
+MAX_ORDERED = 5
+"""The most rows, besides the new one, that are tried in every order: 720 calls."""
+COPIED = "large, of a few rows copied"
+_LARGE_BAG = 80_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProcedureOptions(LevelOptions):
+    splits: bool = flag("The code takes all rows together, and splits them itself.")
+    features: int = option(64, whole(1, 10**4), "Columns of X. With many, any model overfits.")
+
+
+class Bag(NamedTuple):
+    X_train: NDArray[Any]
+    y_train: NDArray[Any]
+    X: NDArray[Any]
+    y: NDArray[Any]
+    copies: NDArray[Any] | None = None
+    """How often each row occurs. A large bag of a few rows takes only a few calls."""
+
+
+def large_bags(options: ProcedureOptions) -> Iterator[tuple[Level, NDArray[Any]]]:
+    """Levels, and the copies of four rows, such that the first two just fall short of the level."""
+    if options.large_sizes(_LARGE_BAG - 1) and not options.splits:
+        for alpha in allowed(options, fractions(".1 .00001"))[:2]:
+            short = min(marginal_rank(_LARGE_BAG - 1, alpha), _LARGE_BAG) - 1
+            copies = np.diff([0, short // 2, short, (short + _LARGE_BAG) // 2, _LARGE_BAG])
+            yield Level.of(alpha, options.confidence), copies
+
+
+class Outcome(NamedTuple):
+    coverage: Fraction | None
+    """None if the procedure depends on row order and there are too many orders to try."""
+    clue: str = ""
+    """The kind of fault that an experiment on the code has shown."""
+
+    def __repr__(self) -> str:
+        return "another set in another order" if self.coverage is None else f"{self.coverage}"
+
+
+class BagProbe(Probe):
+    """A bag of n + 1 rows, each of which takes its turn as the new one."""
+
+    check: str
+
+    def __init__(self, family: str, bag: Bag, level: Level, options: ProcedureOptions) -> None:
+        self.family, self.bag, self.level, self.options = family, bag, level, options
+        self.rows = np.arange(len(bag.y))
+        if bag.copies is not None:
+            self.rows = np.random.RandomState(0).permutation(np.repeat(self.rows, bag.copies))
+        self.size = n = len(self.rows) - 1
+        self.far, self.calls = family == COPIED, 720 if options.splits else n + 8
+        self.arguments = self._arguments(self.rows[:n], self.rows[n])
+        self.right = [Fraction(level.ranks(n)[0], n + 1)]
+        self.may_refuse = self.far or (n + 1) * min(level.readings) < 2
+
+    @abstractmethod
+    def holds(self, answer: Any) -> list[bool]:
+        """Which responses of the bag are in a prediction set."""
+
+    @abstractmethod
+    def clue(self, call: Call, coverage: Fraction) -> str:
+        """The kind of fault that explains a shortfall, if an experiment shows one."""
+
+    @abstractmethod
+    def is_tight(self, coverage: Fraction) -> bool:
+        """Whether a coverage that is enough is also no more than need be."""
+
+    def with_bag(self, **parts: Any) -> Self:
+        return type(self)(self.family, self.bag._replace(**parts), self.level, self.options)
+
+    def _arguments(self, rows: Any, new: int) -> dict[str, Any]:
+        X_train, y_train, X, y, _ = self.bag
+        data = {"X_train": X_train, "y_train": y_train, "X_cal": X[rows], "y_cal": y[rows]}
+        data = {"X": X[rows], "y": y[rows]} if self.options.splits else data
+        return {**data, "x_new": X[[new]], self.level.name: self.level.given}
+
+    def answer(self, call: Call, new: int, y: NDArray[Any] | None = None) -> Any:
+        """At the features of one row, with the first n rows to calibrate, and maybe other y."""
+        other = copy.copy(self)
+        other.bag = self.bag._replace(y=self.bag.y if y is None else y)
+        return call(other._arguments(self.rows[:-1], new))
+
+    def coverage(self, call: Call, symmetric: bool = True) -> Fraction:
+        def covers(rows: Any, new: int) -> bool:
+            answer = call(self._arguments(rows, new))
+            return answer is _EVERYTHING or self.holds(answer)[new]
+
+        if not symmetric:
+            return exact_coverage(covers, self.rows.tolist())
+        distinct = zip(*np.unique(self.rows, return_index=True, return_counts=True), strict=True)
+        covered = sum(
+            copies for row, place, copies in distinct if covers(np.delete(self.rows, place), row)
+        )
+        return Fraction(int(covered), self.size + 1)
+
+    def ask(self, call: Call) -> Outcome:
+        """A refusal counts as the whole space, so that it cannot hide what the other calls lose."""
+        refusals = []
+
+        def answering(arguments: dict[str, Any]) -> Any:
+            try:
+                return call(arguments)
+            except NoAnswer as stop:
+                if stop.kind != "refused":
+                    raise
+                refusals.append(stop)
+                return _EVERYTHING
+
+        outcome = self._measure(answering)
+        if refusals and outcome.coverage is not None and not self.short(outcome.coverage):
+            raise refusals[0]
+        if outcome.coverage is not None and self.short(outcome.coverage) and not outcome.clue:
+            with suppress(NoAnswer, InputError):
+                return outcome._replace(clue=self.clue(call, outcome.coverage))
+        return outcome
+
+    def _measure(self, call: Call) -> Outcome:
+        def held(rows: Any) -> Any:
+            answer = call(self._arguments(rows, self.rows[-1]))
+            return answer is _EVERYTHING or self.holds(answer)
+
+        n, rows = self.size, self.rows[:-1]
+        first = held(rows)
+        if any(held(rows) != first for _ in range(1 if self.far else 2)):
+            raise NoAnswer("random", "the same rows gave different sets; fix every seed")
+        if self.options.splits:
+            return Outcome(self.coverage(call, symmetric=False))
+        shuffles = (np.random.RandomState(i).permutation(rows) for i in range(0 if self.far else 4))
+        if any(held(order) != first for order in (rows[::-1], np.sort(rows), *shuffles)):
+            return Outcome(self.coverage(call, False) if n <= MAX_ORDERED else None, "row-order")
+        return Outcome(self.coverage(call))
+
+    def short(self, coverage: Fraction | None) -> bool:
+        return coverage is not None and coverage < 1 - max(self.level.readings)
+
+    def judge(self, answer: Outcome) -> Fault | None:
+        if answer.coverage is None:
+            return Fault("invalid", "no guarantee is shown; there are too many orders to try.")
+        bag, target = f"{self.size + 1} rows", to_text(1 - self.level.alpha)
+        if self.size < 40 and not self.bag.X.any():
+            bag = f"y = {literal(self.bag.y.tolist())} at one x"
+        cost = f"exact coverage is {answer.coverage} on the bag of {bag}, where {target} is asked."
+        if self.short(answer.coverage):
+            return Fault("invalid", cost, answer.coverage)
+        if not answer.clue and (self.far or self.is_tight(answer.coverage)):
+            return None
+        return Fault("conservative", cost, answer.coverage)
+
+    def simpler(self) -> Iterator[Self]:
+        if self.level.alpha not in COMMON and accepts(self.options, COMMON[2]):
+            level = Level.of(COMMON[2], self.options.confidence)
+            yield type(self)(self.family, self.bag, level, self.options)
+        if not self.far and self.size > max(self.options.min_n, 4):
+            for rows in fewer_rows(self.size + 1):
+                if rows.sum() > max(self.options.min_n, 4):
+                    yield self.with_bag(X=self.bag.X[rows], y=self.bag.y[rows])
+
+    def test_code(self, function: str) -> str:
+        keywords = "".join(f", {x}={plain(value)}" for x, value in self.options.given().items())
+        return f"certcp.testing.assert_{self.check}({function}{keywords})"
+
+
+_EVERYTHING = object()
+
+
+def _is_short(trial: Trial[Any]) -> bool:
+    return bool(trial.probe.short(trial.answer.coverage))
+
+
+def clued(kind: str, cause: str) -> FaultPattern:
+    """A fault that an experiment has shown. Bags on which it shows less clearly go with it."""
+    return FaultPattern(
+        kind,
+        cause,
+        lambda x: (x.answer.clue == kind and _is_short(x)) or None,
+        lambda x: x.answer.clue in (kind, "") or kind == "training-data",
+    )
+
+
+_ROW_ORDER = (
+    "The set depends on the order of the calibration rows, which rules out the usual proof. If the "
+    "code splits its rows by position on purpose, check it with the option splits."
+)
+BAG_PATTERNS = [
+    clued("row-order", _ROW_ORDER),
+    FaultPattern("row-order", _ROW_ORDER, lambda x: x.answer.clue == "row-order" or None),
+    clued(
+        "training-data",
+        "The scores come from rows that the model was fitted to, so they are smaller than a new "
+        "row's. Fit on the training rows only, and score the calibration rows only.",
+    ),
+]
+UNDERCOVERAGE = FaultPattern(
+    "undercoverage",
+    f"Too few orders of a bag are covered. {UNEXPLAINED} check_threshold tells if it is the rank.",
+    lambda x: _is_short(x) or None,
+)
