@@ -20,6 +20,8 @@ def read_items(raw: Any) -> list[Any]:
     """The entries of a scalar, sequence, array or tensor, whatever its shape."""
     if isinstance(raw, np.ma.MaskedArray):
         raw = np.ma.filled(raw.astype(float), math.nan)
+    if isinstance(raw, np.ndarray) and raw.dtype.kind in "biuf" and raw.itemsize <= 8:
+        return list(np.asarray(raw).ravel().tolist())
     if isinstance(raw, list | tuple | set | frozenset | range):
         return [item for part in raw for item in read_items(part)]
     if hasattr(raw, "tolist") and type(plain := raw.tolist()) is not type(raw):

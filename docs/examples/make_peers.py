@@ -1,8 +1,8 @@
 """Check other libraries' conformal code, and write docs/peers.md.
 
-Run ``python docs/examples/make_peers.py`` with the extra ``dev`` and the libraries of more_peers.py.
-Each is reached through its public interface, with a model that predicts 0 so that the scores pass
-unchanged.
+Run ``python docs/examples/make_peers.py`` with the extra ``dev`` and the libraries of
+more_peers.py. Each is reached through its public interface, with a model that predicts 0 so that
+the scores pass unchanged.
 """
 
 import math
@@ -158,14 +158,14 @@ These are the results of [certcp.testing](testing.md) on {versions}.
 [more_peers.py](examples/more_peers.py) hold the wrapper around each library, and its options.
 
 Read the two columns of faults apart. **Loses coverage** breaks the guarantee. **Only wider, or
-refused** keeps it, at the price of a larger set or an error. The probes seek out boundaries, so they
-give no rate of failure in use, and one rank moves coverage by only 1/(n + 1). The last column is the
-smallest probe that shows the first fault.
+refused** keeps it, at the price of a larger set or an error. The probes seek out boundaries, so
+they give no rate of failure in use, and one rank moves coverage by only 1/(n + 1). The last
+column is the smallest probe that shows the first fault.
 
-The NumPy and SciPy rows judge recipes that people build on those libraries, which make no conformal
-claim themselves. In the recipes, k is `ceil((n + 1) * (1 - alpha))` in floats. The three forecasters
-are slow, so they are checked on 9 to 20 scores at alpha = 0.1 and 0.2. They are judged as thresholds
-on exchangeable errors, which is the most favourable case for a time series.
+The NumPy and SciPy rows judge recipes that people build on those libraries, which make no
+conformal claim themselves. In the recipes, k is `ceil((n + 1) * (1 - alpha))` in floats. The
+three forecasters are slow, so they are checked on 9 to 20 scores at alpha = 0.1 and 0.2. They are
+judged as thresholds on exchangeable errors, which is the most favourable case for a time series.
 
 | Code | Check | Verdict | Loses coverage | Only wider, or refused | Smallest case |
 |---|---|---|---|---|---|

@@ -17,7 +17,7 @@ from deel.puncc.api import nonconformity_scores, prediction_sets
 from deel.puncc.api.calibration import BaseCalibrator
 from sktime.forecasting import conformal
 from sktime.forecasting.dummy import ForecastKnownValues
-from statsforecast.models import ZeroModel
+from statsforecast.models import SeasonalNaive
 from statsforecast.utils import ConformalIntervals
 
 # Importing TorchCP needs its compiled extras. The function that its split predictors call does not.
@@ -45,15 +45,16 @@ def darts_threshold(scores, alpha):
 
 
 def statsforecast_threshold(scores, confidence):
-    model = ZeroModel(prediction_intervals=ConformalIntervals(n_windows=len(scores), h=1))
+    season = np.zeros(len(scores) + 1)
+    model = SeasonalNaive(len(season), prediction_intervals=ConformalIntervals(len(scores), h=1))
     level = round(100 * confidence)
-    return model.forecast(np.r_[0, 0, scores], h=1, level=[level])[f"hi-{level}"]
+    return model.forecast(np.r_[season, scores], h=1, level=[level])[f"hi-{level}"]
 
 
 def sktime_threshold(scores, confidence, **method):
-    zero = ForecastKnownValues(pd.Series(np.zeros(len(scores) + 3)))
+    zero = ForecastKnownValues(pd.Series(np.zeros(len(scores) + 4)))
     model = conformal.ConformalIntervals(zero, initial_window=1, **method)
-    model.fit(pd.Series(np.r_[0, scores]), fh=[1])
+    model.fit(pd.Series(np.r_[0, 0, scores]), fh=[1])
     return model.predict_interval(coverage=confidence).iloc[0, 1]
 
 

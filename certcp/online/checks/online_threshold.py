@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 
-from certcp.split.checks.drawn_scores import LARGEST_BAG, bags, drawn_samples
+from certcp.split.checks.drawn_scores import LARGEST_BAG, bags, drawn_samples, shuffles
 from certcp.split.checks.levels import LARGEST, fractions
 from certcp.split.checks.score_faults import SCORE_PATTERNS
 from certcp.split.checks.score_patterns import SHAPES, Sample, ScoreOptions, samples
@@ -67,6 +67,8 @@ def _search(options: WindowOptions, draws: Draws) -> Iterator[WindowProbe]:
         level = level if n <= LARGEST else Fraction(1, 2 ** (3 if n > 2**17 else 14))
         rank = _rank(n, level, options.plus_one)
         yield from asked(level, n, drawn_samples(draws, 5 if n <= 300 else 1, n, rank, options))
+    for place, (plain, *others) in enumerate(shuffles(draws, options), 1):
+        yield from asked(Fraction(place, 8), len(plain.scores), others)
     for n in (n for n in range(1, LARGEST_BAG) if n in options.sizes(LARGEST)):
         for level in fractions("0 1/2 3/4"):
             yield from asked(level, n, bags(draws, n, options))

@@ -14,7 +14,14 @@ from numpy.typing import NDArray
 
 from certcp.errors import InputError, brief
 from certcp.inputs.numbers import count
-from certcp.split.checks.score_patterns import SHAPES, Sample, ScoreOptions, sample_of, shaped
+from certcp.split.checks.score_patterns import (
+    SHAPES,
+    Sample,
+    ScoreOptions,
+    sample_of,
+    samples,
+    shaped,
+)
 from certcp.testing.draws import Draws
 from certcp.testing.options import LARGE
 
@@ -78,6 +85,19 @@ def drawn_samples(
     if many and n == LARGE[-1]:  # With the plain scores, these bias the usual ways to subsample.
         found += [shaped(shape, n, options) for shape in ("reversed", "alternating")]
     return [sample for sample in found if sample]
+
+
+def shuffles(draws: Draws, options: ScoreOptions) -> Iterator[list[Sample]]:
+    """Plain scores, then the same in many orders, at a few sizes.
+
+    A partition at the wrong index is right in about 98 orders of 100, and always on short arrays.
+    """
+    for n in (n for n in (120, 150, 170, 200, 230, 260) if n in options.sizes(n)):
+        (plain,) = samples(n, (), options)
+        orders = (
+            draws.stream.permutation(plain.scores) for _ in range(80 * (not options.presorted))
+        )
+        yield [plain, *(Sample("shuffled", x, plain.ordered, options) for x in orders)]
 
 
 def bags(draws: Draws, n: int, options: ScoreOptions) -> Iterator[Sample]:

@@ -166,12 +166,7 @@ def drawn_alpha(draws: Draws, n: int, options: LevelOptions) -> Fraction | None:
 
 def drawn_levels(options: LevelOptions, draws: Draws, many: int) -> Iterator[tuple[int, Level]]:
     """Sizes and levels at random; then large sizes, at a familiar level and at tiny ones."""
-    sizes = options.drawn_sizes(draws, many, LARGEST)
-    # NumPy sorts a short array whole, so a partition at the wrong index shows only in longer ones.
-    sizes += [
-        n for _ in range(many // 5) if (n := draws.whole(300, 1500)) in options.sizes(LARGEST)
-    ]
-    pairs = [(n, drawn_alpha(draws, n, options)) for n in sizes]
+    pairs = [(n, drawn_alpha(draws, n, options)) for n in options.drawn_sizes(draws, many, LARGEST)]
     for n, alphas in zip(LARGE, _AT_LARGE, strict=True):
         pairs += [(n, x) for x in allowed(options, alphas)[:3] if options.large_sizes(n)]
     return ((n, Level.of(alpha, options.confidence)) for n, alpha in pairs if alpha)

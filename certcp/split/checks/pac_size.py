@@ -45,8 +45,9 @@ def _search(options: PacSizeOptions, draws: Draws) -> Iterator[SizeProbe]:
     for turn in range(800):
         order = draws.one_of(options.orders or [None])
         alpha, delta = drawn_alpha(draws, draws.size(1, 10**4), options), options.drawn_delta(draws)
-        if not turn % 4 and accepts(options, tiny := Fraction(draws.size(1, 999), 10**6)):
+        if not turn % 4 and accepts(options, tiny := Fraction(draws.size(1, 99), 10**6)):
             alpha = draws.one_of((tiny, tiny, 1 - tiny if accepts(options, 1 - tiny) else tiny))
+            delta = small if options.takes(small := Fraction(draws.size(1, 999), 10**6)) else delta
         if alpha and delta:
             probe = SizeProbe("tiny-alpha", Level.of(alpha, options.confidence), delta, order)
             if alpha > _TINY_ALPHAS[0]:

@@ -106,7 +106,7 @@ class ProcedureProbe(BagProbe):
         """At one x: whether the ends are responses, at ranks that change with their spacing."""
         places, spans = np.arange(self.size + 1.0), set()
         for y in (self.bag.y, places**2, -(places**2)):
-            ordered = np.sort(y[:-1])
+            ordered = np.r_[-np.inf, np.sort(y[:-1]), np.inf]
             matches = [
                 np.isclose(ordered, end, 1e-9, 1e-9) for end in self._ends(call, self.size, y)
             ]

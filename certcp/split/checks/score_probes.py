@@ -6,14 +6,14 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import takewhile
+from itertools import cycle, takewhile
 from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from certcp.inputs.numbers import nearest_float
-from certcp.split.checks.drawn_scores import LARGEST_BAG, again, bags, drawn_samples
+from certcp.split.checks.drawn_scores import LARGEST_BAG, again, bags, drawn_samples, shuffles
 from certcp.split.checks.levels import (
     COMMON,
     LARGEST,
@@ -47,6 +47,7 @@ class CalibrationOptions(ScoreOptions, LevelOptions):
 
 WRITTEN_OUT = 400
 """A counterexample of more scores is given by its recipe."""
+_MIDDLE = fractions(".1 .5 .3 .7 .4 .6")
 _PLAIN_LEVELS = fractions(".5 .2 .1 .05 .01")
 
 Change = Callable[[NDArray[Any]], NDArray[Any]]
@@ -218,9 +219,13 @@ class CalibrationProbe(ScoreProbe):
     def searched(cls, options: CalibrationOptions, draws: Draws) -> Iterator[Self]:
         """Drawn scores at drawn sizes and levels, and every small bag at every rank."""
         for n, level in drawn_levels(options, draws, 220):
-            many = 5 if n <= 1500 else 2 if n <= LARGEST else int(0.001 < level.alpha < 0.999)
+            many = 6 if n <= 300 else 2 if n <= LARGEST else int(0.001 < level.alpha < 0.999)
             chosen = drawn_samples(draws, many, n, cls.deciding_rank(n, level, draws), options)
             yield from cls.asked(samples(n, (), options) + chosen, level, draws)
+        for chosen, alpha in zip(
+            shuffles(draws, options), cycle(allowed(options, _MIDDLE)), strict=False
+        ):
+            yield from variants(partial(cls, level=Level.of(alpha, options.confidence)), chosen)
         for n in (n for n in range(1, LARGEST_BAG + 1) if n in options.sizes(LARGEST)):
             for level in level_of_each_rank(n, options):
                 yield from cls.asked(
