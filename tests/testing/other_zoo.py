@@ -12,6 +12,7 @@ from tests import oracles
 from tests.testing.zoo import CONSERVATIVE, FAULTY, INVALID, guarded, rank, right
 
 EXACT = "exact"
+FORTY = {"min_n": 39, "max_n": 39, "alphas": 0.2}
 ORDERS, FEW = {"orders": (1, 2, 3)}, {"max_n": 9}
 RAPS = {"score_type": "raps", "penalty": 0.01, "k_reg": 2}
 
@@ -111,7 +112,7 @@ def classify(X_train, y_train, X_cal, y_cal, x_new, alpha, accept=np.less_equal)
     )
 
     def scores(X):
-        odds = np.exp((X[:, :, None] * weights).sum(1))
+        odds = np.exp(X @ weights)
         return 1 - odds / odds.sum(1, keepdims=True)
 
     return accept(scores(x_new)[0], right(own(scores(X_cal), y_cal), alpha))
@@ -282,7 +283,7 @@ CASES = {
         "row-order",
         {"alphas": 0.4, "max_n": 4},
     ),
-    ("procedure", "shortest"): (signed(shortest), INVALID, "selection"),
+    ("procedure", "shortest"): (signed(shortest), INVALID, "selection", FORTY),
     ("procedure", "quantile"): (
         with_threshold(lambda s, a: np.quantile(s, 1 - a)),
         INVALID,
@@ -326,6 +327,7 @@ CASES = {
         lambda *x: np.flatnonzero(classify(*x))[:100],
         INVALID,
         "undercoverage",
+        FEW | {"features": 4},
     ),
     ("class_thresholds", "masks"): (for_each_class(right), EXACT, ""),
     ("class_thresholds", "mapping"): (

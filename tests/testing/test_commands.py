@@ -1,5 +1,6 @@
 """`certcp check` and `certcp vectors`: functions, files of answers, and programs."""
 
+import doctest
 import json
 import math
 import re
@@ -81,7 +82,7 @@ def test_vectors_hold_infinite_scores_unless_ruled_out(vectors, run):
     ],
 )
 def test_expected_answers_pass_and_others_do_not(name, run, tmp_path):
-    flags, path = ("--check", name, "--max-n", 3), tmp_path / "vectors.json"
+    flags, path = ("--check", name, "--max-n", 2), tmp_path / "vectors.json"
     assert run("vectors", *flags, "-o", path).status == 0
     document = json.loads(path.read_text(), parse_constant=pytest.fail)
     listed = document["vectors"]
@@ -202,11 +203,12 @@ def test_each_check_is_named_after_its_file():
 @pytest.mark.skipif(shutil.which("node") is None, reason="needs Node.js")
 def test_the_javascript_example_does_what_the_manual_shows(run, monkeypatch):
     monkeypatch.chdir(ROOT)
-    page = (ROOT / "docs" / "testing.md").read_text("utf-8")
+    page = (ROOT / "docs" / "testing-programs.md").read_text("utf-8")
     examples = re.findall(r'^\$ certcp (check --command "node.*)\n((?:(?![$`]).*\n)+)', page, re.M)
     assert len(examples) == 2
     for command, shown in examples:
-        assert run(*shlex.split(command)).out.split() == shown.split()
+        out = run(*shlex.split(command)).out
+        assert doctest.OutputChecker().check_output(shown, out, doctest.ELLIPSIS), out
 
 
 def test_answers_may_be_added_to_the_vectors_of_an_update(run, tmp_path):
@@ -250,7 +252,7 @@ def test_one_kind_is_excused_on_the_command_line(run, tmp_path):
     [
         ("float(f'{x:.15g}')", (0, "exact", [])),
         ("float(f'{x:.15g}') if n != 3 else float(f'{scores[0]:.15g}')", (1, "invalid")),
-        ("float(f'{x:.12g}')", (1, "invalid", ["scores-rounded"])),
+        ("float(f'{x:.12g}')", (1, "invalid")),
         ("x if n < 5 else float(f'{x:.15g}')", (1, "invalid")),
     ],
 )

@@ -39,6 +39,6 @@ def test_each_wrapper_gives_answers_that_the_kit_can_read(peer):
         assert "unreadable" not in row
         assert "no-answer" not in row
     else:
-        X, y = np.zeros((9, 1)), np.arange(9.0)
-        lower, upper = fn(X, y, X, y, X[:1], 0.5)
-        assert lower < 4 < upper
+        X, y = np.zeros((99, 1)), np.arange(99.0)
+        lower, upper = fn(X, y, X, y, X[:1], 0.8)
+        assert lower < 49 < upper

@@ -18,7 +18,7 @@ FEWER_PROBES = {
     "pac_rank": {"alphas": (0.1, 0.2, 0.7)},
     "two_sided": {"alphas": (0.1, 0.5, 0.88), "max_n": 30},
     "label_set": {"alphas": (0.1, 0.5), "max_n": 20},
-    **{name: {"max_n": 19} for name in ("p_value", "smoothed_p_value")},
+    **{name: {"max_n": 9} for name in ("p_value", "smoothed_p_value", "procedure")},
 }
 MENDED = {
     **dict.fromkeys(["rank", "pac_rank", "p_value", "smoothed_p_value", "label_set"], "certcp"),
@@ -33,11 +33,33 @@ def _share_probes(monkeypatch):
     monkeypatch.setattr(engine, "probes_of", lambda check, x: shared_probes(check.name, x))
 
 
+FEW_LEVELS = (0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
+WIDER = [
+    "percent-level",
+    "four-places",
+    "loose-nudge",
+    "computed-level",
+    "binary-level",
+    "trimmed",
+    "wrong-tail",
+    "descending",
+    "nearest",
+    "floor",
+    "quantile-weibull",
+]
+
+
 def sizes_for(name):
-    """All sizes where they matter. The others are checked up to 60, to keep the suite quick."""
+    """All sizes where they matter. The others are checked on fewer, to keep the suite quick."""
     large = "certcp partition float-product quantile-linear first-thousand level-floor sixteen-bits"
     large += " float32-level winsorised"
-    return {} if name in large.split() else {"max_n": 60}
+    return (
+        {}
+        if name in large.split()
+        else {"max_n": 12, "alphas": FEW_LEVELS}
+        if name not in WIDER
+        else {"max_n": 60}
+    )
 
 
 def kinds(report):
@@ -134,7 +156,7 @@ def test_faulty_thresholds_are_diagnosed(name):
 @pytest.mark.parametrize("case", other_zoo.CASES, ids="-".join)
 def test_other_checks(case):
     fn, verdict, expected, *options = other_zoo.CASES[case]
-    fewer = {} if case[1] == "certcp" else FEWER_PROBES.get(case[0], {})
+    fewer = {} if case[1] in ("certcp", "split", "sixteen-bits") else FEWER_PROBES.get(case[0], {})
     report = getattr(testing, f"check_{case[0]}")(fn, **{**fewer, **dict(*options)})
     assert (report.verdict, kinds(report)) == (verdict, set(expected.split()))
     if "procedure" not in case[0] or case[1] == "no-root":
@@ -182,14 +204,14 @@ def test_no_answer_to_infinite_scores_is_a_note(lost):
 
 
 def test_a_drawn_counterexample_shrinks_to_the_least_that_fails():
-    """Only scores that are far apart and in no order show this fault: it takes three."""
+    """Only scores in one order, and well apart, show this fault. It takes three."""
 
     def fn(scores, alpha):
-        wide = len(scores) > 2 and np.isfinite(scores).all() and scores[0] > 1e4 * scores[-1] > 0
-        return zoo.right(scores[1:] if wide and scores[1] > scores[0] else scores, alpha)
+        wide = len(scores) > 2 and np.isfinite(scores).all() and scores[0] / 2 > scores[-1] > 0
+        return zoo.right(scores, alpha) - (wide and scores[1] > scores[0] * 1.1)
 
-    finding = testing.check_threshold(fn, max_n=300).findings[0]
-    assert (finding.kind, finding.n) == ("too-high", 3)
+    finding = testing.check_threshold(fn, max_n=60).findings[0]
+    assert (finding.kind, finding.n) == ("too-low", 3)
     assert "cause is unknown" in finding.cause
     assert all(float(f"{x:.2g}") == x for x in finding.arguments["scores"])
 

@@ -63,7 +63,9 @@ class ClassThresholdsProbe(ScoreProbe):
         return fault._replace(cost=f"in class {label}, {fault.cost}")
 
     def on_plain_scores(self, plain: Sample) -> Self:
-        in_order = self.changed(np.argsort(self.scores, kind="stable"))
+        """Many labels stay in their cycle, so that a counterexample can be written out."""
+        rows = np.argsort(self.scores, kind="stable") if self.size <= _CYCLE else slice(None)
+        in_order = self.changed(rows)
         return super(ClassThresholdsProbe, in_order).on_plain_scores(plain)
 
     def simpler_questions(self) -> Iterator[dict[str, Any]]:

@@ -97,10 +97,12 @@ class LabelSetProbe(CalibrationProbe):
 
     def test_code(self, function: str) -> str:
         positions = [label for label, accepted in enumerate(self.expected) if accepted]
+        as_mask = len(positions) == len(self.labels) < 3  # In Python, [False] == [0].
+        confused = list(map(bool, positions)) if as_mask else self.expected
         return (
             f"answer = np.ravel([*{self.call_code(function)}]).tolist()\n"
             f"assert answer in ({self.expected}, {positions})"
-        )
+        ) + (f" and str(answer) != '{confused}'" if confused != self.expected else "")
 
 
 def _see(trial: Trial[Any]) -> Seen | None:

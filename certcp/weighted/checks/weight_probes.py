@@ -56,7 +56,9 @@ class HasWeights(ScoreProbe):
         return np.array([float(x * scale) for x in distinct.tolist()])[places], float(own * scale)
 
     def on_plain_scores(self, plain: Sample) -> Self:
-        in_order = self.changed(np.argsort(self.scores, kind="stable"), scale=Fraction(1))
+        """Many weights stay in their cycle, so that a counterexample can be written out."""
+        rows = np.argsort(self.scores, kind="stable") if self.size <= _CYCLE else slice(None)
+        in_order = self.changed(rows, scale=Fraction(1))
         return super(HasWeights, in_order).on_plain_scores(plain)
 
     def simpler_questions(self) -> Iterator[dict[str, Any]]:
