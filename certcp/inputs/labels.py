@@ -26,13 +26,13 @@ def as_labels(labels: Iterable[Hashable], name: str) -> list[Any]:
     return items
 
 
-def group_members(groups: Iterable[Hashable], size: int) -> Members:
+def group_members(groups: Iterable[Hashable], size: int, name: str = "groups") -> Members:
     """Check that each of so many scores has a group, and find the rows of each."""
     if isinstance(groups, Members):
         return groups
-    labels, codes = _groups_coded(_column(groups, "groups"))
+    labels, codes = _groups_coded(_column(groups, name), name)
     if len(codes) != size:
-        raise InputError(f"there are {size} scores but {len(codes)} groups; pass one for each")
+        raise InputError(f"there are {size} scores but {len(codes)} {name}; pass one for each")
     order = codes.astype(np.min_scalar_type(len(labels))).argsort(kind="stable")
     ends = np.bincount(codes).cumsum().tolist()
     found = zip(labels, [0, *ends], ends, strict=False)
@@ -48,7 +48,7 @@ def _column(labels: Any, name: str) -> Any:
     return column
 
 
-def _groups_coded(column: Any) -> tuple[list[Any], NDArray[np.intp]]:
+def _groups_coded(column: Any, name: str) -> tuple[list[Any], NDArray[np.intp]]:
     """Labels, some perhaps unused, and which of them each row holds."""
     if hasattr(column, "factorize") and column.dtype != object:  # pandas; -1 means missing.
         codes, labels = column.factorize()
@@ -58,7 +58,7 @@ def _groups_coded(column: Any) -> tuple[list[Any], NDArray[np.intp]]:
         least, most = int(column.min()), int(column.max())
         if most - least < min(len(column), _RADIX) and np.can_cast(column.dtype, np.intp):
             return list(range(least, most + 1)), column.astype(np.intp) - least
-    return _coded(_listed(column), "groups")
+    return _coded(_listed(column), name)
 
 
 def _listed(column: Any) -> list[Any]:
@@ -88,3 +88,26 @@ def _is_label(value: Any) -> bool:
         return value is not None and bool(value == value)
     except TypeError:
         return False
+
+
+def class_positions(
+    labels: Iterable[Hashable], width: int, names: list[Any] | None, *, by_name: bool = False
+) -> NDArray[np.intp]:
+    """The column of each label: the one of that name, or else, unless `by_name`, that position."""
+    column = _column(labels, "labels")
+    found, codes = _groups_coded(column, "labels")
+    used = [found[code] for code in np.unique(codes).tolist()]
+    places = {name: place for place, name in enumerate(names or ())}
+    if not by_name and not all(label in places for label in used):
+        texts = {str(name): place for name, place in places.items()}
+        named = any(isinstance(label, str) for label in used) or all(map(str.isdigit, texts))
+        if names and named:  # Columns that are called "1", "2", "3" are not 0, 1, 2.
+            places = {label: texts[str(label)] for label in used if str(label) in texts}
+        else:
+            places = {place: place for place in range(width)}
+    for label in (label for label in used if label not in places):
+        raise InputError(
+            f"the label {brief(label)} has no column; number the {width} classes from 0, or pass "
+            "their names as classes"
+        )
+    return np.array([places.get(label, 0) for label in found], np.intp)[codes]

@@ -6,26 +6,27 @@ in fractions, once for each distinct row.
 Proof: float-residuals.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Context, DecimalException, Inexact, InvalidOperation, localcontext
 from fractions import Fraction
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from certcp.inputs.columns import Positions, Reals
-from certcp.inputs.numbers import rational, shortest
+from certcp.inputs.columns import Mask, Positions, Reals
+from certcp.inputs.numbers import Number, rational, shortest
 from certcp.scores.columns import Listed, Scores
 from certcp.scores.formulas import RESIDUAL, Enclosure, Formula
 
-_MOST_UNITS = 1e14
+MOST_UNITS = 1e14
 _UNROUNDED = Context(100, Emin=-400, Emax=400, traps=[Inexact, InvalidOperation])
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Derived(Scores):
     """`formula` of each row of `inputs`. Here each key means exactly its score."""
 
@@ -39,8 +40,28 @@ class Derived(Scores):
         inputs = tuple(column.take(positions) for column in self.inputs)
         return replace(self, keys=self.keys[positions], inputs=inputs)
 
+    # What a user does with the result of `class_scores`.
 
-@dataclass(frozen=True, kw_only=True)
+    def __getitem__(self, rows: Any) -> Any:
+        return self.element(rows) if isinstance(rows, int | np.integer) else self.take(rows)
+
+    def __iter__(self) -> Iterator[Fraction]:
+        return map(self.element, range(len(self)))
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(list(self) if dtype == np.dtype(object) else self.keys, dtype)
+
+    def __le__(self, threshold: Number) -> Mask:
+        return self.at_most(threshold)
+
+    def tolist(self) -> list[Fraction]:
+        return list(self)
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} exact scores, {self.formula}: about {self.keys}>"
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Enclosed(Derived, Listed):
     """Here each score lies within `radius` of its key."""
 
@@ -82,7 +103,7 @@ class Enclosed(Derived, Listed):
 @np.errstate(all="ignore")
 def derive(formula: Formula, *inputs: Scores) -> Derived:
     """The scores of these finite columns. A scale must be positive."""
-    if not formula.is_scaled and (found := _in_units(*inputs)):
+    if not formula.is_scaled and (found := in_units(*inputs)):
         whole, unit = found  # The formula is then linear in pieces, with a constant to be scaled.
         keys = (formula.value(*whole) + formula.value(*[0] * len(whole)) * (unit - 1)) / unit
         return Derived(keys, formula.ceiling, formula=formula, inputs=inputs)
@@ -106,14 +127,14 @@ def _text(cell: object) -> str:
     return shortest(cell) if isinstance(cell, float) else cell if isinstance(cell, str) else ""
 
 
-def _in_units(*columns: Scores) -> tuple[list[Reals], float] | None:
+def in_units(*columns: Scores) -> tuple[list[Reals], float] | None:
     """Short decimals as whole numbers of one unit, so that floats subtract them exactly."""
-    if not all(map(_keys_are_exact, columns)):
+    if not all(map(keys_are_exact, columns)):
         return None
     keys = [column.keys.astype(np.float64, copy=False) for column in columns]
     largest = max(np.abs(x).max(initial=1) for x in keys)
     for unit in (float(10**places) for places in range(13)):
-        if largest >= _MOST_UNITS / unit:
+        if largest >= MOST_UNITS / unit:
             break
         if all((np.rint(x[:100] * unit) / unit == x[:100]).all() for x in keys):
             whole = [np.rint(x * unit) for x in keys]
@@ -122,7 +143,7 @@ def _in_units(*columns: Scores) -> tuple[list[Reals], float] | None:
     return None
 
 
-def _keys_are_exact(column: Scores) -> bool:
+def keys_are_exact(column: Scores) -> bool:
     """Text of up to 15 characters reads back from its float, unless it underflowed."""
     if not isinstance(column, Listed):
         return column.keys.dtype == np.float64 or column.keys.dtype.kind in "iu"

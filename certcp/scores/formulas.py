@@ -61,13 +61,15 @@ class Formula:
     ceiling: Extended = math.inf
     ends: Sequence[tuple[str, str]] = ()
     """If a lower and an upper threshold bound different scores, the columns that each subtracts."""
+    name: str = ""
+    """What to call it, where its words are long."""
 
     @property
     def is_scaled(self) -> bool:
         return "scale" in self.roles
 
     def __str__(self) -> str:
-        return self.words.format_map({role: role for role in self.roles})
+        return self.name or self.words.format_map({role: role for role in self.roles})
 
 
 AS_WRITTEN = Formula(("score",), "the {score}", lambda score: score, {})
@@ -121,5 +123,16 @@ COMPLEMENT = Formula(
     },
     ceiling=Fraction(1),
 )
+BINARY_COMPLEMENT = Formula(
+    ("y", "p"),
+    "|{y} - {p}|",
+    lambda y, p: abs(y - p),
+    {
+        "1 - p(label) against q": lambda q, y, p: [(1 - np.where(y == 1, p, 1 - p), q)],
+        "p(label) against 1 - q": lambda q, y, p: [(1 - q, np.where(y == 1, p, 1 - p))],
+    },
+    ceiling=Fraction(1),
+)
+"""1 - p(label), from the probability of class 1 and a y of 0 or 1."""
 OF_COLUMNS = (SIZE, SCALED_SIZE, RESIDUAL, SCALED_RESIDUAL, OVERSHOOT)
 """Those whose roles are options of the commands."""

@@ -74,7 +74,8 @@ def is_printed_float(number: Number) -> bool:
 def _precision(keys: NDArray[Any]) -> Precision:
     if is_narrow(keys):
         return "single"
-    sample = doubles(keys[:: len(keys) // SAMPLE + 1])
+    sample = doubles(keys[:: len(keys) // SAMPLE + 1]).ravel()
+    sample = sample[:: len(sample) // (10 * SAMPLE) + 1]  # Rows of probabilities are long.
     sample = sample[(np.abs(sample) > 1e-38) & (np.abs(sample) < 1e38)]
     numbers = sample.tolist()
     if not all(map(_prints_as, sample.astype(np.float32), numbers)):
@@ -107,19 +108,18 @@ def last_place_near(scores: Scores, near: Fraction) -> Fraction:
     if isinstance(scores, Derived):
         if scores.formula.is_scaled:
             return Fraction(0)
-        return sum(
-            sorted(last_place_near(column, near) for column in scores.inputs)[-2:], Fraction(0)
-        )
+        places = (last_place_near(x, near) for x in scores.inputs if x.keys.ndim == 1)
+        return sum(sorted(places)[-2:], Fraction(0))
     positions = range(0, len(scores), len(scores) // SAMPLE + 1)
     sample = [x for x in (_written(scores.element(i)) for i in positions) if x is not None]
     if all(x == x.to_integral_value() for x in sample):
         return Fraction(0)
-    places = max(-int(x.as_tuple().exponent) for x in sample)
+    most = max(-int(x.as_tuple().exponent) for x in sample)
     digits = max(len(x.as_tuple().digits) for x in sample)
     size = _written(nearest_float(near))
     if size:  # The column may hold a fixed number of digits rather than of places.
-        places = min(places, max(digits - 1 - size.adjusted(), 1))
-    return Fraction(1, 2 * 10**places)
+        most = min(most, max(digits - 1 - size.adjusted(), 1))
+    return Fraction(1, 2 * 10**most)
 
 
 def _written(value: Number) -> Decimal | None:

@@ -14,9 +14,11 @@ from certcp.errors import InputError, brief
 from certcp.exact.floats import U
 from certcp.exact.sets import Interval
 from certcp.inputs.columns import Column, Reals, is_column
+from certcp.inputs.labels import class_positions
 from certcp.inputs.matrices import as_matrix, column_names, columns_of
 from certcp.inputs.numbers import Extended, Number, extended, rational
 from certcp.scores.columns import Scores, as_finite, as_scores
+from certcp.split.thresholds import GroupThresholds
 
 
 def interval(prediction: Number, threshold: Number, *, scale: Number = 1) -> Interval:
@@ -102,17 +104,31 @@ def label_set(scores: Mapping[Any, Number] | Column, threshold: Number) -> set[A
 def label_sets(scores: Any, threshold: Number | Column) -> NDArray[np.bool_]:
     """Which labels each case accepts, from a matrix with a row for each case.
 
-    `threshold` is one value, or one for each label.
+    `threshold` is one value, or one for each label: in order, or as a mapping from the columns'
+    names or positions, such as `group_thresholds` returns.
     """
-    if column_names(scores) is None:
+    if (names := column_names(scores)) is None:
         scores = as_matrix(scores, "scores", or_column=False)
         if not is_column(threshold):
             with suppress(InputError):  # The loop below says in which row and column.
                 return as_scores(scores.ravel()).at_most(threshold).reshape(scores.shape)
     columns = list(columns_of(scores, "scores").values())
+    if isinstance(threshold, Mapping):
+        threshold = _by_column(threshold, len(columns), names)
     limits = _each(threshold, len(columns), "threshold")
-    accepted = np.empty((len(scores), len(columns)), bool)
+    accepted = np.empty((len(columns[0]) if columns else len(scores), len(columns)), bool)
     for label, column in enumerate(columns):
         limit = limits.element(label % len(limits))
         accepted[:, label] = as_scores(column, f"scores[:, {label}]").at_most(limit)
     return accepted
+
+
+def _by_column(thresholds: Mapping[Any, Number], width: int, names: list[Any] | None) -> list[Any]:
+    """A class that had no calibration rows has the threshold inf."""
+    places = class_positions(list(thresholds), width, names).tolist()
+    found = dict(zip(places, thresholds.values(), strict=True))
+    if not isinstance(thresholds, GroupThresholds):
+        for place in (place for place in range(width) if place not in found):
+            name = names[place] if names else place
+            raise InputError(f"the class {brief(name)} has no threshold; give one for each class")
+    return [found.get(place, math.inf) for place in range(width)]

@@ -1,0 +1,205 @@
+"""Scores for classes, exact in the decimals that the probabilities hold.
+
+Proof: float-class-scores.
+"""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from certcp.errors import InputError, brief
+from certcp.inputs.columns import Column, Positions, Reals, as_array, nearest_floats
+from certcp.inputs.labels import class_positions
+from certcp.inputs.matrices import Rows, as_matrix, column_names
+from certcp.inputs.numbers import Number, rational, shortest
+from certcp.scores.class_rules import ClassRule, blocks, radius
+from certcp.scores.columns import Listed, Scores, as_scores, doubles
+from certcp.scores.derived import MOST_UNITS, Derived, Enclosed, derive, in_units
+from certcp.scores.formulas import BINARY_COMPLEMENT, COMPLEMENT
+
+_WHOLE = Fraction(1)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class _Summed(Enclosed):
+    """The inputs are the label's probability, its whole row, and perhaps a draw."""
+
+    rule: ClassRule = field(default_factory=ClassRule)
+
+    def element(self, position: int) -> Fraction:
+        own, rows, *draws = self.inputs
+        draw = rational(draws[0].element(position), "draw") if draws else _WHOLE
+        reached = np.flatnonzero(rows.keys[position] >= own.keys[position])
+        if not isinstance(rows, Listed):
+            texts = map(shortest, (own.keys[position], *rows.keys[position, reached]))
+            p, *row = map(Decimal, texts)
+            return self.rule.exact(p, row, draw)
+        cells = _row(rows, position)
+        listed = [rational(cells[j], "probability") for j in reached.tolist()]
+        return self.rule.exact(own.exact(position), listed, draw)
+
+    def elements(self) -> Iterable[Fraction]:
+        return map(self.element, range(len(self)))
+
+    def spellings(self) -> tuple[Scores, Positions]:
+        own, rows, *draws = self.inputs
+        if draws or isinstance(rows, Listed):
+            return self, np.arange(len(self))
+        terms = np.sort(rows.keys * (rows.keys >= own.keys[:, None]))
+        return self._one_of_each(zip(own.keys.tolist(), map(bytes, terms), strict=True))
+
+
+def class_scores(
+    probabilities: Rows,
+    labels: Iterable[Hashable] | None,
+    score_type: str = "lac",
+    *,
+    classes: Iterable[Hashable] | None = None,
+    penalty: Number | None = None,
+    k_reg: Number | None = None,
+    draws: Column | None = None,
+) -> Any:
+    """Each row's score for its label, as a column for `threshold` or an audit.
+
+    With p the label's probability, "lac" is 1 - p, "aps" the sum of the probabilities >= p, and
+    "rank" their number. "raps" is aps + penalty * max(rank - k_reg, 0). With uniform `draws`, one
+    for each row, aps counts only that share of the probabilities equal to p.
+
+    A label is a column's position, or its name in `classes` or in a frame. One plain column holds
+    the probability of the second of two classes. The column that is returned yields exact numbers,
+    and NumPy reads it as floats. With None for labels, the result maps each class to the scores
+    that it would have, for `label_sets`.
+
+    Proof: float-class-scores.
+    """
+    rule = ClassRule.read(score_type, penalty, k_reg, draws is not None)
+    rows = _as_probabilities(probabilities)
+    size, width = rows.keys.shape
+    names = list(classes) if classes is not None else column_names(probabilities)
+    names = None if width == 1 and classes is None else names
+    if names is not None and not len(set(names)) == len(names) == max(width, 2):
+        raise InputError(f"there are {max(width, 2)} classes; name each of them once")
+    shares = None if draws is None else as_shares(as_scores(draws, "draws"), "draws", size)
+    if labels is None:
+        return _of_every_class(rule, rows, names or range(max(width, 2)), shares)
+    positions = class_positions(labels, max(width, 2), names, by_name=classes is not None)
+    if len(positions) != size:
+        raise InputError(f"there are {size} rows but {len(positions)} labels; pass one for each")
+    found = _of_labels(rule, rows, positions, shares)
+    return found if isinstance(found, Derived) else found.keys
+
+
+def as_shares(column: Scores, name: str, size: int) -> Scores:
+    if len(column) != size:
+        raise InputError(f"there are {size} rows but {len(column)} {name}; pass one for each")
+    for row in np.flatnonzero(column.at_most(0, strict=True) | ~column.at_most(1))[:1]:
+        raise InputError(f"{name}[{row}]={brief(column.element(row))} must lie from 0 to 1")
+    return column
+
+
+def of_binary(rule: ClassRule, chances: Scores, is_second: Any) -> Derived:
+    """From the probability of the second of two classes."""
+    if rule.name != "lac":
+        raise InputError(f"the score {rule.name} needs each class's probability; give both columns")
+    return derive(BINARY_COMPLEMENT, Scores(is_second.astype(np.int64)), chances)
+
+
+def of_rows(
+    rule: ClassRule, own: Scores, rows: Scores, draws: Scores | None, known: Reals | None = None
+) -> Scores:
+    """From each label's probability and its whole row. The floats may be `known` already."""
+    if rule.name == "lac":
+        return derive(COMPLEMENT, own)
+    inputs = (own, rows) if draws is None else (own, rows, draws)
+    formula, keys = rule.formula(draws is not None), known
+    if keys is None and rule.name != "rank" and (keys := _in_whole_units(rule, inputs)) is not None:
+        return Derived(keys, formula=formula, inputs=inputs)
+    if keys is None:
+        keys = np.empty(len(own))
+        for span in blocks(rows.keys):
+            keys[span] = rule.value(*(doubles(column.keys[span]) for column in inputs))
+    kinds = [np.result_type(column.keys, np.float16) for column in inputs if _is_float(column)]
+    radii = radius(keys, rows.keys.shape[1], [np.dtype(float), *kinds])
+    if isinstance(rows, Listed):  # Cells that differ may share their nearest float.
+        radii[(rows.keys == own.keys[:, None]).sum(1) > 1] = np.inf
+    scores = _Summed(keys, formula=formula, inputs=inputs, radius=radii, rule=rule)
+    if rule.name != "rank":
+        return scores
+    ranks, unsure = keys.astype(np.int64), np.flatnonzero(np.isinf(radii))
+    ranks[unsure] = [int(scores.element(row)) for row in unsure]
+    return Scores(ranks)
+
+
+def _is_float(column: Scores) -> bool:
+    return column.keys.dtype.kind == "f"
+
+
+def _in_whole_units(rule: ClassRule, inputs: Sequence[Scores]) -> Reals | None:
+    """Short decimals add up exactly as whole numbers, however many rows tie."""
+    own, rows, *draws = inputs
+    if draws or isinstance(rows, Listed) or not in_units(own) or not (found := in_units(own, rows)):
+        return None
+    (p, whole), unit = found
+    finer = 10 ** next((j for j in range(7) if (rule.penalty * 10**j).denominator == 1), 15)
+    scaled = ClassRule(rule.name, rule.penalty * int(unit) * finer, rule.k_reg)
+    sums = scaled.value(p * finer, whole * finer)
+    fits = max(sums.max(initial=0), finer * unit) < MOST_UNITS
+    return sums / (finer * unit) if fits else None
+
+
+def _of_labels(
+    rule: ClassRule, rows: Scores, labels: Positions, draws: Scores | None, known: Any = None
+) -> Scores:
+    is_binary = rows.keys.shape[1] == 1
+    cells = np.arange(len(labels)), labels * (not is_binary)
+    own = Scores(rows.keys[cells])
+    if isinstance(rows, Listed):
+        own = Listed(own.keys, items=rows.items[cells])
+    return of_binary(rule, own, labels) if is_binary else of_rows(rule, own, rows, draws, known)
+
+
+def _of_every_class(
+    rule: ClassRule, rows: Scores, names: Iterable[Any], draws: Scores | None
+) -> dict[Any, Scores]:
+    sorts = draws is None and rule.name != "lac" and rows.keys.shape[1] > 1
+    known = rule.of_every_class(doubles(rows.keys)) if sorts else None
+    return {
+        name: _of_labels(
+            rule, rows, np.full(len(rows), j), draws, None if known is None else known[:, j]
+        )
+        for j, name in enumerate(names)
+    }
+
+
+def _row(rows: Listed, position: int) -> Any:
+    """A file's cells are a Polars frame."""
+    return rows.items.row(int(position)) if hasattr(rows.items, "row") else rows.items[position]
+
+
+def _as_probabilities(probabilities: Rows) -> Scores:
+    """A matrix, as scores whose keys have a row for each case."""
+    matrix = as_matrix(probabilities, "probabilities")
+    if not matrix.shape[1]:
+        raise InputError("probabilities has no columns; pass one for each class")
+    if type(matrix) is not np.ndarray or matrix.dtype.kind != "f":
+        matrix = as_array(matrix.ravel(), "probabilities").reshape(matrix.shape)
+    if matrix.dtype.hasobject or matrix.itemsize > 8:
+        items = np.fromiter(matrix.flat, object, matrix.size)
+        keys = nearest_floats(items, "probabilities").reshape(matrix.shape)
+        rows: Scores = Listed(keys, items=items.reshape(matrix.shape))
+    else:
+        rows = Scores(matrix if matrix.dtype.kind == "f" else matrix.astype(float))
+    keys = rows.keys
+    # Floats from +0 to 1 have the least bits, so one pass settles nearly every matrix.
+    bits = np.dtype(f"{keys.dtype.byteorder}u{keys.itemsize}")
+    if keys.view(bits).max(initial=0) > np.ones(1, keys.dtype).view(bits)[0]:
+        for i, j in np.argwhere(~((keys >= 0) & (keys <= 1)))[:1]:
+            raise InputError(
+                f"probabilities[{i}, {j}]={brief(matrix[i, j])} must lie from 0 to 1; "
+                "pass probabilities, not logits or percentages"
+            )
+    return rows
