@@ -3,7 +3,7 @@
 import os
 import shutil
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -15,7 +15,7 @@ FilePath: TypeAlias = str | os.PathLike[str]
 
 
 class _Draft(NamedTuple):
-    """A finished file that waits beside its target."""
+    """A finished file or folder that waits beside its target."""
 
     file: Path
     target: Path
@@ -43,6 +43,9 @@ def check_apart(outputs: Sequence[str | None], inputs: Sequence[str | None] = ()
                 f"{name} is already used by this command; give each output a file of its own"
             )
         written.add(file)
+    places = [Path(os.path.realpath(output)) for output in filter(None, outputs)]
+    for place in (x for x in places if not set(x.parents).isdisjoint(places)):
+        raise InputError(f"{str(place)!r} lies inside another output; put it beside that")
 
 
 def _identity(file: str | int) -> object:
@@ -99,7 +102,29 @@ def all_or_none() -> Iterator[None]:
     finally:
         _DRAFTS.reset(token)
         for draft in drafts:
-            draft.file.unlink(missing_ok=True)
+            shutil.rmtree(draft.file) if draft.file.is_dir() else draft.file.unlink(missing_ok=True)
+
+
+def refuse_occupied(path: FilePath) -> None:
+    """A folder of results never replaces anything, and is never mixed with other files."""
+    with _naming(path):
+        target = Path(path)
+        if not os.fspath(path) or (target.exists() and (not target.is_dir() or os.listdir(target))):  # noqa: PTH208
+            raise InputError(f"{os.fspath(path)!r} is already in use; name a new or empty folder")
+
+
+def write_folder(path: FilePath, files: Mapping[str, bytes]) -> None:
+    """Write a new folder beside `path`, which takes its place only if all went well."""
+    refuse_occupied(path)
+    target = Path(os.path.realpath(path))
+    with all_or_none(), _naming(path):
+        (draft := _beside(target)).mkdir()
+        _DRAFTS.get().append(_Draft(draft, target, path))
+        for name, content in files.items():
+            with (draft / name).open("xb") as stream:
+                stream.write(content)
+                stream.flush()
+                os.fsync(stream.fileno())
 
 
 @contextmanager
@@ -128,6 +153,13 @@ def _put_in_place(drafts: list[_Draft]) -> None:
     with ExitStack() as cleaning, ExitStack() as undoing:
         for place, (file, target, name) in enumerate(drafts, 1):
             with _naming(name):
+                if file.is_dir():
+                    if target.exists():
+                        target.rmdir()
+                        undoing.callback(target.mkdir)
+                    file.rename(target)
+                    undoing.callback(target.rename, file)
+                    continue
                 if not target.exists():
                     undoing.callback(target.unlink, missing_ok=True)
                 elif place < len(drafts):

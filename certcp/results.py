@@ -10,6 +10,7 @@ from certcp.output import FilePath
 from certcp.reports.answers import Answer
 from certcp.reports.pages import Section, notebook_html, write_page
 from certcp.reports.plots import Axes
+from certcp.reports.provenance import Provenance
 from certcp.verdicts import HOLDS, Verdict
 
 
@@ -51,9 +52,12 @@ class Result(ABC):
         return notebook_html(lambda: Section(None, self.answer(), self.pictures()))
 
 
-def write_report(result: Result, path: FilePath, *, title: str | None = None) -> None:
+def write_report(
+    result: Result, path: FilePath, *, title: str | None = None, notes: str | Sequence[str] = ()
+) -> None:
     """Write one self-contained page; an existing file stays whole if anything fails."""
     if not isinstance(result, Result):
         raise InputError(f"{brief(result)} is not a result; pass what an audit or a run returned")
     section = Section(None, result.answer(), result.pictures())
-    write_page([section], path, result.title if title is None else title)
+    about = Provenance(notes=[notes] if isinstance(notes, str) else notes)
+    write_page([section], path, result.title if title is None else title, about)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from certcp.files.sheets import Sheet
 
 
+html_option = click.option("--html", metavar="FILE", help="Also write a self-contained report.")
 literal_option = click.option(
     "--literal", metavar="TEXT", multiple=True, help="A name, such as NA, that is no missing value."
 )

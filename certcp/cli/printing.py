@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from certcp.files.reading import recording
 from certcp.output import all_or_none, check_apart
 from certcp.reports.answers import Answer
 
@@ -16,7 +17,7 @@ from certcp.reports.answers import Answer
 def writing(outputs: Sequence[str | None], inputs: Sequence[str | None] = ()) -> Iterator[None]:
     """A command's work. Its files take their places only once its answer has been printed."""
     check_apart(outputs, inputs)
-    with all_or_none():
+    with all_or_none(), recording() if any(outputs) else nullcontext():
         yield
         sys.stdout.flush()
 

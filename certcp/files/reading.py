@@ -1,9 +1,12 @@
 """A user's file as bytes, and what the user may say about it. No table library loads here."""
 
+import hashlib
 import math
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +14,7 @@ from certcp.errors import InputError, brief
 from certcp.output import FilePath
 
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
+_RECORDS: ContextVar[tuple[dict[str, str], ...]] = ContextVar("records", default=())
 
 
 @dataclass(frozen=True)
@@ -41,11 +45,29 @@ def source_name(path: FilePath) -> str:
 def read_bytes(path: FilePath) -> bytes:
     """A whole file, or standard input for "-"."""
     try:
-        return _standard_input() if path == "-" else Path(path).read_bytes()
+        data = _standard_input() if path == "-" else Path(path).read_bytes()
     except OSError as error:
         raise InputError(
             f"cannot read {source_name(path)!r}: {error.strerror}; check the path"
         ) from None
+    for digests in _RECORDS.get():
+        digests[source_name(path)] = hashlib.sha256(data).hexdigest()
+    return data
+
+
+@contextmanager
+def recording() -> Iterator[None]:
+    """Keep the SHA-256 of each file that is read inside: of the very bytes that were judged."""
+    token = _RECORDS.set((*_RECORDS.get(), {}))
+    try:
+        yield
+    finally:
+        _RECORDS.reset(token)
+
+
+def recorded() -> dict[str, str]:
+    """By the innermost `recording`."""
+    return dict(records[-1]) if (records := _RECORDS.get()) else {}
 
 
 def _standard_input() -> bytes:

@@ -11,6 +11,7 @@ from certcp.extras import require
 from certcp.output import FilePath, write_bytes
 from certcp.reports.answers import Answer
 from certcp.reports.plots import Axes, colour_of
+from certcp.reports.provenance import Provenance
 
 _MODULES = ("jinja2", "matplotlib")
 
@@ -21,7 +22,12 @@ class Section(NamedTuple):
     pictures: Sequence[Axes]
 
 
-def page(sections: Sequence[Section], title: str, template: str = "page.html") -> str:
+def page(
+    sections: Sequence[Section],
+    title: str,
+    template: str = "page.html",
+    about: Provenance | None = None,
+) -> str:
     require("report", *_MODULES)
     from importlib.metadata import version
 
@@ -37,14 +43,21 @@ def page(sections: Sequence[Section], title: str, template: str = "page.html") -
     return environment.get_template(template).render(
         sections=sections,
         title=title,
+        about=about,
         colour=colour_of,
         address=_address,
         version=version("certcp"),
     )
 
 
-def write_page(sections: Sequence[Section], path: FilePath, title: str) -> None:
-    write_bytes(path, page(sections, title).encode(errors="backslashreplace"))
+def page_bytes(sections: Sequence[Section], title: str, about: Provenance | None = None) -> bytes:
+    return page(sections, title, about=about).encode(errors="backslashreplace")
+
+
+def write_page(
+    sections: Sequence[Section], path: FilePath, title: str, about: Provenance | None = None
+) -> None:
+    write_bytes(path, page_bytes(sections, title, about))
 
 
 def notebook_html(section: Callable[[], Section]) -> str | None:
