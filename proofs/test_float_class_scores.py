@@ -11,13 +11,13 @@ no other cell shares the float of the label's probability without being equal to
 Assumptions: Floats round to nearest, U = 2^-53, and K is below 10^12.
 
 Proof: Rounding keeps order, so the floats pick the same cells as the exact numbers do. Where cells
-are text, the proviso may fail, and such a row gets an infinite radius. The score is a sum of at most
-K + 1 terms that are not negative. A term is a cell, the product of a cell, a count and the draw, or
-the product of the penalty and a count. Each input is off by at most a share e / 2 of itself, or by
-t / 2, so a term is off by at most a share e + e^2 / 4, plus 2 t for each cell that it stands for.
-A term meets at most K + 4 further roundings of a share U each, whatever the order of the sum, and
-no term cancels another. So the error is below v (1.5 e + 1.01 (K + 4) U) + 3 K t, and the rest of
-the radius exceeds the 3 U v that forming it and its ends can lose.
+are text, the proviso may fail, and such a row gets an infinite radius. The score is a sum of at
+most K + 1 terms that are not negative. A term is a cell, the product of a cell, a count and the
+draw, or the product of the penalty and a count. Each input is off by at most a share e / 2 of
+itself, or by t / 2, so a term is off by at most a share e + e^2 / 4, plus 2 t for each cell that it
+stands for. A term meets at most K + 4 further roundings of a share U each, whatever the order of
+the sum, and no term cancels another. So the error is below v (1.5 e + 1.01 (K + 4) U) + 3 K t, and
+the rest of the radius exceeds the 3 U v that forming it and its ends can lose.
 
 Checked: Sampled against fractions, in three types of float, from 2 to 300 classes, subnormal cells
 and ties included.

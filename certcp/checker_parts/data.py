@@ -1,6 +1,7 @@
 """The data file that a claim may be about."""
 
 import csv
+import hashlib
 import io
 
 from .fields import Fields, Rejected, require
@@ -26,3 +27,10 @@ def attached(claim: Fields, *names: str, without: str | None = None) -> list[lis
     except (UnicodeError, csv.Error) as error:
         raise Rejected(f"the data is not CSV in UTF-8: {error}") from None
     return [cells[place :: len(names)] for place in range(len(names))]
+
+
+def bound(claim: Fields) -> None:
+    """Refuse a file other than the one that the claim is about, byte for byte."""
+    given = claim.take("data_sha256")
+    same = claim.data is None or given == hashlib.sha256(claim.data).hexdigest()
+    require(same, "this is not the data that data_sha256 stands for", Rejected)

@@ -5,10 +5,13 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from certcp.errors import InputError, brief
-from certcp.files.labels import CROSS, read_groups, selected, spellings
+from certcp.files.classes import with_labels
+from certcp.files.labels import CROSS, read_groups, read_units, selected, spellings
 from certcp.files.reading import Reading
+from certcp.files.score_columns import Columns
 from certcp.files.sheets import Sheet, read_sheet
 from certcp.inputs.labels import Members
+from certcp.inputs.units import Units
 from certcp.reports.questions import Question
 
 
@@ -30,8 +33,12 @@ class Cases:
         selection: Selection,
         groups: Sequence[str] = (),
         named: Iterable[str] = (),
+        columns: Columns | None = None,
     ) -> None:
-        """A group that an option has `named` is no missing value, whatever it is called."""
+        """A group that an option has `named` is no missing value, whatever it is called.
+
+        The labels are joined to the rows if `columns` has them in a second file.
+        """
         for text in (text for text in selection.where if "=" not in text):
             raise InputError(f"where={brief(text)} names no value; write it like --where split=cal")
         where = [text.split("=", 1) for text in selection.where]
@@ -39,6 +46,12 @@ class Cases:
         literal += [part for name in named for part in (name, *name.split(CROSS))]
         used = [*expected, *groups, *(name for name, _ in where)]
         self.whole = replace(read_sheet(file, used, reading).with_rows(), literal=literal)
+        self.label = columns.label if columns else None
+        if columns and columns.labels is not None:
+            second = read_sheet(columns.labels, [self.label or "label"]).with_rows()
+            self.whole, self.label = with_labels(
+                self.whole, replace(second, literal=literal), self.label
+            )
         self.where: dict[str, list[str]] = {}
         for name, value in where:
             self.where.setdefault(self.whole.spelt(name), []).append(value)
@@ -50,6 +63,12 @@ class Cases:
 
     def members(self) -> Members:
         return read_groups(self.sheet, self.groups)
+
+    def units(self, name: str) -> Units:
+        """The rows that share a value in this column."""
+        if self.sheet.spelt(name) in self.groups:
+            raise InputError(f"--unit and --group both name {brief(name)}; name two columns")
+        return read_units(self.sheet, name)
 
     def other_groups(self) -> Iterable[str]:
         """Those of the rows that were left out, unless it was for their group."""

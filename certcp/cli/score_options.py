@@ -6,16 +6,20 @@ from typing import TypeVar
 import click
 
 from certcp.cli.cases import Selection
+from certcp.cli.file_options import html_option as html_option
 from certcp.cli.file_options import literal_option
 from certcp.cli.options import gathered, together
 from certcp.errors import InputError
 from certcp.files.labels import label
 from certcp.files.score_columns import Columns
+from certcp.scores.class_rules import SCORE_TYPES
 
 Value = TypeVar("Value")
 
 
-html_option = click.option("--html", metavar="FILE", help="Also write a self-contained report.")
+unit_option = click.option(
+    "--unit", metavar="COL", help="Rows that share a value, such as a patient, are one case."
+)
 
 
 _column_options = gathered(
@@ -29,7 +33,19 @@ _column_options = gathered(
     click.option("--absolute", is_flag=True, help="The score is the size of the --score column."),
     click.option("--lower", metavar="COL", help="Lower quantiles or interval ends."),
     click.option("--upper", metavar="COL", help="Upper quantiles or interval ends."),
-    click.option("--label", metavar="COL", help="True classes: the score is 1 - p(label)."),
+    click.option("--label", metavar="COL", help="True classes, with probabilities or --set."),
+    click.option("--labels", metavar="FILE", help="The true classes, if FILE lacks them."),
+    click.option("--set", metavar="COL", help="Prediction sets, or the prefix of their flags."),
+    click.option(
+        "--score-type",
+        type=click.Choice(SCORE_TYPES, case_sensitive=False),
+        help="The score of a label. [default: lac, which is 1 - p(label)]",
+    ),
+    click.option("--penalty", metavar="X", help="Of raps, for each rank past --k-reg."),
+    click.option("--k-reg", metavar="K", help="Of raps: the ranks that bear no penalty."),
+    click.option("--draw", metavar="COL", help="The uniform draws of randomised aps or raps."),
+    click.option("--probability", metavar="COL", help="Of one of two classes. [default: found]"),
+    click.option("--positive", metavar="CLASS", help="That class. [default: found]"),
     click.option("--prefix", metavar="TEXT", help="Of the probability columns. [default: found]"),
 )
 _where_option = click.option(

@@ -11,6 +11,7 @@ from certcp.errors import InputError, brief
 from certcp.files.layout import MISSING, normal
 from certcp.files.sheets import Sheet
 from certcp.inputs.labels import Members
+from certcp.inputs.units import Units
 
 Filter = Mapping[str, Sequence[str]]
 """For each column, the values of which a row must have one."""
@@ -83,6 +84,10 @@ def read_groups(sheet: Sheet, names: Sequence[str]) -> Members:
     ends = frame["index"].list.len().cum_sum().to_list()
     positions = np.split(frame["index"].explode().to_numpy().astype(np.intp), ends[:-1])
     return Members(zip(groups, positions, strict=False))
+
+
+def read_units(sheet: Sheet, name: str) -> Units:
+    return Units.of(_unmistakable(sheet, name).rank("dense").to_numpy())
 
 
 def _unmistakable(sheet: Sheet, name: str) -> pl.Series:

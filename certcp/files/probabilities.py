@@ -26,6 +26,8 @@ class Probabilities(NamedTuple):
     add_up: bool
     absent: list[str]
     """The classes that have a column, but no row."""
+    every: dict[str, str]
+    """The column of each class, those included."""
 
 
 def read_probabilities(sheet: Sheet, column: str, prefix: str | None) -> Probabilities:
@@ -57,8 +59,8 @@ def read_probabilities(sheet: Sheet, column: str, prefix: str | None) -> Probabi
     sheet.refuse_rows(outside, "the label's probability must lie from 0 to 1")
     columns = [name for name in others if name in owners]
     summing = evidence.summing(prefix)
-    absent = [label(name[len(prefix) :]) for name in summing if name not in owners]
-    return Probabilities(chances, columns, bool(summing), absent)
+    absent = {label(name[len(prefix) :]): name for name in summing if name not in owners}
+    return Probabilities(chances, columns, bool(summing), list(absent), names | absent)
 
 
 class _Evidence:

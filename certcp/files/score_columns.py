@@ -1,7 +1,7 @@
 """From a sheet's columns to scores."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, replace
 from itertools import permutations
 from pathlib import Path
@@ -10,11 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from certcp.errors import InputError, brief
+from certcp.files.classes import Binary, lone_probability, read_binary, read_rows, shares
 from certcp.files.layout import HEAD, MISSING, canonical
 from certcp.files.probabilities import read_probabilities
 from certcp.files.sheets import Sheet
-from certcp.inputs.columns import Reals
-from certcp.scores.columns import Listed, Scores, as_finite
+from certcp.inputs.columns import Positions, Reals
+from certcp.scores.class_rules import ClassRule
+from certcp.scores.classes import of_binary, of_rows
+from certcp.scores.columns import Listed, Scores, as_finite, doubles
 from certcp.scores.derived import derive
 from certcp.scores.formulas import COMPLEMENT, OF_COLUMNS, Formula
 
@@ -25,6 +28,8 @@ _RESIDUAL = re.compile(
     r"(?i)r[e\xe9]sid|signed|minus|diff|err(or|eur)|fehler|deviat|innovat|\w - \w|\by-\w"
     r"|(\b|_)(res|errs?|e|dev|delta|bias|eps\w*)(\b|_|\d)"
 )
+_SETTINGS = {"labels", "score_type", "penalty", "k_reg", "positive"}
+"""The options for labels that name no column."""
 _MOST_COMPARED = 40
 """How many columns are searched for two whose difference is the score."""
 
@@ -43,14 +48,23 @@ class Columns:
     upper: str | None = None
     label: str | None = None
     prefix: str | None = None
+    labels: str | None = None
+    score_type: str | None = None
+    penalty: str | None = None
+    k_reg: str | None = None
+    draw: str | None = None
+    probability: str | None = None
+    positive: str | None = None
+    set: str | None = None
 
     @property
-    def given(self) -> set[str]:
+    def given(self) -> Set[str]:
         return {option for option, value in vars(self).items() if value not in (None, False)}
 
     @property
     def names(self) -> list[str]:
-        return [value for value in vars(self).values() if isinstance(value, str)] or ["score"]
+        named = (x for option, x in vars(self).items() if option not in _SETTINGS)
+        return [value for value in named if isinstance(value, str)] or ["score"]
 
     @property
     def is_size(self) -> bool:
@@ -68,6 +82,9 @@ class Scored(NamedTuple):
     """Whether they are plainly residuals with their signs, though no option says so."""
     absent: Sequence[str] = ()
     """The classes that have a column of probabilities, but no row."""
+    classes: Sequence[str] = ()
+    every_class: Callable[[Positions], Reals] | None = None
+    """For some rows, about what the score of each of `classes` would be."""
 
 
 def read_scores(sheet: Sheet, columns: Columns, higher_is_better: bool = False) -> Scored:
@@ -81,20 +98,30 @@ def read_scores(sheet: Sheet, columns: Columns, higher_is_better: bool = False) 
         flags = {"signed"} if formula.signed else {"absolute"} & given if "pred" in given else set()
         if given == {*formula.roles, *flags}:
             return _derived(sheet, formula, _roles(sheet, columns))
-    if columns.label and given <= {"label", "prefix"}:
-        return _label_scores(sheet, columns.label, columns.prefix, higher_is_better)
+    if columns.label and given <= {"label", "prefix", "draw", "probability", *_SETTINGS}:
+        return _label_scores(sheet, columns, sheet.spelt(columns.label), higher_is_better)
+    options = ", ".join(f"--{option}" for option in sorted(given)).replace("_", "-")
     raise InputError(
-        f"{', '.join(f'--{option}' for option in sorted(given))} do not define a score; give "
-        "--score, or --y and --pred, or --y, --lower and --upper, or --label"
+        f"{options} do not define a score; give "
+        "--score, or --y and --pred, or --y, --lower and --upper, or --label with probabilities"
     )
 
 
 def read_intervals(sheet: Sheet, columns: Columns) -> tuple[list[Scores], dict[str, Any]]:
     """y and its interval's ends, which may be infinite; and their columns."""
     names = _roles(sheet, columns)
-    lower, upper = sheet.numbers(names["lower"]), sheet.numbers(names["upper"])
+    lower, upper = (
+        sheet.numbers(names[role]) if role in names else Scores(np.full(len(sheet), far))
+        for role, far in (("lower", -np.inf), ("upper", np.inf))
+    )
     _refuse_swapped(sheet, names, lower, upper)
     return [_finite(sheet, names["y"]), lower, upper], names
+
+
+def read_weights(sheet: Sheet, name: str) -> Scores:
+    weights = _finite(sheet, name)
+    sheet.refuse_rows(weights.at_most(0, strict=True), f"{brief(name)} must be 0 or more")
+    return weights
 
 
 def is_row_number(name: str) -> bool:
@@ -169,16 +196,76 @@ def _refuse_swapped(sheet: Sheet, names: dict[str, Any], lower: Scores, upper: S
         )
 
 
-def _label_scores(sheet: Sheet, column: str, prefix: str | None, higher_is_better: bool) -> Scored:
-    chances, names, add_up, absent = read_probabilities(sheet, column, prefix)
+def _label_scores(sheet: Sheet, columns: Columns, column: str, higher_is_better: bool) -> Scored:
+    draw = columns.draw and sheet.spelt(columns.draw)
+    rule = ClassRule.read(columns.score_type or "lac", columns.penalty, columns.k_reg, bool(draw))
+    if higher_is_better and rule.name != "lac":
+        raise InputError(f"--higher-is-better contradicts the score {rule.name}; leave it out")
+    if columns.prefix is not None and (columns.probability or columns.positive):
+        raise InputError("--probability and --positive are for one column, and --prefix for many")
+    lone = columns.probability
+    try:
+        found = None if lone else read_probabilities(sheet, column, columns.prefix)
+    except InputError:
+        if columns.prefix is not None or not (lone := lone_probability(sheet, column)):
+            raise
+        found = None
+    if found is None:
+        return _binary_scores(
+            read_binary(sheet, column, lone or "", columns.positive), column, rule, higher_is_better
+        )
+    if columns.positive:
+        raise InputError("--positive is for one --probability column; name it, or leave this out")
+    names = found.columns if rule.name == "lac" else list(found.every.values())
     shown = sheet.choices(
         names if len(names) < 5 else names[:3]
     ) + f" and {len(names) - 3} more" * (len(names) >= 5)
-    words = f"p({sheet.spelt(column)}) from {shown}" + ", which do not add up to 1" * (not add_up)
-    roles = {"label": sheet.spelt(column), "probabilities": names}
-    if higher_is_better:
-        return Scored(chances, words, roles, absent=absent)
-    return Scored(derive(COMPLEMENT, chances), f"1 - {words}", roles, absent=absent)
+    own, source = (
+        f"p({column})",
+        f" from {shown}" + ", which do not add up to 1" * (not found.add_up),
+    )
+    roles = {"label": column, "probabilities": names} | ({"draw": draw} if draw else {})
+    if rule.name == "lac":
+        scores = found.of_label if higher_is_better else derive(COMPLEMENT, found.of_label)
+        words = own if higher_is_better else f"1 - {own}"
+    elif not found.add_up:
+        raise InputError(
+            f"{sheet.source}: {rule.name} needs every class's probability, and {shown} do not add "
+            "up to 1; add the other classes, or give the scores with --score"
+        )
+    else:
+        draws = shares(sheet, draw) if draw else None
+        scores = of_rows(rule, found.of_label, read_rows(sheet, found), draws)
+        words = rule.words(bool(draw)).format(p=own, draw=draw) + ","
+        roles |= {"score_type": rule.name}
+
+    def every_class(rows: Positions) -> Reals:
+        some = replace(sheet, cells=sheet.cells[rows], lines=sheet.lines[rows])
+        cells = np.column_stack([doubles(some.numbers(x).keys) for x in found.every.values()])
+        if higher_is_better:
+            return cells
+        spare = 1 - doubles(some.numbers(draw).keys)[:, None] if draw else 0
+        return rule.of_every_class(cells, spare)
+
+    classes = list(found.every) if found.add_up else []
+    return Scored(scores, words + source, roles, False, found.absent, classes, every_class)
+
+
+def _binary_scores(found: Binary, column: str, rule: ClassRule, higher_is_better: bool) -> Scored:
+    other, positive = found.classes
+    classes = [other or "", positive]
+    scores = of_binary(rule, found.chances, found.is_positive, higher_is_better)
+    words = f"{'1 - ' * (not higher_is_better)}p({column}), where {found.column!r} is p({positive})"
+    roles = {"label": column, "probability": found.column, "positive": positive}
+    absent = [
+        x for x, seen in zip(classes, (False, True), strict=True) if seen not in found.is_positive
+    ]
+
+    def every_class(rows: Positions) -> Reals:
+        p = doubles(found.chances.keys[rows])
+        return np.column_stack([1 - p, p] if higher_is_better else [p, 1 - p])
+
+    return Scored(scores, words, roles, False, list(filter(None, absent)), classes, every_class)
 
 
 def _score_column(sheet: Sheet) -> str:

@@ -90,7 +90,7 @@ class Sheet:
 
     def text(self, name: str) -> pl.Series:
         """A column as trimmed text, with "" for an empty cell."""
-        column = self._column(name)
+        column = self.column(name)
         if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration):
             raise InputError(
                 f"{self.source}: column {brief(name)} holds {column.dtype}; choose another"
@@ -109,7 +109,7 @@ class Sheet:
 
     def numbers(self, name: str) -> Scores:
         """A column of numbers, each exactly as written."""
-        column = self._column(name)
+        column = self.column(name)
         if column.dtype.is_float() or (column.dtype.is_integer() and column.dtype != pl.Int128):
             self._refuse(name, column.is_null() | column.is_nan())
             return Scores(column.to_numpy())
@@ -124,7 +124,7 @@ class Sheet:
     def numbers_by_row(self, choice: pl.Series, names: Mapping[str, str], title: str) -> Scores:
         """For each row, its number in the column that `names` gives for its choice."""
         cells = pl.coalesce(
-            pl.when(choice == key).then(self._column(name)) for key, name in names.items()
+            pl.when(choice == key).then(self.column(name)) for key, name in names.items()
         )
         return replace(self, names=[title], cells=pl.select(cells)).numbers(title)
 
@@ -161,7 +161,7 @@ class Sheet:
             )
         return found
 
-    def _column(self, name: str) -> pl.Series:
+    def column(self, name: str) -> pl.Series:
         column = self.cells.to_series(self.names.index(self.spelt(name)))
         if column.dtype == pl.String and not self.delimiter:
             for row in (column == UNCALCULATED).arg_true().head(1):

@@ -26,18 +26,26 @@ def as_labels(labels: Iterable[Hashable], name: str) -> list[Any]:
     return items
 
 
-def group_members(groups: Iterable[Hashable], size: int, name: str = "groups") -> Members:
+def group_members(groups: Iterable[Hashable], size: int) -> Members:
     """Check that each of so many scores has a group, and find the rows of each."""
     if isinstance(groups, Members):
         return groups
-    labels, codes = _groups_coded(_column(groups, name), name)
-    if len(codes) != size:
-        raise InputError(f"there are {size} scores but {len(codes)} {name}; pass one for each")
+    labels, codes = label_codes(groups, size, "groups")
     order = codes.astype(np.min_scalar_type(len(labels))).argsort(kind="stable")
     ends = np.bincount(codes).cumsum().tolist()
     found = zip(labels, [0, *ends], ends, strict=False)
     rows = [(label, order[start:end]) for label, start, end in found if start < end]
     return Members(sorted(rows, key=lambda group: group[1][0]))
+
+
+def label_codes(
+    column: Iterable[Hashable], size: int, name: str
+) -> tuple[list[Any], NDArray[np.intp]]:
+    """Labels, some perhaps unused, and which of them each of so many rows holds."""
+    labels, codes = _groups_coded(_column(column, name), name)
+    if len(codes) != size:
+        raise InputError(f"there are {size} scores but {len(codes)} {name}; pass one for each")
+    return labels, codes
 
 
 def _column(labels: Any, name: str) -> Any:
@@ -49,7 +57,6 @@ def _column(labels: Any, name: str) -> Any:
 
 
 def _groups_coded(column: Any, name: str) -> tuple[list[Any], NDArray[np.intp]]:
-    """Labels, some perhaps unused, and which of them each row holds."""
     if hasattr(column, "factorize") and column.dtype != object:  # pandas; -1 means missing.
         codes, labels = column.factorize()
         if (codes >= 0).all():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal, localcontext
+from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, localcontext
 from fractions import Fraction
 from typing import Any
 
@@ -90,8 +90,8 @@ class ClassRule:
                 found[span] -= (1 - draws[span]) * (block == p).sum(1, rows.dtype) * own[span]
         return found
 
-    def of_every_class(self, rows: Reals) -> Reals:
-        """Each cell's score without a draw, from one sort of its row."""
+    def of_every_class(self, rows: Reals, spare: Reals | int = 0) -> Reals:
+        """Each cell's score, from one sort of its row. `spare` is 1 less the draw."""
         if self.name == "lac":
             return 1 - rows
         order = np.argsort(-rows)
@@ -99,6 +99,9 @@ class ClassRule:
         ends = np.where(np.diff(falling, append=-1) < 0, places, len(places))
         last = np.minimum.accumulate(ends[:, ::-1], 1)[:, ::-1]  # Of each run of ties.
         sums = np.take_along_axis(falling.cumsum(1), last, 1) + self._extra(last + 1, rows)
+        if np.any(spare):
+            first = np.maximum.accumulate(places * (np.diff(falling, prepend=2) < 0), 1)
+            sums -= spare * (last + 1 - first) * falling
         found = np.empty_like(rows)
         np.put_along_axis(found, order, last + 1 if self.name == "rank" else sums, 1)
         return found
@@ -109,12 +112,13 @@ class ClassRule:
         if self.name == "rank":
             return Fraction(len(above) + tied)
         with localcontext(_UNROUNDED):
-            total: Decimal | Fraction = sum(above)
+            total = sum(above)
         extra = self.penalty * max(len(above) + tied - self.k_reg, 0)
         return Fraction(total) + draw * tied * Fraction(own) + extra
 
     def _extra(self, ranks: NDArray[Any], like: Floats) -> Floats:
-        return float(self.penalty) * np.maximum(ranks - self.k_reg, 0).astype(like.dtype)
+        past: Floats = np.maximum(ranks - self.k_reg, 0).astype(like.dtype)
+        return float(self.penalty) * past
 
 
 def radius(values: Reals, classes: int, kinds: Sequence[np.dtype[Any]]) -> Reals:

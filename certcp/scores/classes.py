@@ -19,7 +19,7 @@ from certcp.inputs.numbers import Number, rational, shortest
 from certcp.scores.class_rules import ClassRule, blocks, radius
 from certcp.scores.columns import Listed, Scores, as_scores, doubles
 from certcp.scores.derived import MOST_UNITS, Derived, Enclosed, derive, in_units
-from certcp.scores.formulas import BINARY_COMPLEMENT, COMPLEMENT
+from certcp.scores.formulas import BINARY_CHANCE, BINARY_COMPLEMENT, COMPLEMENT
 
 _WHOLE = Fraction(1)
 
@@ -101,10 +101,12 @@ def as_shares(column: Scores, name: str, size: int) -> Scores:
     return column
 
 
-def of_binary(rule: ClassRule, chances: Scores, is_second: Any) -> Derived:
-    """From the probability of the second of two classes."""
+def of_binary(rule: ClassRule, chances: Scores, is_second: Any, as_chance: bool = False) -> Derived:
+    """From the probability of the second of two classes: 1 - p(label), or `as_chance` p(label)."""
     if rule.name != "lac":
         raise InputError(f"the score {rule.name} needs each class's probability; give both columns")
+    if as_chance:
+        return derive(BINARY_CHANCE, Scores(1 - is_second.astype(np.int64)), chances)
     return derive(BINARY_COMPLEMENT, Scores(is_second.astype(np.int64)), chances)
 
 
@@ -130,7 +132,7 @@ def of_rows(
     if rule.name != "rank":
         return scores
     ranks, unsure = keys.astype(np.int64), np.flatnonzero(np.isinf(radii))
-    ranks[unsure] = [int(scores.element(row)) for row in unsure]
+    ranks[unsure] = [int(scores.element(row)) for row in unsure.tolist()]
     return Scores(ranks)
 
 

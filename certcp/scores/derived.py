@@ -43,7 +43,7 @@ class Derived(Scores):
     # What a user does with the result of `class_scores`.
 
     def __getitem__(self, rows: Any) -> Any:
-        return self.element(rows) if isinstance(rows, int | np.integer) else self.take(rows)
+        return self.element(int(rows)) if isinstance(rows, int | np.integer) else self.take(rows)
 
     def __iter__(self) -> Iterator[Fraction]:
         return map(self.element, range(len(self)))

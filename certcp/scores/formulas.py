@@ -125,14 +125,16 @@ COMPLEMENT = Formula(
 )
 BINARY_COMPLEMENT = Formula(
     ("y", "p"),
-    "|{y} - {p}|",
+    "1 - p(label)",
     lambda y, p: abs(y - p),
     {
-        "1 - p(label) against q": lambda q, y, p: [(1 - np.where(y == 1, p, 1 - p), q)],
+        "1 - (1 - p) against q": lambda q, y, p: [(1 - np.where(y == 1, p, 1 - p), q)],
         "p(label) against 1 - q": lambda q, y, p: [(1 - q, np.where(y == 1, p, 1 - p))],
     },
     ceiling=Fraction(1),
 )
 """1 - p(label), from the probability of class 1 and a y of 0 or 1."""
+BINARY_CHANCE = Formula(("y", "p"), "p(label)", lambda y, p: abs(y - p), {})
+"""From the probability of the class whose y is 0."""
 OF_COLUMNS = (SIZE, SCALED_SIZE, RESIDUAL, SCALED_RESIDUAL, OVERSHOOT)
 """Those whose roles are options of the commands."""

@@ -3,6 +3,7 @@
 import html
 import inspect
 import json
+from functools import partial
 from pathlib import Path
 
 import click
@@ -69,6 +70,9 @@ def test_every_public_switch_refuses_text():
         certcp.exchangeable_law: (lambda *_: 1, [1, 2]),
         certcp.iid_law: (lambda *_: 1, {0: 0.5, 1: 0.5}, 2),
         certcp.worst_ties: (lambda *_: True, 2),
+        certcp.audit_joint: ([[1, 2]], None, 0.5),
+        certcp.audit_predictions: ([1], 0.5),
+        partial(certcp.audit_weighted, test_weight=1): ([1], [1], 1, 0.5),
         table.to_polars: (),
         table.to_pandas: (),
         certcp.full.Ridge: (X, [1, 2, 3]),
@@ -92,7 +96,9 @@ def test_every_public_switch_refuses_text():
     public = [
         getattr(x, name) for x in (certcp, certcp.full, certcp.weighted) for name in x.__all__
     ]
-    assert {x for x in public if inspect.isfunction(x) and switches(x)} <= set(calls)
+    assert {x for x in public if inspect.isfunction(x) and switches(x)} <= {
+        getattr(x, "func", x) for x in calls
+    }
 
 
 @pytest.mark.parametrize("setting", ['strict = "false"', "delta = false", "json = true"])

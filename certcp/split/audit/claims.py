@@ -9,31 +9,49 @@ from certcp import checker
 from certcp.certificates.decimal_text import score_texts
 from certcp.certificates.documents import Certificate, issue, refusals
 from certcp.errors import InputError, LimitError
+from certcp.inputs.label_sets import LabelSets
 from certcp.inputs.numbers import extended, to_text
+from certcp.results import Result
 from certcp.scores.arithmetic import EXACT, as_float
 from certcp.scores.columns import Scores
 from certcp.scores.derived import Derived
+from certcp.split.audit.claim_parts import ends_claim, predictions_claim, weighted_claim
 from certcp.split.audit.ends import End, have_two_scores
+from certcp.split.audit.findings import GroupFindings
+from certcp.split.audit.judging import judge
 from certcp.split.audit.outcomes import arithmetics
-from certcp.split.audit.report import Audit, GroupAudit
-from certcp.split.audit.thresholds import judge
+from certcp.split.audit.predictions_report import PredictionAudit, PredictionGroups
+from certcp.split.audit.report import Audit, GroupAudit, JointAudit
+from certcp.split.audit.weights import WeightedAudit
+from certcp.verdicts import INCONCLUSIVE
 
 MAX_SCORES = 2 * 10**6
 
 
-def certify_audit(audit: Audit | GroupAudit) -> tuple[Certificate, bytes]:
+def certify_audit(audit: Result) -> tuple[Certificate, bytes]:
     """The audit's certificate, and the file of scores that the checker needs beside it.
 
     The scores are those of the arithmetic that the audit names. A borderline threshold is certified
     as invalid: it falls short, whatever the reason. With no deployed threshold, the one to deploy
-    is certified.
+    is certified. For sets or intervals, the file holds those.
     """
-    if not isinstance(audit, Audit | GroupAudit):
+    kinds = Audit | GroupAudit | PredictionAudit | PredictionGroups | WeightedAudit
+    if not isinstance(audit, kinds):
         raise InputError(f"a result of type {type(audit).__name__} has no certificate")
     if audit.n > MAX_SCORES:
         raise LimitError(
             f"{audit.n:,} scores are past the limit of {MAX_SCORES:,} for a certificate"
         )
+    parts: list[Any] = list(audit.groups.values()) if isinstance(audit, GroupFindings) else [audit]
+    if any(part.verdict == INCONCLUSIVE for part in parts):
+        why = next(part.notes for part in parts if part.verdict == INCONCLUSIVE)
+        raise InputError(f"the audit is inconclusive, so it has no certificate. {' '.join(why)}")
+    if isinstance(audit, WeightedAudit):
+        return weighted_claim(audit)
+    if isinstance(audit, PredictionAudit | PredictionGroups):
+        return predictions_claim(audit, isinstance(parts[0].bounds[0].source, LabelSets))
+    if isinstance(audit, JointAudit) or any(have_two_scores(part.ends) for part in parts):
+        return ends_claim(audit)
     if isinstance(audit, Audit):
         kind, example, (fields, texts) = "audit", audit, _part(audit)
         lines = ["score", *texts]
@@ -54,8 +72,6 @@ def certify_audit(audit: Audit | GroupAudit) -> tuple[Certificate, bytes]:
 
 def _part(audit: Audit) -> tuple[dict[str, Any], list[str]]:
     """One set of scores: its fields in the claim, and each score as text."""
-    if have_two_scores(audit.ends):
-        raise InputError("a certificate holds one score for each case, and this rule has two")
     audit, arithmetic = _restated(audit)
     scores = audit.ends[0].scores
     texts = score_texts(scores)

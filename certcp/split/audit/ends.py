@@ -135,6 +135,10 @@ class End:
         return threshold
 
 
+Rule = tuple[tuple[End, ...], Sequence[Number] | None]
+"""One or two ends, and a threshold for each if any was deployed."""
+
+
 def rule_words(*, two_ends: bool, higher_is_better: bool, strict: bool) -> str:
     sign = (">" if higher_is_better else "<") + ("" if strict else "=")
     return f"lower {sign} score {sign} upper" if two_ends else f"score {sign} threshold"

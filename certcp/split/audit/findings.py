@@ -1,18 +1,20 @@
 """What audits and holdout tests find, in numbers. Their reports add the words and pictures."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any
+from typing import Any, Self
 
 from certcp.binomial.beta_quantile import beta_quantile
 from certcp.exact.real import Known, Real
 from certcp.inputs.numbers import Extended, Number
+from certcp.reports.sizes import Sizes
 from certcp.scores.arithmetic import EXACT
 from certcp.split.audit.ends import End, rule_words
 from certcp.split.guarantees import assumption
 from certcp.split.law import CoverageLaw
-from certcp.verdicts import HOLDS, VALID, Verdict
+from certcp.verdicts import HOLDS, VALID, Verdict, worst
 
 
 def failure_bound(n: int, rank: int, alpha: Fraction) -> Real:
@@ -21,49 +23,30 @@ def failure_bound(n: int, rank: int, alpha: Fraction) -> Real:
 
 
 @dataclass(frozen=True, kw_only=True)
-class AuditFindings:
-    """One threshold against one set of scores. With two ends, each threshold is (lower, upper).
-
-    Ranks count from the most conforming score. With two ends, a rank is the difference of theirs.
-    """
+class RankFindings:
+    """The rank that a deployment reaches among n calibration cases, and what that guarantees."""
 
     verdict: Verdict | None
-    """None if no threshold was given; the rest then describes the required one."""
+    """None if nothing was deployed; the rest then describes what is required."""
     n: int
     alpha: Fraction
     delta: Fraction | None
-    threshold: Any
     accepted: int
-    """How many calibration scores the threshold accepts."""
+    """How many calibration cases the deployment accepts."""
     rank: int
-    """The rank that the guarantees are stated for: the required one if `ranks` holds it."""
-    ranks: tuple[int, int]
-    """The first and last rank that give this threshold; they differ under ties."""
-    interpolated: bool
-    """Whether the threshold lies beyond the score of its rank, short of the next."""
+    """The rank that the guarantees are stated for."""
     required_rank: int
-    required_threshold: Any
-    safe_threshold: Any
-    """What to deploy under the same accept rule. It passes in every arithmetic."""
-    excess: Extended
-    """How much wider the threshold is than the required one; negative if it falls short."""
     min_size: int | None
-    """The fewest scores that allow a finite threshold; None if that is past 10**15."""
+    """The fewest cases that allow a finite threshold; None if that is past 10**15."""
     arithmetic: str = EXACT
     """In which `accepted` and the ranks are counted."""
-    recipes: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
-    ends: tuple[End, ...] = field(repr=False, compare=False)
+    sizes: Sizes | None = field(default=None, repr=False, compare=False)
+    """Of the sets or intervals on the calibration rows, where those are known."""
 
     @property
     def is_finite(self) -> bool:
-        """Whether there are enough scores for every end to be one of them."""
-        return self.required_rank <= self.n + 1 - len(self.ends)
-
-    @property
-    def accept_rule(self) -> str:
-        end, two = self.ends[-1], len(self.ends) == 2
-        return rule_words(two_ends=two, higher_is_better=end.sign < 0, strict=end.strict)
+        return self.required_rank <= self.n
 
     @property
     def assumption(self) -> str:
@@ -88,6 +71,37 @@ class AuditFindings:
             CoverageLaw(self.n, self.rank).quantile(self.delta) if self.rank else Known(Fraction(0))
         )
 
+
+@dataclass(frozen=True, kw_only=True)
+class AuditFindings(RankFindings):
+    """One threshold against one set of scores. With two ends, each threshold is (lower, upper).
+
+    Ranks count from the most conforming score. With two ends, a rank is the difference of theirs.
+    """
+
+    threshold: Any
+    ranks: tuple[int, int]
+    """The first and last rank that give this threshold; `rank` is the required one if they can."""
+    interpolated: bool
+    """Whether the threshold lies beyond the score of its rank, short of the next."""
+    required_threshold: Any
+    safe_threshold: Any
+    """What to deploy under the same accept rule. It passes in every arithmetic."""
+    excess: Extended
+    """How much wider the threshold is than the required one; negative if it falls short."""
+    recipes: tuple[str, ...] = ()
+    ends: tuple[End, ...] = field(repr=False, compare=False)
+
+    @property
+    def is_finite(self) -> bool:
+        """Whether there are enough scores for every end to be one of them."""
+        return self.required_rank <= self.n + 1 - len(self.ends)
+
+    @property
+    def accept_rule(self) -> str:
+        end, two = self.ends[-1], len(self.ends) == 2
+        return rule_words(two_ends=two, higher_is_better=end.sign < 0, strict=end.strict)
+
     def per_end(self, value: Any) -> tuple[Number, ...]:
         """A threshold field as one value for each end."""
         return (value,) if len(self.ends) == 1 else tuple(value)
@@ -102,6 +116,34 @@ class GroupFindings:
     delta: Fraction | None
     groups: Mapping[Any, Any]
     notes: tuple[str, ...] = ()
+    families: Mapping[Any, Any] = field(default_factory=dict)
+    """Where groups are parts that share alpha: the family that each must hold together with."""
+    sizes: Sizes | None = field(default=None, repr=False, compare=False)
+
+    @classmethod
+    def of(
+        cls,
+        groups: Mapping[Any, RankFindings],
+        alpha: Fraction,
+        delta: Fraction | None,
+        families: Mapping[Any, Any] | None = None,
+    ) -> Self:
+        return cls(
+            verdict=worst(audit.verdict for audit in groups.values()),
+            alpha=alpha,
+            delta=delta,
+            groups=groups,
+            notes=tuple(dict.fromkeys(note for audit in groups.values() for note in audit.notes)),
+            families=families or {},
+        )
+
+    @property
+    def coverage_lower(self) -> Fraction:
+        """The least marginal coverage of any group, or family of parts. Proof: shared-levels."""
+        missed: dict[Any, Fraction] = defaultdict(Fraction)
+        for name, audit in self.groups.items():
+            missed[self.families.get(name, name)] += 1 - audit.coverage_lower
+        return max(1 - max(missed.values()), Fraction(0))
 
     @property
     def n(self) -> int:
@@ -120,10 +162,10 @@ class GroupFindings:
         return {group: audit.required_rank for group, audit in self.groups.items()}
 
 
-def ranked(audit: GroupFindings) -> list[tuple[Any, AuditFindings]]:
+def ranked(audit: GroupFindings) -> list[tuple[Any, Any]]:
     """The groups, worst first: by verdict, then those too small, then by coverage."""
 
-    def urgency(item: tuple[Any, AuditFindings]) -> tuple[Any, ...]:
+    def urgency(item: tuple[Any, RankFindings]) -> tuple[Any, ...]:
         group = item[1]
         return (
             tuple(-x for x in (group.verdict or VALID).severity),

@@ -12,9 +12,8 @@ from certcp.inputs.columns import Mask
 from certcp.inputs.levels import level
 from certcp.inputs.numbers import Number, count
 from certcp.scores.columns import Scores
-from certcp.scores.derived import derive
-from certcp.scores.formulas import RESIDUAL
-from certcp.scores.precision import as_held, with_precision
+from certcp.scores.precision import with_precision
+from certcp.split.audit.bounds import reaches
 from certcp.split.audit.holdout_report import Holdout
 from certcp.split.law import CoverageLaw
 from certcp.verdicts import BORDERLINE, FAILS, HOLDS, Verdict
@@ -85,15 +84,8 @@ def under_rounding(fewest: Holdout, most: Holdout) -> Holdout:
 
 def inside(y: Scores, lower: Scores, upper: Scores) -> list[Mask]:
     """Which rows have lower <= y <= upper: exactly, and in the floats that held them."""
-    exact = np.full(len(y), True)
-    for end, sign in ((lower, -1), (upper, 1)):
-        rows = np.flatnonzero(np.isfinite(end.keys))
-        left, right = (y.take(rows), end.take(rows))[::sign]
-        reached = sign * end.floats()[0] > 0
-        reached[rows] = derive(RESIDUAL, left, right).at_most(0)
-        exact &= reached
-    middle, low, high = (as_held(with_precision(column)) for column in (y, lower, upper))
-    return [exact, (low <= middle) & (middle <= high)]
+    y, lower, upper = map(with_precision, (y, lower, upper))
+    return list(map(np.logical_and, reaches(y, lower, -1), reaches(y, upper, 1)))
 
 
 def of_group(values: Any, group: Any, name: str) -> Number:

@@ -23,6 +23,7 @@ from certcp.split.audit.findings import (
     AuditFindings,
     GroupFindings,
     HoldoutFindings,
+    RankFindings,
     ranked,
     ranked_tests,
 )
@@ -66,9 +67,9 @@ def plot_scores(audit: AuditFindings, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def plot_coverage(audit: AuditFindings, ax: Axes | None = None) -> Axes:
+def plot_coverage(audit: RankFindings, ax: Axes | None = None) -> Axes:
     """The law of the coverage over i.i.d. calibration sets, with the part under target shaded."""
-    _expect(audit, "an Audit", AuditFindings)
+    _expect(audit, "an Audit", RankFindings)
     ax = new_axes(ax)
     target, n = float(1 - audit.alpha), audit.n
     laws = [("required", audit.required_rank, REQUIRED, "-")]
@@ -99,7 +100,8 @@ def plot_groups(result: GroupFindings | HoldoutFindings, ax: Axes | None = None)
     _expect(result, "a GroupAudit or Holdout", GroupFindings, HoldoutFindings)
     if isinstance(result, GroupFindings):
         rows = [_guaranteed(*group) for group in ranked(result)[:ROWS_SHOWN]]
-        target = 1 - result.alpha
+        levels = {group.alpha for group in result.groups.values()}
+        target = 1 - levels.pop() if len(levels) == 1 else Fraction(0)
         axis = f"coverage guaranteed {'at delta' if result.delta else 'on average'}"
     else:
         rows = [_seen(*group) for group in [("all", result), *ranked_tests(result)[:ROWS_SHOWN]]]
@@ -111,12 +113,15 @@ def plot_groups(result: GroupFindings | HoldoutFindings, ax: Axes | None = None)
         ax.plot(value, place, "o", color=colour_of(verdict), label=verdict if first else None)
         if interval:
             ax.plot(interval, [place, place], color=colour_of(verdict))
+        if isinstance(result, GroupFindings) and not target:  # Each part has its own.
+            own = float(1 - ranked(result)[place][1].alpha)
+            ax.plot(own, place, "|", color=TARGET, markersize=14, label=None if place else "target")
     if target:
         ax.axvline(float(target), color=TARGET, linestyle=":", label=f"target: {float(target):.6g}")
     names = [printable(row.label) for row in rows]
     labels = [name if len(name) <= 32 else f"{name[:17]}...{name[-12:]}" for name in names]
     ax.set_yticks(range(len(rows)), labels, parse_math=False)
-    title = "Groups" if result.groups else "Holdout"
+    title = "Parts" if getattr(result, "families", ()) else "Groups" if result.groups else "Holdout"
     if len(result.groups) > ROWS_SHOWN:
         title = f"The {ROWS_SHOWN} worst of {len(result.groups):,} groups"
     ax.set(title=title, xlabel=axis, ylim=(len(rows) - 0.4, -0.6))
@@ -125,7 +130,7 @@ def plot_groups(result: GroupFindings | HoldoutFindings, ax: Axes | None = None)
     return ax
 
 
-def _guaranteed(name: object, audit: AuditFindings) -> _Dot:
+def _guaranteed(name: object, audit: RankFindings) -> _Dot:
     at_delta = audit.coverage_at_delta_lower
     coverage = float(audit.coverage_lower if at_delta is None else at_delta)
     return _Dot(f"{name} (n = {audit.n})", audit.verdict, coverage)

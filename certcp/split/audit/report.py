@@ -4,33 +4,29 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
 from typing import Any
 
 from certcp.inputs.numbers import extended, nearest_float, to_text
-from certcp.reports.answers import Answer, Listing, Record, level_record
+from certcp.reports.answers import Answer, Record, level_record
 from certcp.reports.plots import Axes
-from certcp.reports.words import at_least, at_most, level_words, odd_levels
+from certcp.reports.words import level_words
 from certcp.results import Result
 from certcp.scores.arithmetic import EXACT
 from certcp.scores.derived import Derived
 from certcp.split.audit.ends import End
-from certcp.split.audit.findings import AuditFindings, GroupFindings, failure_bound, ranked
+from certcp.split.audit.findings import AuditFindings, GroupFindings, ranked
 from certcp.split.audit.plots import plot_coverage, plot_groups, plot_scores
+from certcp.split.audit.wording import failure_text, finished, group_answer, guarantees_of
 from certcp.split.guarantees import assumption
-from certcp.split.report import guarantee_facts, needed_words, with_terms
+from certcp.split.report import needed_words
 from certcp.verdicts import CONSERVATIVE, INCONCLUSIVE, VALID, Verdict
 
-UNSEEN = (
-    "The data cannot show that the rule for the rank was fixed before the scores were seen, or "
-    "that the scores were held out from training. delta, like the share under target, is a chance "
-    "over calibration sets: it says nothing certain about this one."
-)
 _MEANINGS = {
     "valid": "the threshold reaches the required score and accepts none beyond it.",
     "conservative": "the threshold is safe, but wider than it needs to be.",
     "borderline": "the threshold falls short, by no more than rounding explains. This is no pass.",
     "invalid": "the threshold falls short of the required score.",
+    "inconclusive": "the ends seem to have been chosen for their width. This is no pass.",
 }
 
 
@@ -40,18 +36,14 @@ class Audit(AuditFindings, Result):
     def answer(self) -> Answer:
         n, record = self.n, _record(self, level_record(self.alpha, self.delta))
         facts = [("Inputs", f"n = {n}, {level_words(self.alpha, self.delta)}")]
-        guarantees = guarantee_facts(n, self.rank, self.alpha, self.delta, self.failure_upper)
-        if self.delta and (reached := self.coverage_at_delta_lower) is not None:
-            record["coverage_at_delta_lower"] = floor = at_least(reached, 12)
-            share, shown = to_text(self.delta), at_least(Fraction(floor))
-            guarantees.append(("At delta", f"all but {share} of them cover at least {shown}"))
+        guarantees = guarantees_of(self, record)
         if self.verdict:
             place = f"{_rank_words(self)}; it accepts {self.accepted} of the {n} scores"
-            facts += [("Deployed", f"{_shown(self, self.threshold)}, {place}"), *guarantees]
+            facts += [("Deployed", f"{shown(self, self.threshold)}, {place}"), *guarantees]
             if self.arithmetic != EXACT or isinstance(self.ends[0].scores, Derived):
                 facts.insert(2, ("Arithmetic", _arithmetic_words(self)))
         facts += _advice(self) + ([] if self.verdict else guarantees)
-        return _finished(Answer(_headline(self), facts, record), self, self)
+        return finished(Answer(headline_of(self), facts, record), self, self.accept_rule)
 
     def pictures(self) -> list[Axes]:
         return [plot_scores(self), plot_coverage(self)]
@@ -61,49 +53,31 @@ class GroupAudit(GroupFindings, Result):
     """An audit for each group."""
 
     def answer(self) -> Answer:
-        groups, size = ranked(self), len(self.groups)
-        short = sum(not group.is_finite for _, group in groups)
-        inputs = f"n = {self.n} in {size} groups, {level_words(self.alpha, self.delta)}"
-        facts, example = [("Inputs", inputs)], groups[0][1]
-        if example.delta:
-            facts.append(
-                ("Shared delta", f"{to_text(example.delta)} for each, so that all hold at once")
-            )
-        if short:
-            needed = needed_words(example.min_size)
-            facts.append(
-                ("Too small", f"{short} of {size} groups: a finite threshold takes {needed}")
-            )
-        named = Counter(group.arithmetic for _, group in groups)
+        answer, example = group_answer(self, _group_cells, _record), ranked(self)[0][1]
+        named = Counter(group.arithmetic for group in self.groups.values())
         if self.verdict and (set(named) != {EXACT} or isinstance(example.ends[0].scores, Derived)):
-            facts.append(("Arithmetic", "; ".join(f"{x} in [{name}]" for name, x in named.items())))
-        if self.verdict is None:
-            headline = f"{size - short} of {size} groups have a finite threshold."
-        else:
-            tally = Counter(group.verdict for _, group in groups)
-            parts = ", ".join(f"{number} {verdict}" for verdict, number in tally.items())
-            headline = f"{self.verdict.upper()}: of {size} groups, {parts}."
-        record = {
-            "verdict": self.verdict,
-            "n": self.n,
-            **level_record(self.alpha, self.delta),
-            "accepted": self.accepted,
-        }
-
-        def records() -> Record:
-            levels = level_record(example.alpha, example.delta)
-            return {"groups": {str(name): _record(x, levels) for name, x in self.groups.items()}}
-
-        def row(group: tuple[Any, AuditFindings]) -> list[str]:
-            cells = _group_cells(*group)
-            return [cells.get(heading, "") for heading in header]
-
-        header = list(_group_cells(*groups[0]))
-        listing = Listing(header, groups, row, records)
-        return _finished(Answer(headline, facts, record, listing), example, self)
+            words = "; ".join(f"{x} in [{name}]" for name, x in named.items())
+            answer.facts.append(("Arithmetic", words))
+        rules = dict.fromkeys(group.accept_rule for group in self.groups.values())
+        return finished(answer, self, " and ".join(rules) if self.families else example.accept_rule)
 
     def pictures(self) -> list[Axes]:
         return [plot_groups(self)]
+
+
+class JointAudit(GroupAudit):
+    """An audit for each of several parts that share alpha, so that they hold together.
+
+    The parts are in `groups`. The thresholds here have one entry for each, in that order.
+    """
+
+    @property
+    def required_threshold(self) -> tuple[Any, ...]:
+        return tuple(part.required_threshold for part in self.groups.values())
+
+    @property
+    def safe_threshold(self) -> tuple[Any, ...]:
+        return tuple(part.safe_threshold for part in self.groups.values())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -150,7 +124,7 @@ def _advice(audit: AuditFindings) -> list[tuple[str, str]]:
     k = audit.required_rank
     counted = ", counted from the largest score" if audit.ends[-1].sign < 0 else ""
     where = f"k = {k} ranks apart" if len(audit.ends) > 1 else f"rank k = {k}{counted}"
-    facts = [("Required", f"{_shown(audit, audit.required_threshold)}, {where}")]
+    facts = [("Required", f"{shown(audit, audit.required_threshold)}, {where}")]
     if not audit.is_finite:
         facts.append(("Needed", f"{needed_words(audit.min_size)} for a finite threshold"))
     if audit.verdict == "conservative":
@@ -158,13 +132,13 @@ def _advice(audit: AuditFindings) -> list[tuple[str, str]]:
     if audit.recipes:
         facts.append(("Likely recipe", "; or ".join(audit.recipes)))
     if audit.verdict not in (None, "valid"):
-        facts.append(("Deploy", _shown(audit, audit.safe_threshold)))
+        facts.append(("Deploy", shown(audit, audit.safe_threshold)))
     return facts
 
 
-def _headline(audit: AuditFindings) -> str:
+def headline_of(audit: AuditFindings) -> str:
     if audit.verdict is None and audit.is_finite:
-        return f"The required threshold is {_shown(audit, audit.safe_threshold)}."
+        return f"The required threshold is {shown(audit, audit.safe_threshold)}."
     if audit.verdict is None:
         return f"No finite threshold exists: that takes {needed_words(audit.min_size)}."
     if audit.verdict == "invalid" and audit.required_rank > audit.n:
@@ -174,28 +148,18 @@ def _headline(audit: AuditFindings) -> str:
     return f"{audit.verdict.upper()}: {_MEANINGS[audit.verdict]}"
 
 
-def _group_cells(name: Any, audit: AuditFindings) -> dict[str, str]:
+def _group_cells(audit: AuditFindings) -> dict[str, str]:
     """A group's row, by heading. With no deployed threshold, three columns have nothing to say."""
-    lacking = "" if audit.is_finite or not audit.min_size else audit.min_size - audit.n
     cells = {
-        "Group": str(name),
         "Verdict": audit.verdict,
         "n": audit.n,
-        "Deployed": audit.verdict and _shown(audit, audit.threshold),
+        "Deployed": audit.verdict and shown(audit, audit.threshold),
         "Accepts": audit.verdict and audit.accepted,
         "k": audit.required_rank,
-        "Deploy": _shown(audit, audit.safe_threshold),
+        "Deploy": shown(audit, audit.safe_threshold),
         "Coverage": f">= {audit.rank}/{audit.n + 1}",
-        "More needed": lacking,
     }
     return {heading: str(cell) for heading, cell in cells.items() if cell is not None}
-
-
-def _finished(answer: Answer, example: AuditFindings, audit: Audit | GroupAudit) -> Answer:
-    headline, facts, record, listing = with_terms(answer, example.assumption, example.accept_rule)
-    headline, notes = headline + odd_levels(audit.alpha, audit.delta), audit.notes
-    facts += [*(("Note", note) for note in notes), ("Not shown", UNSEEN)]
-    return Answer(headline, facts, {**record, "notes": [*notes, UNSEEN]}, listing)
 
 
 def _record(audit: AuditFindings, levels: Record) -> Record:
@@ -219,23 +183,17 @@ def _record(audit: AuditFindings, levels: Record) -> Record:
         "excess": to_text(audit.excess),
         "min_size": audit.min_size,
         "coverage_lower": str(audit.coverage_lower),
-        "failure_upper": _failure_text(audit.n, audit.rank, audit.alpha),
+        "failure_upper": failure_text(audit.n, audit.rank, audit.alpha),
         "arithmetic": audit.arithmetic,
         "recipes": list(audit.recipes),
     }
-
-
-@lru_cache(4096)
-def _failure_text(n: int, rank: int, alpha: Fraction) -> str:
-    """Many groups share a size and a rank."""
-    return at_most(failure_bound(n, rank, alpha), 12)
 
 
 def _texts(audit: AuditFindings, threshold: Any) -> list[str]:
     return [to_text(extended(x, "threshold")) for x in audit.per_end(threshold)]
 
 
-def _shown(audit: AuditFindings, threshold: Any) -> str:
+def shown(audit: AuditFindings, threshold: Any) -> str:
     return " to ".join(
         f"{text} (about {nearest_float(Fraction(text)):.6g})" if "/" in text else text
         for text in _texts(audit, threshold)

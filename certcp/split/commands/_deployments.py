@@ -40,11 +40,14 @@ def read_deployments(path: str, command: click.Command) -> dict[str, dict[str, A
         settings = {key: value for key, value in document.items() if key not in overridden} | entry
         name = str(settings.pop("name", settings.get("file", "")))
         deployed = list(_arguments("threshold", settings.get("threshold", {})))
-        if not isinstance(settings.get("file"), str) or not deployed:
-            raise InputError(f"{path}: deployment {brief(name)} needs a file and a threshold")
+        outputs = "set" in settings or settings.get("intervals")
+        if not isinstance(settings.get("file"), str) or not (deployed or outputs):
+            raise InputError(
+                f"{path}: deployment {brief(name)} needs a file and a threshold, set or intervals"
+            )
         if name in deployments:
             raise InputError(f"{path}: two deployments are called {brief(name)}; name them apart")
-        for key in {"file", "html", "certificate"} & set(settings):
+        for key in {"file", "labels", "html", "certificate", "pack"} & set(settings):
             settings[key] = str(Path(path).parent / str(settings[key]))
         source = settings.pop("file")
         with naming(path, name):
@@ -85,6 +88,8 @@ def _arguments(key: str, value: Any) -> Iterator[str]:
         "expect",
         "group",
         "literal",
+        "note",
+        "tails",
     ):
         raise InputError(f"{key} takes one value; list a deployment for each")
     if isinstance(value, bool):
@@ -96,7 +101,7 @@ def _arguments(key: str, value: Any) -> Iterator[str]:
             yield from (f"{option}={name}={x}" for x in (items if type(items) is list else [items]))
     elif isinstance(value, dict):
         yield from (f"{option}={name}={_joined(item)}" for name, item in value.items())
-    elif isinstance(value, list) and key != "threshold":
+    elif isinstance(value, list) and key not in ("threshold", "tails"):
         yield from (f"{option}={item}" for item in value)
     else:
         yield f"{option}={_joined(value)}"

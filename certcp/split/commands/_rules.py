@@ -38,6 +38,11 @@ class Rule:
     def has_two_ends(self) -> bool:
         return self.two_sided or any(len(ends) > 1 for ends in self.deployed)
 
+    @property
+    def shape(self) -> dict[str, Any]:
+        """As the keywords of an audit."""
+        return {name: getattr(self, name) for name in ("higher_is_better", "strict", "two_sided")}
+
     def __str__(self) -> str:
         two, higher = self.has_two_ends, self.higher_is_better
         return rule_words(two_ends=two, higher_is_better=higher, strict=self.strict)
@@ -63,7 +68,7 @@ def rule_options(command: Callable[..., Any]) -> Callable[..., Any]:
         "--threshold",
         metavar="T",
         multiple=True,
-        help="What is deployed: T, LOWER:UPPER, or GROUP=T for each group.",
+        help="What is deployed: T, LOWER:UPPER, or NAME=T for each group or output.",
     )
     @click.option("--higher-is-better", is_flag=True, help="Scores >= T are accepted.")
     @click.option("--strict", is_flag=True, help="A score equal to the threshold is rejected.")
@@ -71,7 +76,7 @@ def rule_options(command: Callable[..., Any]) -> Callable[..., Any]:
     def with_rule(
         threshold: Sequence[str], higher_is_better: bool, strict: bool, **others: Any
     ) -> Any:
-        grouped = bool(others["group"])
+        grouped = bool(others["group"]) or "," in f"{others['y']}{others['score']}"
         given = per_group(threshold, "--threshold", lambda text: tuple(text.split(":")), grouped)
         return command(rule=Rule(given, higher_is_better, strict), **others)
 

@@ -2,53 +2,58 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import click
 from click.core import ParameterSource
 
 import certcp
-from certcp.certificates.option import certificate_option, certify
+from certcp.certificates.delivery import Delivery
+from certcp.certificates.option import delivery_options
 from certcp.cli.cases import Cases, Selection
-from certcp.cli.concluding import conclude
-from certcp.cli.file_options import reading_options
-from certcp.cli.options import json_option, level_options, read_levels, together
+from certcp.cli.concluding import provenance
+from certcp.cli.file_options import listed_columns, reading_options
+from certcp.cli.options import (
+    Levels,
+    gathered,
+    json_option,
+    level_options,
+    read_levels,
+    together,
+)
 from certcp.cli.printing import json_text, writing
-from certcp.cli.score_options import html_option, score_options
-from certcp.errors import InputError, brief
-from certcp.files.labels import label
-from certcp.files.reading import Reading
-from certcp.files.score_columns import Columns, read_scores
-from certcp.output import scores_beside
+from certcp.cli.score_options import score_options, unit_option
+from certcp.errors import InputError
+from certcp.files.reading import Reading, recording
+from certcp.files.score_columns import Columns
+from certcp.inputs.levels import level
+from certcp.inputs.numbers import to_text
 from certcp.reports.answers import Answer
 from certcp.reports.pages import Section, write_page
-from certcp.reports.questions import Question, restated
 from certcp.reports.words import printable
-from certcp.scores.columns import Scores
-from certcp.split.audit.ends import have_two_scores
-from certcp.split.audit.report import Audit, GroupAudit
-from certcp.split.audit.thresholds import audit_groups, audit_threshold
+from certcp.results import Result
 from certcp.split.commands._deployments import naming, read_deployments
-from certcp.split.commands._rules import Rule, rule_options, unambiguous
+from certcp.split.commands._questions import Asked, Design, Finding
+from certcp.split.commands._rules import Rule, rule_options
 from certcp.verdicts import INCONCLUSIVE, worst
 
-_LEFT_OUT = (
-    "A group that occurs only in rows that --where leaves out is audited too, since production may "
-    "see it. To set it aside, choose the groups with --where on their own column."
+_design_options = gathered(
+    "design",
+    Design,
+    click.option(
+        "--expect", metavar="GROUP", multiple=True, help="A group that production will see."
+    ),
+    click.option("--together", is_flag=True, help="The groups must all hold at once, as horizons."),
+    click.option("--tails", metavar="A:B", help="The parts of alpha that fall below and above."),
+    unit_option,
+    click.option("--independent", is_flag=True, help="Rows are independent, though an id repeats."),
+    click.option("--weight", metavar="COL", help="Likelihood ratios, under covariate shift."),
+    click.option("--test-weight", metavar="W", help="The largest weight of a test case."),
+    click.option("--intervals", is_flag=True, help="--lower and --upper are what is deployed."),
+    click.option(
+        "--parameters", metavar="COUNT", help="How many thresholds made them. [default: found]"
+    ),
 )
-
-
-class Finding(NamedTuple):
-    result: Audit | GroupAudit
-    question: Question
-
-    def section(self, name: str | None = None) -> Section:
-        return Section(name, self.answer(), self.result.pictures())
-
-    def answer(self) -> Answer:
-        return restated(self.result.answer(), self.question)
-
-
 _question_options = together(
     level_options,
     rule_options,
@@ -56,9 +61,7 @@ _question_options = together(
     click.option(
         "--group", metavar="COL", multiple=True, help="Audit each group. Several are crossed."
     ),
-    click.option(
-        "--expect", metavar="GROUP", multiple=True, help="A group that production will see."
-    ),
+    _design_options,
     score_options,
     reading_options,
 )
@@ -67,106 +70,129 @@ _question_options = together(
 @click.command("audit")
 @click.argument("file")
 @_question_options
-@html_option
-@certificate_option
+@delivery_options
 @json_option
 @click.pass_context
 def command(
-    context: click.Context,
-    /,
-    file: str,
-    html: str | None,
-    certificate: str | None,
-    as_json: bool,
-    **options: Any,
+    context: click.Context, /, file: str, delivery: Delivery, as_json: bool, **options: Any
 ) -> int:
-    """Judge a deployed threshold against the calibration scores in FILE.
+    """Judge a deployed threshold, or deployed sets or intervals, on the calibration rows in FILE.
 
     FILE is CSV, TSV, xlsx, Parquet, .npy, JSON, or - for standard input. A .toml file lists many
-    deployments. Without --threshold, print the threshold that is required.
+    deployments. With scores and no --threshold, print the threshold that is required. For several
+    outputs that must hold together, list their columns, as in --y y1,y2 --pred p1,p2.
     """
     if file.lower().endswith(".toml"):
-        return _audit_all(context, file, html, as_json)
-    with writing(_outputs(html, certificate), [file]):
+        return _audit_all(context, file, delivery, as_json)
+    with writing(delivery.paths(), [file, options["columns"].labels]):
         finding = _audit(file, **options)
-        _certify(finding, certificate)
-        return conclude(finding.result, finding.answer(), html, as_json)
+        return delivery.conclude(finding.result, finding.answer(), _issuer(finding), as_json)
 
 
 def _audit(
     file: str,
-    alpha: str | None,
-    coverage: str | None,
-    delta: str | None,
     rule: Rule,
     two_sided: bool,
     group: Sequence[str],
-    expect: Sequence[str],
+    design: Design,
     columns: Columns,
     selection: Selection,
     reading: Reading,
+    **given: str | None,
 ) -> Finding:
-    levels = read_levels(alpha, coverage, delta)
-    if expect and not group:
-        raise InputError("--expect names a group; give the group column with --group")
-    if columns.signed and columns.pred and rule.thresholds is None and not rule.higher_is_better:
-        two_sided = True
-    rule = replace(rule, two_sided=two_sided)
+    levels = _levels(design, **given)
+    implied = columns.signed and columns.pred and not (rule.thresholds or rule.higher_is_better)
+    rule = replace(rule, two_sided=bool(two_sided or implied or design.tails))
     rule.check(columns)
-    cases = Cases(file, columns.names, reading, selection, group, [*rule.groups, *expect])
-    scored = read_scores(cases.sheet, columns, rule.higher_is_better)
-    members = cases.members() if group else None
-    unseen = [name for name in cases.other_groups() if name not in members] if members else []
-    if rule.groups and (lacking := [name for name in unseen if name not in rule.groups]):
-        raise InputError(f"group {brief(lacking[0])} has no threshold. {_LEFT_OUT}")
-    expected = [*unseen, *map(label, expect)]
-    if cases.groups == [scored.columns.get("label")] and cases.groups[0] not in cases.where:
-        expected += scored.absent
-
-    def judge(scores: Scores, rule: Rule) -> Audit | GroupAudit:
-        shape = {name: getattr(rule, name) for name in ("higher_is_better", "strict", "two_sided")}
-        if members is None:
-            return audit_threshold(scores, rule.thresholds, *levels, **shape)
-        return audit_groups(scores, members, rule.thresholds, *levels, expected=expected, **shape)
-
-    result, words = unambiguous(judge, scored, columns, rule), scored.words
-    if unseen:
-        result = replace(result, notes=(*result.notes, _LEFT_OUT))
-    parts = [result] if isinstance(result, Audit) else result.groups.values()
-    if any(have_two_scores(part.ends) for part in parts):
-        words = "{y} - {lower} and {y} - {upper}".format_map(scored.columns)
-    return Finding(result, cases.question(words, scored.columns))
+    _refuse_misfits(design, rule, columns, bool(group), levels)
+    names = [*columns.names, *filter(None, (design.unit, design.weight))]
+    expected = [*names, *listed_columns(names)]
+    cases = Cases(
+        file, expected, reading, selection, group, [*rule.groups, *design.expect], columns
+    )
+    return Asked(cases, replace(columns, label=cases.label), rule, design, levels).finding()
 
 
-_audit_listed = _question_options(_audit)
+def _levels(design: Design, alpha: str | None, coverage: str | None, delta: str | None) -> Levels:
+    if design.pair and alpha is coverage is None:
+        alpha = to_text(sum(level(tail, "a tail") for tail in design.pair))
+    return read_levels(alpha, coverage, delta)
 
 
-def _audit_all(context: click.Context, file: str, html: str | None, as_json: bool) -> int:
+def _refuse_misfits(
+    design: Design, rule: Rule, columns: Columns, grouped: bool, levels: Levels
+) -> None:
+    """Nothing that is given may be ignored."""
+    deployed = columns.set is not None or design.intervals
+    unweighted = grouped or levels[1] or design.unit or deployed or rule.has_two_ends
+    misfits = {
+        "--expect names a group; give the group column with --group": design.expect and not grouped,
+        "--together is about groups; give --group, or list several outputs' columns without it": (
+            design.together and not grouped
+        ),
+        "--independent answers a question about --delta, and contradicts --unit; leave it out": (
+            design.independent and (design.unit or not levels[1])
+        ),
+        "--weight and --test-weight go together; give both": (
+            (design.weight is None) != (design.test_weight is None)
+        ),
+        "--weight is for one upper threshold on average; it takes no --delta, --group or --unit": (
+            design.weight and (unweighted or rule.higher_is_better)
+        ),
+        "sets and intervals are judged as they are; leave out --threshold and its rule": (
+            deployed and (rule.thresholds or rule.higher_is_better)
+        ),
+        "--set and --intervals contradict each other; give one": columns.set and design.intervals,
+        "--parameters is for --intervals, in place of --two-sided; leave it out": (
+            design.parameters and (rule.two_sided or not design.intervals)
+        ),
+    }
+    for message in (message for message, applies in misfits.items() if applies):
+        raise InputError(message)
+
+
+def _issuer(finding: Finding) -> Any:
+    return lambda: certcp.certify_audit(finding.result)
+
+
+@_question_options
+@delivery_options
+def _listed(**options: Any) -> dict[str, Any]:
+    """A deployment's options, gathered as the command's are."""
+    return options
+
+
+def _audit_all(context: click.Context, file: str, delivery: Delivery, as_json: bool) -> int:
     given = {
         x for x in context.params if context.get_parameter_source(x) != ParameterSource.DEFAULT
     }
-    if given - {"file", "html", "as_json"}:
-        raise InputError("a list of deployments takes only --json and --html; put the rest in it")
-    deployments = read_deployments(file, command)
-    wanted = {name: (x.pop("html"), x.pop("certificate")) for name, x in deployments.items()}
-    outputs = [html, *(path for pair in wanted.values() for path in _outputs(*pair))]
-    findings = {}
-    with writing(outputs, [file, *(options["file"] for options in deployments.values())]):
-        for name, (page, certificate) in wanted.items():
-            with naming(file, name):
-                findings[name] = _audit_listed(**deployments[name])
-                _certify(findings[name], certificate)
-                if page is not None:
-                    write_page([findings[name].section()], page, Audit.title)
+    if given - {"file", "html", "title", "note", "as_json"}:
+        raise InputError(
+            "a list of deployments takes only --json and --html, with --title and --note; put the "
+            "rest in it"
+        )
+    deployments, outputs, inputs, findings = {}, delivery.paths(), [file], {}
+    for name, options in read_deployments(file, command).items():
+        with naming(file, name):
+            deployments[name] = own = _listed(**options)
+            outputs += own["delivery"].paths()
+            inputs += [own["file"], own["columns"].labels]
+    with writing(outputs, inputs):
+        for name, options in deployments.items():
+            with naming(file, name), recording():
+                wanted = options.pop("delivery")
+                findings[name] = finding = _audit(**options)
+                wanted.write(finding.result, finding.answer(), _issuer(finding))
         results = [finding.result for finding in findings.values()]
         verdict = worst(result.verdict for result in results) or INCONCLUSIVE
         headline = (
             f"{verdict.upper()}: {sum(map(bool, results))} of {len(results)} deployments pass."
         )
-        if html is not None:  # The page must not open with a pass while another deployment fails.
+        if delivery.html is not None:  # It must not open with a pass while another fails.
             lead = [Section(None, Answer(headline, [], {"verdict": verdict}), [])]
             sections = [finding.section(name) for name, finding in findings.items()]
-            write_page(lead * (len(sections) > 1) + sections, html, Audit.title)
+            title, about = delivery.title or Result.title, provenance(delivery.note)
+            write_page(lead * (len(sections) > 1) + sections, delivery.html, title, about)
         answers = {name: finding.answer() for name, finding in findings.items()}
         if as_json:
             records = {name: answer.record for name, answer in answers.items()}
@@ -175,11 +201,3 @@ def _audit_all(context: click.Context, file: str, html: str | None, as_json: boo
             parts = (f"[{printable(name)}] {answer}" for name, answer in answers.items())
             click.echo("\n\n".join([headline, *parts]))
     return verdict.status
-
-
-def _outputs(html: str | None, certificate: str | None) -> list[str | None]:
-    return [html, certificate, certificate and scores_beside(certificate)]
-
-
-def _certify(finding: Finding, path: str | None) -> None:
-    certify(path, lambda: certcp.certify_audit(finding.result))

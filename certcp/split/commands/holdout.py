@@ -1,6 +1,7 @@
 """``certcp holdout``."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -15,12 +16,14 @@ from certcp.cli.printing import writing
 from certcp.cli.score_options import html_option, per_group, score_options
 from certcp.errors import InputError
 from certcp.files.flags import read_flags
+from certcp.files.label_sets import read_sets
 from certcp.files.reading import Reading
 from certcp.files.score_columns import Columns, read_intervals, read_scores
 from certcp.inputs.columns import Positions
 from certcp.inputs.numbers import count
 from certcp.reports.answers import Answer, level_record
 from certcp.reports.questions import Question, restated
+from certcp.reports.sizes import Sizes, with_sizes
 from certcp.reports.words import level_words, odd_levels
 from certcp.scores.columns import Scores
 from certcp.scores.precision import with_precision
@@ -71,7 +74,8 @@ def command(
     """Is the coverage seen in production consistent with a calibration?
 
     FILE holds a column of covered flags; or --y with the interval's --lower and --upper; or
-    scores, with --threshold. Without a FILE, give the counts --covered and --total.
+    --label with --set; or scores, with --threshold. Without a FILE, give the counts
+    --covered and --total.
     """
     if bool(rank) == any(value is not None for value in given.values()):
         raise InputError("give either --rank, or the --alpha (and --delta) that chose it")
@@ -87,20 +91,23 @@ def command(
         k = _ranks(sizes, *levels) if levels else chosen
         return audit_holdout(hits, cases, sizes, k, significance=significance)
 
-    with writing([html], [file]):
-        question = None
+    with writing([html], [file, columns.labels]):
+        question = seen = None
         about_a_file = any(
             [group, rule.thresholds, columns.given, *selection, reading != Reading()]
         )
         if file is not None and total is None:
             names = [covered or "covered", *columns.names]
-            cases = Cases(file, names, reading, selection, group, named)
-            result, question = _test_log(cases, test, covered, columns, rule)
+            cases = Cases(file, names, reading, selection, group, named, columns)
+            columns = replace(columns, label=cases.label)
+            result, question, seen = _test_log(cases, test, covered, columns, rule)
         elif file is not None or covered is None or total is None or about_a_file:
             raise InputError("give a FILE of cases, or else just the counts --covered and --total")
         else:
             result = test(covered, total)
-        answer = _with_settings(restated(result.answer(), question), levels, rule)
+        answer = _with_settings(
+            restated(with_sizes(result.answer(), seen, "Seen"), question), levels, rule
+        )
         if absent := [name for name in dict.fromkeys(named) if name not in result.groups]:
             answer = answer._replace(
                 headline=f"{answer.headline} Not tested, having no rows: {', '.join(absent)}.",
@@ -118,7 +125,7 @@ def _ranks(sizes: Any, alpha: Fraction, delta: Fraction | None) -> Any:
 
 def _test_log(
     cases: Cases, test: Test, covered: str | None, columns: Columns, rule: Rule
-) -> tuple[Holdout, Question]:
+) -> tuple[Holdout, Question, Sizes | None]:
     sheet = cases.sheet
     members = cases.members() if cases.groups else {None: np.arange(len(sheet))}
 
@@ -141,20 +148,29 @@ def _test_log(
         )
 
     if rule.thresholds is not None:
+        if rule.groups and not cases.groups:
+            raise InputError("give --threshold once, or with --group once for each as GROUP=VALUE")
         scored = read_scores(sheet, columns, rule.higher_is_better)
-        return unambiguous(judge, scored, columns, rule), cases.question(*scored[1:3])
+        return unambiguous(judge, scored, columns, rule), cases.question(*scored[1:3]), None
+    sizes = None
     if not columns.given:
         names: Mapping[str, Any] = {"covered": sheet.spelt(covered or "covered")}
         flags, words = [read_flags(sheet, names["covered"])], "flags in column {covered!r}"
     elif columns.given == {"y", "lower", "upper"} and covered is None:
         parts, names = read_intervals(sheet, columns)
         flags, words = inside(*parts), "{lower} <= {y} <= {upper}"
+        sizes = Sizes.between(parts[1].keys, parts[2].keys)
+    elif columns.given - {"labels"} == {"label", "set"} and covered is None:
+        sets, where = read_sets(sheet, columns.label or "", columns.set or "")
+        names = {"label": sheet.spelt(columns.label or ""), "set": where}
+        flags, words, sizes = [sets.covered], "{label} in {set}", Sizes("set size", sets.sizes)
     else:
         raise InputError(
-            "give --covered, or --y with --lower and --upper, or scores with --threshold"
+            "give --covered, or --y with --lower and --upper, or --label with --set, or scores "
+            "with --threshold"
         )
     result = tested(lambda _, rows: [int(mask[rows].sum()) for mask in flags])
-    return result, cases.question(words.format_map(names), names)
+    return result, cases.question(words.format_map(names), names), sizes
 
 
 def _with_settings(answer: Answer, levels: Levels | None, rule: Rule) -> Answer:

@@ -54,6 +54,11 @@ def test_two_ends_by_search_over_ranks(scores, lower, upper, alpha):
     inside = [(padded[r], padded[r + k]) for r in range(len(padded) - k)]
     inside = [ends for ends in inside if lower <= ends[0] and ends[1] <= upper]
     audit = audit_threshold(scores, (lower, upper), alpha)
+    if audit.verdict == "inconclusive":  # No window of as many scores is narrower.
+        spans = zip(sorted(scores), sorted(scores)[audit.accepted - 1 :], strict=False)
+        assert inside
+        assert upper - lower <= min(b - a for a, b in spans)
+        return
     assert audit.passed == bool(inside)
     assert audit.accepted == sum(lower <= x <= upper for x in scores)
     within = [x for x in padded if lower <= x <= upper]

@@ -1,0 +1,45 @@
+"""An audit in parts, each with its own rows and its own share of alpha."""
+
+from collections.abc import Callable
+from fractions import Fraction
+
+from .data import attached, bound
+from .fields import Fields, Rejected, quote, require
+from .rules import Rule, promise
+
+Rows = list[tuple[str, ...]]
+Count = Callable[[Fields, Rows], tuple[int, int, str]]
+"""From a part and its rows: n, the rank that it reaches, and what was counted, in words."""
+
+
+def audit_parts(claim: Fields, columns: list[str], count: Count) -> list[str]:
+    """The parts of one family hold together, and all parts share delta equally.
+
+    Proofs: shared-levels, split-coverage, pac-bound.
+    """
+    rule, parts = Rule.read(claim), [Fields(x, "a group") for x in claim.items("groups")]
+    require(bool(parts), "an audit in parts needs a group", Rejected)
+    bound(claim)
+    rows: dict[str, Rows] = {str(place + 1): [] for place in range(len(parts))}
+    for place, *cells in zip(*attached(claim, "group", *columns), strict=True):
+        require(place in rows, "the data has a group that the claim has not", Rejected)
+        rows[place].append(tuple(cells))
+    words, due, spent = [], [], dict[int, Fraction]()
+    for part, own in zip(parts, rows.values(), strict=True):
+        require(isinstance(name := part.take("name"), str), "a name must be text", Rejected)
+        family, alpha = part.whole("family"), part.level("alpha")
+        spent[family] = spent.get(family, 0) + alpha
+        stated = part.whole("n"), part.whole("required_rank")
+        verdict, (n, rank, counted) = part.choice("verdict", "valid", "invalid"), count(part, own)
+        part.finish()
+        due.append((Rule(alpha, rule.delta and rule.delta / len(parts)), stated, n, rank, verdict))
+        title = f"{quote(name)} (family {family}, {part.words('alpha')}): " * (len(parts) > 1)
+        words.append(f"{title}{counted}. That is rank {rank}, against {stated[1]}: {verdict}.")
+    terms = claim.terms(rule.delta is not None, "every end accepts")
+    require(max(spent.values()) <= rule.alpha, "the alphas of a family add up to more than alpha")
+    for own_rule, (size, k), n, rank, verdict in due:
+        require(size == n, f"there are {n} cases, not {size}")
+        own_rule.least_rank(n, n, n - k)
+        require((rank >= k) == (verdict == "valid"), f"rank {rank} against {k} is not {verdict}")
+    subject = "each family, all at once," if len(parts) > 1 else "the rule"
+    return [*words, f"Unless invalid, {subject} {promise(rule)}.", terms]

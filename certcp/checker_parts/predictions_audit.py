@@ -1,0 +1,53 @@
+"""Sets or intervals cover enough of their own calibration cases."""
+
+from collections import defaultdict
+from fractions import Fraction
+
+from .end import TESTS, origin
+from .fields import INF, KINDS, MINUS_INF, Fields, Number, Rejected, number, require
+from .parts import Rows, audit_parts
+
+
+def count_sets(part: Fields, rows: Rows) -> tuple[int, int, str]:
+    """Proof: nested-family."""
+    n = len({case for case, _, _ in rows})
+    missed = {case for case, label, members in rows if label not in members.split(" ")}
+    return n, n - len(missed), f"The sets hold the labels of {n - len(missed)} of {n} cases"
+
+
+def count_intervals(part: Fields, rows: Rows) -> tuple[int, int, str]:
+    """Proofs: nested-family, two-scores."""
+    parameters, holds = part.whole("parameters"), TESTS[part.choice("accepts", "<=", "<")]
+    require(parameters > 0, "parameters must be 1 or more", Rejected)
+    missed, endless, moves = defaultdict[tuple[str, int], set[str]](set), bool(rows), []
+    for case, output, *texts in rows:
+        y, lower, upper, slack = (number(text, "a cell") for text in texts)
+        require(not {y, slack} & {INF, MINUS_INF}, "y and slack must be finite", Rejected)
+        endless &= (lower, upper) == (MINUS_INF, INF)
+        low: Number = Fraction(y) + Fraction(slack) if slack else y
+        high: Number = Fraction(y) - Fraction(slack) if slack else y
+        moves += [abs(Fraction(slack))] if slack else []
+        for side, within in enumerate((holds(lower, low), holds(high, upper))):
+            missed[output, side].update([] if within else [case])
+    n = len({row[0] for row in rows})
+    covered = n - len(set[str]().union(*missed.values()))
+    rank = covered if parameters == 1 else n + 1 - parameters - sum(map(len, missed.values()))
+    words = f"The intervals cover {covered} of {n} cases{origin(part)}"
+    if moves:
+        most = float(min(max(moves), Fraction(10**300)))
+        words += f", with {len(moves)} moved for rounding by up to about {most:.3g}"
+    words += f", with {parameters} thresholds" * (parameters > 1)
+    words += ", and all others provided that they stay infinite" * endless
+    return n, n + 1 if endless else max(rank, 0), words
+
+
+def predictions_audit(claim: Fields) -> list[str]:
+    if claim.choice("form", "sets", "intervals") == "sets":
+        words = audit_parts(claim, ["case", "label", "set"], count_sets)
+    else:
+        columns = ["case", "output", "y", "lower", "upper", "slack"]
+        words = audit_parts(claim, columns, count_intervals)
+    return [*words, "Assumes too that they are one of a nested family that was fixed in advance."]
+
+
+KINDS["predictions_audit"] = predictions_audit

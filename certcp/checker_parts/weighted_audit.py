@@ -1,0 +1,34 @@
+"""A threshold accepts enough of the weight, the test case's included."""
+
+from fractions import Fraction
+from itertools import compress
+
+from .data import attached, bound
+from .end import accepted_by
+from .fields import KINDS, RATIONAL, Fields, number, require
+
+
+def weighted_audit(claim: Fields) -> list[str]:
+    """Proof: weighted-coverage."""
+    alpha, n = claim.level("alpha"), claim.whole("n")
+    own = Fraction(number(claim.take("test_weight"), "test_weight", RATIONAL))
+    bound(claim)
+    scores, texts = attached(claim, "score", "weight")
+    weights = [Fraction(number(text, "a weight", RATIONAL)) for text in texts]
+    within, endless, words = accepted_by(claim, scores)
+    verdict = claim.choice("verdict", "valid", "invalid")
+    claim.choice("accept_rule", "every end accepts")
+    claim.choice("assumption", "covariate shift")
+    claim.finish()
+    require(n == len(scores), f"there are {len(scores)} scores, not {n}")
+    held = sum(compress(weights, within))
+    reached = endless or (held > 0 and held >= (1 - alpha) * (sum(weights) + own))
+    require(reached == (verdict == "valid"), f"the threshold is not {verdict}")
+    return [
+        f"{words}: it is {verdict} at {claim.words('alpha', 'test_weight')}.",
+        "Unless invalid, it covers at least 1 - alpha on average, if no test weight is larger.",
+        "Assumes covariate shift, with each weight the true ratio of the densities.",
+    ]
+
+
+KINDS["weighted_audit"] = weighted_audit

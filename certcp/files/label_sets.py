@@ -1,0 +1,148 @@
+"""Prediction sets as people log them: text in many notations, lists, or a flag for each class."""
+
+import ast
+import re
+import warnings
+from collections.abc import Collection
+from functools import cache
+
+import numpy as np
+import polars as pl
+
+from certcp.errors import InputError, brief
+from certcp.files.flags import flags_in, read_flags
+from certcp.files.labels import label, read_labels
+from certcp.files.sheets import Sheet
+from certcp.inputs.label_sets import LabelSets, are_flags, as_label_sets, of_collections, of_flags
+
+_BRACKETED = re.compile(
+    r"(?s)(?:(?:np\.)?array|tensor|(?:frozen)?set|list|c)\((?:[\[{](.*)[\]}](?:,\s*\w+=.*)?|(.*))\)"
+    r"|\[(.*)\]|\{(.*)\}|\((.*)\)|(?:character|integer|numeric)\(0\)|\u2205"
+)
+_SCALAR = re.compile(r"""\b(?:np\.\w+|tensor)\(('[^']*'|"[^"]*"|[^()]*)\)""")
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_SEPARATORS = "|;,"
+_FLAGS = {"true": 1, "false": 0, "1": 1, "0": 0}
+_NOTHING = ("", "NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "None")
+
+
+def read_sets(sheet: Sheet, column: str, name: str) -> tuple[LabelSets, str]:
+    """Each row's label and set, and in words where the sets are.
+
+    `name` is their column, or else what comes before the class in the names of columns of flags.
+    """
+    column = sheet.spelt(column)
+    labels = read_labels(sheet, column)
+    if not name or (found := sheet.find(name)) is None:
+        return _from_flag_columns(sheet, column, labels, name.removesuffix("*"))
+    if found == column:
+        raise InputError(f"--label and --set both name {brief(found)}; name two columns")
+    known = set(labels.unique())
+    cells, codes = _cells(sheet, found, known)
+    try:
+        if are_flags(lowered := [[x.lower() for x in cell] for cell in cells], _FLAGS):
+            flags = np.array([[_FLAGS[x] for x in cell] for cell in lowered], bool)[codes]
+            places = [int(x) if x.isdecimal() else x for x in labels]
+            return as_label_sets(places, flags), f"the flags in column {found!r}"
+        alike = {x.casefold(): x for x in known}
+        sets = [
+            frozenset(x if x in known else alike.get(x.casefold(), x) for x in cell)
+            for cell in cells
+        ]
+        return of_collections(labels.to_list(), [sets[i] for i in codes]), f"column {found!r}"
+    except InputError as error:
+        raise InputError(f"{sheet.source}: {error}") from None
+
+
+def _from_flag_columns(
+    sheet: Sheet, column: str, labels: pl.Series, prefix: str
+) -> tuple[LabelSets, str]:
+    own = {name: sheet.find(prefix + name) for name in labels.unique(maintain_order=True)}
+    if not any(own.values()):
+        raise InputError(
+            f"{sheet.source} has no column {brief(prefix)}, nor flags named like "
+            f"{brief(prefix + labels[0])}; choose from {sheet.choices()}"
+        )
+    for name, found in own.items():
+        if found in (None, column) or list(own.values()).count(found) > 1:
+            raise InputError(
+                f"{sheet.place(labels.index_of(name) or 0)}: the label {brief(name)} has no column "
+                f"{brief(prefix + name)} of its own; fix the label, or add the column"
+            )
+    others = (x for x in sheet.names if prefix and x != column and x.startswith(prefix))
+    unused = [x for x in others if x not in own.values() and not flags_in(sheet, x).has_nulls()]
+    names = [*filter(None, own.values()), *unused]
+    flags = np.column_stack([read_flags(sheet, name) for name in names])
+    places = labels.replace_strict(list(own), range(len(own))).to_numpy()
+    absent = [label(name[len(prefix) :]) for name in unused]
+    return of_flags(places, flags)._replace(
+        absent=absent
+    ), f"the {len(names)} flags {prefix}<{column}>"
+
+
+def _cells(sheet: Sheet, name: str, known: Collection[str]) -> tuple[list[list[str]], list[int]]:
+    """The members of each distinct cell, and which of those cells each row holds."""
+    spelt, column = cache(label), sheet.column(name)
+    if column.dtype.base_type() in (pl.List, pl.Array):
+        lists = column.cast(pl.List(column.dtype.inner)).cast(pl.List(pl.String))  # type: ignore[attr-defined]
+        gaps = lists.is_null() | lists.list.contains(None)
+        sheet.refuse_rows(gaps.to_numpy(), f"{brief(name)} is missing, or has a missing member")
+        rows = list(map(tuple, lists.to_list()))
+        places = {row: place for place, row in enumerate(dict.fromkeys(rows))}
+        return [list(map(spelt, row)) for row in places], [places[row] for row in rows]
+    text = sheet.text(name)
+    distinct = text.unique(maintain_order=True).to_list()
+    insides = {cell: _inside(cell) for cell in distinct if spelt(cell) not in known}
+    bracketed = any(inside is not None for inside in insides.values())
+    bare = [re.sub(_QUOTED, "", cell if x is None else x) for cell, x in insides.items()]
+    separator = next((x for x in _SEPARATORS if any(x in cell for cell in bare)), " ")
+    reader, cells = _Reader(separator, known), []
+    for cell in distinct:
+        try:
+            if cell not in insides:
+                cells.append([spelt(cell)])
+                continue
+            if cell in _NOTHING and cell not in sheet.literal and (cell or bracketed):
+                raise ValueError("stands for a missing value; write [] for an empty set")
+            inside = insides[cell]
+            if inside is None and bracketed:
+                raise ValueError("lacks the brackets that other rows have, or is cut short")
+            cells.append(list(map(spelt, reader.members(cell if inside is None else inside))))
+        except (ValueError, SyntaxError) as error:
+            place = sheet.place(text.index_of(cell) or 0)
+            raise InputError(f"{place}: the set {brief(cell)} {error}") from None
+    return cells, text.replace_strict(distinct, range(len(distinct))).to_list()
+
+
+def _inside(cell: str) -> str | None:
+    match = _BRACKETED.fullmatch(cell)
+    return match and _SCALAR.sub(r"\1", next(filter(None, match.groups()), "")).strip()
+
+
+class _Reader:
+    """The members in one column's notation."""
+
+    def __init__(self, separator: str, known: Collection[str]) -> None:
+        self.known, self.torn = known, [name for name in known if separator in name]
+        if separator == " " and self.torn:  # Then no set has more than one bare member.
+            separator, self.torn = "\0", []
+        gap = r"\s" if separator == " " else re.escape(separator)
+        self.member = re.compile(rf"({_QUOTED})|([^\s{gap}][^{gap}]*)")
+
+    def members(self, text: str) -> list[str]:
+        if label(text) in self.known:
+            return [text]
+        return [self._one(*found) for found in self.member.findall(text)]
+
+    def _one(self, quoted: str, bare: str) -> str:
+        if quoted and "\\" in quoted:
+            with warnings.catch_warnings(action="ignore"):  # JSON's escapes are nearly Python's.
+                return str(ast.literal_eval(quoted.replace("\\/", "/")))
+        if quoted:
+            return quoted[1:-1]
+        if self.torn:
+            raise ValueError(f"needs quotation marks, to tell {brief(self.torn[0])} from two")
+        bare = bare.strip()
+        if label(bare) not in self.known and re.search(r"^[:'\"]|: |\.\.\.|[\[\]{}]", bare):
+            raise ValueError("is no plain list of labels, or is cut short; write it like [a, b]")
+        return bare.removesuffix(".") if re.fullmatch(r"\d+\.", bare) else bare  # NumPy's 1.

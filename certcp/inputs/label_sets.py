@@ -1,0 +1,128 @@
+"""The door for prediction sets: a Boolean matrix, or a collection of labels for each row."""
+
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from certcp.errors import InputError, brief
+from certcp.inputs.columns import Ints, Mask, is_column, refuse_lazy
+from certcp.inputs.labels import as_labels, class_positions
+from certcp.inputs.matrices import column_names
+
+
+class LabelSets(NamedTuple):
+    """Each row's label and set."""
+
+    labels: Sequence[Any]
+    sets: Any
+    """A Boolean matrix, whose columns the labels number; or a collection for each row."""
+    covered: Mask
+    sizes: Ints
+    classes: int
+    """How many there are, as far as the labels and the sets show."""
+    absent: Sequence[Any] = ()
+    """The classes that a file's sets name, and no row has."""
+
+    def members(self, row: int) -> Collection[Any]:
+        found = self.sets[row]
+        return np.flatnonzero(found).tolist() if isinstance(found, np.ndarray) else found
+
+
+def as_label_sets(
+    labels: Iterable[Hashable], sets: Any, classes: Iterable[Hashable] | None = None
+) -> LabelSets:
+    """`classes` names the columns of a matrix, unless a frame does or the labels number them."""
+    refuse_lazy(sets, "sets")
+    names = column_names(sets) if classes is None else list(classes)
+    rows = _rows(sets)
+    flags = _as_flags(rows)
+    if flags is None:
+        if classes is not None:
+            raise InputError(
+                "classes names the columns of a matrix of flags, and sets holds labels"
+            )
+        listed = rows.tolist() if isinstance(rows, np.ndarray) else rows
+        return of_collections(as_labels(labels, "y"), list(map(frozenset, listed)))
+    if names is not None and not len(set(names)) == len(names) == flags.shape[1]:
+        raise InputError(f"sets has {flags.shape[1]} columns; name each of those classes once")
+    return of_flags(
+        class_positions(labels, flags.shape[1], names, by_name=classes is not None), flags
+    )
+
+
+def of_flags(positions: Any, flags: Mask) -> LabelSets:
+    _refuse_lengths(positions, flags)
+    covered = flags[np.arange(len(flags)), positions]
+    return LabelSets(positions, flags, covered, np.count_nonzero(flags, 1), flags.shape[1])
+
+
+def of_collections(labels: Sequence[Any], sets: Sequence[frozenset[Any]]) -> LabelSets:
+    _refuse_lengths(labels, sets)
+    named, size = frozenset[Any]().union(*set(sets)), len(sets)
+    if named and named.isdisjoint(labels):
+        raise InputError(
+            f"no set holds any of the labels: these are like {labels[0]!r}, and the sets hold "
+            f"{brief(repr(min(named, key=str)))}; spell them alike"
+        )
+    covered = np.fromiter(map(frozenset.__contains__, sets, labels), bool, size)
+    sizes = np.fromiter(map(len, sets), np.int64, size)
+    return LabelSets(
+        labels,
+        sets,
+        covered,
+        sizes,
+        len(named.union(labels)),
+        sorted(named.difference(labels), key=str),
+    )
+
+
+def are_flags(rows: Sequence[Sequence[Any]], flags: Collection[Any] = (0, 1)) -> bool:
+    """Whether lists hold a flag for each class. Labels would not repeat, or change their order."""
+    if len(widths := set(map(len, rows))) != 1 or (width := widths.pop()) < 2:
+        return False
+    distinct = set(map(tuple, rows))
+    if not all(cell in flags for row in distinct for cell in row):
+        return False
+    return width > 2 or len(distinct) > 1 or len(set(*distinct)) == 1
+
+
+def _rows(sets: Any) -> Any:
+    """A matrix, or a list with a collection for each row."""
+    if isinstance(sets, Mapping):
+        sets = np.array(list(sets.values())).T
+    if np.ma.is_masked(sets):
+        raise InputError("sets has masked cells; fill them in")
+    if hasattr(sets, "to_list"):  # A column of lists.
+        sets = sets.to_list()
+    if hasattr(sets, "__array__") and (array := np.asarray(sets)).ndim > 1:
+        if array.shape[2:] not in ((), (1,)):
+            raise InputError(f"sets has shape {array.shape}; pass those of one confidence level")
+        return array.reshape(array.shape[:2])
+    if not is_column(sets):
+        raise InputError(f"sets={brief(sets)} holds no sets; pass one for each row")
+    rows = [row.tolist() if hasattr(row, "tolist") else row for row in sets]
+    for place, row in enumerate(rows):
+        if not isinstance(row, list | tuple | set | frozenset) or (
+            isinstance(row, list) and row and isinstance(row[0], list)
+        ):
+            raise InputError(f"sets[{place}]={brief(row)} is no set; pass a list or set of labels")
+    return rows
+
+
+def _as_flags(rows: Any) -> Mask | None:
+    if isinstance(rows, np.ndarray):
+        if rows.dtype == bool:
+            return rows
+        if rows.shape[1] > 1 and ((rows == 0) | (rows == 1)).all():
+            return np.asarray(rows == 1)
+        if rows.dtype.kind == "f" and (rows % 1 != 0).any():
+            raise InputError("sets holds fractions or NaN; pass flags or labels, not p-values")
+        return None
+    ordered = all(isinstance(row, list | tuple) for row in rows)
+    return np.array(rows, bool) if ordered and are_flags(rows) else None
+
+
+def _refuse_lengths(labels: Sequence[Any], sets: Any) -> None:
+    if len(labels) != len(sets):
+        raise InputError(f"there are {len(labels)} labels but {len(sets)} sets; pass one for each")

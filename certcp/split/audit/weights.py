@@ -1,0 +1,165 @@
+"""Judge a threshold on weighted scores. The weights decide which rank is required."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from certcp.errors import InputError, brief
+from certcp.inputs.columns import Column, Mask
+from certcp.inputs.levels import level
+from certcp.inputs.numbers import Extended, Number, extended, rational, to_text
+from certcp.reports.answers import Answer, level_record
+from certcp.reports.plots import Axes
+from certcp.reports.sizes import Sizes, with_sizes
+from certcp.reports.words import at_least, level_words, odd_levels
+from certcp.results import Result
+from certcp.scores.arithmetic import EXACT, as_float
+from certcp.scores.columns import Scores, as_scores
+from certcp.scores.precision import with_precision
+from certcp.scores.weights import WeightedScores, as_weights, exact_sums
+from certcp.split.audit.judging import judge
+from certcp.split.audit.outcomes import arithmetics
+from certcp.split.audit.plots import plot_scores
+from certcp.split.audit.report import Audit, headline_of, shown
+from certcp.split.audit.thresholds import as_rule
+from certcp.verdicts import Verdict
+
+ASSUMPTION = "covariate shift"
+_ASSUMED = (
+    "covariate shift, with each weight the true ratio of the test density to the calibration's. "
+    "Estimated weights carry no guarantee"
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WeightedAudit(Result):
+    """One threshold against weighted scores, for test cases up to one weight."""
+
+    verdict: Verdict | None
+    n: int
+    alpha: Fraction
+    test_weight: Fraction
+    threshold: Any
+    required_threshold: Any
+    safe_threshold: Any
+    accepted: int
+    accepted_weight: Fraction
+    total_weight: Fraction
+    placed: Audit = field(repr=False, compare=False)
+    """The threshold among the scores. Its guarantees are for equal weights, and do not apply."""
+    weights: Scores = field(repr=False, compare=False)
+    notes: tuple[str, ...] = ()
+    sizes: Sizes | None = field(default=None, repr=False, compare=False)
+    assumption = ASSUMPTION
+
+    @property
+    def share(self) -> Fraction:
+        """Of all the weight, the test case's included, that the threshold accepts."""
+        everything = self.placed.ranks[1] > self.n
+        return Fraction(everything or self.accepted_weight / (self.total_weight + self.test_weight))
+
+    @property
+    def largest_test_weight(self) -> Extended:
+        """For which the threshold is still valid; negative if it is for none."""
+        if self.placed.ranks[1] > self.n:
+            return np.inf
+        return self.accepted_weight / (1 - self.alpha) - self.total_weight
+
+    def answer(self) -> Answer:
+        audit, own, most = self.placed, to_text(self.test_weight), self.largest_test_weight
+        facts = [("Inputs", f"n = {self.n}, {level_words(self.alpha, None)}, test weight = {own}")]
+        if self.verdict:
+            place = f"it accepts {self.accepted} of the {self.n} scores"
+            facts.append(("Deployed", f"{shown(audit, self.threshold)}; {place}"))
+        if audit.arithmetic != EXACT:
+            facts.append(("Arithmetic", audit.arithmetic))
+        needed = f"{to_text(1 - self.alpha)} is required"
+        served = "any" if isinstance(most, float) else f"up to {at_least(most)}"
+        facts += [
+            ("Weight", f"it accepts {at_least(self.share)} of it, with the test case's; {needed}"),
+            ("Test weights", f"it serves {'none' if most < 0 else served}"),
+            ("Required", shown(audit, self.required_threshold)),
+        ]
+        if self.verdict not in (None, "valid"):
+            facts.append(("Deploy", shown(audit, self.safe_threshold)))
+        facts += [("Accept rule", audit.accept_rule), ("Assumes", _ASSUMED)]
+        facts += [("Note", note) for note in self.notes]
+        names = "threshold", "required_threshold", "safe_threshold", "largest_test_weight"
+        record = {
+            "verdict": self.verdict,
+            "n": self.n,
+            **level_record(self.alpha, None),
+            "test_weight": own,
+            **{name: to_text(extended(getattr(self, name), name)) for name in names},
+            "accepted": self.accepted,
+            "share": to_text(self.share),
+            "arithmetic": audit.arithmetic,
+            "accept_rule": audit.accept_rule,
+            "assumption": ASSUMPTION,
+            "notes": list(self.notes),
+        }
+        headline = headline_of(audit)
+        if not audit.is_finite and self.verdict in (None, "invalid"):
+            lead = "INVALID: no" if self.verdict else "No"
+            headline = f"{lead} finite threshold is valid for a test weight of {own}."
+        answer = Answer(headline + odd_levels(self.alpha, None), facts, record)
+        return with_sizes(answer, self.sizes, "Test weights")
+
+    def pictures(self) -> list[Axes]:
+        return [plot_scores(self.placed)]
+
+
+def audit_weighted(
+    scores: Column,
+    weights: Column,
+    threshold: Number | None,
+    alpha: Number,
+    *,
+    test_weight: Number,
+    strict: bool = False,
+) -> WeightedAudit:
+    """`audit_threshold` under covariate shift: the threshold must reach `weighted.threshold`.
+
+    A threshold that passes is valid for every test case of this weight or less. If one threshold
+    serves all cases, pass the largest weight that can occur.
+
+    Proofs: weighted-coverage, float-weights.
+    """
+    column, masses = with_precision(as_scores(scores)), as_weights(weights, "weights")
+    share, own, n = level(alpha, "alpha"), rational(test_weight, "test_weight"), len(column)
+    if len(masses) != n:
+        raise InputError(f"there are {n} scores but {len(masses)} weights; pass one for each")
+    if own <= 0:
+        raise InputError(f"test_weight={brief(test_weight)} must be positive; pass a test case's")
+    ends, deployed = as_rule(column, threshold, False, strict, False)
+    if len(ends) > 1:
+        raise InputError("weighted scores have one threshold, not two ends; give one")
+    reached = WeightedScores(column, masses).reach(1 - share, own)
+    needed = n + 1 if reached == n else column.position(column.element(reached))[0] + 1
+    audit = judge(ends, deployed, share, None, needed)
+    sums, scale = exact_sums(masses.take(np.argsort(~_accepted(audit), kind="stable")))
+    return WeightedAudit(
+        verdict=audit.verdict,
+        n=n,
+        alpha=share,
+        test_weight=own,
+        threshold=audit.threshold,
+        required_threshold=audit.required_threshold,
+        safe_threshold=audit.safe_threshold,
+        accepted=audit.accepted,
+        accepted_weight=Fraction(sums[audit.accepted], scale),
+        total_weight=Fraction(sums[-1], scale),
+        placed=audit,
+        weights=masses,
+        notes=audit.notes,
+    )
+
+
+def _accepted(audit: Audit) -> Mask:
+    (end,) = audit.ends
+    for (way,) in arithmetics([end], [audit.threshold]):
+        if way.name == audit.arithmetic:
+            return end.accepts_in(way, as_float(audit.threshold))
+    return end.accepts(end.as_compared(audit.threshold))
