@@ -246,8 +246,8 @@ def test_what_a_subclass_does_to_the_outputs_counts():
 def test_options_of_crepes_that_would_be_ignored_or_would_hide_the_threshold():
     X, y = line(N, 1)
     model = by_crepes(LinearRegression().fit(*line(500, 0)), X, y)[0]
-    assert "only if no y" in audit_model(model, X, 0.1, y_min=6).holds
-    for target, rows, option in ((model, X, "y"), (model.cr, y, "bins"), (model.cr, y, "sigmas")):
+    assert "as X and y" in audit_model(model, X, 0.1, y_min=6).holds
+    for target, rows, option in ((model.cr, y, "bins"), (model.cr, y, "sigmas")):
         with pytest.raises(InputError, match=option):
             audit_model(target, rows, 0.1, **{option: y})
     scaled = crepes.ConformalPredictiveSystem().fit(y - 6, sigmas=np.ones(N))

@@ -100,12 +100,12 @@ def test_what_no_rank_describes_never_passes():
     aps = classification.SplitConformalClassifier(BAYES, 0.9, "aps").conformalize(
         PIXELS[:199], DIGITS[:199]
     )
-    cross = regression.CrossConformalRegressor().fit_conformalize(X[CAL], Y[CAL])
-    smoothed = crepes.WrapClassifier(BAYES).calibrate(PIXELS[:199], DIGITS[:199], seed=1)
+    boot = regression.JackknifeAfterBootstrapRegressor(random_state=0).fit_conformalize(
+        X[CAL], Y[CAL]
+    )
     for audit, words in (
-        (audit_model(aps, PIXELS[:9], 0.1), "audit_holdout"),
-        (audit_model(cross, X[NEW], 0.1), "1 - 2 alpha"),
-        (audit_model(smoothed, PIXELS[:9], 0.1), "reuses one draw"),
+        (audit_model(aps, PIXELS[:9], 0.1), "as X and y"),
+        (audit_model(boot, X[NEW], 0.1), "1 - 2 alpha"),
         (
             audit_model(mapie_regressor(), X[NEW], 0.1, minimize_interval_width=True),
             "No coverage guarantee",

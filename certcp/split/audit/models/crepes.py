@@ -2,58 +2,112 @@
 
 import inspect
 import math
-from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from certcp.errors import InputError
+from certcp.inputs.columns import as_array, one_column
+from certcp.inputs.labels import class_positions
+from certcp.inputs.levels import level
+from certcp.reports.sizes import Sizes
+from certcp.split.audit.ends import Rule
 from certcp.split.audit.models.intervals import Seen, size_rule, two_thresholds
-from certcp.split.audit.models.observing import Observed, Unreadable
+from certcp.split.audit.models.levels import LevelAudit
+from certcp.split.audit.models.observing import (
+    WITH_ROWS,
+    Countable,
+    Counted,
+    Levels,
+    Observed,
+    Unreadable,
+    not_calibration,
+    same_rows,
+    same_scores,
+)
 from certcp.split.audit.models.sets import last_accepted, set_rule
-from certcp.split.audit.thresholds import Rule
+from certcp.split.audit.models.smoothing import Smoothed, audit_smoothed
 
 _ARRAYS = {"sigmas": "normalized", "bins": "mondrian"}
 """The options of a bare object, and the attribute that says whether it uses each."""
 
 
-def observe(fitted: Any, kind: str, X: Any, alpha: Fraction, options: dict[str, Any]) -> Observed:
-    wrapped = kind.startswith("Wrap")
-    parts = [getattr(fitted, name, None) for name in ("cr", "cps", "cc")] if wrapped else [fitted]
-    inner = next((part for part in parts if getattr(part, "fitted", False)), None)
-    if inner is None or not hasattr(inner, "alphas"):
-        raise InputError(f"this {kind} has no calibration scores; calibrate or fit it first")
-    _refuse_misfits(inner, options, wrapped)
-    if wrapped:
-        _refuse_out_of_bag(fitted.learner, len(inner.alphas))
-    made_up = [
-        f"No {name} were given, so those of production are not checked."
-        for name, feature in _ARRAYS.items()
-        if not wrapped and getattr(inner, feature, False) and options.get(name) is None
-    ]
-    options = {"confidence": float(1 - alpha), **options}
-    bins = _bins(fitted, X, options) if wrapped else options.get("bins")
-    if inner.mondrian and bins is None and not wrapped:
-        bins = options["bins"] = np.resize(inner.bins, len(X))
-    observer = _classifier if hasattr(inner, "predict_set") else _regressor
-    rules = observer(fitted, inner, X, None if bins is None else np.asarray(bins), options)
-    notes = (f"crepes was asked for confidence={options['confidence']}.", *made_up)
-    return (rules if inner.mondrian else rules[None]), notes
+class Observer:
+    """A fitted object with the question put to it."""
+
+    def __init__(
+        self, fitted: Any, kind: str, X: Any, y: Any, levels: Levels, options: dict[str, Any]
+    ) -> None:
+        wrapped = kind.startswith("Wrap")
+        parts = (
+            [getattr(fitted, name, None) for name in ("cr", "cps", "cc")] if wrapped else [fitted]
+        )
+        inner: Any = next((part for part in parts if getattr(part, "fitted", False)), None)
+        if inner is None or not hasattr(inner, "alphas"):
+            raise InputError(f"this {kind} has no calibration scores; calibrate or fit it first")
+        _refuse_misfits(inner, options, wrapped)
+        if wrapped:
+            _refuse_out_of_bag(fitted.learner, len(inner.alphas))
+        made_up = [
+            f"No {name} were given, so those of production are not checked."
+            for name, feature in _ARRAYS.items()
+            if not wrapped and getattr(inner, feature, False) and options.get(name) is None
+        ]
+        options = {"confidence": float(1 - levels[0]), **options}
+        bins = _bins(fitted, X, options) if wrapped else options.get("bins")
+        if inner.mondrian and bins is None and not wrapped:
+            bins = options["bins"] = np.resize(inner.bins, len(X))
+        self.y, self.levels, self.of_sets = y, levels, hasattr(inner, "predict_set")
+        self.asked = _Asked(fitted, inner, X, None if bins is None else np.asarray(bins), options)
+        self.notes = (f"crepes was asked for confidence={options['confidence']}.", *made_up)
+
+    def observe(self) -> Observed | LevelAudit:
+        options = self.asked.options
+        if {"y_min", "y_max"} & set(options):
+            raise Countable(
+                "y_min and y_max cut the intervals short, which hides the threshold", WITH_ROWS
+            )
+        if self.of_sets and options.get("smoothing", True):
+            return _smoothed(self.asked, self.levels)
+        rules = _classifier(self.asked) if self.of_sets else _regressor(self.asked)
+        return (rules if self.asked.inner.mondrian else rules[None]), ()
+
+    def count(self) -> Counted:
+        """Its outputs on X, once X and y prove to be its calibration rows."""
+        fitted, inner, X, bins, _ = self.asked
+        if len(y := one_column(self.y, "y")) != len(X):
+            raise not_calibration(f"X has {len(X)} rows and y has {len(y)}")
+        stored = np.asarray(inner.alphas)
+        if self.of_sets:
+            cells, sets, _ = _label_sets(self.asked)
+            classes = None if fitted is inner else list(fitted.learner.classes_)
+            labels = class_positions(y, cells.shape[1], classes, by_name=classes is not None)
+            own = cells[np.arange(len(cells)), labels]
+            same_rows(stored, own, own, 1e-5)
+            return Counted(labels, {"sets": sets})
+        y, (centre, scale, ends) = as_array(y, "y"), _intervals(self.asked)
+        turned = np.asarray if (signed := hasattr(inner, "predict_percentiles")) else np.abs
+        same_scores(stored, lambda y: turned((y - centre) / scale), y.astype(float))
+        outputs = {"lower": ends[:, 0], "upper": ends[:, 1], "parameters": 1 + signed}
+        if inner.mondrian:
+            outputs |= {"groups": bins, "expected": list(_groups(fitted, inner, bins))}
+        return Counted(y, outputs)
+
+
+class _Asked(NamedTuple):
+    fitted: Any
+    inner: Any
+    X: Any
+    bins: Any
+    options: dict[str, Any]
 
 
 def _refuse_misfits(inner: Any, options: dict[str, Any], wrapped: bool) -> None:
-    if options.get("online") or "y" in options:
-        raise InputError(
-            "crepes uses y only with online=True, which has no one threshold; omit both"
-        )
+    if options.get("online"):
+        raise InputError("with online=True crepes has no one threshold; leave it out")
     for name, feature in _ARRAYS.items():
         if options.get(name) is not None and not (wrapped or getattr(inner, feature, False)):
             raise InputError(f"this object was fitted without {name}, and would ignore them")
-    if {"y_min", "y_max"} & set(options):
-        raise Unreadable(
-            "y_min and y_max cut the intervals short, which hides the threshold",
-            "A verdict without them holds with them only if no y ever lies outside those limits.",
-        )
 
 
 def _applied(helper: Any, X: Any) -> Any:
@@ -96,8 +150,9 @@ def _groups(fitted: Any, inner: Any, others: Any) -> dict[Any, Any]:
     return {name: scores[bins == name] for name in names}
 
 
-def _regressor(fitted: Any, inner: Any, X: Any, bins: Any, options: Any) -> dict[Any, Rule]:
-    """A bare object takes point predictions for X, and `sigmas` and `bins` as options."""
+def _intervals(asked: _Asked) -> tuple[Any, Any, Any]:
+    """Centres, scales and intervals. A bare object takes point predictions for X."""
+    fitted, inner, X, _, options = asked
     if fitted is inner:
         centre = np.asarray(X)
         if centre.ndim != 1:
@@ -107,7 +162,11 @@ def _regressor(fitted: Any, inner: Any, X: Any, bins: Any, options: Any) -> dict
     else:
         centre, scale = np.asarray(fitted.predict(X)), np.asarray(_applied(fitted.de, X))
         intervals = fitted.predict_int(X, **options)
-    scale = scale if inner.normalized else np.ones(len(centre), centre.dtype)
+    return centre, scale if inner.normalized else np.ones(len(centre), centre.dtype), intervals
+
+
+def _regressor(asked: _Asked) -> dict[Any, Rule]:
+    (fitted, inner, _, bins, options), (centre, scale, intervals) = asked, _intervals(asked)
     if flat := np.count_nonzero(scale == 0):
         raise Unreadable(
             f"the scale is 0 for {flat} of the rows of X, whose intervals are then single points",
@@ -136,19 +195,9 @@ def _interval_rule(scores: Any, centre: Any, scale: Any, intervals: Any, *, sign
     )
 
 
-def _classifier(fitted: Any, inner: Any, X: Any, bins: Any, options: Any) -> dict[Any, Rule]:
-    """A bare object takes each label's score for X, and `bins` as an option."""
-    if options.get("smoothing", True):
-        seeded = options.get("seed", inner.seed if fitted is inner else fitted.seed) is not None
-        raise Unreadable(
-            "crepes smooths its p-values by default, so each set depends on a random draw",
-            "With a fresh uniform draw for each case, smoothed sets cover exactly the confidence "
-            "level marginally, and no one rank gives a bound at delta. "
-            + "This object is seeded: called row by row it reuses one draw, which voids that. "
-            * seeded
-            + "Pass smoothing=False, here and in production, to audit the unsmoothed rule.",
-            None if inner.mondrian else len(inner.alphas),
-        )
+def _label_sets(asked: _Asked) -> tuple[Any, Any, Any]:
+    """Each label's score, whether its set has it, and its bin. A bare object takes those scores."""
+    fitted, inner, X, bins, options = asked
     if fitted is inner:
         cells, sets = np.asarray(X), fitted.predict_set(np.asarray(X), **options)
     else:
@@ -158,13 +207,33 @@ def _classifier(fitted: Any, inner: Any, X: Any, bins: Any, options: Any) -> dic
         bins = np.broadcast_to(fitted.learner.classes_, cells.shape)
     elif bins is not None:
         bins = np.broadcast_to(bins.reshape(-1, *[1] * (cells.ndim - 1)), cells.shape)
+    return cells, np.asarray(sets, bool), bins
+
+
+def _smoothed(asked: _Asked, levels: Levels) -> LevelAudit:
+    state = np.random.get_state()
+    (fitted, inner, X, _, options), (cells, sets, bins) = asked, _label_sets(asked)
+    if not len(cells):
+        raise InputError("X has no rows; pass some cases for the model to predict")
+    settings = {name: x for name, x in options.items() if name not in ("confidence", "labels")}
+    np.random.set_state(state)  # The same jitter, and so the same bins, as the sets had.
+    p_values, groups = fitted.predict_p(cells if fitted is inner else X, **settings), {}
+    for name, scores in _groups(fitted, inner, bins).items():
+        own = np.full(cells.shape, True) if name is None else bins == name
+        groups[name] = Smoothed(scores, cells[own], p_values[own], sets[own])
+    seeded = options.get("seed", fitted.seed) is not None
+    confidence = level(options["confidence"], "confidence")
+    sizes = Sizes("set size", sets.reshape(len(sets), -1).sum(1))
+    return audit_smoothed(groups, confidence, levels, seeded, sizes)
+
+
+def _classifier(asked: _Asked) -> dict[Any, Rule]:
+    (fitted, inner, _, _, options), (cells, sets, bins) = asked, _label_sets(asked)
     rules: dict[Any, Rule] = {}
     for name, scores in _groups(fitted, inner, bins).items():
         threshold = _set_threshold(inner, name, scores, options["confidence"])
         own = np.full(cells.shape, True) if name is None else bins == name
-        rules[name] = set_rule(
-            scores, threshold, cells[own], np.asarray(sets, bool)[own], widens=False
-        )
+        rules[name] = set_rule(scores, threshold, cells[own], sets[own], widens=False)
     return rules
 
 

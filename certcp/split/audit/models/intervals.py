@@ -14,9 +14,8 @@ from certcp.errors import InputError
 from certcp.scores.arithmetic import Floats
 from certcp.scores.columns import as_scores
 from certcp.scores.precision import SINGLE
-from certcp.split.audit.ends import End
+from certcp.split.audit.ends import End, Rule
 from certcp.split.audit.models.observing import SPACINGS, Outputs, Unreadable
-from certcp.split.audit.thresholds import Rule
 
 Score = Callable[[Floats], Floats]
 """From a y for each row of X to its score, as the model's calibration would work it out."""
@@ -159,7 +158,7 @@ def _read(side: _Side, seen: Seen, kind: np.dtype[Any], n: int) -> _Reading | No
     beyond = ends.astype(kind)
     inside = outward * beyond <= outward * ends
     beyond[inside] = np.nextafter(beyond, kind.type(outward * math.inf))[inside]
-    y = _round_near(ends, size, blur, kind)
+    y = round_near(ends, size, blur, kind)
     scores, kept = height(y), outward * y <= outward * ends
     estimate, outside = np.median(at[~undefined]), np.fmin.reduce(height(beyond), initial=math.inf)
     slipped = height(_slipped(ends, size, blur, outward))
@@ -183,7 +182,7 @@ def _rounded(numbers: Floats, size: Floats, digits: int) -> Floats:
     return np.asarray(np.rint(numbers * scale) / scale)
 
 
-def _round_near(ends: Floats, size: Floats, blur: Floats, kind: np.dtype[Any]) -> Floats:
+def round_near(ends: Floats, size: Floats, blur: Floats, kind: np.dtype[Any]) -> Floats:
     """The short decimal or float32 that rounding may have turned into each end; else NaN."""
     y = _rounded(ends, size, _SHORT[kind.itemsize]).astype(kind)
     if kind == np.float64:

@@ -1,13 +1,15 @@
-"""MAPIE's split methods, from 0.9 on. From 1.0, each wraps an object like those of 0.9."""
+"""MAPIE's methods, from 0.9 on, and the thresholds of its split ones."""
 
 import copy
-from collections.abc import Callable
-from fractions import Fraction
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 
 from certcp.errors import InputError
+from certcp.inputs.columns import as_array
+from certcp.inputs.levels import level
 from certcp.split.audit.models.intervals import (
     Score,
     Seen,
@@ -15,127 +17,141 @@ from certcp.split.audit.models.intervals import (
     size_rule,
     two_thresholds,
 )
-from certcp.split.audit.models.observing import Observed, Unreadable
+from certcp.split.audit.models.levels import LevelAudit
+from certcp.split.audit.models.mapie_cross import audit_cross
+from certcp.split.audit.models.mapie_models import Model
+from certcp.split.audit.models.mapie_sets import calibration_sets
+from certcp.split.audit.models.observing import (
+    WITH_ROWS,
+    Countable,
+    Counted,
+    Levels,
+    Observed,
+    Unguaranteed,
+    Unreadable,
+    not_calibration,
+    same_scores,
+)
 from certcp.split.audit.models.sets import last_accepted, set_rule
 
-_REFITTED = (
-    "For exchangeable data, the plus methods cover at least 1 - 2 alpha, less a term for folds of "
-    "more than one row (Barber, Candes, Ramdas and Tibshirani, 2021). That is not 1 - alpha."
+_UNKNOWN = (
+    "Nothing is established. A controller of risk promises no coverage, and a method for time "
+    "series has no exchangeable calibration, so a threshold audit of either would mislead."
 )
 
 
-class _Model(NamedTuple):
-    """A fitted object, and how production calls it."""
+class Observer:
+    """A fitted object with the question put to it."""
 
-    fitted: Any
-    part: str | None
-    """The attribute that holds the scores and the estimator, unless the object does so itself."""
-    method: str
-    options: dict[str, Any]
-    level: int
-    """Which of its confidence levels is audited."""
-
-    @property
-    def inner(self) -> Any:
-        return self.fitted if self.part is None else getattr(self.fitted, self.part)
-
-    @property
-    def scores(self) -> Any:
-        found = getattr(self.inner, "conformity_scores_", None)
-        return np.asarray(self.inner.conformity_scores if found is None else found)
-
-    @property
-    def parameters(self) -> dict[str, Any]:
-        """For the estimator's own prediction."""
-        return self.fitted._predict_params if self.part else {}
-
-    def predict(self, X: Any, n: int) -> tuple[Any, Any]:
-        try:
-            centre, sets = getattr(self.fitted, self.method)(X, **self.options)
-        except ValueError as error:
-            if "Number of samples" not in str(error):
-                raise
-            raise Unreadable(
-                f"MAPIE refuses to predict from {n} scores at its confidence level",
-                "It deploys nothing. min_size gives the number of scores that is really needed.",
-                n,
-            ) from None
-        return np.asarray(centre), sets[:, :, self.level]
-
-
-def observe(fitted: Any, kind: str, X: Any, alpha: Fraction, options: dict[str, Any]) -> Observed:
-    if kind.startswith(("Cross", "Jackknife")):
-        raise _not_split(kind)
-    if kind not in _KINDS:
-        raise Unreadable(f"certcp cannot read a threshold off MAPIE's {kind}")
-    reader, part, method = _KINDS[kind]
-    if not (
-        getattr(fitted, "_is_conformalized", 0) if part else hasattr(fitted, "conformity_scores_")
-    ):
-        raise InputError(
-            f"this {kind} has no scores yet; call {'conformalize' if part else 'fit'} first"
-        )
-    try:
-        if part is None:
-            _refuse_refits(fitted, kind, options)
-        if part is None and reader is not _quantiles:
-            options = dict(options)  # audit_model's own alpha takes that keyword.
-            options["alpha"] = options.pop("predict_alpha", float(alpha))
-        alphas = _alphas(fitted, options)
-        model = _Model(fitted, part, method, options, int(np.argmin(abs(alphas - float(alpha)))))
-        for name in filter(options.get, ("minimize_interval_width", "optimize_beta")):
-            raise Unreadable(
-                f"{name} chooses the ranks by looking at the calibration scores",
-                "No coverage guarantee holds: a bag of 40 scores is covered 29/40 at alpha = 0.2.",
-                model.scores.shape[-1],
+    def __init__(
+        self, fitted: Any, kind: str, X: Any, y: Any, levels: Levels, options: dict[str, Any]
+    ) -> None:
+        if kind not in _KINDS:
+            raise Unreadable(f"certcp cannot read a threshold off MAPIE's {kind}", _UNKNOWN)
+        self.reader, part, method = _KINDS[kind]
+        self.kind, self.X, self.y, self.levels, alpha = kind, X, y, levels, float(levels[0])
+        marks = "_is_conformalized", "is_fitted_and_conformalized"
+        if not (
+            any(getattr(fitted, x, 0) for x in marks)
+            if part
+            else hasattr(fitted, "conformity_scores_")
+        ):
+            raise InputError(
+                f"this {kind} has no scores yet; call {'conformalize' if part else 'fit'} first"
             )
-        rule, notes = reader(model, X)
+        if part is None and self.reader is not _quantiles:
+            options = dict(options)  # audit_model's own alpha takes that keyword.
+            options["alpha"] = options.pop("predict_alpha", alpha)
+        alphas = _alphas(fitted, options)
+        nearest = int(np.argmin(abs(alphas - alpha)))
+        self.model = Model(fitted, part, method, options, nearest, float(alphas[nearest]))
+        asked = "It was asked for the" if "alpha" in options else "It has the"
+        self.notes = (f"{asked} confidence level {1 - self.model.alpha:.12g}.",)
+
+    def observe(self) -> Observed | LevelAudit:
+        model = self.model
+        with _laid_out_as_known():
+            for name in filter(model.options.get, ("minimize_interval_width", "optimize_beta")):
+                raise Unguaranteed(
+                    f"{name} chooses the ranks by looking at the calibration scores",
+                    "No coverage guarantee holds: a bag of 40 scores is covered 29/40 at "
+                    "alpha = 0.2.",
+                    model.scores.shape[-1],
+                )
+            if self._refits():
+                return audit_cross(model, self.X, self.y, level(model.alpha, "alpha"), self.levels)
+            return self.reader(model, self.X)
+
+    def count(self) -> Counted | None:
+        """Its outputs on X, once X and y prove to be its calibration rows."""
+        with _laid_out_as_known():
+            if self._refits():
+                return None
+            count = calibration_sets if self.reader is _classifier else _calibration_intervals
+            return count(self.model, self.X, self.y)
+
+    def _refits(self) -> bool:
+        """Before 1.0, one class served every method, and its settings tell which it is."""
+        if self.model.part or self.reader is _quantiles:
+            return self.kind.startswith(("Cross", "Jackknife"))
+        cv, method = self.model.fitted.cv, self.model.fitted.method
+        if cv in ("prefit", "split"):
+            return cv != "prefit" and self.model.options.get("agg_scores") == "crossval"
+        if method == "naive":
+            raise Unguaranteed(
+                "the naive method scores the rows that it was trained on",
+                "No coverage guarantee holds.",
+                len(self.model.scores),
+            )
+        crossval = self.model.options.get("agg_scores") == "crossval"
+        return crossval or getattr(cv, "n_splits", None) != 1 or method in ("plus", "minmax")
+
+
+@contextmanager
+def _laid_out_as_known() -> Iterator[None]:
+    try:
+        yield
     except AttributeError as error:
         raise Unreadable(f"this version of MAPIE is laid out differently ({error})") from None
-    asked = (
-        "It was asked for the confidence level" if "alpha" in options else "Its confidence level is"
-    )
-    return rule, (f"{asked} {1 - alphas[model.level]:.12g}.", *notes)
 
 
-def _not_split(subject: str) -> Unreadable:
-    return Unreadable(
-        f"{subject} is not a split method: it compares each case with several refitted models, so "
-        "it has no single threshold",
-        _REFITTED,
-    )
+def _calibration_intervals(model: Model, X: Any, y: Any) -> Counted:
+    stored, outcomes = model.scores, as_array(y, "y")
+    real, ends = outcomes.astype(float), model.predict(X, stored.shape[-1])[1]
+    if len(ends) != len(real):
+        raise not_calibration(f"X has {len(ends)} rows and y has {len(real)}")
+    rows: Any = slice(None)
+    if stored.ndim > 1:
+        low, high = _quantile_predictions(model, X)
+        same_scores(stored[2], lambda y: np.maximum(low - y, y - high), real)
+        symmetric = _is_symmetric(model)
+    else:
+        score = _score_function(model, X, _centre(model, X))
+        symmetric = model.inner.conformity_score_function_.sym
+        rows = ~np.isnan(stored) if len(stored) == len(real) else rows
+        turned = np.abs if symmetric else np.asarray
+        same_scores(stored[~np.isnan(stored)], lambda y: turned(score(y))[rows], real)
+    outputs = {"lower": ends[rows, 0], "upper": ends[rows, 1], "parameters": 2 - bool(symmetric)}
+    return Counted(outcomes[rows], outputs)
 
 
-def _refuse_refits(fitted: Any, kind: str, options: dict[str, Any]) -> None:
-    """Before 1.0, one class served every method, and its settings tell which it is."""
-    cv = fitted.cv
-    if options.get("agg_scores") == "crossval" and cv != "prefit":
-        raise _not_split("agg_scores='crossval'")
-    if cv in ("prefit", "split") or kind == "MapieQuantileRegressor":
-        return
-    if fitted.method == "naive":
-        raise Unreadable(
-            "the naive method scores the rows that it was trained on",
-            "No coverage guarantee holds.",
-        )
-    if getattr(cv, "n_splits", None) != 1 or fitted.method in ("plus", "minmax"):
-        raise _not_split(f"{kind} with cv={cv}")
-
-
-def _regressor(model: _Model, X: Any) -> Observed:
+def _regressor(model: Model, X: Any) -> Observed:
     scores = model.scores
     scores = scores[~np.isnan(scores)]  # MAPIE marks the rows that it spent on fitting.
     intervals = model.predict(X, len(scores))[1]
-    # The scores are about this prediction, whatever point is returned beside the interval.
-    centre = model.inner.estimator_.single_estimator_.predict(X, **model.parameters)
-    seen = Seen(np.ravel(centre), intervals)
+    seen = Seen(_centre(model, X), intervals)
     score = _score_function(model, X, seen.centre)
     if model.inner.conformity_score_function_.sym:
         return size_rule(scores, seen, score), ()
     return two_thresholds(scores, scores, seen, score, score), ("The scores are signed.",)
 
 
-def _score_function(model: _Model, X: Any, centre: Any) -> Score:
+def _centre(model: Model, X: Any) -> Any:
+    """The scores are about this prediction, whatever point is returned beside the interval."""
+    return np.ravel(model.inner.estimator_.single_estimator_.predict(X, **model.parameters))
+
+
+def _score_function(model: Model, X: Any, centre: Any) -> Score:
     rule, more = model.inner.conformity_score_function_, {"X": X}
     if rule.get_signed_conformity_scores.__qualname__.startswith("ResidualNormalisedScore."):
         scale = rule.residual_estimator_.predict(X)  # Its own function would fit the scale anew.
@@ -157,31 +173,35 @@ def _score_function(model: _Model, X: Any, centre: Any) -> Score:
     return score
 
 
-def _quantiles(model: _Model, X: Any) -> Observed:
+def _quantiles(model: Model, X: Any) -> Observed:
     scores = model.scores
     seen = Seen(*model.predict(X, scores.shape[1]))
-    low, high = (
-        np.asarray(x.predict(X, **model.parameters), float) for x in model.inner.estimators_[:2]
-    )
-    if model.options.get("symmetric_correction", model.options.get("symmetry", not model.part)):
+    low, high = _quantile_predictions(model, X)
+    if _is_symmetric(model):
         return one_threshold(scores[2], seen, lambda y: low - y, lambda y: y - high), ()
     return two_thresholds(-scores[0], scores[1], seen, lambda y: y - low, lambda y: y - high), ()
 
 
-def _classifier(model: _Model, X: Any) -> Observed:
+def _quantile_predictions(model: Model, X: Any) -> list[Any]:
+    return [
+        np.asarray(x.predict(X, **model.parameters), float) for x in model.inner.estimators_[:2]
+    ]
+
+
+def _is_symmetric(model: Model) -> Any:
+    return model.options.get("symmetric_correction", model.options.get("symmetry", not model.part))
+
+
+def _classifier(model: Model, X: Any) -> Observed:
     scores, method = model.scores.ravel(), type(model.inner.conformity_score_function_).__name__
     if method != "LACConformityScore":
-        raise Unreadable(
+        raise Countable(
             f"{method} does not build its sets by comparing each label's score with a threshold",
-            "Its sets aim at 1 - alpha marginally, but rules for the last label and for ties "
-            "decide whether they reach it. Test the logged coverage with audit_holdout.",
+            WITH_ROWS,
             len(scores),
         )
     sets, ensemble = model.predict(X, len(scores))[1], model.inner.estimator_
-    learner = ensemble.single_estimator_ if ensemble.cv == "prefit" else ensemble.estimators_[0]
-    probe = model._replace(fitted=copy.copy(model.fitted))
-    if model.part:
-        setattr(probe.fitted, model.part, copy.copy(model.inner))
+    probe = model.copied()
     probe.inner.estimator_ = echo = copy.copy(ensemble)
     echo.cv, echo.single_estimator_ = "prefit", _Echo(ensemble.single_estimator_.classes_)
 
@@ -191,7 +211,7 @@ def _classifier(model: _Model, X: Any) -> Observed:
         return bool(probe.predict(chances, len(scores))[1][0, 0])
 
     threshold = last_accepted(scores, accepts, beyond=1.0)
-    chances = learner.predict_proba(X, **model.parameters)
+    chances = model.learner.predict_proba(X, **model.parameters)
     return set_rule(scores, threshold, 1 - chances.ravel(), sets.ravel(), widens=True), ()
 
 
@@ -215,10 +235,13 @@ def _alphas(fitted: Any, options: dict[str, Any]) -> Any:
     return np.ravel(next(own, options.get("alpha", ()))).astype(float)
 
 
-_KINDS: dict[str, tuple[Callable[[_Model, Any], Observed], str | None, str]] = {
+_KINDS: dict[str, tuple[Callable[[Model, Any], Observed], str | None, str]] = {
     "SplitConformalRegressor": (_regressor, "_mapie_regressor", "predict_interval"),
     "ConformalizedQuantileRegressor": (_quantiles, "_mapie_quantile_regressor", "predict_interval"),
     "SplitConformalClassifier": (_classifier, "_mapie_classifier", "predict_set"),
+    "CrossConformalRegressor": (_regressor, "_mapie_regressor", "predict_interval"),
+    "JackknifeAfterBootstrapRegressor": (_regressor, "_mapie_regressor", "predict_interval"),
+    "CrossConformalClassifier": (_classifier, "_mapie_classifier", "predict_set"),
     "MapieRegressor": (_regressor, None, "predict"),
     "MapieQuantileRegressor": (_quantiles, None, "predict"),
     "MapieClassifier": (_classifier, None, "predict"),

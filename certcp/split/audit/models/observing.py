@@ -1,21 +1,33 @@
 """What the readers of all libraries share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from certcp.errors import InputError
 from certcp.inputs.columns import Mask
 from certcp.scores.arithmetic import Floats
-from certcp.split.audit.thresholds import Rule
+from certcp.split.audit.ends import Rule
 
 Observed = tuple[Rule | dict[Any, Rule], tuple[str, ...]]
 """The accept rule, or one for each group; and notes for the report."""
 
+Levels = tuple[Fraction, Fraction | None]
+
+_SINGLE = 1e-6
 SPACINGS = 16
 """How far rounding may take a model's output, in spacings of the numbers that it is made from."""
-BY_HAND = "Nothing is established. Pass the scores and the threshold to audit_threshold."
+BY_HAND = (
+    "Nothing is established. Pass its calibration scores and threshold to audit_threshold, or its "
+    "outputs on its calibration rows to audit_predictions."
+)
+WITH_ROWS = (
+    "Nothing is established yet. Pass its calibration rows as X and y, and they are counted."
+)
 
 
 class Unreadable(Exception):
@@ -24,6 +36,46 @@ class Unreadable(Exception):
     def __init__(self, reason: str, holds: str = BY_HAND, n: int | None = None) -> None:
         super().__init__(reason)
         self.reason, self.holds, self.n = reason, holds, n
+
+
+class Countable(Unreadable):
+    """Its sets are a nested family all the same, so its calibration rows can be counted."""
+
+
+class Unguaranteed(Unreadable):
+    """Its method is known to cover less than its ranks promise."""
+
+
+class Counted(NamedTuple):
+    """A model's outputs on its calibration rows."""
+
+    y: Any
+    outputs: dict[str, Any]
+    """As the keywords of `audit_predictions`."""
+    notes: tuple[str, ...] = ()
+
+
+def not_calibration(sign: str) -> InputError:
+    return InputError(
+        f"X and y are not the rows that this model was calibrated on: {sign}. Pass those rows; for "
+        "the coverage of others, use audit_holdout"
+    )
+
+
+def same_rows(stored: Floats, least: Floats, most: Floats, noise: float) -> None:
+    """Refuse rows whose scores, each known to lie in a range, cannot be the calibration's."""
+    if len(stored) != len(least):
+        raise not_calibration(f"it has {len(stored)} scores, and they give {len(least)}")
+    ordered = np.sort(stored)
+    if not ((np.sort(least) - noise <= ordered) & (ordered <= np.sort(most) + noise)).all():
+        raise not_calibration("they give other scores than those that it holds")
+
+
+def same_scores(stored: Floats, score: Callable[[Floats], Floats], y: Floats) -> None:
+    """`same_rows` for a score of a real y, which may have been rounded to float32 on its way."""
+    found = [score(y), score(y * (1 - _SINGLE)), score(y * (1 + _SINGLE))]
+    size = float(np.abs(stored[np.isfinite(stored)]).max(initial=0))
+    same_rows(stored, np.fmin.reduce(found), np.fmax.reduce(found), _SINGLE * size)
 
 
 @contextmanager

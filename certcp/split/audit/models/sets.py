@@ -10,9 +10,8 @@ from certcp.exact.search import least_true
 from certcp.inputs.columns import Mask
 from certcp.scores.arithmetic import Floats
 from certcp.scores.columns import as_scores
-from certcp.split.audit.ends import End
+from certcp.split.audit.ends import End, Rule
 from certcp.split.audit.models.observing import SPACINGS, Outputs, Unreadable
-from certcp.split.audit.thresholds import Rule
 
 
 def last_accepted(scores: Floats, accepts: Callable[[Any], bool], beyond: float) -> Any:
