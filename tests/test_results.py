@@ -22,10 +22,12 @@ RESULTS = {  # Each with its verdict and status.
     "audit": (lambda: certcp.audit_threshold(SCORES, 95, 0.1), "conservative", 0),
     "groups": (lambda: certcp.audit_groups(SCORES, [*"abc"] * 33, 5, 0.1, 0.1), "invalid", 1),
     "model": (
-        lambda: certcp.audit_model(crepes.ConformalClassifier().fit(SCORES), [[1]], 0.1),
+        lambda: certcp.audit_model(crepes.ConformalRegressor().fit(SCORES), [1], 0.1, y_min=0),
         "inconclusive",
         3,
     ),
+    "intervals": (lambda: certcp.audit_predictions(SCORES, 0.1, upper=89), "invalid", 1),
+    "tails": (lambda: certcp.audit_threshold(SCORES, (3, 93), 0.1, tails=(0.03, 0.07)), "valid", 0),
     "holdout": (lambda: certcp.audit_holdout(50, 100, 99, 90), "inconsistent", 1),
     "log": (lambda: certcp.audit_online(RUN.levels, RUN.errors, 0.1, 0.05), "exact", 0),
     "run": (lambda: RUN, "guaranteed", 0),

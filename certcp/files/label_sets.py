@@ -92,6 +92,8 @@ def _cells(sheet: Sheet, name: str, known: Collection[str]) -> tuple[list[list[s
         return [list(map(spelt, row)) for row in places], [places[row] for row in rows]
     text = sheet.text(name)
     distinct = text.unique(maintain_order=True).to_list()
+    if distinct == [""]:
+        raise InputError(f"{sheet.source}: the column {brief(name)} is empty; check the export")
     insides = {cell: _inside(cell) for cell in distinct if spelt(cell) not in known}
     bracketed = any(inside is not None for inside in insides.values())
     bare = [re.sub(_QUOTED, "", cell if x is None else x) for cell, x in insides.items()]

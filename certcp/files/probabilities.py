@@ -87,6 +87,8 @@ class _Evidence:
         if fitting:
             why = f", as the prefixes {self.head.choices(fitting)} all fit"
         elif named:
+            for name in filter(self.head.numeric_names().__contains__, self._own(named[0])):
+                self.head.numbers(name)  # A bad cell is the likelier cause, and this names it.
             looks = "hold only 0 and 1" if self.summing(named[0]) else "do not add up to 1"
             why = f", as {self.head.choices(self._own(named[0]))} {looks}"
         raise InputError(

@@ -225,6 +225,7 @@ def _label_scores(sheet: Sheet, columns: Columns, column: str, higher_is_better:
         f" from {shown}" + ", which do not add up to 1" * (not found.add_up),
     )
     roles = {"label": column, "probabilities": names} | ({"draw": draw} if draw else {})
+    whole = None
     if rule.name == "lac":
         scores = found.of_label if higher_is_better else derive(COMPLEMENT, found.of_label)
         words = own if higher_is_better else f"1 - {own}"
@@ -235,13 +236,13 @@ def _label_scores(sheet: Sheet, columns: Columns, column: str, higher_is_better:
         )
     else:
         draws = shares(sheet, draw) if draw else None
-        scores = of_rows(rule, found.of_label, read_rows(sheet, found), draws)
+        scores = of_rows(rule, found.of_label, whole := read_rows(sheet, found), draws)
         words = rule.words(bool(draw)).format(p=own, draw=draw) + ","
         roles |= {"score_type": rule.name}
 
     def every_class(rows: Positions) -> Reals:
         some = replace(sheet, cells=sheet.cells[rows], lines=sheet.lines[rows])
-        cells = np.column_stack([doubles(some.numbers(x).keys) for x in found.every.values()])
+        cells = doubles(read_rows(some, found).keys if whole is None else whole.keys[rows])
         if higher_is_better:
             return cells
         spare = 1 - doubles(some.numbers(draw).keys)[:, None] if draw else 0

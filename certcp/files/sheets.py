@@ -198,7 +198,9 @@ class Sheet:
 
 
 def _floats(text: pl.Series) -> pl.Series:
-    """Null where a cell is no plain number. A lazy query uses every core."""
+    """Null where a cell is no plain number. A lazy query uses every core, and is slow to start."""
+    if len(text) < 50_000:
+        return text.cast(pl.Float64, strict=False)
     return text.to_frame().lazy().cast(pl.Float64, strict=False).collect().to_series()
 
 

@@ -7,6 +7,7 @@ what is being examined, so they need no bound.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
@@ -54,15 +55,19 @@ class _InFloats:
     score: Callable[..., Floats]
     inequalities: Inequalities | None
 
-    @np.errstate(all="ignore")
     def scores(self) -> Floats:
+        return self._scores
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def _scores(self) -> Floats:
         return self.score(*self.columns)
 
     @np.errstate(all="ignore")
     def at_most(self, threshold: Floats, strict: bool) -> Mask:
         q, holds = threshold.astype(self.threshold_type), np.less if strict else np.less_equal
         if self.inequalities is None:
-            return np.asarray(holds(self.score(*self.columns), q))
+            return np.asarray(holds(self._scores, q))
         first, *others = (holds(*pair) for pair in self.inequalities(q, *self.columns))
         return np.asarray(first & others[0] if others else first)
 
@@ -87,14 +92,16 @@ def float_arithmetics(
     else:
         formula, inputs = AS_WRITTEN, [(x,) for x in scores]
         choices = _types_of_scores(first, thresholds)
-    forms = {f"{formula} against q": None, **formula.rearranged}
+    bounded: dict[str, Inequalities | None] = {f"{formula} against q": None, **formula.rearranged}
+    forms = [(words, formula.value, inequalities) for words, inequalities in bounded.items()]
+    forms += [(words, value, None) for words, value in formula.reordered.items()]
     if cautious and all(column.precision == "either" for own in inputs for column in own):
         choices = chain(choices, [_SINGLE])
     for types in choices:
         held = [list(map(types.column, columns)) for columns in inputs]
-        for words, inequalities in forms.items():
+        for words, value, inequalities in forms:
             name = f"{types.words}, {words}"
-            yield [_InFloats(name, x, types.threshold, formula.value, inequalities) for x in held]
+            yield [_InFloats(name, x, types.threshold, value, inequalities) for x in held]
 
 
 _DOUBLE = _Types("float64", lambda column: doubles(column.keys), np.float64)

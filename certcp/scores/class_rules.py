@@ -58,8 +58,10 @@ class ClassRule:
 
     def formula(self, has_draws: bool) -> Formula:
         roles = ("p", "row", "draw")[: 2 + has_draws]
-        running = {"a running sum against q": lambda q, *x: [(self.running(*x), q)]}
-        return Formula(roles, self.words(has_draws), self.value, running, name=self.name)
+        running = {"a running sum against q": self.running}
+        return Formula(
+            roles, self.words(has_draws), self.value, {}, reordered=running, name=self.name
+        )
 
     def value(self, own: Floats, rows: Floats, draws: Floats | None = None) -> Floats:
         """In the type of the rows, with no sort."""

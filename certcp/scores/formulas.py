@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
@@ -61,6 +61,8 @@ class Formula:
     ceiling: Extended = math.inf
     ends: Sequence[tuple[str, str]] = ()
     """If a lower and an upper threshold bound different scores, the columns that each subtracts."""
+    reordered: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
+    """The other ways in which production may work out its value, in floats."""
     name: str = ""
     """What to call it, where its words are long."""
 

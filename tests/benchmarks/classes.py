@@ -1,4 +1,4 @@
-"""Scores for classes and audits of outputs, beside MAPIE: python -m tests.benchmarks.classes"""
+"""Scores for classes, beside MAPIE: python -m tests.benchmarks.classes"""
 
 import numpy as np
 from mapie.classification import SplitConformalClassifier

@@ -37,9 +37,8 @@ INTERVALS = {"parameters": spelt(r"[1-9]\d*"), "accepts": one_of("<=", "<"), "ar
 def fields_of(claim):
     common = {"data_sha256": is_text, "accept_rule": one_of("every end accepts")}
     if claim["kind"] == "weighted_audit":
-        return (
-            common | END | {"alpha": LEVEL, "test_weight": WEIGHT, "n": WHOLE, "verdict": VERDICT}
-        )
+        own = {"alpha": LEVEL, "test_weight": WEIGHT, "n": WHOLE, "verdict": VERDICT}
+        return common | END | own
     own = {"ends": list_of(lambda x: has(END, x))}
     if claim["kind"] == "predictions_audit":
         common["form"] = one_of("sets", "intervals")

@@ -244,3 +244,15 @@ def test_what_would_be_ignored_is_refused(run, options):
     file = save(id=range(19), score=range(19))
     status, out, err = run("audit", file, "--alpha", 0.1, *options.split())
     assert (status, out, "fault in certcp" in err) == (2, "", False)
+
+
+@pytest.mark.parametrize(
+    ("text", "option", "words"),
+    [
+        ("y,p_a,p_b\n" + "a,0.5,0.5\nb,0.1,0.9\n" * 3 + "b,NA,0.9\n", "--score-type=aps", "line 8"),
+        ("y,s\na,\nb,\n", "--set=s", "is empty"),
+    ],
+)
+def test_a_missing_cell_is_named(run, text, option, words):
+    Path("a.csv").write_text(text)
+    assert words in run("audit", "a.csv", "--label=y", option, "--alpha=0.5").err

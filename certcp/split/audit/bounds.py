@@ -17,6 +17,7 @@ from certcp.scores.precision import (
     ULPS,
     as_held,
     coarsest_place,
+    is_narrow,
     with_precision,
 )
 
@@ -53,6 +54,8 @@ class Bound:
 
     def cases(self, rows: Positions, units: Units | None) -> "Bound":
         """Only these rows, and as one case where they share a unit."""
+        if units is None and len(rows) == len(self.rows):
+            return self
         within, nearly, endless = self.within[rows], self.nearly[rows], self.endless[rows]
         on_edge, distance = self.on_edge[rows], self.distance[rows]
         if units is not None:
@@ -70,7 +73,7 @@ class Bound:
 
 def set_bound(sets: LabelSets) -> Bound:
     n = len(sets.covered)
-    within, never = np.tile(sets.covered[:, None], len(READINGS)), np.zeros(n, bool)
+    within, never = np.tile(sets.covered, (len(READINGS), 1)).T, np.zeros(n, bool)
     return Bound(within, sets.covered, never, never, np.zeros(n), sets, np.arange(n))
 
 
@@ -80,30 +83,37 @@ def interval_bounds(
 ) -> list[Bound]:
     """An end is rounded as it is worked out, so the row that gave it may lie just outside."""
     columns = list(map(with_precision, (y, lower, upper)))
-    floats = [doubles(column.keys) for column in columns]
-    size = np.maximum.reduce([np.where(np.isfinite(x), np.abs(x), 0) for x in floats])
-    noise, bounds = ULPS / 2 * max(map(_spacing, columns)) * size, []
+    floats, rows = [doubles(column.keys) for column in columns], np.arange(len(y))
+    noise = np.abs(floats[0])
+    for end in floats[1:]:
+        np.maximum(noise, np.abs(end), out=noise, where=np.isfinite(end))
+    noise *= ULPS / 2 * max(float(np.finfo(as_held(x).dtype).eps) for x in columns)
+    bounds = []
     for place, sign in ((1, -1), (2, 1)):
-        end, distance = columns[place], sign * (floats[0] - floats[place])
-        exact, held = reaches(columns[0], end, sign, strict)
-        whole = (floats[0] % 1 == 0) & (floats[place] % 1 == 0)  # Integers are exact.
-        on_edge = np.abs(distance) <= np.where(whole, 0, noise)
-        unrounded = exact | held | (on_edge & ~whole & (not strict))
-        nearly = unrounded | ((distance <= noise + coarsest_place(end)) & ~whole)
-        within, endless = np.column_stack([exact, held, unrounded]), distance == -np.inf
-        source, rows = IntervalEnds(y, end, sign, within), np.arange(len(y))
+        distance = (floats[0] - floats[place]) * sign
+        exact, held = reaches(columns[0], columns[place], sign, strict)
+        close = np.flatnonzero(np.abs(distance) - coarsest_place(columns[place]) <= noise)
+        close = close[(floats[0][close] % 1 != 0) | (floats[place][close] % 1 != 0)]
+        on_edge, unrounded = distance == 0, exact | held  # Between integers, nothing is rounded.
+        on_edge[close] = np.abs(distance[close]) <= noise[close]
+        unrounded[close] |= on_edge[close] & (not strict)
+        nearly = unrounded.copy()
+        nearly[close] = True
+        within, endless = np.stack([exact, held, unrounded]).T, distance == -np.inf
+        source = IntervalEnds(y, columns[place], sign, within)
         bounds.append(Bound(within, nearly, endless, on_edge, distance, source, rows, output))
     return bounds
 
 
 def reaches(y: Scores, end: Scores, sign: int, strict: bool = False) -> tuple[Mask, Mask]:
-    """Which rows have y within this end: exactly, and in the floats that held the two."""
-    exact, rows = sign * end.floats()[0] > 0, np.flatnonzero(np.isfinite(end.keys))
+    """Which rows have y within this end: exactly, and in the floats that held the two.
+
+    Proof: float-keys.
+    """
+    left, right = (doubles(y.keys), doubles(end.keys))[::sign]
+    exact, alike = left < right, not (is_narrow(y.keys) or is_narrow(end.keys))
+    rows = np.flatnonzero(left == right if alike else np.isfinite(end.keys))
     residuals = derive(RESIDUAL, *(y.take(rows), end.take(rows))[::sign])
     exact[rows] = residuals.at_most(0, strict=strict)
     left, right = (as_held(y), as_held(end))[::sign]
     return exact, left < right if strict else left <= right
-
-
-def _spacing(column: Scores) -> float:
-    return float(np.finfo(as_held(column).dtype).eps)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -45,8 +46,6 @@ class WeightedAudit(Result):
     required_threshold: Any
     safe_threshold: Any
     accepted: int
-    accepted_weight: Fraction
-    total_weight: Fraction
     placed: Audit = field(repr=False, compare=False)
     """The threshold among the scores. Its guarantees are for equal weights, and do not apply."""
     weights: Scores = field(repr=False, compare=False)
@@ -54,18 +53,26 @@ class WeightedAudit(Result):
     sizes: Sizes | None = field(default=None, repr=False, compare=False)
     assumption = ASSUMPTION
 
+    @cached_property
+    def _weights(self) -> tuple[Fraction, Fraction]:
+        """That of the accepted scores, and that of them all."""
+        order = np.argsort(~_accepted(self.placed), kind="stable")
+        sums, scale = exact_sums(self.weights.take(order))
+        return Fraction(sums[self.accepted], scale), Fraction(sums[-1], scale)
+
     @property
     def share(self) -> Fraction:
         """Of all the weight, the test case's included, that the threshold accepts."""
-        everything = self.placed.ranks[1] > self.n
-        return Fraction(everything or self.accepted_weight / (self.total_weight + self.test_weight))
+        accepted, total = self._weights
+        return Fraction(self.placed.ranks[1] > self.n or accepted / (total + self.test_weight))
 
     @property
     def largest_test_weight(self) -> Extended:
         """For which the threshold is still valid; negative if it is for none."""
         if self.placed.ranks[1] > self.n:
             return np.inf
-        return self.accepted_weight / (1 - self.alpha) - self.total_weight
+        accepted, total = self._weights
+        return accepted / (1 - self.alpha) - total
 
     def answer(self) -> Answer:
         audit, own, most = self.placed, to_text(self.test_weight), self.largest_test_weight
@@ -79,7 +86,7 @@ class WeightedAudit(Result):
         served = "any" if isinstance(most, float) else f"up to {at_least(most)}"
         facts += [
             ("Weight", f"it accepts {at_least(self.share)} of it, with the test case's; {needed}"),
-            ("Test weights", f"it serves {'none' if most < 0 else served}"),
+            ("Test weights", f"it serves {'none' if most <= 0 else served}"),
             ("Required", shown(audit, self.required_threshold)),
         ]
         if self.verdict not in (None, "valid"):
@@ -139,7 +146,6 @@ def audit_weighted(
     reached = WeightedScores(column, masses).reach(1 - share, own)
     needed = n + 1 if reached == n else column.position(column.element(reached))[0] + 1
     audit = judge(ends, deployed, share, None, needed)
-    sums, scale = exact_sums(masses.take(np.argsort(~_accepted(audit), kind="stable")))
     return WeightedAudit(
         verdict=audit.verdict,
         n=n,
@@ -149,8 +155,6 @@ def audit_weighted(
         required_threshold=audit.required_threshold,
         safe_threshold=audit.safe_threshold,
         accepted=audit.accepted,
-        accepted_weight=Fraction(sums[audit.accepted], scale),
-        total_weight=Fraction(sums[-1], scale),
         placed=audit,
         weights=masses,
         notes=audit.notes,

@@ -12,6 +12,7 @@ from certcp.reports.sizes import with_sizes
 from certcp.reports.words import at_least, at_most, level_words, odd_levels
 from certcp.split.audit.findings import GroupFindings, RankFindings, failure_bound, ranked
 from certcp.split.report import guarantee_facts, needed_words, with_terms
+from certcp.verdicts import INCONCLUSIVE
 
 UNSEEN = (
     "The data cannot show that the rule for the rank was fixed before the scores were seen, or "
@@ -27,6 +28,8 @@ def guarantees_of(audit: RankFindings, record: Record) -> list[tuple[str, str]]:
         record["coverage_at_delta_lower"] = floor = at_least(reached, 12)
         share, shown = to_text(audit.delta), at_least(Fraction(floor))
         facts.append(("At delta", f"all but {share} of them cover at least {shown}"))
+    if audit.verdict == INCONCLUSIVE:
+        return [(label, f"if the note does not apply, {text}") for label, text in facts[:1]]
     return facts
 
 

@@ -195,7 +195,7 @@ def test_one_class_for_every_method():
     held = ~np.isnan(split.conformity_scores_)
     intervals = split.predict(X[held], alpha=0.1)[1][:, :, 0] + [-1e-9, 1e-9]
     assert audit_model(split, X, 0.1).accepted == covered(intervals, y[held])
-    assert "not a split method" in audit_model(regressor().fit(X, y), X, 0.1).reason
+    assert 0.75 < audit_model(regressor().fit(X, y), X, 0.1).coverage_lower < 0.8
     assert "trained on" in audit_model(regressor(method="naive").fit(X, y), X, 0.1).reason
 
 

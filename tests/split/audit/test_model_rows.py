@@ -10,7 +10,7 @@ from mapie.conformity_scores import AbsoluteConformityScore
 from sklearn.linear_model import LinearRegression, LogisticRegression, QuantileRegressor
 from sklearn.model_selection import LeaveOneOut
 
-from certcp import InputError, audit_model, full
+from certcp import InputError, audit_model, certify_audit, full, verify
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -118,6 +118,13 @@ def test_regressors(fit, confidence):
     assert audit.passed == (confidence > 0.9 and "y_max" not in options)
     with pytest.raises(InputError, match="not the rows"):
         audit_model(model, later[:N], 0.1, y=outcomes[:N], **options)
+
+
+def test_quantile_regression_has_a_certificate():
+    X, y = line(99, 1)
+    for confidence in (0.8, 0.94):
+        audit = audit_model(by_quantiles(X, y, confidence)[0], X, 0.1, y=y)
+        assert bool(verify(*certify_audit(audit))) == audit.passed == (confidence > 0.9)
 
 
 def test_ends_chosen_for_their_width_are_invalid():

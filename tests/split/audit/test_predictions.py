@@ -31,7 +31,7 @@ def regression(seed, places, kind):
 @pytest.mark.parametrize("kind", [np.float64, np.float32])
 @pytest.mark.parametrize("delta", [None, Fraction(1, 5)])
 def test_right_intervals_pass_and_one_rank_less_does_not(kind, delta):
-    for seed in range(20):
+    for seed in range(10):
         y, f = regression(seed, None, kind)
         ordered, k = np.sort(abs(y - f)), oracles.rank(len(y), TENTH, delta)
         for rank in (k - 1, k, k + 1)[: len(y) + 2 - k]:

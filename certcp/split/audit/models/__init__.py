@@ -23,7 +23,7 @@ from certcp.split.audit.predictions import audit_predictions
 from certcp.split.audit.report import Inconclusive
 from certcp.split.guarantees import assumption
 from certcp.split.ranks import rank
-from certcp.verdicts import INVALID
+from certcp.verdicts import BORDERLINE, INVALID
 
 _LIBRARIES: dict[str, Any] = {"crepes": crepes, "mapie": mapie}
 
@@ -87,11 +87,13 @@ def _audit(observer: Any, levels: Levels) -> Any:
     )
     if counted is None:
         return _noted(audit, (*observer.notes, *notes))
-    outputs = _counted(counted._replace(outputs=counted.outputs | {"groups": None}), levels)
+    outputs = _counted(counted, levels)
+    if audit.verdict == BORDERLINE and outputs:  # The rows show that rounding loses none of them.
+        return _noted(outputs, observer.notes)
     if (
         audit
         and not isinstance(rules, dict)
-        and outputs.rank < outputs.required_rank - len(rules[0])
+        and outputs.rank + len(rules[0]) < outputs.required_rank
     ):
         return _noted(outputs, observer.notes)  # The outputs belie the threshold.
     return _noted(replace(audit, sizes=outputs.sizes), (*observer.notes, *notes))

@@ -77,21 +77,26 @@ class Observer:
         fitted, inner, X, bins, _ = self.asked
         if len(y := one_column(self.y, "y")) != len(X):
             raise not_calibration(f"X has {len(X)} rows and y has {len(y)}")
-        stored = np.asarray(inner.alphas)
+        stored, outputs = np.asarray(inner.alphas), dict[str, Any]()
         if self.of_sets:
-            cells, sets, _ = _label_sets(self.asked)
+            cells, outputs["sets"], bins = _label_sets(self.asked)
             classes = None if fitted is inner else list(fitted.learner.classes_)
-            labels = class_positions(y, cells.shape[1], classes, by_name=classes is not None)
-            own = cells[np.arange(len(cells)), labels]
-            same_rows(stored, own, own, 1e-5)
-            return Counted(labels, {"sets": sets})
-        y, (centre, scale, ends) = as_array(y, "y"), _intervals(self.asked)
-        turned = np.asarray if (signed := hasattr(inner, "predict_percentiles")) else np.abs
-        same_scores(stored, lambda y: turned((y - centre) / scale), y.astype(float))
-        outputs = {"lower": ends[:, 0], "upper": ends[:, 1], "parameters": 1 + signed}
+            y = class_positions(y, cells.shape[1], classes, by_name=classes is not None)
+            own = np.arange(len(cells)), y
+            same_rows(stored, cells[own], cells[own], 1e-5)
+            bins = None if bins is None else bins[own]
+        else:
+            y, (centre, scale, ends) = as_array(y, "y"), _intervals(self.asked)
+            turned = np.asarray if (signed := hasattr(inner, "predict_percentiles")) else np.abs
+            same_scores(stored, lambda y: turned((y - centre) / scale), y.astype(float))
+            outputs = {"lower": ends[:, 0], "upper": ends[:, 1], "parameters": 1 + signed}
         if inner.mondrian:
-            outputs |= {"groups": bins, "expected": list(_groups(fitted, inner, bins))}
+            outputs |= {"groups": bins, "expected": list(_groups(fitted, inner, self._every(bins)))}
         return Counted(y, outputs)
+
+    def _every(self, bins: Any) -> Any:
+        fitted = self.asked.fitted
+        return fitted.learner.classes_ if getattr(fitted, "class_cond", False) else bins
 
 
 class _Asked(NamedTuple):
