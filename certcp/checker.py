@@ -21,11 +21,12 @@ import re
 import signal
 import sys
 from bisect import bisect, insort
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache, lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, pairwise
 from pathlib import Path
 from typing import Any, Self
 
@@ -172,6 +173,40 @@ def attached(claim: Fields, *names: str, without: str | None = None) -> list[lis
     except (UnicodeError, csv.Error) as error:
         raise Rejected(f"the data is not CSV in UTF-8: {error}") from None
     return [cells[place :: len(names)] for place in range(len(names))]
+
+
+def bound(claim: Fields) -> None:
+    """Refuse a file other than the one that the claim is about, byte for byte."""
+    given = claim.take("data_sha256")
+    same = claim.data is None or given == hashlib.sha256(claim.data).hexdigest()
+    require(same, "this is not the data that data_sha256 stands for", Rejected)
+
+
+# One threshold on one column of scores.
+
+TESTS = {"<=": operator.le, "<": operator.lt, ">=": operator.ge, ">": operator.gt}
+
+
+def accepted_by(end: Fields, texts: list[str]) -> tuple[list[bool], bool, str]:
+    """Which scores it accepts, whether it accepts every one that can occur, and that in words."""
+    sign, threshold = end.choice("accepts", *TESTS), end.number("threshold")
+    ceiling = end.probability("ceiling") if "ceiling" in end.left else INF
+    scores, accepts = [number(text, "a score") for text in texts], TESTS[sign]
+    require(max(scores, default=MINUS_INF) <= ceiling, "a score exceeds the ceiling", Rejected)
+    within = [accepts(score, threshold) for score in scores]
+    extreme, infinity = (ceiling, INF) if "<" in sign else (MINUS_INF, MINUS_INF)
+    endless = accepts(extreme, threshold) or (threshold == extreme == infinity and all(within))
+    words = f"score {sign} {end.given['threshold']} accepts {sum(within)} of {len(scores)}"
+    if endless and not accepts(infinity, threshold):
+        words += ", and all others provided that no score can ever fall outside"
+    return within, endless, words + origin(end)
+
+
+def origin(part: Fields) -> str:
+    if "arithmetic" not in part.left:
+        return ""
+    require(isinstance(name := part.take("arithmetic"), str), "arithmetic must be text", Rejected)
+    return f" (said to be in {name[:100]!a})"
 
 
 # The misses of an online run, its level and its bound follow from its rounds.
@@ -402,6 +437,35 @@ def compare(tails: Sequence[Tail], level: Fraction) -> int:
         if len(values) == len(tails):
             return (sum(values) > level) - (sum(values) < level)
     raise PastLimit(TOO_CLOSE)
+
+
+# A threshold accepts enough of the weight, the test case's included.
+
+
+def weighted_audit(claim: Fields) -> list[str]:
+    """Proof: weighted-coverage."""
+    alpha, n = claim.level("alpha"), claim.whole("n")
+    own = Fraction(number(claim.take("test_weight"), "test_weight", RATIONAL))
+    bound(claim)
+    scores, texts = attached(claim, "score", "weight")
+    weights = [Fraction(number(text, "a weight", RATIONAL)) for text in texts]
+    within, endless, words = accepted_by(claim, scores)
+    verdict = claim.choice("verdict", "valid", "invalid")
+    claim.choice("accept_rule", "every end accepts")
+    claim.choice("assumption", "covariate shift")
+    claim.finish()
+    require(n == len(scores), f"there are {len(scores)} scores, not {n}")
+    held = sum(compress(weights, within))
+    reached = endless or (held > 0 and held >= (1 - alpha) * (sum(weights) + own))
+    require(reached == (verdict == "valid"), f"the threshold is not {verdict}")
+    return [
+        f"{words}: it is {verdict} at {claim.words('alpha', 'test_weight')}.",
+        "Unless invalid, it covers at least 1 - alpha on average, if no test weight is larger.",
+        "Assumes covariate shift, with each weight the true ratio of the densities.",
+    ]
+
+
+KINDS["weighted_audit"] = weighted_audit
 
 
 # A binomial tail lies between two bounds.
@@ -653,6 +717,46 @@ def min_size(claim: Fields) -> list[str]:
 KINDS["min_size"] = min_size
 
 
+# An audit in parts, each with its own rows and its own share of alpha.
+
+Rows = list[tuple[str, ...]]
+Count = Callable[[Fields, Rows], tuple[int, int, str]]
+"""From a part and its rows: n, the rank that it reaches, and what was counted, in words."""
+
+
+def audit_parts(claim: Fields, columns: list[str], count: Count) -> list[str]:
+    """The parts of one family hold together, and all parts share delta equally.
+
+    Proofs: shared-levels, split-coverage, pac-bound.
+    """
+    rule, parts = Rule.read(claim), [Fields(x, "a group") for x in claim.items("groups")]
+    require(bool(parts), "an audit in parts needs a group", Rejected)
+    bound(claim)
+    rows: dict[str, Rows] = {str(place + 1): [] for place in range(len(parts))}
+    for place, *cells in zip(*attached(claim, "group", *columns), strict=True):
+        require(place in rows, "the data has a group that the claim has not", Rejected)
+        rows[place].append(tuple(cells))
+    words, due, spent = [], [], dict[int, Fraction]()
+    for part, own in zip(parts, rows.values(), strict=True):
+        require(isinstance(name := part.take("name"), str), "a name must be text", Rejected)
+        family, alpha = part.whole("family"), part.level("alpha")
+        spent[family] = spent.get(family, 0) + alpha
+        stated = part.whole("n"), part.whole("required_rank")
+        verdict, (n, rank, counted) = part.choice("verdict", "valid", "invalid"), count(part, own)
+        part.finish()
+        due.append((Rule(alpha, rule.delta and rule.delta / len(parts)), stated, n, rank, verdict))
+        title = f"{quote(name)} (family {family}, {part.words('alpha')}): " * (len(parts) > 1)
+        words.append(f"{title}{counted}. That is rank {rank}, against {stated[1]}: {verdict}.")
+    terms = claim.terms(rule.delta is not None, "every end accepts")
+    require(max(spent.values()) <= rule.alpha, "the alphas of a family add up to more than alpha")
+    for own_rule, (size, k), n, rank, verdict in due:
+        require(size == n, f"there are {n} cases, not {size}")
+        own_rule.least_rank(n, n, n - k)
+        require((rank >= k) == (verdict == "valid"), f"rank {rank} against {k} is not {verdict}")
+    subject = "each family, all at once," if len(parts) > 1 else "the rule"
+    return [*words, f"Unless invalid, {subject} {promise(rule)}.", terms]
+
+
 # A rank is the least that suffices.
 
 
@@ -743,6 +847,75 @@ class TableRule(Rule):
 def limit_effort(effort: int) -> None:
     fault = "the table is past the limit of 5 * 10^8 steps of checking; split it"
     require(effort <= MAX_EFFORT, fault, PastLimit)
+
+
+# Thresholds that each have scores of their own: tails, outputs, and two quantiles.
+
+
+def count_ends(part: Fields, rows: Rows) -> tuple[int, int, str]:
+    """An end that accepts c scores rejects n + 1 - c ranks, and those add up. Proof: two-scores."""
+    ends = [Fields(value, "an end") for value in part.items("ends")]
+    columns = [[x for end, x in rows if end == str(place + 1)] for place in range(len(ends))]
+    even = len(set(map(len, columns))) == 1 and sum(map(len, columns)) == len(rows)
+    require(even, "each end needs as many scores as the others, and no others", Rejected)
+    n, rejected, words = len(columns[0]), 0, []
+    for end, texts in zip(ends, columns, strict=True):
+        within, endless, said = accepted_by(end, texts)
+        end.finish()
+        rejected += 0 if endless else n + 1 - sum(within)
+        words.append(said)
+    return n, max(n + 1 - rejected, 0), "; ".join(words)
+
+
+KINDS["ends_audit"] = lambda claim: audit_parts(claim, ["end", "score"], count_ends)
+
+
+# Sets or intervals cover enough of their own calibration cases.
+
+
+def count_sets(part: Fields, rows: Rows) -> tuple[int, int, str]:
+    """Proof: nested-family."""
+    n = len({case for case, _, _ in rows})
+    missed = {case for case, label, members in rows if label not in members.split(" ")}
+    return n, n - len(missed), f"The sets hold the labels of {n - len(missed)} of {n} cases"
+
+
+def count_intervals(part: Fields, rows: Rows) -> tuple[int, int, str]:
+    """Proofs: nested-family, two-scores."""
+    parameters, holds = part.whole("parameters"), TESTS[part.choice("accepts", "<=", "<")]
+    require(parameters > 0, "parameters must be 1 or more", Rejected)
+    missed, endless, moves = defaultdict[tuple[str, int], set[str]](set), bool(rows), []
+    for case, output, *texts in rows:
+        y, lower, upper, slack = (number(text, "a cell") for text in texts)
+        require(not {y, slack} & {INF, MINUS_INF}, "y and slack must be finite", Rejected)
+        endless &= (lower, upper) == (MINUS_INF, INF)
+        low: Number = Fraction(y) + Fraction(slack) if slack else y
+        high: Number = Fraction(y) - Fraction(slack) if slack else y
+        moves += [abs(Fraction(slack))] if slack else []
+        for side, within in enumerate((holds(lower, low), holds(high, upper))):
+            missed[output, side].update([] if within else [case])
+    n = len({row[0] for row in rows})
+    covered = n - len(set[str]().union(*missed.values()))
+    rank = covered if parameters == 1 else n + 1 - parameters - sum(map(len, missed.values()))
+    words = f"The intervals cover {covered} of {n} cases{origin(part)}"
+    if moves:
+        most = float(min(max(moves), Fraction(10**300)))
+        words += f", with {len(moves)} moved for rounding by up to about {most:.3g}"
+    words += f", with {parameters} thresholds" * (parameters > 1)
+    words += ", and all others provided that they stay infinite" * endless
+    return n, n + 1 if endless else max(rank, 0), words
+
+
+def predictions_audit(claim: Fields) -> list[str]:
+    if claim.choice("form", "sets", "intervals") == "sets":
+        words = audit_parts(claim, ["case", "label", "set"], count_sets)
+    else:
+        columns = ["case", "output", "y", "lower", "upper", "slack"]
+        words = audit_parts(claim, columns, count_intervals)
+    return [*words, "Assumes too that they are one of a nested family that was fixed in advance."]
+
+
+KINDS["predictions_audit"] = predictions_audit
 
 
 # The verdict on a threshold follows from the scores in the data file.

@@ -38,9 +38,9 @@ import pytest
 
 from certcp import full
 from certcp.exact.floats import U
-from certcp.full.jackknife import _shifted
 from certcp.full.residuals import Absolute, both_sides
 from certcp.scores.columns import as_scores
+from certcp.split.leave_out import shifted
 
 
 def design(kind, generator):
@@ -89,4 +89,4 @@ def test_the_jackknife_bounds_hold(dtype):
     scales = generator.choice([limits.smallest_subnormal * 9, 1e-9, 1, limits.max], (2, 200))
     centres, residuals = (generator.uniform(-1, 1, (2, 200)) * scales).astype(dtype)
     for side in (-1, 1):
-        assert_encloses(_shifted(as_scores(centres), as_scores(residuals), side))
+        assert_encloses(shifted(as_scores(centres), as_scores(residuals), side))

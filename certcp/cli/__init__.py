@@ -37,6 +37,7 @@ class _Commands(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
+        ctx.meta["certcp.arguments"] = list(args)  # For reports.
         name, command, rest = super().resolve_command(ctx, args)
         if command is not None:
             refuse_repeats(command, rest)

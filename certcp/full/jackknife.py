@@ -13,16 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from certcp.errors import InputError, brief
-from certcp.exact.floats import U
-from certcp.exact.ratios import Ratio
 from certcp.exact.sets import Interval
 from certcp.full.labels import read_labels
 from certcp.inputs.columns import Column, is_column
 from certcp.inputs.levels import level
 from certcp.inputs.matrices import Rows, as_matrix, column_names
-from certcp.inputs.numbers import Number, rational
+from certcp.inputs.numbers import Number
 from certcp.scores.columns import Scores, as_finite
-from certcp.scores.order_statistics import Order
+from certcp.split.leave_out import plus_coverage, shifted
 from certcp.split.ranks import marginal_rank
 
 
@@ -83,11 +81,8 @@ def cv_plus(
         raise InputError(
             f"folds holds {brief(list(sizes))}; number two or more folds from 0, leaving none out"
         )
-    loss = Fraction(2 * (k - 1), n + k)
-    if len(set(sizes.values())) == 1:
-        loss = min(loss, Fraction(n - k, n * (k + 1)))
     intervals = _intervals(predictions, column, np.array(models, np.intp), k, share)
-    return LeaveOutIntervals(intervals, share, max(1 - 2 * share - loss, Fraction(0)), "i.i.d.")
+    return LeaveOutIntervals(intervals, share, plus_coverage(share, sizes.values()), "i.i.d.")
 
 
 def _intervals(
@@ -100,7 +95,7 @@ def _intervals(
         if len(row) != width:
             raise InputError(f"{name} has {len(row)} values; pass one for each of {width} models")
         centres = row.take(models)
-        lower, upper = _shifted(centres, residuals, -1), _shifted(centres, residuals, 1)
+        lower, upper = shifted(centres, residuals, -1), shifted(centres, residuals, 1)
         intervals.append(Interval(lower[n + 1 - k].reduced(), upper[k].reduced()))
     return tuple(intervals)
 
@@ -113,21 +108,3 @@ def _test_points(predictions: Rows) -> Mapping[str, Column]:
             return {"predictions": predictions}
     rows = predictions if isinstance(predictions, list) else as_matrix(predictions, "predictions")
     return {f"predictions[{i}]": row for i, row in enumerate(rows)}
-
-
-def _shifted(centres: Scores, residuals: Scores, side: int) -> Order:
-    """centre + side * |residual| for each row, in order.
-
-    Proof: float-breakpoints.
-    """
-    (centre, centre_radius), (residual, residual_radius) = centres.floats(), residuals.floats()
-    with np.errstate(all="ignore"):
-        middle = centre + side * np.abs(residual)
-        error = 2 * (centre_radius + residual_radius) + 4 * U * np.abs(middle)
-        bounds = np.array([middle - error, middle + error])
-
-    def exact(i: int) -> Ratio:
-        margin = abs(rational(residuals.element(i), "residual"))
-        return Ratio(*(centres.exact(i) + side * margin).as_integer_ratio())
-
-    return Order(bounds, exact)

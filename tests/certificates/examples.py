@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import certcp
 from certcp import audit_groups, audit_threshold, certificates, certify_audit, online
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -33,6 +34,21 @@ EXAMPLES = {
     ),
     "group_audit": lambda: certify_audit(
         audit_groups(range(9), list("aaaaaaabb"), 7, "0.25", higher_is_better=True)
+    ),
+    "ends_audit": lambda: certify_audit(
+        audit_threshold([3, 1, 2, 2, "1/3", 7, 5], (1, 7), "0.5", tails=("1/4", "1/4"))
+    ),
+    "ends_audit_units": lambda: certify_audit(
+        audit_threshold([3, 1, 2, 2, 0, 7, 5], (0, 7), "0.5", units=list("aabbccd"))
+    ),
+    "predictions_sets": lambda: certify_audit(
+        certcp.audit_predictions(list("abba"), "0.4", sets=[{"a"}, {"a", "b"}, set(), {"a"}])
+    ),
+    "predictions_intervals": lambda: certify_audit(
+        certcp.audit_predictions([0, 0.1 + 0.2, 5, 0.2], "0.4", "0.6", lower=-1, upper=0.3)
+    ),
+    "weighted_audit": lambda: certify_audit(
+        certcp.audit_weighted([1, 2, 3, 4], [2, 0.5, 1, 1], 3, "0.4", test_weight=1)
     ),
     "online_run": lambda: certificates.online_run(online.ACI("0.2", "0.5", 3).run(STREAM)),
     "online_run_projected": lambda: certificates.online_run(

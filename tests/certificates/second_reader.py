@@ -81,6 +81,10 @@ def is_size_column(x):
 
 
 def fields_of(claim):
+    from tests.certificates import second_parts
+
+    if claim.get("kind") in second_parts.KINDS:
+        return second_parts.fields_of(claim)
     ends = ("lower", "upper") if "lower" in str(claim.get("accept_rule")) else ("threshold",)
     part = dict.fromkeys(("n", "accepted", "required_rank"), WHOLE) | dict.fromkeys(ends, NUMBER)
     part |= {"ceiling?": PROBABILITY, "arithmetic?": is_text, "scores_sha256": is_text}
@@ -116,6 +120,8 @@ def has_delta(claim):
 def assumption(claim):
     if claim["kind"] == "online_run":
         return "none"
+    if claim["kind"] == "weighted_audit":
+        return "covariate shift"
     return "i.i.d." if has_delta(claim) or claim["kind"] == "binomial_tail" else "exchangeable"
 
 

@@ -8,6 +8,7 @@ from itertools import count
 
 from certcp import checker
 from tests.certificates import second_checker as second
+from tests.certificates import second_parts
 from tests.certificates.examples import FIXTURES
 from tests.certificates.second_reader import RULES, TooLarge, assumption, number, rows_of
 
@@ -19,6 +20,7 @@ CHOICES = {
     "update": ["unprojected", "projected", "none"],
     "assumption": ["i.i.d.", "exchangeable", "none"],
     "accept_rule": RULES,
+    "accepts": list(second_parts.SIGNS),
     "kind": list(checker.KINDS),
     "first_level": ["0", "1", "-1/4", "5/4", "1/2", "-1/2", "3/2"],
     "ceiling": ["1", "1", "1/2", "0"],
@@ -204,6 +206,8 @@ def repair(claim, data):
         case "audit" | "group_audit":
             for part, _, due in list(second.audited(claim, data)):
                 part |= due
+        case kind if kind in second_parts.KINDS:
+            second_parts.repair(claim, data, second.least_rank)
         case "online_run":
             repair_run(claim)
     return data

@@ -1,6 +1,7 @@
 """Audits with their reports, and certificates."""
 
 from functools import partial
+from tempfile import mkdtemp
 
 import numpy as np
 
@@ -32,6 +33,20 @@ def mapie(d):
     X, y = d.draw("X", d.n, 3), d.draw("y")
     model = SplitConformalRegressor(Ridge().fit(X, y), confidence_level=0.9).conformalize(X, y)
     return partial(certcp.audit_model, model, d.draw("tests", 100, 3), ALPHA)
+
+
+def predictions(d):
+    return partial(certcp.audit_predictions, d.column(), ALPHA, DELTA, lower=1.5, upper=77.7)
+
+
+def aps(d):
+    chances = np.random.default_rng(0).dirichlet(np.ones(10), d.n)
+    return partial(certcp.class_scores, chances, np.arange(d.n) % 10, "aps")
+
+
+def pack(d):
+    result = audit(d)
+    return partial(certcp.write_pack, result, mkdtemp(dir="."), certcp.certify_audit(result))
 
 
 def aci(d):
@@ -69,7 +84,22 @@ AUDITS = [
         unit="groups",
         forms=("array",),
     ),
-    Call("audit_model", SIZES, mapie, "MAPIE", also="Inconclusive"),
+    Call("audit_model", SIZES, mapie, "MAPIE", also="Inconclusive LevelAudit"),
+    Call("audit_predictions", ROWS, predictions, also="PredictionAudit PredictionGroups"),
+    Call(
+        "audit_joint",
+        ROWS,
+        lambda d: partial(certcp.audit_joint, dict.fromkeys("ab", d.column()), None, ALPHA),
+        also="JointAudit",
+    ),
+    Call(
+        "audit_weighted",
+        ROWS,
+        lambda d: partial(certcp.audit_weighted, *[d.column()] * 2, 77.7, ALPHA, test_weight=50),
+        also="WeightedAudit",
+    ),
+    Call("class_scores", SIZES, aps, "APS of 10 classes", forms=("array",)),
+    Call("write_pack", (100, 1000, 10**4), pack),
     Call("audit_holdout", ROWS, lambda d: partial(holdout, d), unit="cases"),
     Call("Holdout.to_dict", ROWS, lambda d: holdout(d).to_dict, unit="cases"),
     Call("audit_online", ROUNDS, online_log, unit="rounds", also="OnlineAudit"),
