@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
@@ -61,13 +61,17 @@ class Formula:
     ceiling: Extended = math.inf
     ends: Sequence[tuple[str, str]] = ()
     """If a lower and an upper threshold bound different scores, the columns that each subtracts."""
+    reordered: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
+    """The other ways in which production may work out its value, in floats."""
+    name: str = ""
+    """What to call it, where its words are long."""
 
     @property
     def is_scaled(self) -> bool:
         return "scale" in self.roles
 
     def __str__(self) -> str:
-        return self.words.format_map({role: role for role in self.roles})
+        return self.name or self.words.format_map({role: role for role in self.roles})
 
 
 AS_WRITTEN = Formula(("score",), "the {score}", lambda score: score, {})
@@ -121,5 +125,18 @@ COMPLEMENT = Formula(
     },
     ceiling=Fraction(1),
 )
+BINARY_COMPLEMENT = Formula(
+    ("y", "p"),
+    "1 - p(label)",
+    lambda y, p: abs(y - p),
+    {
+        "1 - (1 - p) against q": lambda q, y, p: [(1 - np.where(y == 1, p, 1 - p), q)],
+        "p(label) against 1 - q": lambda q, y, p: [(1 - q, np.where(y == 1, p, 1 - p))],
+    },
+    ceiling=Fraction(1),
+)
+"""1 - p(label), from the probability of class 1 and a y of 0 or 1."""
+BINARY_CHANCE = Formula(("y", "p"), "p(label)", lambda y, p: abs(y - p), {})
+"""From the probability of the class whose y is 0."""
 OF_COLUMNS = (SIZE, SCALED_SIZE, RESIDUAL, SCALED_RESIDUAL, OVERSHOOT)
 """Those whose roles are options of the commands."""

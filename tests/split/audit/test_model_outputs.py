@@ -195,7 +195,7 @@ def test_one_class_for_every_method():
     held = ~np.isnan(split.conformity_scores_)
     intervals = split.predict(X[held], alpha=0.1)[1][:, :, 0] + [-1e-9, 1e-9]
     assert audit_model(split, X, 0.1).accepted == covered(intervals, y[held])
-    assert "not a split method" in audit_model(regressor().fit(X, y), X, 0.1).reason
+    assert 0.75 < audit_model(regressor().fit(X, y), X, 0.1).coverage_lower < 0.8
     assert "trained on" in audit_model(regressor(method="naive").fit(X, y), X, 0.1).reason
 
 
@@ -246,8 +246,8 @@ def test_what_a_subclass_does_to_the_outputs_counts():
 def test_options_of_crepes_that_would_be_ignored_or_would_hide_the_threshold():
     X, y = line(N, 1)
     model = by_crepes(LinearRegression().fit(*line(500, 0)), X, y)[0]
-    assert "only if no y" in audit_model(model, X, 0.1, y_min=6).holds
-    for target, rows, option in ((model, X, "y"), (model.cr, y, "bins"), (model.cr, y, "sigmas")):
+    assert "as X and y" in audit_model(model, X, 0.1, y_min=6).holds
+    for target, rows, option in ((model.cr, y, "bins"), (model.cr, y, "sigmas")):
         with pytest.raises(InputError, match=option):
             audit_model(target, rows, 0.1, **{option: y})
     scaled = crepes.ConformalPredictiveSystem().fit(y - 6, sigmas=np.ones(N))
