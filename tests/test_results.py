@@ -6,9 +6,11 @@ import json
 import pickle
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import crepes
+import matplotlib
 import numpy as np
 import pytest
 
@@ -91,3 +93,12 @@ certcp.rank_table(range(99), 0.1, 0.1)["rank"], certcp.audit_threshold([1, 2], 2
 assert not {"click", "polars", "matplotlib", "jinja2"} & set(sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_threads_write_the_same_page_and_leave_matplotlib_as_it_was(tmp_path):
+    audit, before = certcp.audit_threshold(range(30), 27, 0.1), dict(matplotlib.rcParams)
+    paths = [tmp_path / f"{i}.html" for i in range(4)]
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda path: certcp.write_report(audit, path), paths))
+    assert len({path.read_bytes() for path in paths}) == 1
+    assert dict(matplotlib.rcParams) == before

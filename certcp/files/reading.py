@@ -1,9 +1,11 @@
 """A user's file as bytes, and what the user may say about it. No table library loads here."""
 
+import gzip
 import hashlib
 import math
 import os
 import sys
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -78,6 +80,16 @@ def _standard_input() -> bytes:
     return sys.stdin.buffer.read()
 
 
+def unzipped(raw: bytes) -> bytes:
+    """What a .gz file holds; other bytes as they are."""
+    try:
+        return gzip.decompress(raw) if raw.startswith(b"\x1f\x8b") else raw
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(
+            f"the gzip file is damaged or cut short ({error}); copy it again"
+        ) from None
+
+
 def as_utf8(raw: bytes, encoding: str | None) -> bytes:
     """Text in the form that Polars reads."""
     from charset_normalizer import from_bytes
@@ -88,7 +100,7 @@ def as_utf8(raw: bytes, encoding: str | None) -> bytes:
     match = min(matches, key=lambda x: x.encoding == "cp1252", default=None)
     if match is None or b"\0" in (data := raw if match.encoding == "ascii" else match.output()):
         raise InputError(
-            f"this is not text in {encoding or 'UTF-8, UTF-16 or cp1252'}, nor a workbook, Parquet "
-            "or .npy; name its encoding with --encoding, unpack it, or save it as CSV in UTF-8"
+            f"this is not text in {encoding or 'UTF-8, UTF-16 or cp1252'}, nor another format that "
+            "certcp reads; name its encoding with --encoding, unpack it, or save it as CSV in UTF-8"
         )
     return data

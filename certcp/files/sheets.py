@@ -1,4 +1,4 @@
-"""`Sheet`: a user's table, from delimited text, a workbook, Parquet, .npy or JSON.
+"""`Sheet`: a user's table, from delimited text, a workbook, or a format that pipelines write.
 
 No row of data is ever skipped, because that would change n: a bad cell is an error with its line.
 """
@@ -6,6 +6,7 @@ No row of data is ever skipped, because that would change n: a bad cell is an er
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import polars as pl
 
@@ -14,15 +15,16 @@ from certcp.files.formulas import UNCALCULATED
 from certcp.files.grids import Grid, text_grid
 from certcp.files.layout import HEAD, MISSING, canonical, is_numeral, numeric_columns
 from certcp.files.numerals import decimal_mark, first_doubt, plain_numerals, points_may_group
-from certcp.files.reading import Reading, as_utf8, read_bytes, source_name
+from certcp.files.reading import Reading, as_utf8, read_bytes, source_name, unzipped
 from certcp.files.rows import column_names, refuse_doubtful_rows, without_blank_rows
-from certcp.files.structured import binary_columns, json_columns
+from certcp.files.structured import binary_columns, folder_columns, is_binary, json_columns
 from certcp.files.workbooks import workbook_grid
 from certcp.inputs.columns import Mask, Reals
 from certcp.output import FilePath
 from certcp.scores.columns import Listed, Scores, doubles
 
-_JSON = re.compile(rb'\s*(\[\s*)?\{\s*"|\s*\[\s*-?[0-9][0-9.e+-]*\s*,')
+_JSON = re.compile(rb'\s*(\[\s*)?\{\s*"|(\s*\[)+\s*(-?([0-9][0-9.eE+-]*|Infinity)|null|NaN)\s*[],]')
+_NUMPY_INTEGERS = pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.UInt8, pl.UInt16, pl.UInt32, pl.UInt64
 
 
 @dataclass(frozen=True)
@@ -110,7 +112,7 @@ class Sheet:
     def numbers(self, name: str) -> Scores:
         """A column of numbers, each exactly as written."""
         column = self.column(name)
-        if column.dtype.is_float() or (column.dtype.is_integer() and column.dtype != pl.Int128):
+        if column.dtype.is_float() or column.dtype in _NUMPY_INTEGERS:
             self._refuse(name, column.is_null() | column.is_nan())
             return Scores(column.to_numpy())
         text = column if column.dtype == pl.String else self.text(name)
@@ -215,7 +217,8 @@ def read_sheet(
 
     An option that this kind of file has no use for is refused, unless it is `shared` with another.
     """
-    source, reading, data = source_name(path), reading or Reading(), read_bytes(path)
+    source, reading = source_name(path), reading or Reading()
+    data = b"" if (is_folder := path != "-" and Path(path).is_dir()) else read_bytes(path)
 
     def takes(kind: str, *options: str) -> None:
         for option, value in vars(reading).items():
@@ -225,9 +228,10 @@ def read_sheet(
                 )
 
     try:
-        if data.startswith((b"PAR1", b"\x93NUMPY")):
-            takes("Parquet or .npy", "decimal")
-            return replace(Sheet.of(source, *binary_columns(data)), decimal=reading.decimal)
+        if is_folder or is_binary(data := unzipped(data)):
+            takes("a binary table", "decimal")
+            columns = folder_columns(Path(path)) if is_folder else binary_columns(data)
+            return replace(Sheet.of(source, *columns), decimal=reading.decimal)
         if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             takes("a workbook", "decimal", "header_line", "sheet")
             return _from_grid(source, workbook_grid(data, expected, reading), expected, reading)

@@ -2,10 +2,11 @@
 
 import base64
 import io
+import threading
 import warnings
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from certcp.extras import require
 from certcp.output import FilePath, write_bytes
@@ -14,6 +15,9 @@ from certcp.reports.plots import Axes, colour_of
 from certcp.reports.provenance import Provenance
 
 _MODULES = ("jinja2", "matplotlib")
+_SVG: Any = {"svg.hashsalt": "certcp", "svg.fonttype": "none"}
+_DRAWING = threading.Lock()
+"""Matplotlib's settings are global, so two threads that each set and restore them would mix."""
 
 
 class Section(NamedTuple):
@@ -71,7 +75,7 @@ def _address(ax: Axes) -> str:
 
     figure, stream = ax.get_figure(root=True), io.BytesIO()
     assert figure is not None
-    with rc_context({"svg.hashsalt": "certcp", "svg.fonttype": "none"}), warnings.catch_warnings():
+    with _DRAWING, rc_context(_SVG), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # The browser draws the text, in its own fonts.
         figure.savefig(stream, format="svg", metadata={"Date": None, "Creator": None})
     return f"data:image/svg+xml;base64,{base64.b64encode(stream.getvalue()).decode()}"

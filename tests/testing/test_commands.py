@@ -323,3 +323,7 @@ def test_right_r_code_behind_jsonlite(run):
     )
     result = run("check", "--command", shlex.join(["Rscript", "-e", script]), *QUICK)
     assert (result.status, "jsonlite" in result.out.partition("Note:")[2]) == (0, True)
+
+
+def test_a_command_keeps_the_backslashes_of_a_path(run):
+    assert "'C:\\\\tools\\\\run.exe'" in run("check", "--command", r"C:\tools\run.exe 1").err

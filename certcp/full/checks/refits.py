@@ -98,9 +98,11 @@ def drawn_cases(options: ModelOptions, draws: Draws) -> Iterator[Case]:
         X = np.round(draws.bell((n + 1, draws.whole(1, 4) if n <= LARGEST else 1)), 3)
         y = laws[family] if n <= LARGEST else np.round(laws[family], 6)
         yield from _case(X[:n], y, X[n], family, options)
-    for n in options.large_sizes(LARGE[2 if options.penalty is None else 1]):
-        # The largest residuals are at odd places near both ends, where a subsample thins them.
+    for n in options.large_sizes(LARGE[0], LARGE[2 if options.penalty is None else 1]):
+        # The largest residuals are where a subsample thins them: at odd places, near the ends.
         places = np.arange(n)
-        spread = 1 + 9 * ((places % 2 == 1) & (abs(places - n / 2) > 0.4 * n))
+        spread = 1 + 9 * (
+            (places % 2 == 1) & ((places > 0.9 * n) | (places < 0.1 * n * (n > LARGE[0])))
+        )
         X, y = np.round(draws.bell((n + 1, 1)), 2), np.round(draws.bell(n) * spread, 5)
         yield from _case(X[:n], y, X[n], "of changing spread", options)

@@ -18,7 +18,7 @@ from certcp.split.checks.bag_probes import (
     ProcedureOptions,
     large_bags,
 )
-from certcp.split.checks.levels import COMMON, Level, allowed, drawn_alpha
+from certcp.split.checks.levels import COMMON, Level, accepts, allowed, drawn_alpha, near_misses
 from certcp.split.ranks import marginal_rank
 from certcp.testing.draws import Draws
 from certcp.testing.functions import functions
@@ -111,6 +111,14 @@ def _search(options: ProcedureOptions, draws: Draws) -> Iterator[ClassProcedureP
         if alpha:
             bag = _bag(family, n, classes, options.features, draws)
             yield ClassProcedureProbe(family, bag, Level.of(alpha, options.confidence), options)
+    for n in (n for n in (4, 9) if low <= n <= high and not options.splits):
+        for alpha in near_misses(Fraction(1, 5), options.places):  # (n + 1) alpha is all but whole.
+            if accepts(options, alpha):
+                bag, level = (
+                    _bag("overlapping", n, 3, options.features, draws),
+                    Level.of(alpha, options.confidence),
+                )
+                yield ClassProcedureProbe("overlapping", bag, level, options)
     for level, copies in large_bags(options):
         bag = _bag("separated", 3, 4, 2, draws)
         at_one_x = np.repeat(bag.X_train[bag.y_train == 0].mean(0, keepdims=True), 4, 0)

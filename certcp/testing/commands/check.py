@@ -73,8 +73,11 @@ def command(
 
 
 def _words(program: str) -> list[str]:
+    """Quotation marks join words. A backslash stays, as a Windows path needs."""
+    lexer = shlex.shlex(program, posix=True)
+    lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", ""
     try:
-        if words := shlex.split(program):
+        if words := list(lexer):
             return words
     except ValueError as error:
         raise InputError(f"cannot split --command {brief(program)}: {error}") from None
