@@ -11,6 +11,12 @@ from .table_rules import TableRule, limit_effort
 
 Run = tuple[int, int, int]  # From the first key to the last, key - answer is the third number.
 Column = tuple[list[Run], int, int, str]  # Runs, the least and the greatest n, and words.
+READINGS = {  # Proof: two-sided.
+    "lower": "For a lower limit, rank k stands for rank n + 1 - k, and an order is counted from "
+    "the smallest score.",
+    "two-sided": "For two limits, a rank stands for the difference of their ranks, and an order "
+    "for the sum of their orders.",
+}
 
 
 def rising(values: list[int], name: str) -> list[int]:
@@ -98,6 +104,8 @@ def table(claim: Fields, key: str, answer: str) -> list[str]:
         work.append((rule, runs))
         words.append(f"{subject} {promise(rule)}.")
     require(bool(work), "a table needs a column", Rejected)
+    if "limit" in claim.left:
+        words.append(READINGS[claim.choice("limit", *READINGS)])
     if claim.data is not None:
         count, fault = published(claim, work, key, answer)
         require(count > 0, "the data has no rows", Rejected)

@@ -33,10 +33,13 @@ def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
 
 
 def gathered(
-    name: str, make: Callable[..., Any], *options: Callable[[Any], Any]
+    name: str,
+    make: Callable[..., Any],
+    *options: Callable[[Any], Any],
+    keywords: Sequence[str] = (),
 ) -> Callable[[Any], Any]:
     """Options that reach the command as one argument, which `make` builds from its own keywords."""
-    keywords = list(inspect.signature(make).parameters)
+    keywords = keywords or list(inspect.signature(make).parameters)
 
     def add(command: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(command)
@@ -87,20 +90,10 @@ def read_levels(alpha: str | None, coverage: str | None, delta: str | None) -> L
 
 
 def read_alpha(alpha: str | None, coverage: str | None) -> Fraction:
-    return _read_alphas(alpha, coverage, lambda text: [text])[0]
-
-
-def read_alphas(alpha: str | None, coverage: str | None) -> list[Fraction]:
-    return _read_alphas(alpha, coverage, lambda text: text.split(","))
-
-
-def _read_alphas(
-    alpha: str | None, coverage: str | None, split: Callable[[str], list[str]]
-) -> list[Fraction]:
     if alpha is not None and coverage is None:
-        return [level(text, "alpha") for text in split(alpha)]
+        return level(alpha, "alpha")
     if coverage is not None and alpha is None:
-        return [1 - level(text, "coverage") for text in split(coverage)]
+        return 1 - level(coverage, "coverage")
     raise InputError("give exactly one of --alpha and --coverage, such as --alpha 0.1")
 
 

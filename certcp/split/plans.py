@@ -60,6 +60,12 @@ def plan_size(
     return SizePlan(exact_alpha, exact_delta, exact_below, exact_above, *window.search())
 
 
+def is_met(plan: SizePlan, n: int) -> bool:
+    """Whether a size from `first` on meets the plan."""
+    window = _Window(plan.alpha, plan.delta, plan.below, plan.above)
+    return n >= plan.stable or window.failure(n) <= plan.delta
+
+
 def _width(value: Number, name: str) -> Fraction:
     width = probability(value, name)
     if width == 0:

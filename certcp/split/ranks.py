@@ -1,16 +1,13 @@
 """Which order statistic of n calibration scores to use. Rank n + 1 means the threshold +inf."""
 
-from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from certcp.binomial.beta_binomial import count_at_most
 from certcp.binomial.quantiles import most_misses
 from certcp.binomial.tails import check_trials
-from certcp.exact.real import Real
-from certcp.exact.search import least_true
-from certcp.inputs.levels import level, optional_level
+from certcp.inputs.levels import level
 from certcp.inputs.numbers import Number, count
+from certcp.split.guarantees import TWO_SIDED, UPPER, sides
 
 
 def rank(n: Number, alpha: Number, delta: Number | None = None) -> int:
@@ -62,37 +59,24 @@ def two_sided_ranks(n: Number, alpha: Number, delta: Number | None = None) -> Tw
     Proof: two-sided.
     """
     size = count(n, "n")
-    width = rank(size, level(alpha, "alpha"), optional_level(delta, "delta"))
-    lower = (size + 1 - width) // 2
+    return limit_ranks(size, rank(size, alpha, delta), TWO_SIDED)
+
+
+def limit_ranks(n: Any, width: Any, limit: str) -> TwoSidedRanks:
+    """The ranks of limits that cover as the single rank `width` does. Integer arrays work too.
+
+    Proof: two-sided.
+    """
+    lower = (n + 1 - width) // sides(limit) * (limit != UPPER)
     return TwoSidedRanks(lower, lower + width)
 
 
-@dataclass(frozen=True)
-class JointRank:
-    """The least rank that covers m new points at once, and Bonferroni's rank for alpha / m."""
+def quantile_ranks(n: Number, quantile: Number, delta: Number) -> TwoSidedRanks:
+    """The closest ranks whose interval misses the quantile with chance delta / 2 on each side.
 
-    n: int
-    m: int
-    alpha: Fraction
-    rank: int
-    bonferroni_rank: int
-    coverage_lower: Real
-    """The chance that all m are covered; exact without ties."""
+    Assumes i.i.d. scores. Rank 0 or n + 1 means that n scores give no finite end on that side.
 
-
-def joint_rank(n: Number, alpha: Number, m: Number) -> JointRank:
-    """The least rank whose threshold covers all of m new scores with probability 1 - alpha.
-
-    Assumes that the n + m scores are exchangeable.
-
-    Proof: joint-coverage.
+    Proof: quantile-ranks.
     """
-    size, points, exact_alpha = count(n, "n"), count(m, "m", 1), level(alpha, "alpha")
-    check_trials(max(size, points))
-    bonferroni = marginal_rank(size, exact_alpha / points)
-
-    def miss(k: int) -> Real:
-        return count_at_most(points - 1, points, size, k)
-
-    least = least_true(lambda k: miss(k) <= exact_alpha, 1, size, bonferroni)
-    return JointRank(size, points, exact_alpha, least, bonferroni, miss(least).complement())
+    size, share, half = count(n, "n"), level(quantile, "quantile"), level(delta, "delta") / 2
+    return TwoSidedRanks(size + 1 - pac_rank(size, share, half), pac_rank(size, 1 - share, half))

@@ -13,13 +13,17 @@ from certcp.certificates.documents import Certificate, issue, refusals
 from certcp.errors import InputError
 from certcp.inputs.columns import Column, Ints
 from certcp.inputs.numbers import Number
+from certcp.split.guarantees import UPPER, sides
 from certcp.tables import ranks, sizes
 from certcp.tables.grid import PIECE
+from certcp.tables.plans import PlanTable
+from certcp.tables.reached import ReachTable
 from certcp.tables.table import Table
 
 _WIDEST_GAP = 10
 """Sizes that lie no further apart than this, on average, may be filled in to make a staircase."""
 _VALUES_IN_A_COLUMN = 7
+_ANSWERS = {"n": "rank", "order": "n"}
 
 
 def rank_table(
@@ -37,40 +41,67 @@ def size_table(
 
 
 def table(lookup: Table) -> Certificate:
-    """Certify that each rank or size of a table is sufficient and minimal."""
+    """Certify each rank, size or plan of a table as the least, or each level that it reaches."""
     if not len(lookup):
         raise InputError("an empty table has nothing to certify; give each axis a value")
+    if isinstance(lookup, PlanTable):
+        return issue(lookup.kind, lookup.assumption, plans=list(map(vars, lookup.plans)))
+    if isinstance(lookup, ReachTable):
+        return _reached(lookup)
     counts = lookup.counts if isinstance(lookup.counts, range) else np.unique(lookup.counts)
     if counts[0] > counts[-1]:
         counts = counts[::-1]
     with refusals():
-        _limit_values(lookup.pair_count * _VALUES_IN_A_COLUMN)
+        _limit_values(lookup.combinations * _VALUES_IN_A_COLUMN)
+        if lookup.counted == "order":
+            _limit_values(2 * len(counts))
+            counts = as_array(counts) * sides(lookup.limit)
         stairs = _layouts(lookup, counts)
     columns = []
     for (alpha, delta), staircase in zip(_levels(lookup), stairs, strict=True):
         body = _staircase(alpha, delta, *span(counts)) if staircase else {}
         columns.append({"alpha": alpha, "delta": delta, **body})
     if not all(stairs):
-        keys = _texts(as_array(counts))
+        keys, answer = _texts(as_array(counts)), _ANSWERS[lookup.counted]
         for column, answers in zip(columns, _answers(lookup, counts), strict=True):
             if "breakpoints" not in column:
-                column |= {lookup.counted: keys, lookup.answers[0]: _texts(answers)}
-    return issue(lookup.kind, lookup.assumption, columns=columns)
+                column |= {lookup.counted: keys, answer: _texts(answers)}
+    return issue(lookup.kind, lookup.assumption, columns=columns, limit=_limit(lookup))
 
 
-def _levels(lookup: Table) -> Iterator[tuple[Fraction, Fraction | None]]:
-    return product(lookup.alphas, [None] if lookup.deltas is None else lookup.deltas)
+def _limit(lookup: Table) -> str | None:
+    return None if lookup.limit == UPPER else lookup.limit
+
+
+def _reached(lookup: ReachTable) -> Certificate:
+    with refusals():
+        fault = f"the table is past the limit of {checker.MAX_REACHED:,} cells; split it"
+        checker.require(len(lookup) <= checker.MAX_REACHED, fault, checker.PastLimit)
+    (name,), role, scale = lookup.answers, lookup.across[0], 10**lookup.digits
+    word, sizes = name.removesuffix("_reached"), _texts(as_array(lookup.counts))
+    rows = np.rint(lookup[name] * scale).astype(np.int64).reshape(lookup.combinations, -1).tolist()
+    columns = [
+        {role: level, "order": order * sides(lookup.limit), "n": sizes}
+        | {word: [Fraction(steps, scale) for steps in row]}
+        for (level, order), row in zip(product(*lookup.levels.values()), rows, strict=True)
+    ]
+    fields = {"reached": word, "step": Fraction(1, scale), "columns": columns}
+    return issue(lookup.kind, lookup.assumption, data=None, **fields, limit=_limit(lookup))
+
+
+def _levels(lookup: Table) -> Iterator[tuple[Fraction, Any]]:
+    return product(lookup.levels["alpha"], lookup.levels.get("delta", [None]))
 
 
 def _answers(lookup: Table, counts: Ints | range) -> Ints:
     """The table's ranks or sizes at these counts, with a row for each pair of levels."""
-    levels = lookup.alphas, lookup.deltas
+    levels = lookup.levels["alpha"], lookup.levels.get("delta")
     plain = (
         ranks.rank_table(counts, *levels)
         if lookup.counted == "n"
         else sizes.size_table(*levels, counts)
     )
-    return plain[plain.answers[0]].reshape(lookup.pair_count, -1)
+    return plain[plain.answers[0]].reshape(lookup.combinations, -1)
 
 
 def _layouts(lookup: Table, counts: Ints | range) -> list[bool]:

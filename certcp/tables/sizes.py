@@ -5,26 +5,40 @@ from fractions import Fraction
 import numpy as np
 
 from certcp.binomial.float_arrays import exact_integers
-from certcp.binomial.quantile_arrays import Pairs, fewest_trials
+from certcp.binomial.quantile_arrays import fewest_trials
 from certcp.binomial.spans import as_array, span
-from certcp.errors import LimitError, brief
+from certcp.errors import InputError, LimitError, brief
 from certcp.inputs.columns import Column, Ints
-from certcp.inputs.numbers import Number
+from certcp.inputs.numbers import Number, as_flag
+from certcp.split.guarantees import UPPER, as_limit, sides
 from certcp.split.sizes import marginal_size, min_size
 from certcp.tables.axes import MAX_ENTRY, count_axis, level_axis
-from certcp.tables.grid import Block
+from certcp.tables.grid import DIGITS, Block, Picks
+from certcp.tables.reached import places, reached
 from certcp.tables.table import Table
 
 
 def size_table(
-    alpha: Number | Column, delta: Number | Column | None = None, order: Number | Column = 1
+    alpha: Number | Column,
+    delta: Number | Column | None = None,
+    order: Number | Column = 1,
+    *,
+    limit: str = UPPER,
+    confidence: bool = False,
+    digits: Number = DIGITS,
 ) -> "SizeTable":
     """`min_size` at every combination of alpha, delta and order; each is one value or many.
 
-    Proofs: finite-threshold, tail-monotone.
+    If the `limit` is two-sided, each end has the order. `confidence` adds `confidence_reached`, the
+    chance that i.i.d. scores cover 1 - alpha at that size, rounded down to `digits` places.
+
+    Proofs: finite-threshold, tail-monotone, two-sided.
     """
     deltas = None if delta is None else level_axis(delta, "delta")
-    return SizeTable(count_axis(order, "order", 1), level_axis(alpha, "alpha"), deltas)
+    if as_flag(confidence, "confidence") and deltas is None:
+        raise InputError("sizes reach a confidence only if one is asked for; give delta too")
+    axes = count_axis(order, "order", 1), level_axis(alpha, "alpha"), deltas
+    return SizeTable(*axes, as_limit(limit), bool(confidence), places(digits))
 
 
 class SizeTable(Table):
@@ -32,31 +46,44 @@ class SizeTable(Table):
 
     kind = "size_table"
     counted = "order"
-    answers = ("n",)
 
     def __init__(
-        self, orders: Ints | range, alphas: list[Fraction], deltas: list[Fraction] | None
+        self,
+        orders: Ints | range,
+        alphas: list[Fraction],
+        deltas: list[Fraction] | None,
+        limit: str,
+        confidence: bool,
+        digits: int,
     ) -> None:
-        super().__init__(orders, alphas, deltas)
-        self.columns = (*self.levels, "order", "n")
-        if len(self):  # The hardest corner has the largest size, and says now if it is too large.
-            alpha, order = min(alphas), span(orders)[1]
-            largest = min_size(alpha, min(deltas) if deltas else None, order=order)
-            if largest > MAX_ENTRY:
-                raise LimitError(
-                    f"alpha={brief(alpha)} and order={order} need a size past the limit of "
-                    "2^63 - 2 for a table; ask for it singly"
-                )
+        super().__init__(orders, alpha=alphas, delta=deltas)
+        self.answers, self.limit = ("n", *["confidence_reached"] * confidence), limit
+        self.columns, self.digits = (*self.levels, "order", *self.answers), digits
+        self.across = tuple(self.levels)[1:]
+        if len(self):
+            order = span(orders)[1] * sides(limit)
+            largest_size(min(alphas), min(deltas) if deltas else None, order)
 
-    def block(self, pairs: Pairs, counts: Ints | range) -> Block:
-        orders = as_array(counts)
-        sizes = np.empty((len(pairs.alpha), len(orders)), np.int64)
-        if self.deltas is None:
-            for row, index in enumerate(pairs.alpha):
-                alpha = self.alphas[index]
-                sizes[row] = marginal_size(alpha, exact_integers(orders, alpha))
+    def block(self, picks: Picks, counts: Ints | range) -> Block:
+        orders, pairs = as_array(counts) * sides(self.limit), self.pairs(picks)
+        alphas, sizes = self.levels["alpha"], np.empty((len(pairs.alpha), len(orders)), np.int64)
+        if "delta" in self.levels:
+            cells = np.tile(orders - 1, len(sizes)), pairs.each(len(orders))
+            sizes.ravel()[:] = fewest_trials(*cells)
         else:
-            sizes.ravel()[:] = fewest_trials(
-                np.tile(orders - 1, len(sizes)), pairs.each(len(orders))
-            )
-        return {"n": sizes}
+            for row, index in enumerate(pairs.alpha):
+                sizes[row] = marginal_size(alphas[index], exact_integers(orders, alphas[index]))
+        extras = self.answers[1:]
+        return {"n": sizes} | {
+            x: reached(x, orders, sizes, alphas, pairs.alpha, self.digits) for x in extras
+        }
+
+
+def largest_size(alpha: Fraction, delta: Fraction | None, order: int) -> int:
+    """The size at a table's hardest corner, which says at once if the table is past a limit."""
+    if (size := min_size(alpha, delta, order=order)) > MAX_ENTRY:
+        raise LimitError(
+            f"alpha={brief(alpha)} and order={order} need a size past the limit of 2^63 - 2 for a "
+            "table; ask for it singly"
+        )
+    return size

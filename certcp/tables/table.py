@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from certcp.tables.grid import Grid
+from certcp.tables.style import Style, Words
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -10,19 +11,23 @@ if TYPE_CHECKING:
 
 
 class Table(Grid):
-    """What `rank_table` and `size_table` return. ``table[name]`` is a column."""
+    """What `rank_table` and the other table functions return. ``table[name]`` is a column."""
 
-    def to_polars(self, *, pivot: bool = False) -> "pl.DataFrame":
-        """The table as a Polars frame: long, or laid out like a printed table."""
+    def to_polars(
+        self, *, pivot: bool = False, across: Words = (), words: Words = ()
+    ) -> "pl.DataFrame":
+        """The table as a Polars frame. The options are those of `write_table`."""
         import polars as pl
 
-        from certcp.tables.frames import frames
+        from certcp.tables.frames import NUMBERS, frames
 
-        return pl.concat(frames(self, pivot=pivot, as_text=False))
+        return pl.concat(frames(Style.of(self, pivot, across, words), NUMBERS))
 
-    def to_pandas(self, *, pivot: bool = False) -> "pd.DataFrame":
-        """The table as a pandas frame: long, or laid out like a printed table."""
+    def to_pandas(
+        self, *, pivot: bool = False, across: Words = (), words: Words = ()
+    ) -> "pd.DataFrame":
+        """The table as a pandas frame. The options are those of `write_table`."""
         import pandas as pd
 
-        frame = self.to_polars(pivot=pivot)
+        frame = self.to_polars(pivot=pivot, across=across, words=words)
         return pd.DataFrame({x.name: x.to_numpy(writable=True) for x in frame}, copy=False)

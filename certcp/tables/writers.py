@@ -1,4 +1,4 @@
-"""Write a table as CSV, JSON, Parquet, Markdown or LaTeX, a piece at a time."""
+"""Write a table as CSV, JSON, Parquet, Markdown, LaTeX or a workbook, a piece at a time."""
 
 import json
 import os
@@ -13,11 +13,16 @@ from polars.io.plugins import register_io_source
 
 from certcp.errors import InputError, brief
 from certcp.output import FilePath, replacing
-from certcp.tables.frames import frames
-from certcp.tables.printed import write_latex, write_markdown
+from certcp.tables.frames import NUMBERS, PRINTED, TEXT, frames
+from certcp.tables.grid import Grid
+from certcp.tables.printed.latex import write_latex
+from certcp.tables.printed.text import write_markdown
+from certcp.tables.printed.workbook import write_workbook
+from certcp.tables.style import Style, Words
 from certcp.tables.table import Table
 
 Frames = Iterator[pl.DataFrame]
+Progress = Callable[[float], object] | None
 _SUFFIXES = {".md": "markdown", ".tex": "latex", ".pq": "parquet"}
 
 
@@ -27,76 +32,88 @@ def write_table(
     *,
     format: str | None = None,
     pivot: bool = False,
+    across: Words = (),
+    words: Words = (),
+    caption: str | None = None,
+    label: str | None = None,
     progress: Callable[[float], object] | None = None,
 ) -> None:
-    """Write the table in bounded memory; an existing file stays whole if anything fails.
+    """Write the table; an existing file stays whole if anything fails.
 
-    `format` is csv, json, parquet, markdown or latex, and follows the file's suffix by default.
-    `progress` is told the share that is done.
+    `format` is csv, json, parquet, markdown, latex or xlsx, and follows the file's suffix by
+    default. All but xlsx take bounded memory. `pivot` lays the table out like a printed one, and
+    `across` also says which axes run across. `words` are those for the headings, from coverage,
+    reliability, confidence and failures. `caption` replaces that of a printed format, and `label`
+    is for LaTeX. `progress` is told the share that is done.
     """
+    save_table(Style.of(table, pivot, across, words, caption, label), path, format, progress)
+
+
+def save_table(style: Style, path: FilePath, format: str | None, progress: Progress) -> None:
     suffix = Path(path).suffix.lower()
     chosen = format or _SUFFIXES.get(suffix, suffix[1:])
     if chosen not in WRITERS:
         raise InputError(
             f"no table format is called {brief(chosen)}; end the name in .csv, .json, .parquet, "
-            ".md or .tex, or give the format"
+            ".md, .tex or .xlsx, or give the format"
         )
     with replacing(path) as stream:
-        stream_table(table, stream, chosen, pivot, progress)
+        stream_table(style, stream, chosen, progress)
 
 
-def stream_table(
-    table: Table,
-    stream: BinaryIO,
-    format: str,
-    pivot: bool,
-    progress: Callable[[float], object] | None = None,
-) -> None:
+def stream_table(style: Style, stream: BinaryIO, format: str, progress: Progress) -> None:
+    table, (write, cells) = style.table, WRITERS[format]
+    if style.caption is not None and cells != PRINTED:
+        raise InputError(f"{format} has no caption; write Markdown, LaTeX or xlsx, or leave it out")
+    if style.label is not None and format != "latex":
+        raise InputError(f"{format} has no label; write LaTeX, or leave it out")
+
     def reporting() -> Frames:
         done = 0
-        for frame in frames(table, pivot=pivot, as_text=format != "parquet"):
+        for frame in frames(style, cells):
             yield frame
-            answers = sum(name not in (table.counted, *table.levels) for name in frame.columns)
-            done += frame.height * answers // len(table.answers)
+            done += frame.height * (frame.width - len(style.stub)) // len(table.answers)
             if progress is not None:
                 progress(done / max(len(table), 1))
 
     pieces = reporting()
     first = next(pieces)
-    WRITERS[format](table, first, chain([first], pieces), stream)
+    write(style, first, chain([first], pieces), stream)
 
 
-def _write_csv(table: Table, first: pl.DataFrame, pieces: Frames, stream: BinaryIO) -> None:
+def _write_csv(style: Style, first: pl.DataFrame, pieces: Frames, stream: BinaryIO) -> None:
     for frame in pieces:
         stream.write(frame.write_csv(include_header=frame is first).encode())
 
 
-def _write_json(table: Table, first: pl.DataFrame, pieces: Frames, stream: BinaryIO) -> None:
-    stream.write(json.dumps(_about(table))[:-1].encode() + b', "rows": [\n')
+def _write_json(style: Style, first: pl.DataFrame, pieces: Frames, stream: BinaryIO) -> None:
+    stream.write(json.dumps(_about(style.table))[:-1].encode() + b', "rows": [\n')
     for frame in pieces:
         rows = frame.write_ndjson().rstrip().replace("\n", ",\n").encode()
         stream.write(rows if frame is first else b",\n" + rows)
     stream.write(b"\n]}\n")
 
 
-def _write_parquet(table: Table, first: pl.DataFrame, pieces: Frames, stream: BinaryIO) -> None:
+def _write_parquet(style: Style, first: pl.DataFrame, pieces: Frames, stream: BinaryIO) -> None:
     source = register_io_source(lambda *_: pieces, schema=first.schema)
     try:
-        source.sink_parquet(stream, metadata=_about(table))
+        source.sink_parquet(stream, metadata=_about(style.table))
     except pl.exceptions.PolarsError as error:
         if code := re.search(r"os error (\d+)", str(error)):  # Polars keeps only its words.
             raise OSError(int(code[1]), os.strerror(int(code[1]))) from None
         raise OSError(str(error).splitlines()[0]) from None
 
 
-def _about(table: Table) -> dict[str, str]:
+def _about(table: Grid) -> dict[str, str]:
     return {"kind": table.kind, "accept_rule": table.accept_rule, "assumption": table.assumption}
 
 
-WRITERS: dict[str, Callable[[Table, pl.DataFrame, Frames, BinaryIO], None]] = {
-    "csv": _write_csv,
-    "json": _write_json,
-    "parquet": _write_parquet,
-    "markdown": write_markdown,
-    "latex": write_latex,
+WRITERS: dict[str, tuple[Callable[[Style, pl.DataFrame, Frames, BinaryIO], None], str]] = {
+    "csv": (_write_csv, TEXT),
+    "json": (_write_json, TEXT),
+    "parquet": (_write_parquet, NUMBERS),
+    "markdown": (write_markdown, PRINTED),
+    "latex": (write_latex, PRINTED),
+    "xlsx": (write_workbook, PRINTED),
 }
+"""Each format's writer, and the cells that it takes."""

@@ -100,7 +100,7 @@ def test_the_report_and_the_status(verify):
     assert "not minimal:\n  line 3: n = 9, alpha = 0.7: rank 4 should be 3" in clamped.out
     wide = "coverage,confidence,n\n0.95,0.95,94\n"
     assert (
-        "order = 2, alpha = 0.05, delta = 0.05: size 94 should be 93"
+        "order = 2, coverage = 95%, confidence = 95%: size 94 should be 93"
         in verify(wide, "--order", 2).out
     )
     assert [verify(wide).status, verify(wide, "--minimal").status] == [0, 1]
@@ -119,7 +119,7 @@ def test_large_sizes_are_read_exactly():
     [
         ("n,rank\n9,9\n", "", "no column alpha or coverage"),
         ("n,rank,alpha\n100,910,0.1\n", "", "past n + 1"),
-        ("n,alpha=0.1,alpha 0.05\n100,91,50\n", "", "levels in its heading"),
+        ("n,alpha=0.1,a 0.05\n100,91,50\n", "", "levels in its heading"),
         ("n,alpha,rank\n", "", "no rows"),
         ("n,alpha,rank\n9,0.1,\n19,0.1,\n", "", "nothing under 'rank'"),
         ("n,alpha,index\n9,0.1,9\n", "", "'index' has no role"),

@@ -45,10 +45,10 @@ def test_printed_tables(tmp_path):
     assert markdown[-2:] == ["|5|none|none|", "|40|{}|{}|".format(*ranks)]
     latex = written(tmp_path / "t.tex", pivot=True)
     assert "40 & {} & {} \\\\".format(*ranks) in latex
-    assert r"$\alpha$=1/3 $\delta$=0.05" in latex
+    assert r"\multicolumn{1}{c}{$\alpha$ = 1/3}" in latex
     long = written(tmp_path / "t.tex", rank_table(range(99), 0.1, failure=True))
     assert r"\begin{longtable}" in long
-    assert r"failure\_upper" in long
+    assert r"failure \\ upper" in long
     assert "|0.1|0.05|1|29|" in written(tmp_path / "s.md", size_table(0.1, 0.05)).replace(" ", "")
 
 

@@ -1,43 +1,28 @@
 """What each column of someone's lookup table holds. One that has no role is refused."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from fractions import Fraction
-from typing import TypeVar
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
-import numpy as np
 import polars as pl
 
-from certcp.errors import CertcpError, InputError, brief
-from certcp.files.layout import canonical
+from certcp.errors import InputError, brief
 from certcp.files.score_columns import is_row_number
 from certcp.files.sheets import Sheet
-from certcp.inputs.columns import Ints
-from certcp.inputs.levels import level
-from certcp.inputs.numbers import Number, count
-from certcp.tables.axes import MAX_ENTRY
+from certcp.inputs.numbers import rational
+from certcp.tables.audit.headings import ROLES, SETTINGS, Heading, read_heading, with_setting
+from certcp.tables.audit.numbers import Levels, levels
 
-Value = TypeVar("Value")
-Levels = tuple[list[Fraction], Ints]
-"""The distinct levels, and which of them each row has."""
+_WORDS = {"alpha": ("alpha", "coverage"), "delta": ("delta", "confidence")}
 
-ROLES = {
-    "n": ("n", "size", "sample_size"),
-    "rank": ("rank", "k"),
-    "order": ("order",),
-    "failures": ("failures",),
-    "alpha": ("alpha", "\N{GREEK SMALL LETTER ALPHA}"),
-    "coverage": ("coverage",),
-    "delta": ("delta", "\N{GREEK SMALL LETTER DELTA}"),
-    "confidence": ("confidence",),
-}
-"""With the names that a column may have for each."""
-COMPLEMENTS = {"alpha": "coverage", "delta": "confidence"}
 
-_ROLE_OF = {name: role for role, names in ROLES.items() for name in names}
-_LEVEL_NAMES = "|".join(name for pair in COMPLEMENTS.items() for x in pair for name in ROLES[x])
-_SETTING = re.compile(rf"({_LEVEL_NAMES})\s*=\s*([0-9.](?:[0-9./e+-]|,(?=[0-9]))*\s*%?)[\s,;]*")
-_NO_RANK = r"(?i)^(|none|null|nan|n/?a|\+?(inf|infinity|\u{221e})|[\u{2013}\u{2014}-]+)$"
+@dataclass
+class Group:
+    """The columns whose headings give the same levels, by role. None is for unnamed cells."""
+
+    settings: dict[str, Any] = field(default_factory=dict)
+    columns: dict[str | None, str] = field(default_factory=dict)
 
 
 class TableColumns:
@@ -51,23 +36,79 @@ class TableColumns:
         if len(chosen) < len(given) or chosen.keys() & self.ignored:
             raise InputError("a column is given two roles, or one and is ignored; give it one")
         self.open = [name for name in sheet.names if name not in self.ignored]
-        named = {x: role for x in self.open if (role := _ROLE_OF.get(canonical(x))) not in given}
-        self._roles = named | chosen
+        named = {x: read_heading(x) for x in self.open if x not in chosen}
+        self.headings = {x: own for x, own in named.items() if own and own.role not in given}
+        for name, role in chosen.items():
+            self.headings[name] = Heading(
+                role, {}, percent="%" in name or "percent" in name.casefold()
+            )
         self.used: dict[str, list[str]] = {}
+        self._levels: dict[tuple[str, str], Levels] = {}
+        self.words: list[str] = []
+        """The roles in which levels and orders were given."""
+        self.guessed = False
+        """Whether bare headings were taken for coverages on average."""
 
-    def has(self, role: str) -> list[str]:
-        return [name for name, own in self._roles.items() if own == role]
+    def shared(self, role: str) -> list[str]:
+        """The columns of this role that hold for every group."""
+        return [x for x, own in self.headings.items() if own.role == role and not _is_headed(own)]
 
-    def use(self, role: str, names: Sequence[str] | None = None) -> list[str]:
-        """The columns of this role, or these, which are from now on accounted for."""
-        if found := self.has(role) if names is None else list(names):
-            self.used[role] = list(dict.fromkeys([*self.used.get(role, ()), *found]))
-        return found
+    def use(self, role: str, names: Sequence[str]) -> Sequence[str]:
+        """These columns are from now on accounted for."""
+        if names:
+            self.used[role] = list(dict.fromkeys([*self.used.get(role, ()), *names]))
+        return names
 
-    def headed(self, word: str) -> dict[str, dict[str, Fraction]]:
-        """The columns with headings like ``word alpha=0.1``, and the levels in them."""
-        names = [name for name in self.open if not self._roles.get(name)]
-        return {name: levels for name in names if (levels := _heading_levels(name, word))}
+    def levels(self, word: str, name: str) -> Levels:
+        """alpha or delta, from a column of this role or of its complement; or a plan's level."""
+        if (word, name) not in self._levels:
+            self._levels[word, name] = levels(self.sheet, name, word, self.headings[name].percent)
+        return self._levels[word, name]
+
+    def groups(self, across: str | None, options: Collection[str]) -> list[Group]:
+        """One for each set of levels in the headings. `options` are the levels given apart."""
+        headed = {name: own for name, own in self.headings.items() if _is_headed(own)}
+        bare = {name: own for name, own in headed.items() if own.bare}
+        corners = {own.corner for own in self.headings.values()} - {None}
+        if across and (not bare or corners - {across}):
+            raise InputError(
+                f"{self.sheet.source} has no bare headings like 90% for --across {across}; drop it"
+            )
+        for name, own in bare.items():
+            word = across or next(iter(corners), None) or self._bare_word(own, bare, options)
+            if SETTINGS[word] in own.settings:
+                raise InputError(f"the heading {brief(name)} gives one level two values; fix it")
+            headed[name] = with_setting(own, word, own.bare or "", own.percent, name)
+        groups: dict[object, Group] = {}
+        for name, own in headed.items():
+            key: object = frozenset(own.settings.items())
+            key = name if key in groups and own.role in groups[key].columns else key
+            groups.setdefault(key, Group(own.settings)).columns[own.role] = name
+            self.words += own.words
+        return list(groups.values()) or [Group()]
+
+    def _bare_word(
+        self, own: Heading, bare: Mapping[str, Heading], options: Collection[str]
+    ) -> str:
+        """The one level that nothing else gives, in whichever of its words asks for more."""
+        stated = {SETTINGS[x] for x in SETTINGS if self.shared(x)} | {*options, *own.settings}
+        missing = [role for role in _WORDS if role not in stated]
+        values = [rational((x.bare or "").replace(",", "."), "a heading") for x in bare.values()]
+        if (
+            not missing
+            or not (0 < min(values) <= max(values) < 1)
+            or min(values) < 0.5 < max(values)
+        ):
+            raise self.unsettled(list(bare))
+        self.guessed = len(missing) > 1
+        return _WORDS[missing[0]][min(values) >= 0.5]
+
+    def unsettled(self, names: list[str]) -> InputError:
+        return InputError(
+            f"{self.sheet.source} does not say what its headings {self.sheet.choices(names)} are; "
+            "give --across coverage, confidence, failures or the like, and any other level as an "
+            "option, or set them aside with --ignore"
+        )
 
     def set_aside(self, numbered: bool) -> list[str]:
         """The columns that played no part; an error if one of them might have."""
@@ -83,74 +124,16 @@ class TableColumns:
             counts = text.str.contains(r"^\s*\d+\s*$").all() and text.is_unique().all()
             if numbered and is_row_number(name) and counts:
                 continue
-            if re.search(rf"(?i)({_LEVEL_NAMES})\W*[0-9]", name):
+            if re.search(r"\d", name):
                 remedy = "write the levels in its heading like alpha=0.1 delta=0.05"
             else:
-                remedy = f"give it one with --column ROLE=NAME, from {', '.join(ROLES)}"
+                remedy = "give it one with --column ROLE=NAME, such as n, rank, order or confidence"
             raise InputError(
                 f"{sheet.source}: the column {brief(name)} has no role, and may change what the "
                 f"table means; {remedy}; or set it aside with --ignore {brief(name)}"
             )
         return [*self.ignored, *(name for _, name in left if name)]
 
-    def levels(self, role: str, name: str) -> Levels:
-        """alpha or delta, from a column of this role or of its complement."""
-        is_float = self.sheet.cells.dtypes[self.sheet.names.index(name)] == pl.Float64
-        return distinct(
-            self.sheet,
-            name,
-            lambda text: _as_level(role, float(text or "nan") if is_float else text),
-        )
 
-    def ranks(self, name: str, n: Ints) -> Ints:
-        finite, ranks = ~self.sheet.text(name).str.contains(_NO_RANK), n + 1
-        ranks[finite.to_numpy()] = wholes(self.sheet.where(finite), name, -MAX_ENTRY)
-        if (ranks > n + 1).any():
-            row = int(np.argmax(ranks > n + 1))
-            raise InputError(
-                f"{self.sheet.place(row)}: rank {ranks[row]} is past n + 1 = {n[row] + 1}; fix it, "
-                "or write none where no finite rank exists"
-            )
-        return ranks
-
-
-def wholes(sheet: Sheet, name: str, least: int) -> Ints:
-    most = MAX_ENTRY + (least < 0)
-    plain = sheet.text(name).str.strip_suffix(".0").cast(pl.Int64, strict=False)
-    if plain.is_between(least, most).fill_null(False).all():
-        return plain.to_numpy()
-    values, index = distinct(sheet, name, lambda text: count(text, name, least, most))
-    return np.array(values, np.int64)[index]
-
-
-def distinct(sheet: Sheet, name: str, read: Callable[[str], Value]) -> tuple[list[Value], Ints]:
-    """Read each distinct cell of a column once, and say which of them each row has."""
-    text = sheet.text(name)
-    firsts = sheet.where(text.is_first_distinct())
-    cells = firsts.text(name)
-    values = []
-    for row, cell in enumerate(firsts.numerals(name).fill_null(cells)):
-        try:
-            values.append(read(cell))
-        except CertcpError as error:
-            raise type(error)(f"{firsts.place(row)}: {error}") from None
-    return values, text.cast(pl.Enum(cells)).to_physical().cast(pl.Int64).to_numpy()
-
-
-def _as_level(role: str, value: Number) -> Fraction:
-    return level(value, role) if role in COMPLEMENTS else 1 - level(value, role)
-
-
-def _heading_levels(heading: str, word: str) -> dict[str, Fraction]:
-    """Nothing if it is another kind of heading. Only the word "rank" may be left out."""
-    text = heading.casefold().strip()
-    rest = text.removeprefix(word).strip()
-    if _SETTING.sub("", rest) or (rest == text and word != "rank"):
-        return {}
-    levels: dict[str, Fraction] = {}
-    for name, text in _SETTING.findall(rest):
-        role = _ROLE_OF[name]
-        value = _as_level(role, text.replace(",", "."))
-        if levels.setdefault("alpha" if role in ("alpha", "coverage") else "delta", value) != value:
-            raise InputError(f"the heading {brief(heading)} gives one level two values; fix it")
-    return levels
+def _is_headed(heading: Heading) -> bool:
+    return bool(heading.settings or heading.bare)

@@ -1,67 +1,47 @@
 """Judge the cells of a lookup table that anyone made."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from certcp.binomial.float_arrays import exact_integers
-from certcp.binomial.quantile_arrays import Pairs, fewest_trials, most_misses
-from certcp.binomial.tails import check_trials
 from certcp.inputs.columns import Ints
-from certcp.split.guarantees import ACCEPT_RULE, assumption
-from certcp.split.ranks import marginal_rank
-from certcp.split.sizes import marginal_size
-from certcp.tables.grid import PIECE
-from certcp.tables.sizes import SizeTable
-from certcp.verdicts import CONSERVATIVE, INVALID, NOT_MINIMAL, VALID, Verdict
-
-
-class Cells(NamedTuple):
-    """One column of answers: ranks at the sizes `counts`, or sizes at the orders `counts`."""
-
-    column: str
-    lines: Ints
-    pairs: Pairs
-    counts: Ints
-    given: Ints
-
-
-class WrongCell(NamedTuple):
-    line: int
-    column: str
-    alpha: Fraction
-    delta: Fraction | None
-    at: int
-    """The cell's n in a table of ranks, and its order in a table of sizes."""
-    given: int
-    right: int
+from certcp.split.guarantees import ACCEPT_RULES, assumption
+from certcp.split.wording import Wording
+from certcp.tables.audit.cells import ROUNDED_UP, UNSAFE, WIDE, Cells, WrongCell
+from certcp.tables.audit.conventions import other_conventions
+from certcp.verdicts import BORDERLINE, CONSERVATIVE, INVALID, NOT_MINIMAL, VALID, Verdict
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class TableFindings:
-    """A rank or size is safe if it is no less than the right one.
+    """A cell is safe if what it promises is true, and minimal if it could promise no more."""
 
-    Proofs: split-coverage, pac-bound, tail-monotone.
-    """
-
-    kind: str
-    """rank_table or size_table."""
     columns: list[Cells]
     unchecked: list[str]
     """The columns that were set aside: by the user, or because they only number the rows."""
     roles: dict[str, list[str]]
     """The columns that were read, by role."""
+    wording: Wording
     minimal: bool = False
     """Whether a cell that is safe must be minimal too."""
-    accept_rule = ACCEPT_RULE
+
+    @property
+    def kind(self) -> str:
+        """rank_table, size_table, reach_table or plan_table."""
+        return self.columns[0].kind
+
+    @property
+    def limits(self) -> list[str]:
+        return list(dict.fromkeys(cells.limit for cells in self.columns))
+
+    @property
+    def accept_rule(self) -> str:
+        return "; ".join(ACCEPT_RULES[limit] for limit in self.limits)
 
     @property
     def assumption(self) -> str:
-        return assumption(any(cells.pairs.deltas for cells in self.columns))
+        return assumption(self.kind == "reach_table" or any(x.pairs.deltas for x in self.columns))
 
     @property
     def cells(self) -> int:
@@ -69,69 +49,44 @@ class TableFindings:
 
     @property
     def verdict(self) -> Verdict:
-        """invalid if a cell is unsafe, else conservative if one is not minimal, else valid."""
-        wide = NOT_MINIMAL if self.minimal else CONSERVATIVE
-        return INVALID if self.unsafe else wide if self.conservative else VALID
+        """invalid if a cell is unsafe; borderline if one is only rounded up; conservative if one is
+        not minimal; and otherwise valid."""
+        if self.count(UNSAFE):
+            return INVALID
+        if self.count(WIDE) and self.minimal:
+            return NOT_MINIMAL
+        return BORDERLINE if self.count(ROUNDED_UP) else CONSERVATIVE if self.count(WIDE) else VALID
 
     @cached_property
     def unsafe(self) -> list[WrongCell]:
-        return list(self._wrong(np.less))
+        return self._wrong(UNSAFE)
 
     @cached_property
     def conservative(self) -> list[WrongCell]:
         """The cells that are safe but not minimal."""
-        return list(self._wrong(np.greater))
+        return self._wrong(WIDE)
 
     @cached_property
-    def right(self) -> list[Ints]:
-        """The least safe answers for each column of cells."""
-        solve = _least_ranks if self.kind == "rank_table" else _least_sizes
-        answers = []
-        for cells in self.columns:
-            parts = [slice(start, start + PIECE) for start in range(0, len(cells.given), PIECE)]
-            answers.append(np.hstack([solve(cells.counts[x], cells.pairs.take(x)) for x in parts]))
-        return answers
+    def borderline(self) -> list[WrongCell]:
+        """Levels reached that are right to their printed digits, but rounded up."""
+        return self._wrong(ROUNDED_UP)
 
-    def _wrong(self, differs: np.ufunc) -> Iterator[WrongCell]:
-        for (name, lines, pairs, counts, given), right in zip(
-            self.columns, self.right, strict=True
-        ):
-            rows = np.flatnonzero(differs(given, right))
-            arrays = lines, pairs.alpha, pairs.delta, counts, given, right
-            for line, alpha, delta, *rest in zip(*(x[rows].tolist() for x in arrays), strict=True):
-                levels = pairs.alphas[alpha], pairs.deltas[delta] if pairs.deltas else None
-                yield WrongCell(line, name, *levels, *rest)
+    @cached_property
+    def conventions(self) -> list[str]:
+        """The other readings under which a table that is not right as read would be."""
+        return [] if self.verdict == VALID else other_conventions(self.columns)
+
+    def count(self, fault: int) -> int:
+        return sum(len(rows) for _, rows in self.rows_with(fault))
+
+    def rows_with(self, fault: int) -> list[tuple[Cells, Ints]]:
+        return [(cells, np.flatnonzero(cells.faults == fault)) for cells in self.columns]
+
+    def _wrong(self, fault: int) -> list[WrongCell]:
+        return [cell for cells, rows in self.rows_with(fault) for cell in cells.wrong(rows)]
 
     def __repr__(self) -> str:
         return (
-            f"<{self.kind} of {self.cells:,} cells: {self.verdict}, {len(self.unsafe):,} unsafe, "
-            f"{len(self.conservative):,} safe but not minimal>"
+            f"<{self.kind} of {self.cells:,} cells: {self.verdict}, {self.count(UNSAFE):,} unsafe, "
+            f"{self.count(WIDE):,} safe but not minimal>"
         )
-
-
-def _least_ranks(n: Ints, pairs: Pairs) -> Ints:
-    if pairs.deltas:
-        check_trials(int(n.max()))
-        return n - most_misses(n, pairs)
-    ranks = np.empty_like(n)
-    for rows in rows_of_each(pairs.alpha):
-        alpha = pairs.alphas[pairs.alpha[rows[0]]]
-        ranks[rows] = marginal_rank(exact_integers(n[rows], alpha), alpha)
-    return ranks
-
-
-def _least_sizes(orders: Ints, pairs: Pairs) -> Ints:
-    sizes = np.empty_like(orders)
-    for rows in rows_of_each(pairs.alpha):
-        alpha = pairs.alphas[pairs.alpha[rows[0]]]
-        deltas = [pairs.deltas[i] for i in np.unique(pairs.delta[rows])] if pairs.deltas else None
-        SizeTable(orders[rows], [alpha], deltas and [min(deltas)])  # Refuses sizes past the limits.
-        if deltas is None:
-            sizes[rows] = marginal_size(alpha, exact_integers(orders[rows], alpha))
-    return fewest_trials(orders - 1, pairs) if pairs.deltas else sizes
-
-
-def rows_of_each(labels: Ints) -> list[Ints]:
-    """The positions of each label."""
-    order = np.argsort(labels, kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)

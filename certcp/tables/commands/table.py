@@ -1,76 +1,163 @@
 """``certcp table``."""
 
 import sys
+from dataclasses import dataclass, fields
 
 import click
 
 from certcp.certificates.option import certificate_option, certify
-from certcp.cli.options import json_option, level_options, read_alphas, read_counts
+from certcp.cli.options import gathered, json_option, read_counts
 from certcp.cli.printing import progress_bar, writing
 from certcp.errors import InputError
+from certcp.split.commands._terms import Terms, terms_options
 from certcp.tables import claims
-from certcp.tables.grid import PIECE
-from certcp.tables.ranks import rank_table
+from certcp.tables.grid import DIGITS, PIECE
+from certcp.tables.plans import plan_table
+from certcp.tables.ranks import ANSWERS, rank_table
+from certcp.tables.reached import reach_table
 from certcp.tables.sizes import size_table
+from certcp.tables.style import Style
 from certcp.tables.table import Table
-from certcp.tables.writers import WRITERS, stream_table, write_table
+from certcp.tables.writers import WRITERS, save_table, stream_table
 from certcp.verdicts import HOLDS
+
+_PLAN_AXES = ("good", "beta", "below", "above", "within")
+
+
+@dataclass(frozen=True)
+class _Contents:
+    """The options that say what a table holds, apart from its terms."""
+
+    n: str | None
+    answer: str | None
+    with_coverage: bool
+    with_failure: bool
+    with_confidence: bool
+    digits: str | None
+    good: str | None
+    beta: str | None
+    below: str | None
+    above: str | None
+    within: str | None
+
+    def table(self, terms: Terms) -> Table:
+        """Of n, the order and the two levels, the one that is not given is the answer."""
+        alphas, deltas, orders = terms.axis("alpha"), terms.axis("delta"), terms.orders
+        limit, digits = terms.kind, self.digits or DIGITS
+        sizes = None if self.n is None else read_counts(self.n, "n")
+        if sizes is not None and (orders is not None or alphas is None):
+            self._only("a table of the level that is reached", "n", "digits")
+            if (alphas is None) == (deltas is None):
+                raise InputError(
+                    "with --n, give --coverage for ranks; or only --confidence for the coverage "
+                    "that is reached; or --order and only --coverage for the confidence"
+                )
+            return reach_table(sizes, alphas, deltas, order=orders or 1, limit=limit, digits=digits)
+        if alphas is None:
+            raise InputError("give exactly one of --alpha and --coverage, such as --alpha 0.1")
+        if axes := {
+            x: text.split(",") for x in _PLAN_AXES if (text := getattr(self, x)) is not None
+        }:
+            self._only("a table of plans", *_PLAN_AXES)
+            if orders or terms.limit:
+                raise InputError("a table of plans has no --order, --failures, --limit or --sides")
+            return plan_table(alphas, deltas, **axes)
+        if self.digits and not self.with_confidence:
+            raise InputError("--digits is for a level that is reached; add --with-confidence")
+        if sizes is None:
+            self._only("a table of sizes", "with_confidence", "digits")
+            reaching = self.with_confidence
+            return size_table(
+                alphas, deltas, orders or 1, limit=limit, confidence=reaching, digits=digits
+            )
+        return rank_table(
+            sizes,
+            alphas,
+            deltas,
+            limit=limit,
+            answer=self.answer or "rank",
+            coverage=self.with_coverage,
+            failure=self.with_failure,
+            confidence=self.with_confidence,
+            digits=digits,
+        )
+
+    def _only(self, kind: str, *names: str) -> None:
+        for field in fields(self):
+            if field.name not in names and getattr(self, field.name) not in (None, False):
+                raise InputError(f"{kind} has no use for --{field.name.replace('_', '-')}; drop it")
+
+
+_contents_options = gathered(
+    "contents",
+    _Contents,
+    click.option("--n", metavar="COUNTS", help="Sizes: 10:1000, 10:1000:10 or 50,100."),
+    click.option("--answer", type=click.Choice(ANSWERS), help="What to give at each n."),
+    click.option("--with-coverage", is_flag=True, help="Add each rank's exact coverage."),
+    click.option("--with-failure", is_flag=True, help="Add a bound on its chance under target."),
+    click.option("--with-confidence", is_flag=True, help="Add the confidence that is reached."),
+    click.option(
+        "--digits", metavar="COUNT", help=f"Places of a level reached. [default: {DIGITS}]"
+    ),
+    click.option("--good", metavar="LEVELS", help="Acceptance plans: failure rates to accept."),
+    click.option("--beta", metavar="LEVELS", help="Acceptance plans: chances of rejecting them."),
+    click.option(
+        "--below", metavar="WIDTHS", help="Plans: how far under target coverage may fall."
+    ),
+    click.option("--above", metavar="WIDTHS", help="Plans: how far over target it may rise."),
+    click.option("--within", metavar="WIDTHS", help="Plans: each width both below and above."),
+)
 
 
 @click.command("table")
-@click.option("--n", metavar="COUNTS", help="Ranks at these sizes: 10:1000, 10:1000:10 or 50,100.")
-@click.option("--order", metavar="COUNTS", help="Minimal sizes at these orders, in place of --n.")
-@level_options
-@click.option("--with-coverage", is_flag=True, help="Add each rank's exact coverage.")
-@click.option(
-    "--with-failure", is_flag=True, help="Add a bound on each rank's chance under target."
-)
+@terms_options("alpha", "delta", "order", "limit")
+@_contents_options
 @click.option("--pivot", is_flag=True, help="One column for each level, like a printed table.")
-@click.option("-o", "--output", metavar="FILE", help="Write a .csv, .json, .parquet, .md or .tex.")
+@click.option("--across", metavar="AXES", help="Pivot with these across: confidence,coverage.")
+@click.option("--caption", metavar="TEXT", help="For Markdown, LaTeX or a workbook.")
+@click.option("--label", metavar="NAME", help="For LaTeX.")
+@click.option(
+    "-o", "--output", metavar="FILE", help="Write a .csv, .json, .parquet, .md, .tex or .xlsx."
+)
 @click.option("--format", "form", type=click.Choice(list(WRITERS), case_sensitive=False))
 @certificate_option
 @json_option
 def command(
-    n: str | None,
-    order: str | None,
-    alpha: str | None,
-    coverage: str | None,
-    delta: str | None,
-    with_coverage: bool,
-    with_failure: bool,
+    terms: Terms,
+    contents: _Contents,
     pivot: bool,
+    across: str | None,
+    caption: str | None,
+    label: str | None,
     output: str | None,
     form: str | None,
     certificate: str | None,
     as_json: bool,
 ) -> int:
-    """A lookup table of ranks or of minimal sizes.
+    """A lookup table of ranks, sizes, levels that are reached, or plans.
 
-    Levels may be lists, such as --alpha 0.1,0.05. Ranges include both ends. Without -o, a terminal
-    gets Markdown and a pipe gets CSV.
+    With --n and a coverage it gives ranks, and without --n sizes. With --n and an order, it gives
+    whichever of coverage and confidence is left out. Levels may be lists, such as --alpha 0.1,0.05,
+    and orders may be lists or ranges, which include both ends. Headings use your words. Without -o,
+    a terminal gets Markdown and a pipe gets CSV.
     """
-    levels = read_alphas(alpha, coverage), None if delta is None else delta.split(",")
-    table: Table
-    if n is not None and order is None:
-        sizes = read_counts(n, "n")
-        table = rank_table(sizes, *levels, coverage=with_coverage, failure=with_failure)
-    elif order is not None and n is None and not (with_coverage or with_failure):
-        table = size_table(*levels, read_counts(order, "order"))
-    else:
-        raise InputError("give --n for ranks, or else --order for sizes with no --with options")
+    table, words = contents.table(terms), list(vars(terms.wording).values())
+    if "alpha" not in terms.texts and terms.wording.order == "failures":
+        words[0] = "reliability"
+    style = Style.of(table, pivot, across.split(",") if across else (), words, caption, label)
     if as_json and form not in (None, "json"):
         raise InputError(f"--json and --format {form} disagree; give one")
     form = "json" if as_json else form
     on_screen = output in (None, "-") and sys.stdout.isatty()
-    if on_screen and form == "parquet":
-        raise InputError("Parquet is not text; name a file with -o")
+    if on_screen and form in ("parquet", "xlsx"):
+        raise InputError(f"{form} is not text; name a file with -o")
     path = None if output == "-" else output
     with writing([certificate, path]):
         certify(certificate, lambda: claims.table(table))
         with progress_bar("Writing the table", len(table) > PIECE and not on_screen) as progress:
             if path is None:
                 form = form or ("markdown" if on_screen else "csv")
-                stream_table(table, sys.stdout.buffer, form, pivot, progress)
+                stream_table(style, sys.stdout.buffer, form, progress)
             else:
-                write_table(table, path, format=form, pivot=pivot, progress=progress)
+                save_table(style, path, form, progress)
     return HOLDS

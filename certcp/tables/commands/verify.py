@@ -1,77 +1,114 @@
 """``certcp verify``."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from certcp import checker
 from certcp.cli.file_options import reading_options
-from certcp.cli.options import json_option, level_options, read_alpha
+from certcp.cli.options import gathered, json_option
 from certcp.cli.printing import json_text, show, waiting, writing
 from certcp.errors import CertificateError, InputError, brief
 from certcp.files.reading import Reading
+from certcp.reports.answers import Answer
+from certcp.split.commands._terms import Terms, terms_options
 from certcp.verdicts import CERTIFIED_FAILURE, INVALID, VALID, Verdict
 
+if TYPE_CHECKING:
+    from certcp.files.sheets import Sheet
+    from certcp.tables.audit.report import TableCheck
+
 _DOES_NOT_PASS = Verdict("does not pass", CERTIFIED_FAILURE)
+_TABLE_KINDS = re.compile(rb'"kind"\s*:\s*"(rank|size|reach|plan)_table"')
+_NO_OPTIONS = "a certificate states all that it claims; drop the options for tables"
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """What the user says of a table's columns."""
+
+    column: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    across: str | None = None
+    cells: str | None = None
+
+
+_layout_options = gathered(
+    "layout",
+    _Layout,
+    click.option(
+        "--column",
+        metavar="ROLE=NAME",
+        multiple=True,
+        help="Which column is n, rank, order, failures, coverage, confidence and so on.",
+    ),
+    click.option("--ignore", metavar="COL", multiple=True, help="Set a column of the table aside."),
+    click.option("--across", metavar="WORD", help="What bare headings like 90% are: confidence."),
+    click.option(
+        "--cells", metavar="ROLE", help="What a grid holds. [default: rank beside n, or n]"
+    ),
+)
 
 
 @click.command("verify")
 @click.argument("file")
 @click.argument("data", required=False)
-@level_options
-@click.option("--order", metavar="COUNT", help="The order of a table of sizes. [default: 1]")
+@terms_options("alpha", "delta", "order", "limit")
 @click.option("--minimal", is_flag=True, help="Fail a table that is safe but not minimal, too.")
-@click.option(
-    "--column",
-    metavar="ROLE=NAME",
-    multiple=True,
-    help="Which column is n, rank, order, failures, alpha, coverage, delta or confidence.",
-)
-@click.option("--ignore", metavar="COL", multiple=True, help="Set a column of the table aside.")
+@_layout_options
 @reading_options
 @json_option
 def command(
     file: str,
     data: str | None,
-    alpha: str | None,
-    coverage: str | None,
-    delta: str | None,
-    order: str | None,
+    terms: Terms,
     minimal: bool,
-    column: Sequence[str],
-    ignore: Sequence[str],
+    layout: _Layout,
     reading: Reading,
     as_json: bool,
 ) -> int:
     """Check a certificate, or a lookup table that anyone made.
 
-    DATA is the file that a certificate's claim is about, if it has one. A table has the columns
-    n and rank, or order and n, and its levels are columns, headings like alpha=0.1, or options.
+    DATA is the file that a certificate's claim is about, if it has one. A table gives ranks, sizes,
+    levels that are reached, or plans. Its levels are columns, headings like alpha=0.1 or 95%, or
+    options.
     """
+    described = bool(terms.texts or terms.limit) or (layout, reading) != (_Layout(), Reading())
+
+    def judge(path: str) -> "tuple[list[Sheet], TableCheck]":
+        from certcp.tables.audit.layouts import read_table
+        from certcp.tables.audit.reading import check_table, stated_of
+
+        levels, roles = (terms.level("alpha"), terms.level("delta")), _roles(layout.column)
+        stated = stated_of(*levels, terms.order, terms.limit, layout.across, layout.cells)
+        parts = read_table(path, roles.values(), reading)
+        return parts, check_table(parts, stated, roles, layout.ignore, minimal, terms.wording)
+
     with writing([], [file, data]):
         if _is_certificate(file):
-            texts = alpha, coverage, delta, order
-            if reading != Reading() or minimal or column or ignore or set(texts) != {None}:
-                raise InputError(
-                    "a certificate states all that it claims; drop the options for tables"
-                )
-            return _verify_certificate([file] if data is None else [file, data], as_json)
+            if minimal or (described and data is None):
+                raise InputError(_NO_OPTIONS)
+            return _verify_certificate(file, data, lambda path: judge(path)[1], described, as_json)
         if data is not None:
             raise InputError(f"{file!r} is not a certificate, so it takes no second file")
-        from certcp.cli.cases import question_of
-        from certcp.reports.questions import restated
-        from certcp.tables.audit.reading import check_table, read_table
-
-        level = None if alpha is coverage is None else read_alpha(alpha, coverage)
         with waiting("Checking the table"):
-            sheet = read_table(file, roles := _roles(column), reading)
-            check = check_table(sheet, level, delta, order, roles, ignore, minimal)
-            words = ", ".join(f"{role} in {sheet.choices(x)}" for role, x in check.roles.items())
-            answer = restated(check.answer(), question_of(sheet, words, check.roles))
+            parts, check = judge(file)
+            answer = _restated(parts, check)
         show(answer, as_json)
     return check.verdict.status
+
+
+def _restated(parts: "list[Sheet]", check: "TableCheck") -> Answer:
+    from certcp.cli.cases import question_of
+    from certcp.reports.questions import restated
+
+    words = ", ".join(f"{role} in {parts[0].choices(x)}" for role, x in check.roles.items())
+    question, rows = question_of(parts[0], words, check.roles), sum(map(len, parts))
+    return restated(check.answer(), replace(question, rows=rows, rows_used=rows))
 
 
 def _roles(texts: Sequence[str]) -> dict[str, str]:
@@ -99,14 +136,41 @@ def _is_certificate(file: str) -> bool:
     return path.suffix.lower() == ".json" or head[:1] in b"{["
 
 
-def _verify_certificate(paths: list[str], as_json: bool) -> int:
+def _is_plain(data: str) -> bool:
+    """Whether the checker can read the table, and none of its other columns has a role."""
+    from certcp.tables.audit.headings import read_heading
+
+    if not Path(data).is_file():
+        return data != "-"
+    with Path(data).open(encoding="utf-8-sig", errors="replace") as stream:
+        names = {name.strip('"') for name in stream.readline(4096).strip().split(",")}
+    known = names & {"n", "alpha", "delta", "rank", "order"}
+    others = names - known - ({"coverage", "failure_upper"} if "rank" in names else set())
+    return len(known - {"delta"}) == 3 and "alpha" in known and not any(map(read_heading, others))
+
+
+def _verify_certificate(
+    file: str,
+    data: str | None,
+    judge: "Callable[[str], TableCheck]",
+    described: bool,
+    as_json: bool,
+) -> int:
     try:
         with waiting("Checking the certificate"):
-            claim, words = checker.check(*map(checker.read, paths))
+            text = checker.read(file)
+            if data and _TABLE_KINDS.search(text) and (described or not _is_plain(data)):
+                from certcp.tables.audit.certified import check_against
+
+                claim, words = check_against(text, judge(data))
+            elif described:
+                raise InputError(_NO_OPTIONS)
+            else:
+                claim, words = checker.check(text, None if data is None else checker.read(data))
     except checker.FalseClaim as error:
         claim, words = None, [f"The claim is false: {error}."]
     except checker.Rejected as error:
-        raise CertificateError(f"{paths[0]} is not checked: {error}") from None
+        raise CertificateError(f"{file} is not checked: {error}") from None
     verdict = INVALID if claim is None else VALID if checker.passes(claim) else _DOES_NOT_PASS
     record = {"verdict": verdict, "claim": claim, "words": words}
     click.echo(json_text(record) if as_json else "\n".join(words))

@@ -1,0 +1,70 @@
+"""The rows and captions of the tables in a LaTeX file. What is not understood stays in its cell."""
+
+import re
+from collections.abc import Iterator
+
+from certcp.errors import InputError
+from certcp.files.layout import Row
+
+OPENING = re.compile(r"\\begin\{(tabular[*x]?|longtable)\}")
+
+_GROUP = r"\{(?:[^{}\\]|\\.|\{(?:[^{}\\]|\\.|\{[^{}]*\})*\})*\}"
+_TABLE = re.compile(
+    rf"{OPENING.pattern}(?:\s*\[\w*\])?(?:\s*{_GROUP}){{1,2}}(.*?)\\end\{{\1\}}", re.S
+)
+_CAPTION = re.compile(rf"\\caption\*?(?:\[[^\]]*\])?({_GROUP})", re.S)
+_NO_ROWS = re.compile(
+    rf"{_CAPTION.pattern}|\\(?:label|cline|cmidrule(?:\(\w*\))?){_GROUP}"
+    r"|\\(?:hline|toprule|midrule|bottomrule|addlinespace|strut)\b",
+    re.S,
+)
+_HEAD_OR_FOOT = re.compile(r"\\end(?:firsthead|head|foot|lastfoot)\b")
+_ROW_END = re.compile(r"\\\\\*?(?:\[[^\]]*\])?|\\tabularnewline")
+_SYMBOLS = {"infty": "inf", "le": "<=", "ge": ">=", "backslash": "/"}
+_SYMBOLS |= {name: name for name in ("alpha", "beta", "delta")}
+
+
+def latex_tables(source: str) -> Iterator[tuple[list[Row], str]]:
+    """Each table's rows, with the captions of the whole file."""
+    text = re.sub(r"(?m)(\\.)|%.*$", lambda found: found[1] or "", source)
+    title, tables = " ".join(map(_plain, _CAPTION.findall(text))), list(_TABLE.finditer(text))
+    if len(tables) != len(OPENING.findall(text)):
+        raise InputError("a table in it is nested or does not end; fix it, or save it as CSV")
+    for table in tables:
+        yield list(_rows(table[2], text.count("\n", 0, table.start(2)) + 1)), title
+
+
+def _rows(body: str, line: int) -> Iterator[Row]:
+    head, *others = _HEAD_OR_FOOT.split(body)
+    body = "".join([head, *map(_blanked, others[:-1]), *others[-1:]])  # Later heads, and feet.
+    body = _NO_ROWS.sub(lambda found: _blanked(found[0]), body)
+    folded = rf"\\(?:shortstack|makecell)(?:\[\w*\])?({_GROUP})"
+    body = re.sub(folded, lambda found: found[1].replace("\\\\", " "), body, flags=re.S)
+    for text in _ROW_END.split(body):
+        cells = [cell for part in re.split(r"(?<!\\)&", text) for cell in _cells(part)]
+        if any(cells):
+            yield Row(line + text[: -len(text.lstrip())].count("\n"), cells)
+        line += text.count("\n")
+
+
+def _cells(text: str) -> list[str]:
+    """A cell that spans columns is given as a spreadsheet gives it: in the first of them."""
+    if text.strip().isdigit():
+        return [text.strip()]
+    span = re.fullmatch(rf"\s*\\multicolumn\{{(\d{{1,4}})\}}{_GROUP}({_GROUP})\s*", text, re.S)
+    return [_plain(span[2]), *[""] * (int(span[1]) - 1)] if span else [_plain(text)]
+
+
+def _plain(text: str) -> str:
+    text = re.sub(
+        r"\\multirow\{\d+\}\{[^{}]*\}|\\(?:text(?:bf|it|rm)?|math(?:bf|rm)|emph|bfseries)\b",
+        "",
+        text,
+    )
+    text = re.sub(r"\\([a-z]+)", lambda found: _SYMBOLS.get(found[1], found[0]), text)
+    text = re.sub(r"\\[, ;]|~", " ", re.sub(r"(?<!\\)[{}$]", "", text))
+    return " ".join(re.sub(r"\\([#$%&_{}])", r"\1", text).split())
+
+
+def _blanked(text: str) -> str:
+    return "\n" * text.count("\n")

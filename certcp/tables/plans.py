@@ -1,0 +1,91 @@
+"""Tables of plans: acceptance plans, and sizes that keep coverage in a window."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from certcp.errors import InputError, LimitError
+from certcp.inputs.columns import Column, Ints
+from certcp.inputs.numbers import Number
+from certcp.split.acceptance import AcceptancePlan, acceptance_plan
+from certcp.split.plans import SizePlan, plan_size
+from certcp.tables.axes import level_axis
+from certcp.tables.grid import Block, Picks
+from certcp.tables.table import Table
+
+MAX_PLANS = 1000
+KINDS_OF_PLAN = {("good", "beta"), ("below",), ("below", "above"), ("within",)}
+"""The axes that a plan may have beside alpha and delta."""
+
+Axis = Number | Column
+
+
+def plan_table(
+    alpha: Axis,
+    delta: Axis,
+    *,
+    good: Axis | None = None,
+    beta: Axis | None = None,
+    below: Axis | None = None,
+    above: Axis | None = None,
+    within: Axis | None = None,
+) -> "PlanTable":
+    """`acceptance_plan` at every combination, given good and beta; or else `plan_size`.
+
+    A width in `within` is both below and above.
+
+    Proofs: acceptance-plan, plan-blocks.
+    """
+    given = {"good": good, "beta": beta, "below": below, "above": above, "within": within}
+    axes = {name: values for name, values in given.items() if values is not None}
+    if tuple(axes) not in KINDS_OF_PLAN or delta is None:
+        raise InputError(
+            "plans take a delta with good and beta, with below (and above), or with within"
+        )
+    axes = {"alpha": alpha, "delta": delta} | axes
+    return PlanTable({name: level_axis(values, name) for name, values in axes.items()})
+
+
+def plan_at(levels: dict[str, Fraction]) -> AcceptancePlan | SizePlan:
+    if "good" in levels:
+        return acceptance_plan(**levels)
+    below, above = (levels.get(side, levels.get("within")) for side in ("below", "above"))
+    return plan_size(levels["alpha"], levels["delta"], below=below, above=above)
+
+
+def limit_plans(plans: int) -> None:
+    if plans > MAX_PLANS:
+        raise LimitError(
+            f"a table may have {MAX_PLANS:,} plans, and this one has {plans:,}; split it"
+        )
+
+
+class PlanTable(Table):
+    """The result of `plan_table`."""
+
+    kind = "plan_table"
+    counted = ""
+
+    def __init__(self, axes: dict[str, list[Fraction]]) -> None:
+        super().__init__(range(1), **axes)
+        limit_plans(len(self))
+        self.answers = ("n", "failures") if "good" in axes else ("first", "stable")
+        self.columns, self.across = (*axes, *self.answers), (list(axes)[2],)
+
+    @cached_property
+    def plans(self) -> list[AcceptancePlan | SizePlan]:
+        """In the table's order."""
+        combinations: Iterator[tuple[Fraction, ...]] = product(*self.levels.values())
+        return [plan_at(dict(zip(self.levels, x, strict=True))) for x in combinations]
+
+    def block(self, picks: Picks, counts: Ints | range) -> Block:
+        rows = 0 * picks["alpha"]
+        for name, values in self.levels.items():
+            rows = rows * len(values) + picks[name]
+        return {
+            name: np.array([getattr(x, name) for x in self.plans], np.int64)[rows, np.newaxis]
+            for name in self.answers
+        }

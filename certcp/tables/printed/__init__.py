@@ -1,0 +1,1 @@
+"""Tables for people to read, each with a caption that says what it holds."""
