@@ -7,9 +7,11 @@ from fractions import Fraction
 from itertools import product
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import optimize, stats
 
 import certcp
 from tests import oracles
@@ -154,3 +156,26 @@ def test_a_command_and_its_certificate(run, folder, command, due):
 def test_options_that_do_not_fit(run, folder, command, words):
     result = run(*command.split())
     assert (result.status, result.out, words in result.err) == (2, "", True), result
+
+
+@pytest.mark.parametrize(
+    ("width", "halved", "published"),
+    [
+        (0.1, 14, 22),
+        (0.05, 93, 102),
+        (0.01, 2443, 2491),
+        (0.005, 9754, 9812),
+        (0.001, 243584, 244390),
+    ],
+)
+def test_why_the_sizes_of_angelopoulos_and_bates_are_larger(width, halved, published):
+    """The figures of docs/classic-tables.md."""
+
+    def margin(n):
+        misses = np.floor((n + 1) / 10)
+        law = stats.beta(n + 1 - misses, misses)
+        return np.where(np.maximum(law.cdf(0.9 - width), law.sf(0.9 + width)) <= 0.05, 1.0, -1.0)
+
+    least = certcp.plan_size(0.1, 0.1, below=width, above=width).stable
+    assert least + np.argmax(margin(np.arange(least, published + 1)) > 0) == halved
+    assert math.ceil(optimize.brentq(margin, 10, 10**11)) == published

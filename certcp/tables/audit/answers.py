@@ -16,7 +16,7 @@ from certcp.tables.audit import numbers
 from certcp.tables.audit.cells import Cells, RankCells, ReachCells, SizeCells
 from certcp.tables.audit.columns import Group, TableColumns
 from certcp.tables.audit.headings import PLAN_LEVELS, SETTINGS
-from certcp.tables.audit.numbers import Levels, wholes
+from certcp.tables.audit.numbers import Levels
 from certcp.tables.audit.plan_cells import PlanCells
 from certcp.tables.plans import KINDS_OF_PLAN
 
@@ -85,12 +85,10 @@ class Answers:
             return self.stated.cells or "n"
         given = {SETTINGS[x] for x in SETTINGS if self.columns.shared(x)}
         given = (given | {*self.settings, *self.stated.levels}) & {"alpha", "delta"}
+        if len(given) != 1:
+            return "rank"
         shares = self.sheet.head().text(name).str.contains(r"%|^\d\d?[.,]\d*[1-9]\d*$")
-        return (
-            REACHED["alpha" in given]
-            if len(given) == 1 and 2 * shares.sum() > len(shares)
-            else "rank"
-        )
+        return REACHED["alpha" in given] if 2 * shares.sum() > len(shares) else "rank"
 
     def _ranks(self) -> Cells:
         if self.stated.order is not None or "order" in self.settings:
@@ -195,7 +193,7 @@ class Answers:
         return name
 
     def _wholes(self, role: str) -> Ints:
-        found: Ints = self._agreed({x: wholes(self.sheet, x, 0) for x in self._use(role)})
+        found: Ints = self._agreed({x: self.columns.wholes(x, 0) for x in self._use(role)})
         return found
 
     def _n(self) -> Ints:
@@ -203,11 +201,11 @@ class Answers:
 
     def _orders(self) -> Ints:
         found = {
-            x: wholes(self.sheet, x, 1)
+            x: self.columns.wholes(x, 1)
             for role in ("order", "order_each_side")
             for x in self._use(role)
         }
-        found |= {x: wholes(self.sheet, x, 0) + 1 for x in self._use("failures")}
+        found |= {x: self.columns.wholes(x, 0) + 1 for x in self._use("failures")}
         counts_failures = self._has("failures") or "failures" in self.columns.words
         if counts_failures and self._limit() == TWO_SIDED:
             raise InputError(

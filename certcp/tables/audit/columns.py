@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import Any
 
 import polars as pl
@@ -12,7 +13,7 @@ from certcp.files.score_columns import is_row_number
 from certcp.files.sheets import Sheet
 from certcp.inputs.numbers import rational
 from certcp.tables.audit.headings import ROLES, SETTINGS, Heading, read_heading, with_setting
-from certcp.tables.audit.numbers import Levels, levels
+from certcp.tables.audit.numbers import Levels, levels, wholes
 
 _WORDS = {"alpha": ("alpha", "coverage"), "delta": ("delta", "confidence")}
 
@@ -43,7 +44,8 @@ class TableColumns:
                 role, {}, percent="%" in name or "percent" in name.casefold()
             )
         self.used: dict[str, list[str]] = {}
-        self._levels: dict[tuple[str, str], Levels] = {}
+        # Every group asks for the columns that they share.
+        self.wholes, self._levels = cache(partial(wholes, sheet)), cache(partial(levels, sheet))
         self.words: list[str] = []
         """The roles in which levels and orders were given."""
         self.guessed = False
@@ -61,9 +63,7 @@ class TableColumns:
 
     def levels(self, word: str, name: str) -> Levels:
         """alpha or delta, from a column of this role or of its complement; or a plan's level."""
-        if (word, name) not in self._levels:
-            self._levels[word, name] = levels(self.sheet, name, word, self.headings[name].percent)
-        return self._levels[word, name]
+        return self._levels(name, word, self.headings[name].percent)
 
     def groups(self, across: str | None, options: Collection[str]) -> list[Group]:
         """One for each set of levels in the headings. `options` are the levels given apart."""

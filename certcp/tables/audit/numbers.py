@@ -40,8 +40,7 @@ def wholes(sheet: Sheet, name: str, least: int) -> Ints:
 
 def upper_ranks(sheet: Sheet, name: str, n: Ints) -> Ints:
     """With n + 1 where no finite rank exists."""
-    finite, ranks = ~sheet.text(name).str.contains(_NO_UPPER), n + 1
-    ranks[finite.to_numpy()] = wholes(sheet.where(finite), name, -MAX_ENTRY)
+    ranks = _wholes_or(n + 1, _NO_UPPER, sheet, name, -MAX_ENTRY)
     for row in np.flatnonzero(ranks > n + 1)[:1]:
         raise InputError(
             f"{sheet.place(row)}: rank {ranks[row]} is past n + 1 = {n[row] + 1}; fix it, "
@@ -52,8 +51,15 @@ def upper_ranks(sheet: Sheet, name: str, n: Ints) -> Ints:
 
 def lower_ranks(sheet: Sheet, name: str, least: int = 0) -> Ints:
     """Lower ranks, orders or failures, with `least` where no finite limit exists."""
-    finite, ranks = ~sheet.text(name).str.contains(_NO_LOWER), np.full(len(sheet), least)
-    ranks[finite.to_numpy()] = wholes(sheet.where(finite), name, least)
+    return _wholes_or(np.full(len(sheet), least), _NO_LOWER, sheet, name, least)
+
+
+def _wholes_or(ranks: Ints, none: str, sheet: Sheet, name: str, least: int) -> Ints:
+    """Fill in these ranks wherever the column does not say that there is none."""
+    text = sheet.text(name)
+    finite = ~text.str.contains(none)
+    alone = replace(sheet, names=[name], cells=text.to_frame())  # A wide sheet is slow to filter.
+    ranks[finite.to_numpy()] = wholes(alone.where(finite), name, least)
     return ranks
 
 
