@@ -22,6 +22,11 @@ leaves its window; a binary tree over the classes has under 2 K of them. By Bern
 Poisson count with mean u lies under u - sqrt(2 t u), or over u + sqrt(2 t u) + 2 t / 3, with chance
 at most exp(-t) each. The ends of the search are the rarest class's own failure, and a union bound.
 
+The products are of integers, rounded down. A mass that is i steps from the largest lacks under i +
+2 units, since the ratios on the way are at most 1. What two factors lack adds up in their product
+(checker-masses), and rounding it takes a unit from each entry. With up to 2^10 classes, each with a
+window under 2^20 long, that is under 2^52 units in all.
+
 Checked: The windows, sampled against Arb; the shipped balls against exact sums, for 2 and 3
 classes.
 """

@@ -9,11 +9,11 @@ from fractions import Fraction
 import numpy as np
 
 from certcp.binomial.float_arrays import pick, tail_bounds
-from certcp.binomial.float_tails import Unit, in_range, rate_of
+from certcp.binomial.float_tails import Rate, Unit, in_range, rate_of
 from certcp.binomial.quantile_arrays import Pairs, most_misses, stack
 from certcp.binomial.tails import lower_tail
 from certcp.exact.search import least_true
-from certcp.inputs.columns import Ints
+from certcp.inputs.columns import Ints, Reals
 
 
 def confidence_floor(r: Ints, n: Ints, alphas: Sequence[Fraction], which: Ints, scale: int) -> Ints:
@@ -46,15 +46,32 @@ def confidence_floor(r: Ints, n: Ints, alphas: Sequence[Fraction], which: Ints, 
 
 
 def coverage_floor(r: Ints, n: Ints, deltas: Sequence[Fraction], which: Ints, scale: int) -> Ints:
-    """The greatest j under scale with F(r; n, 1 - j / scale) <= delta, or 0. By bisection.
+    """The greatest j under scale with F(r; n, 1 - j / scale) <= delta, or 0.
 
     Proof: reached-levels.
     """
     low, high = np.zeros(len(n), np.int64), np.where(r < n, scale, 1)
+    guess = _guessed_coverage(r, n, np.take([float(x) for x in deltas], which), scale)
+    probes = iter([guess, guess + 1])
     while len(cells := np.flatnonzero(low + 1 < high)):
-        middle = (low[cells] + high[cells]) // 2
+        middle = np.clip(next(probes, (low + high) // 2), low + 1, high - 1)[cells]
         tried, place = np.unique(middle, return_inverse=True)
         alphas = [Fraction(scale - j, scale) for j in tried.tolist()]
         holds = most_misses(n[cells], Pairs(alphas, deltas, place, which[cells])) >= r[cells]
+        low[cells[holds]], high[cells[~holds]] = middle[holds], middle[~holds]
+    return low
+
+
+def _guessed_coverage(r: Ints, n: Ints, delta: Reals, scale: int) -> Ints:
+    """By bisection in plain floats."""
+    low, high = np.zeros(len(n), np.int64), np.where(r < n, scale, 1)
+    while len(cells := np.flatnonzero(low + 1 < high)):
+        middle = (low[cells] + high[cells]) // 2
+        rate = Rate((scale - middle) / scale, middle / scale, 0.0)
+        accuracy = np.maximum((high - low)[cells] / scale / 100, 1e-14)
+        tails = tail_bounds(
+            r[cells].astype(float), n[cells].astype(float), rate, Unit(1.0, 0.0), accuracy
+        )
+        holds = sum(tails) <= 2 * delta[cells]
         low[cells[holds]], high[cells[~holds]] = middle[holds], middle[~holds]
     return low

@@ -13,10 +13,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 
-from flint import arb, arb_poly, fmpq, fmpq_poly
+from flint import arb, fmpq, fmpq_poly, fmpz_poly
 
-from certcp.exact.balls import precision, to_ball, to_fmpq, widened
+from certcp.exact.balls import ends, precision, to_ball, to_fmpq, widened
 from certcp.exact.real import Known, Real
+
+_SPARE_BITS = 52
+"""Enough for 2**10 classes whose windows are under 2**20 long."""
 
 
 class Classes:
@@ -33,23 +36,43 @@ class Classes:
         return _Filled(self, n)
 
     def _product(self, mean: int, depth: int) -> tuple[int, list[arb], Fraction]:
-        """For the classes that may fall short: the chance that they are all filled, by their total
-        from some first total on; and the mean of the other classes' total."""
+        """For the classes that may fall short: lower bounds on the chance that they are all filled,
+        by their total from some first total on; and the mean of the other classes' total.
+
+        Rounding takes less than 2**-depth from all the bounds together.
+        """
+        bits = depth + _SPARE_BITS
 
         @cache
-        def of(means: tuple[Fraction, ...]) -> tuple[int, arb_poly]:
+        def of(means: tuple[Fraction, ...]) -> tuple[int, fmpz_poly]:
             if len(means) == 1:
-                counts = range(self.least, window(means[0], depth).stop)
-                return self.least, arb_poly(_poisson(means[0], counts))
+                return self.least, fmpz_poly(_floored_masses(means[0], self.least, depth, bits))
             half, kept = len(means) // 2, window(sum(means, Fraction(0)), depth)
             (a, left), (b, right) = of(means[:half]), of(means[half:])
             start = max(kept.start, a + b)
-            product = (left * right).truncate(max(kept.stop - a - b, 0))
-            return start, product.right_shift(start - a - b)
+            product = (left * right).truncate(max(kept.stop - a - b, 0)).right_shift(start - a - b)
+            return start, fmpz_poly([x >> bits for x in product.coeffs()])
 
         tight = tuple(mean * p for p in self.shares if window(mean * p, depth).start < self.least)
-        start, chances = of(tight) if tight else (0, arb_poly([1]))
-        return start, chances.coeffs(), mean - sum(tight, Fraction(0))
+        start, chances = of(tight) if tight else (0, fmpz_poly([1 << bits]))
+        unit = arb(2) ** -bits
+        return start, [x * unit for x in chances.coeffs()], mean - sum(tight, Fraction(0))
+
+
+def _floored_masses(mean: Fraction, least: int, depth: int, bits: int) -> list[int]:
+    """Poisson masses from `least` to the window's end, outward from the largest, in units of
+    2**-bits. The one that is i steps out lacks less than i + 2 units."""
+    a, b = mean.as_integer_ratio()
+    top = max(a // b, least)
+    with precision(bits + 2 * top.bit_length() + 20):
+        (mass,) = _poisson(mean, range(top, top + 1))
+        first = max(math.floor(ends(mass * arb(2) ** bits + 1)[0]) - 1, 0)
+    below, above = [first], [first]
+    for j in range(top, least, -1):
+        below.append(below[-1] * j * b // a)
+    for j in range(top + 1, window(mean, depth).stop):
+        above.append(above[-1] * a // (b * j))
+    return below[:0:-1] + above
 
 
 def window(mean: Fraction, bits: int) -> range:
@@ -65,7 +88,7 @@ class _Filled(Real):
     n: int
 
     def _ball(self, bits: int) -> arb:
-        n, cuts, step = self.n, 4 * len(self.classes.shares), 2 << self.n.bit_length() // 2
+        n, cuts, step = self.n, 4 * len(self.classes.shares) + 1, 2 << self.n.bit_length() // 2
         mean = max(round(Fraction(n, step)), 1) * step
         depth = bits + cuts.bit_length() + mean.bit_length() // 2 + 4
         with precision(depth + 2 * mean.bit_length() + 20):

@@ -76,6 +76,8 @@ def verify(run):
         ("n,90%,95%\n19,18,19\n99,90,95\n96,88,93\n", "", 6),
         ('n,ranks\n46,"(1, 46)"\n30,-\n96,1-93\n', B_LEVELS, 3),
         (LATEX, "--confidence 95%", 4),
+        ('order,coverage,n\n1,99.9%,"2,995"\n2,95%,93\n', "--confidence 95%", 2),
+        (",Coverage,\nn,90%,95%\n5,,\n96,88,93\n", "", 4),
     ],
 )
 def test_a_printed_table_passes_as_it_stands_and_fails_with_one_cell_lower(
@@ -170,6 +172,8 @@ def test_what_is_said_of_a_table_that_is_not_right_as_read(verify, text, options
     ("text", "options", "words"),
     [
         (GRID, "", "--across"),
+        ("failures,reliability,n\n0,95%,45\n", "", "no confidence"),
+        ("order,coverage (%),n\n1,95,19\n2,n/a,39\n", "", "coverage='n/a' is not"),
         (GRID, B_LEVELS, "--across"),
         (GRID, f"{B_LEVELS} --across confidence", "given twice"),
         (GRID.replace("%", ""), "--confidence 95%", "--across"),

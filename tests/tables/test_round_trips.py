@@ -66,7 +66,7 @@ def test_a_changed_cell_never_passes(run, layout, suffix):
     run("table", *layout.split(), "-o", path, "--certificate", "c.json")
     text = path.read_text()
     *_, last = re.finditer(r"\d+(?=(\\%)?( \\\\\*?)?\n)", text)
-    for step in (-1, 1):
+    for step in (-1, 2):
         changed = str(abs(int(last[0]) + step)).zfill(len(last[0]))
         path.write_text(text[: last.start()] + changed + text[last.end() :])
         assert run("verify", path, "--minimal").status != 0

@@ -86,9 +86,10 @@ def _stacked(raw: Sheet, fewest: int) -> Sheet | None:
     """From a sheet whose headings are among its rows. The rows above them are its title."""
     rows = [[(cell or "").strip() for cell in row] for row in raw.cells.head(40).rows()]
     left = next((j for j in range(raw.cells.width) if rows and any(row[j] for row in rows[-3:])), 0)
-    top = next((i for i, x in enumerate(rows) if is_numeral(x[left]) and any(x[left + 1 :])), 0)
+    wide = [any(row[left + 1 :]) for row in rows]
+    top = next((i for i, x in enumerate(rows) if is_numeral(x[left]) and any(wide[:i])), 0)
     depths = range(min(top, _MOST_HEADING_ROWS), fewest - 1, -1)
-    choices = {x: _joined(rows[top - x : top]) for x in depths if any(rows[top - x][left + 1 :])}
+    choices = {x: _joined(rows[top - x : top]) for x in depths if wide[top - x]}
     if not (usable := {depth: names for depth, names in choices.items() if names}):
         return None
     depth = max(usable, key=lambda x: _understood(usable[x]))

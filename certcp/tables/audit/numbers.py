@@ -1,6 +1,6 @@
 """The numbers in one column of a lookup table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from typing import TypeVar
@@ -12,7 +12,7 @@ from certcp.errors import CertcpError, InputError, brief
 from certcp.files.sheets import Sheet
 from certcp.inputs.columns import Ints
 from certcp.inputs.levels import probability
-from certcp.inputs.numbers import count
+from certcp.inputs.numbers import count, rational
 from certcp.scores.precision import last_place
 from certcp.tables.audit.headings import COMPLEMENTS, as_level
 from certcp.tables.axes import MAX_ENTRY
@@ -31,11 +31,23 @@ _PAIR = (
 
 def wholes(sheet: Sheet, name: str, least: int) -> Ints:
     most = MAX_ENTRY + (least < 0)
-    plain = sheet.text(name).str.strip_suffix(".0").cast(pl.Int64, strict=False)
+    text = sheet.text(name)
+    plain = text.str.strip_suffix(".0").cast(pl.Int64, strict=False)
+    if plain.has_nulls() and not sheet.decimal:
+        plain = next(filter(lambda x: not x.has_nulls(), _ungrouped(text)), plain)
     if plain.is_between(least, most).fill_null(False).all():
         return plain.to_numpy()
     values, index = distinct(sheet, name, lambda text, _: count(text, name, least, most))
     return np.array(values, np.int64)[index]
+
+
+def _ungrouped(text: pl.Series) -> Iterator[pl.Series]:
+    """Among small whole numbers, 2,995 can only be thousands. 2,000 might still be 2."""
+    for mark in ",.":
+        grouped = text.str.contains(rf"^[1-9]\d{{0,2}}([{mark}]\d{{3}})+$")
+        small = text.str.contains(r"^\d{1,3}$")
+        if (grouped | small).all() and small.any() and (grouped & ~text.str.ends_with("000")).any():
+            yield text.str.replace_all(mark, "", literal=True).cast(pl.Int64, strict=False)
 
 
 def upper_ranks(sheet: Sheet, name: str, n: Ints) -> Ints:
@@ -92,7 +104,7 @@ def levels(sheet: Sheet, name: str, word: str, percent: bool) -> Levels:
         percent = min(_unsigned(sheet, name), default=0) > 1
 
     def read(text: str, signed: bool) -> Fraction:
-        if percent and not signed:
+        if percent and not signed and 0 < rational(text, word) < 100:
             return as_level(word, f"{text}%")
         return as_level(word, float(text or "nan") if is_float else text)
 

@@ -147,6 +147,15 @@ def _refuse_lost_delta(check: TableCheck, source: str) -> None:
     used = check.roles
     if (
         check.assumption == "exchangeable"
+        and check.wording.alpha == "reliability"
+        and not _mostly_right(check.columns)
+    ):
+        raise InputError(
+            f"{source} gives a reliability and no confidence; give --confidence or, to judge it by "
+            "coverage on average, call the level a coverage"
+        )
+    if (
+        check.assumption == "exchangeable"
         and "alpha" in used
         and used.keys() & {"coverage", "reliability"}
     ):
