@@ -24,7 +24,7 @@ from bisect import bisect, insort
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, Self
@@ -172,6 +172,35 @@ def attached(claim: Fields, *names: str, without: str | None = None) -> list[lis
     except (UnicodeError, csv.Error) as error:
         raise Rejected(f"the data is not CSV in UTF-8: {error}") from None
     return [cells[place :: len(names)] for place in range(len(names))]
+
+
+# A law whose neighbouring masses have simple ratios, from those ratios alone.
+
+MAX_MASSES = 10**6
+
+Ratio = Callable[[int], tuple[int, int]]  # The mass at x + 1 over the mass at x.
+
+
+def masses(mode: int, ratio: Ratio, bits: int) -> tuple[int, list[int]]:
+    """Lower bounds at `bits` bits on the masses from some first point on. What they lack of adding
+    up to 1 bounds all their errors together.
+
+    The ratios must fall, and the law must have under 2**52 points, or be Poisson with such a mean.
+
+    Proof: checker-masses.
+    """
+    top, sides = 1 << bits + 96, []
+    for step in (-1, 1):
+        x, weights = mode, [top]
+        while weights[-1]:
+            require(len(weights) < MAX_MASSES, "a law is past the limit of 10^6 terms", PastLimit)
+            above, below = ratio(min(x, x + step))[::step]
+            weights.append(weights[-1] * above // below)
+            x += step
+        sides.append(weights[1:-1])
+    weights = [*reversed(sides[0]), top, *sides[1]]
+    total = sum(weights) + (len(weights) + 2 << 54)
+    return mode - len(sides[0]), [(weight << bits) // total for weight in weights]
 
 
 # The misses of an online run, its level and its bound follow from its rounds.
@@ -494,6 +523,40 @@ class KnownTails:
         return sign
 
 
+# How many of m new scores fall under the k-th of n.
+
+MAX_EXACT_TERMS = 3000
+
+
+def falls_short(j: int, m: int, n: int, k: int, level: Fraction) -> bool:
+    """Whether fewer than j of them do with a chance above the level, for 1 <= k <= n.
+
+    They do if the lowest k + j - 1 of all n + m scores hold fewer than j new ones.
+
+    Proofs: joint-count, checker-masses.
+    """
+    limit_trials(max(n, m))
+    if j < 1:
+        return False
+    places = k + j - 1
+
+    def ratio(x: int) -> tuple[int, int]:
+        return (m - x) * (places - x), (x + 1) * (n - places + x + 1)
+
+    scale, floor = mark(level, 0)
+    start, lows = masses((places + 1) * (m + 1) // (n + m + 2), ratio, scale)
+    cut = max(j - start, 0)
+    if sum(lows[:cut]) > floor or (1 << scale) - sum(lows[cut:]) <= floor:
+        return sum(lows[:cut]) > floor
+    support = range(max(places - n, 0), min(m, places) + 1)
+    require(len(support) <= MAX_EXACT_TERMS, TOO_CLOSE, PastLimit)
+    weight, short, total = math.prod(ratio(x)[1] for x in support), 0, 0
+    for x in support:
+        above, below = ratio(x)
+        short, total, weight = short + weight * (x < j), total + weight, weight * above // below
+    return short * level.denominator > total * level.numerator
+
+
 # Which ranks suffice.
 
 
@@ -637,6 +700,180 @@ def plan_size(claim: Fields) -> list[str]:
 KINDS["plan_size"] = plan_size
 
 
+# The fewest rows that give every class enough scores.
+
+MAX_CLASSES, MAX_NEEDED, MAX_EXACT_STEPS = 1000, 10**5, 10**6
+
+Counts = tuple[int, list[int], int]  # A first count, lower bounds on masses, and their whole error.
+
+
+def poisson(mean: Fraction, bits: int) -> Counts:
+    a, b = mean.as_integer_ratio()
+    start, lows = masses(a // b, lambda x: (a, b * (x + 1)), bits) if a else (0, [1 << bits])
+    return start, lows, (1 << bits) - sum(lows)
+
+
+def convolved(left: Counts, right: Counts, bits: int) -> Counts:
+    """By one product of long integers, with a field for each mass."""
+    width, size = bits // 4 + 1, len(left[1]) + len(right[1])
+    x, y = (b"".join(x.to_bytes(width, "little") for x in own[1]) for own in (left, right))
+    joined = (int.from_bytes(x, "little") * int.from_bytes(y, "little")).to_bytes(
+        width * size, "little"
+    )
+    lows = [
+        int.from_bytes(joined[i * width : (i + 1) * width], "little") >> bits for i in range(size)
+    ]
+    kept = [i for i, low in enumerate(lows) if low] or [0]
+    return left[0] + right[0] + kept[0], lows[kept[0] : kept[-1] + 1], left[2] + right[2] + size
+
+
+def filled_exactly(least: int, n: int, shares: list[Fraction]) -> Fraction:
+    unit = math.lcm(*(share.denominator for share in shares))
+    steps = len(shares) * n * n * (1 + n * unit.bit_length() // 4096)
+    require(steps <= MAX_EXACT_STEPS, TOO_CLOSE, PastLimit)
+    ways = [1] + [0] * n
+    for share in shares:
+        powers = [int(share * unit) ** j for j in range(n + 1)]
+        ways = [
+            sum(math.comb(t, j) * powers[j] * ways[t - j] for j in range(least, t + 1))
+            for t in range(n + 1)
+        ]
+    return Fraction(ways[n], unit**n)
+
+
+def are_enough(least: int, n: int, shares: list[Fraction], beta: Fraction) -> list[bool]:
+    """Whether n - 1 rows, and whether n rows, fill every class with chance 1 - beta.
+
+    Poisson counts with means n p, given their total, are multinomial.
+
+    Proofs: class-budget, checker-masses.
+    """
+    bits = mark(beta, 0)[0]
+    require(bits <= 256, "beta is past the limit of 2^-160 from 0 and 1", PastLimit)
+    means = sorted(n * share for share in shares)
+    # Any other class falls short with chance under one unit, by Bernstein's inequality.
+    tight = tuple(x for x in means if x < least or 5 * (x - least) ** 2 < 7 * bits * x)
+
+    @cache
+    def filled(own: tuple[Fraction, ...]) -> Counts:
+        if len(own) > 1:
+            return convolved(filled(own[: len(own) // 2]), filled(own[len(own) // 2 :]), bits)
+        start, lows, error = poisson(sum(own, Fraction(0)), bits)
+        cut = max(least - start, 0) * len(own)
+        return start + cut, lows[cut:], error
+
+    (a, left, e), (b, right, f) = filled(tight), poisson(n - sum(tight, Fraction(0)), bits)
+    (c, totals, g), answers = poisson(Fraction(n), bits), []
+    for size in (n - 1, n):
+        pairs = ((x, size - a - b - i) for i, x in enumerate(left))
+        joint = sum(x * right[j] for x, j in pairs if 0 <= j < len(right)) >> bits
+        error, whole = e + f + len(shares) + 1, totals[size - c]
+        if joint - error >= (1 - beta) * (whole + g) or joint + error < (1 - beta) * whole:
+            answers.append(joint >= (1 - beta) * whole)
+        else:
+            answers.append(filled_exactly(least, size, shares) >= 1 - beta)
+    return answers
+
+
+def class_budget(claim: Fields) -> list[str]:
+    rule, order, least = Rule.read(claim), claim.whole("order"), claim.whole("per_class")
+    shares = [Fraction(number(x, "a share", RATIONAL)) for x in claim.items("shares")]
+    beta, n, terms = claim.level("beta"), claim.whole("n"), claim.terms(iid=True)
+    few = len(shares) <= MAX_CLASSES and len(shares) * least <= MAX_NEEDED
+    require(few, "the classes are past the limit of 1,000, or of 10^5 scores in all", PastLimit)
+    usable = order >= 1 and all(shares) and sum(shares) == 1
+    require(usable, "order must be 1 or more, and the shares positive with the sum 1", Rejected)
+    limit_trials(n)
+    rule.least_size(order, least)
+    require(n >= least * len(shares), f"{n} rows are too few to go round")
+    fewer, enough = are_enough(least, n, shares, beta)
+    require(enough, f"n = {n} rows are not enough")
+    require(not fewer, f"n = {n} rows are not the fewest")
+    return [
+        f"Among n = {n} rows, and no fewer, each of {len(shares)} classes has {least} scores or "
+        f"more with chance at least 1 - beta ({claim.words('beta')}). That is the least number at "
+        f"which a class's score of order {order} {promise(rule)}.",
+        terms,
+    ]
+
+
+KINDS["class_budget"] = class_budget
+
+
+# Lower, upper and two-sided limits, for a share of all new scores or for j of the next m.
+
+BETWEEN = "lower <= score <= upper"
+
+
+class JointRule(Rule):
+    """Whether rank k of n covers j of m new scores with chance 1 - alpha. Proof: joint-count."""
+
+    def __init__(self, alpha: Fraction, words: str, j: int, m: int) -> None:
+        super().__init__(alpha, None, words)
+        self.j, self.m = j, m
+
+    def suffices(self, n: int, k: int) -> bool:
+        return not falls_short(self.j, self.m, n, k, self.alpha) if 1 <= k <= n else k > n
+
+
+def limits_rule(claim: Fields) -> tuple[Rule, str]:
+    if "m" not in claim.left:
+        rule = Rule.read(claim)
+        return rule, promise(rule)
+    j, m, words = claim.whole("at_least"), claim.whole("m"), claim.words("alpha")
+    require(1 <= j <= m, "at_least must lie from 1 to m", Rejected)
+    covers = f"covers at least {j} of {m} new scores with chance at least 1 - alpha ({words})"
+    return JointRule(claim.level("alpha"), words, j, m), covers
+
+
+def limits(claim: Fields) -> list[str]:
+    """Ranks r and s cover as the single rank s - r does. Proof: two-sided."""
+    n, lower, upper = claim.whole("n"), claim.whole("lower"), claim.whole("upper")
+    rule, covers = limits_rule(claim)
+    terms = claim.terms(iid=rule.delta is not None, rule=BETWEEN)
+    rule.limit(n)
+    require(lower < upper <= n + 1, f"{lower} and {upper} are no rising ranks from 0 to n + 1")
+    rule.least_rank(n, n, n - (upper - lower))
+    ends = f"rank {lower}" if lower else "-inf", f"rank {upper}" if upper <= n else "+inf"
+    interval = f"The interval from {ends[0]} to {ends[1]} of n = {n} scores"
+    return [f"{interval} {covers}, and none between closer ranks does.", terms]
+
+
+def limits_size(claim: Fields) -> list[str]:
+    n, lower, upper = claim.whole("n"), claim.whole("lower_order"), claim.whole("upper_order")
+    rule, covers = limits_rule(claim)
+    terms = claim.terms(iid=rule.delta is not None, rule=BETWEEN)
+    require(lower + upper >= 1, "lower_order and upper_order must not both be 0", Rejected)
+    rule.limit(n)
+    rule.least_size(lower + upper, n)
+    start = f"the score of order {lower} from the smallest" if lower else "-inf"
+    end = f"the score of order {upper} from the largest" if upper else "+inf"
+    interval = f"Among n = {n} scores the interval from {start} to {end}"
+    return [f"{interval} {covers}, and among fewer it does not.", terms]
+
+
+def quantile_ranks(claim: Fields) -> list[str]:
+    """Each end is a one-sided limit at delta / 2. Proof: quantile-ranks."""
+    n, lower, upper = claim.whole("n"), claim.whole("lower"), claim.whole("upper")
+    share, half = claim.level("quantile"), claim.level("delta") / 2
+    terms, words = claim.terms(iid=True, rule=BETWEEN), claim.words("quantile", "delta")
+    for alpha, spare, end in ((share, lower - 1, "lower"), (1 - share, n - upper, "upper")):
+        rule = Rule(alpha, half, f"the {end} end, counted from the other ({words})")
+        rule.limit(n)
+        rule.least_rank(n, n, spare)
+    return [
+        f"The quantile lies under rank {lower} of n = {n} scores with chance at most delta / 2, "
+        f"and over rank {upper} likewise ({words}); neither holds of a rank further in. Rank 0 is "
+        "-inf and rank n + 1 is +inf.",
+        terms,
+    ]
+
+
+KINDS["limits"] = limits
+KINDS["limits_size"] = limits_size
+KINDS["quantile_ranks"] = quantile_ranks
+
+
 # A size is the least that suffices.
 
 
@@ -743,6 +980,115 @@ class TableRule(Rule):
 def limit_effort(effort: int) -> None:
     fault = "the table is past the limit of 5 * 10^8 steps of checking; split it"
     require(effort <= MAX_EFFORT, fault, PastLimit)
+
+
+# No smaller sample tells two failure rates apart.
+
+MAX_LEAPS, MAX_PLANS = 3000, 1000
+
+
+def turn(holds: Callable[[int], bool], false: int, true: int, near: int) -> int:
+    """The least x from false + 1 to true at which a rising condition holds, as it does at true."""
+    stride = 1
+    while true - false > 1:
+        near = near if false < near < true else (false + true) // 2
+        false, true, near = (
+            (false, near, near - stride) if holds(near) else (near, true, near + stride)
+        )
+        stride *= 2
+    return true
+
+
+def rejects(rule: Rule, failures: int, n: int) -> bool:
+    """Whether P(Bin(n, alpha) <= failures) <= delta."""
+    return rule.suffices(n, n - failures)
+
+
+def acceptance_plan(claim: Fields) -> list[str]:
+    """Each allowance up to c is tried at the least size at which it rejects the bad rate.
+
+    Proof: acceptance-plan.
+    """
+    alpha, delta, good, beta = map(claim.level, ("alpha", "delta", "good", "beta"))
+    n, c, terms = claim.whole("n"), claim.whole("failures"), claim.terms(iid=True)
+    require(good < alpha, "good must be under alpha", Rejected)
+    apart = (alpha - good) * MAX_SHARPNESS >= min(alpha, 1 - good)
+    require(apart, "rates under min(alpha, 1 - good) / 10^4 apart are past the limit", PastLimit)
+    limit_trials(n)
+    consumer, producer = TableRule(alpha, delta), TableRule(1 - good, beta)
+    require(rejects(consumer, c, n), "the plan accepts the rate alpha with a chance above delta")
+    require(producer.suffices(n, c + 1), "the plan rejects the rate good with a chance above beta")
+    most = c
+    if alpha + good > 1:  # Count successes, which are then the fewer.
+        consumer, producer, most = producer, consumer, n - 1 - c
+    size = n
+    for allowed in range(most, -1, -1):
+        near = max(size - consumer.b // consumer.a, allowed + 1)
+        size = turn(partial(rejects, consumer, allowed), allowed, size, near)
+        require(size == n or not producer.suffices(size, allowed + 1), f"n = {size} has a plan too")
+        if not producer.suffices(size - 1, allowed + 1):  # Both fail, so no test at all will do.
+            break
+    levels = claim.words("alpha", "delta", "good", "beta")
+    return [
+        f"Testing n = {n} items and allowing {c} failures accepts the failure rate alpha with "
+        f"chance at most delta, and rejects the rate good with chance at most beta ({levels}). No "
+        "smaller n has such a plan.",
+        terms,
+    ]
+
+
+def holdout_size(claim: Fields) -> list[str]:
+    """Proof: holdout-size."""
+    bad, power = 1 - claim.level("dropped_coverage"), claim.level("power")
+    significance, n, k = claim.level("significance"), claim.whole("n"), claim.whole("rank")
+    total, c, terms = claim.whole("total"), claim.whole("failures"), claim.terms(iid=True)
+    require(1 <= k <= n, "rank must lie from 1 to n", Rejected)
+    limit_trials(total)
+    rule = TableRule(bad, 1 - power)
+
+    def is_rare(rows: int, allowed: int) -> bool:
+        return not falls_short(rows - allowed, rows, n, k, significance)
+
+    require(rejects(rule, c, total), "the study lacks the power")
+    require(is_rare(total, c), "the study's false alarms exceed the significance")
+    allowed = rows = leap = 0
+    for _ in range(MAX_LEAPS):
+        rows = turn(partial(rejects, rule, allowed), allowed, total, rows + int(leap / bad))
+        if rows == total:
+            break
+        leap = turn(partial(is_rare, rows), allowed - 1, rows, allowed + leap) - allowed
+        require(leap > 0, f"a study of {rows} rows would do")
+        allowed += leap
+    require(rows == total, "the study is past the limit of 3,000 steps", PastLimit)
+    levels = claim.words("dropped_coverage", "significance", "power")
+    return [
+        f"Against rank {k} of n = {n} scores, an alarm at more than {c} misses among {total} new "
+        f"rows keeps the significance, and has the power at the dropped coverage ({levels}). No "
+        "study of fewer rows does both.",
+        terms,
+    ]
+
+
+def plan_table(claim: Fields) -> list[str]:
+    plans, terms, words, fault = claim.items("plans"), claim.terms(iid=True), [], ""
+    require(bool(plans), "a table needs a plan", Rejected)
+    require(len(plans) <= MAX_PLANS, "the table is past the limit of 1,000 plans", PastLimit)
+    shared = {name: claim.given[name] for name in ("assumption", "accept_rule")}
+    for place, value in enumerate(plans, 1):
+        plan = Fields(value, f"plan {place}")
+        require(shared.keys().isdisjoint(plan.left), f"plan {place} repeats a field", Rejected)
+        plan.left |= shared
+        try:
+            words.append((acceptance_plan if "good" in plan.left else plan_size)(plan)[0])
+        except FalseClaim as error:  # A later plan may be malformed, which comes first.
+            fault = fault or f"in plan {place}, {error}"
+    require(not fault, fault)
+    return [*words, terms]
+
+
+KINDS["acceptance_plan"] = acceptance_plan
+KINDS["holdout_size"] = holdout_size
+KINDS["plan_table"] = plan_table
 
 
 # The verdict on a threshold follows from the scores in the data file.
@@ -860,6 +1206,12 @@ KINDS["group_audit"] = lambda claim: audit(claim, grouped=True)
 
 Run = tuple[int, int, int]  # From the first key to the last, key - answer is the third number.
 Column = tuple[list[Run], int, int, str]  # Runs, the least and the greatest n, and words.
+READINGS = {  # Proof: two-sided.
+    "lower": "For a lower limit, rank k stands for rank n + 1 - k, and an order is counted from "
+    "the smallest score.",
+    "two-sided": "For two limits, a rank stands for the difference of their ranks, and an order "
+    "for the sum of their orders.",
+}
 
 
 def rising(values: list[int], name: str) -> list[int]:
@@ -947,6 +1299,8 @@ def table(claim: Fields, key: str, answer: str) -> list[str]:
         work.append((rule, runs))
         words.append(f"{subject} {promise(rule)}.")
     require(bool(work), "a table needs a column", Rejected)
+    if "limit" in claim.left:
+        words.append(READINGS[claim.choice("limit", *READINGS)])
     if claim.data is not None:
         count, fault = published(claim, work, key, answer)
         require(count > 0, "the data has no rows", Rejected)
@@ -967,6 +1321,50 @@ def table(claim: Fields, key: str, answer: str) -> list[str]:
 
 KINDS["rank_table"] = lambda claim: table(claim, "n", "rank")
 KINDS["size_table"] = lambda claim: table(claim, "order", "n")
+
+
+# The coverage or the confidence that each size and order reaches.
+
+MAX_REACHED = 20_000
+
+
+def reach_table(claim: Fields) -> list[str]:
+    """Proof: reached-levels."""
+    reached, step = claim.choice("reached", "coverage", "confidence"), claim.level("step")
+    fixed, cells, words = "delta" if reached == "coverage" else "alpha", [], []
+    for place, value in enumerate(claim.items("columns"), 1):
+        column = Fields(value, f"column {place}")
+        level, order, sizes = column.level(fixed), column.whole("order"), column.wholes("n")
+        values = [Fraction(number(x, reached, RATIONAL)) for x in column.items(reached)]
+        column.finish()
+        usable = order >= 1 and len(sizes) == len(values) > 0 and max(values) <= 1
+        require(usable, f"a column needs an order, and one {reached} for each n", Rejected)
+        limit_trials(max(sizes))
+        cells += [(level, order, *pair) for pair in zip(sizes, values, strict=True)]
+        words.append(
+            f"At each listed n, the score of order {order} reaches the listed {reached}, and not "
+            f"{claim.given['step']} more ({column.words(fixed)})."
+        )
+    if "limit" in claim.left:
+        words.append(READINGS[claim.choice("limit", *READINGS)])
+    terms = claim.terms(iid=True)
+    require(bool(cells), "a table needs a column", Rejected)
+    require(len(cells) <= MAX_REACHED, "the table is past the limit of 20,000 cells", PastLimit)
+
+    def reaches(level: Fraction, order: int, n: int, value: Fraction) -> bool:
+        if not 0 < value < 1:
+            return value == 0
+        rule = Rule(1 - value, level) if reached == "coverage" else Rule(level, 1 - value)
+        return rule.suffices(n, n + 1 - order)
+
+    for level, order, n, value in cells:
+        where = f"order {order} of n = {n}"
+        require(reaches(level, order, n, value), f"{where} does not reach its {reached}")
+        require(not reaches(level, order, n, value + step), f"{where} reaches a step more")
+    return [*words, terms]
+
+
+KINDS["reach_table"] = reach_table
 
 
 # Entry points.

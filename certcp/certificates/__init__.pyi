@@ -2,9 +2,12 @@ from certcp.certificates.documents import Certificate as Certificate
 from certcp.certificates.documents import to_bytes as to_bytes
 from certcp.online.claims import online_run as online_run
 from certcp.split.claims import binomial_tail as binomial_tail
+from certcp.split.claims import joint_rank as joint_rank
+from certcp.split.claims import joint_size as joint_size
 from certcp.split.claims import min_size as min_size
 from certcp.split.claims import plan as plan
 from certcp.split.claims import plan_size as plan_size
+from certcp.split.claims import quantile_ranks as quantile_ranks
 from certcp.split.claims import rank as rank
 from certcp.tables.claims import rank_table as rank_table
 from certcp.tables.claims import size_table as size_table

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from certcp import audit_groups, audit_threshold, certificates, certify_audit, online
+from tests.certificates.second_plans import EXAMPLES as HANDBOOK_EXAMPLES
 
 FIXTURES = Path(__file__).parent / "fixtures"
 STREAM = [1, 2.5, "10/3", 4, 5, *[1] * 18]
@@ -25,6 +26,7 @@ EXAMPLES = {
     "pac_table": lambda: certificates.rank_table(range(10, 1001), ["0.1", "0.05"], "0.05"),
     "listed_table": lambda: certificates.rank_table([10, 20, 500, 10**12], "0.1", "0.05"),
     "size_table": lambda: certificates.size_table(["0.05", "0.01"], "0.05", range(1, 6)),
+    **HANDBOOK_EXAMPLES,
     "audit": lambda: certify_audit(
         audit_threshold([x / 8 for x in range(-9, 31)], 3.5, "0.1", "0.2")
     ),

@@ -11,6 +11,7 @@ from functools import lru_cache, partial
 from itertools import pairwise
 
 from tests import oracles
+from tests.certificates import second_plans
 from tests.certificates.second_reader import Malformed, TooLarge, expect, number, read, rows_of
 
 LONGEST_RANGE, MOST_BITS = 200, 5000
@@ -223,4 +224,4 @@ def is_true(claim, data=None):
             return audit_is_true(claim, data)
         case "online_run":
             return run_is_true(claim)
-    raise AssertionError(claim["kind"])
+    return second_plans.is_true(claim, plan_is_true)

@@ -59,6 +59,8 @@ PROBABILITY, WIDTH = spelt(_RATIONAL, lambda x: x <= 1), spelt(_RATIONAL, lambda
 LEVEL = spelt(_RATIONAL, lambda x: 0 < x < 1)
 NUMBER = spelt(r"[+-]?(inf|\d+/[1-9]\d*|\d+(\.\d*)?([eE][+-]?\d+)?)")
 LEVELS = {"alpha": LEVEL, "delta?": LEVEL}
+LIMIT = one_of("lower", "two-sided")
+IID = ("binomial_tail", "holdout_size", "class_budget", "reach_table", "plan_table")
 CLOSED = ["score <= threshold", "score >= threshold", "lower <= score <= upper"]
 RULES = CLOSED + [rule.replace("=", "") for rule in CLOSED]
 
@@ -80,6 +82,31 @@ def is_size_column(x):
     return listed and len(x["order"]) == len(x["n"]) and rises(x["order"])
 
 
+def handbook_fields(claim):
+    both, word = {"alpha": LEVEL, "delta": LEVEL}, str(claim.get("reached"))
+    window = both | {"below": WIDTH, "above?": WIDTH, "first": WHOLE, "stable": WHOLE}
+    plan = both | {"good": LEVEL, "beta": LEVEL, "n": WHOLE, "failures": WHOLE}
+    between = {"accept_rule": one_of(CLOSED[2]), "n": WHOLE}
+    limits = between | ({"alpha": LEVEL, "m": WHOLE, "at_least": ORDER} if "m" in claim else LEVELS)
+    ends = {"lower": WHOLE, "upper": WHOLE}
+    reach = {"delta" if word == "coverage" else "alpha": LEVEL, "order": ORDER}
+    reach |= {"n": list_of(WHOLE), word: list_of(PROBABILITY)}
+    return {
+        "plan_size": window,
+        "acceptance_plan": plan,
+        "plan_table": {"plans": list_of(lambda x: has(window, x) or has(plan, x))},
+        "limits": limits | ends,
+        "limits_size": limits | {"lower_order": WHOLE, "upper_order": WHOLE},
+        "quantile_ranks": between | ends | {"quantile": LEVEL, "delta": LEVEL},
+        "holdout_size": dict.fromkeys(("dropped_coverage", "significance", "power"), LEVEL)
+        | {"n": WHOLE, "rank": ORDER, "total": WHOLE, "failures": WHOLE},
+        "class_budget": LEVELS
+        | {"order": ORDER, "per_class": WHOLE, "shares": list_of(WIDTH), "beta": LEVEL, "n": WHOLE},
+        "reach_table": {"reached": one_of("coverage", "confidence"), "step": LEVEL, "limit?": LIMIT}
+        | {"columns": list_of(lambda x: has(reach, x) and len(x["n"]) == len(x[word]))},
+    }
+
+
 def fields_of(claim):
     ends = ("lower", "upper") if "lower" in str(claim.get("accept_rule")) else ("threshold",)
     part = dict.fromkeys(("n", "accepted", "required_rank"), WHOLE) | dict.fromkeys(ends, NUMBER)
@@ -97,15 +124,14 @@ def fields_of(claim):
     return {
         "rank": LEVELS | {"n": WHOLE, "rank": WHOLE},
         "min_size": LEVELS | {"order": ORDER, "n": WHOLE},
-        "plan_size": {"alpha": LEVEL, "delta": LEVEL, "below": WIDTH, "above?": WIDTH}
-        | {"first": WHOLE, "stable": WHOLE},
         "binomial_tail": {"n": WHOLE, "k": WHOLE}
         | dict.fromkeys(("p", "lower", "upper"), PROBABILITY),
-        "rank_table": {"columns": list_of(is_rank_column)},
-        "size_table": {"columns": list_of(is_size_column)},
+        "rank_table": {"columns": list_of(is_rank_column), "limit?": LIMIT},
+        "size_table": {"columns": list_of(is_size_column), "limit?": LIMIT},
         "audit": audit | part,
         "group_audit": audit | {"groups": list_of(lambda x: has(part | {"name": is_text}, x))},
         "online_run": run,
+        **handbook_fields(claim),
     }.get(str(claim.get("kind")))
 
 
@@ -116,7 +142,7 @@ def has_delta(claim):
 def assumption(claim):
     if claim["kind"] == "online_run":
         return "none"
-    return "i.i.d." if has_delta(claim) or claim["kind"] == "binomial_tail" else "exchangeable"
+    return "i.i.d." if has_delta(claim) or claim["kind"] in IID else "exchangeable"
 
 
 def read(text, data):
@@ -140,7 +166,10 @@ def read(text, data):
         expect(len(claim["scores"]) == len(claim["thresholds"]))
         step = number(claim.get("step", "0"))
         expect(-step <= number(claim.get("first_level", "0")) <= 1 + step)
-    expect("columns" in claim or (data is not None) == claim["kind"].endswith("audit"))
+    expect(
+        claim["kind"] in ("rank_table", "size_table")
+        or (data is not None) == claim["kind"].endswith("audit")
+    )
     return claim
 
 

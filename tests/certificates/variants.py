@@ -8,6 +8,7 @@ from itertools import count
 
 from certcp import checker
 from tests.certificates import second_checker as second
+from tests.certificates import second_plans
 from tests.certificates.examples import FIXTURES
 from tests.certificates.second_reader import RULES, TooLarge, assumption, number, rows_of
 
@@ -24,7 +25,7 @@ CHOICES = {
     "ceiling": ["1", "1", "1/2", "0"],
     "step": ["1", *CHANCES],
     "p": ["0", "1", *CHANCES],
-    **dict.fromkeys(("alpha", "delta", "below", "above"), CHANCES),
+    **dict.fromkeys(("alpha", "delta", "below", "above", *second_plans.LEVELS), CHANCES),
 }
 RIGID = {"format", "version", "claim", "kind", "assumption", "scores_sha256", "columns", "groups"}
 """A change to one of these nearly always leaves the file malformed."""
@@ -66,7 +67,7 @@ def seeds():
         with suppress(TooLarge):
             assert second.status(*pair) == 0
             yield pair
-    for fields, data in SMALL:
+    for fields, data in SMALL + [(fields, None) for fields in second_plans.SMALL]:
         claim = {"accept_rule": checker.ACCEPT_RULE} | json.loads(json.dumps(fields))
         data = repair(claim, data)
         yield json.dumps({"format": checker.FORMAT, "version": 1, "claim": claim}).encode(), data
@@ -206,4 +207,6 @@ def repair(claim, data):
                 part |= due
         case "online_run":
             repair_run(claim)
+        case _:
+            second_plans.repair(claim)
     return data

@@ -44,13 +44,12 @@ def test_a_written_table_can_be_verified(run, suffix, grid, cells):
     assert (record["verdict"], record["cells"]) == ("valid", cells)
 
 
-@pytest.mark.parametrize(("suffix", "status"), [("json", 1), ("md", 1), ("tex", 2)])
-def test_an_altered_table_does_not_pass(run, suffix, status):
+@pytest.mark.parametrize("suffix", ["json", "md", "tex"])
+def test_an_altered_table_does_not_pass(run, suffix):
     run("table", "--n", 100, "--alpha", 0.1, "-o", path := Path(f"t.{suffix}"))
     path.write_text(path.read_text().replace("91", "90"))
     result = run("verify", path)
-    assert result.status == status
-    assert ("LaTeX" if status == 2 else "rank 90 should be 91") in result.out + result.err
+    assert (result.status, "rank 90 should be 91" in result.out) == (1, True)
 
 
 def test_python_takes_the_options_for_an_ambiguous_table():

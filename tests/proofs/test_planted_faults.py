@@ -54,7 +54,7 @@ FAULTS = {  # The entry that must notice, the function, its text, and what repla
     ),
     "interval one rank short": (
         "two-sided",
-        "split.ranks:two_sided_ranks",
+        "split.ranks:limit_ranks",
         "lower + width)",
         "lower + width - 1)",
     ),
@@ -94,8 +94,8 @@ FAULTS = {  # The entry that must notice, the function, its text, and what repla
     ),
     "joint rank for one point": (
         "joint-coverage",
-        "split.ranks:joint_rank",
-        "points - 1, points",
+        "split.joint:joint_rank",
+        "needed - 1, points",
         "0, 1",
     ),
     "corners exchanged": (

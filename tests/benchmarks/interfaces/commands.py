@@ -8,6 +8,7 @@ import numpy as np
 import certcp
 from tests.benchmarks.interfaces.audits import ROUNDS, aci, written_table
 from tests.benchmarks.interfaces.cases import Command
+from tests.benchmarks.interfaces.plans import PLAN_COMMANDS
 from tests.benchmarks.interfaces.split import ROWS, SIZES, ranks
 
 LEVELS = "--alpha 0.1 --delta 0.05"
@@ -51,6 +52,7 @@ def online_log(d):
 COMMANDS = [
     Command("certcp rank", SIZES, lambda d: f"--n {d.n} {LEVELS}"),
     Command("certcp size", (1, 100, 1000), lambda d: f"--order {d.n} {LEVELS}", unit="as order"),
+    *PLAN_COMMANDS,
     Command("certcp table", ROWS, lambda d: f"--n 1:{d.n} {LEVELS} -o table.csv", unit="cells"),
     Command("certcp audit", ROWS, lambda d: f"{scores(d)} {AUDIT}"),
     Command("certcp audit", ROWS, lambda d: f"{predictions(d)} {AUDIT}", "`--y --pred`"),

@@ -5,6 +5,7 @@ from operator import methodcaller
 
 import certcp
 from tests.benchmarks.interfaces.cases import Call
+from tests.benchmarks.interfaces.plans import PLANS
 
 ALPHA, DELTA = 0.1, 0.05
 SIZES = 100, 10**4, 10**5
@@ -63,6 +64,9 @@ LEVELS = [
         unit="as 1 / width",
         also="SizePlan",
     ),
+    of_n("quantile_ranks", lambda n: (n, 0.5, DELTA)),
+    Call("joint_size", SIZES, lambda d: partial(certcp.joint_size, ALPHA, d.n), unit="new points"),
+    *PLANS,
     real("binomial_tail", lambda n: certcp.binomial_tail(n, k(n), 0.9)),
     real("supported_alpha", lambda n: certcp.supported_alpha(n, k(n), DELTA)),
     real("supported_delta", lambda n: certcp.supported_delta(n, k(n), ALPHA)),
