@@ -11,7 +11,7 @@ from functools import lru_cache, partial
 from itertools import pairwise
 
 from tests import oracles
-from tests.certificates import second_parts
+from tests.certificates import second_parts, second_plans
 from tests.certificates.second_reader import Malformed, TooLarge, expect, number, read, rows_of
 
 LONGEST_RANGE, MOST_BITS = 200, 5000
@@ -226,4 +226,4 @@ def is_true(claim, data=None):
             return second_parts.is_true(claim, data, least_rank)
         case "online_run":
             return run_is_true(claim)
-    raise AssertionError(claim["kind"])
+    return second_plans.is_true(claim, plan_is_true)

@@ -118,7 +118,7 @@ def test_forms_of_one_file(read, form):
         ("id|score\n-|-\n1|2.5\n2|3.5\n", "line 2: 'score' is '-'"),
         ("1.5 2.5 3.5\n", "in one row"),
         ('[{"score": 1.5}, {"id": 2}]', "row 2: 'score' is empty"),
-        ("[1.5, 2.5]", "no list of rows"),
+        ('[[1.5], {"score": 2.5}]', "some rows are lists"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not text"),
         (b"PAR1 cut short", "not a readable table"),
         (b"PK\x03\x04 cut short", "workbook"),
