@@ -14,5 +14,5 @@ verdict: proof
 
 proof: build/Check.vo
 	@echo "Checking Claim.v" && cp Claim.v build/Claim.v
-	@$(COQC) $(COQFLAGS) build/Claim.v || { echo "The claim is NOT PROVED."; exit 1; }
+	@cd build && $(COQC) $(COQFLAGS) Claim.v || { echo "The claim is NOT PROVED."; exit 1; }
 	@echo "Coq has proved:" && sed -n '/^Theorem/{N;p;}' Claim.v

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from certcp.errors import LimitError
 
-MAX_NUMBERS = 100_000
+MAX_NUMBERS = 50_000
 MAX_EFFORT = 4 * 10**7
 _HALF = Fraction(1, 2)
 

@@ -23,6 +23,8 @@ def script_of(certificate: bytes, data: bytes | None) -> Script:
     if not isinstance(kind, str) or kind not in KINDS:
         raise Rejected(f"it proves the kinds {', '.join(KINDS)}, and not {checker.quote(kind)}")
     KINDS[kind](claim, script)
+    if not script.paragraphs:
+        raise Rejected("it has no column or group, so there is nothing to prove")
     return script
 
 

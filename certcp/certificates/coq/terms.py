@@ -52,5 +52,7 @@ def _joined(lists: list[str]) -> str:
 
 
 def wrapped(text: str, indent: str) -> str:
-    lines = textwrap.wrap(text, 94, break_long_words=False, break_on_hyphens=False)
-    return f"\n{indent}".join(lines)
+    """In lines, with no difference such as 1 - alpha cut in two."""
+    joined = text.replace(" - ", "\0")
+    lines = textwrap.wrap(joined, 92, break_long_words=False, break_on_hyphens=False)
+    return f"\n{indent}".join(lines).replace("\0", " - ")

@@ -4,7 +4,8 @@ From Coq Require Export NArith QArith List.
 From Certcp Require Export CheckAudit.
 Export ListNotations.
 
-(** Numbers are passed by name, as in [least_rank (Marginal (alpha := 0.1)) (n := 9) (rank := 9)]. *)
+(** Numbers are passed by name, as in
+    [least_rank (Marginal (alpha := 0.1)) (n := 9) (rank := 9)]. *)
 Arguments Marginal {alpha}%Q.
 Arguments PAC {alpha delta}%Q.
 Arguments least_rank promise {n rank}%N.

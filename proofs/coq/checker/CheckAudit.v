@@ -7,12 +7,14 @@ From Certcp Require Import CoveredRows.
 Local Open Scope N_scope.
 
 Definition check_audit a promise : bool :=
-  [&& check_rank promise (size_claimed a) (required_rank a), counts_are_right a & verdict_is_right a].
+  [&& check_rank promise (size_claimed a) (required_rank a),
+      counts_are_right a & verdict_is_right a].
 
 Theorem check_audit_sound a promise : check_audit a promise = true -> audit_is_true a promise.
 Proof. by move=> /and3P[/check_rank_sound]. Qed.
 
-Theorem audit_fails a promise : audit_is_true a promise -> verdict a = Invalid -> rejects_too_much a.
+Theorem audit_fails a promise :
+  audit_is_true a promise -> verdict a = Invalid -> rejects_too_much a.
 Proof. by move=> [_ _]; rewrite /verdict_is_right => + invalid; rewrite invalid. Qed.
 
 Section Passing.
@@ -30,7 +32,8 @@ Qed.
 Lemma end_half_line e : half_line (if is_upper e then accepts_real e else predC (accepts_real e)).
 Proof.
 rewrite /accepts_real /is_upper /satisfies => x y xy.
-by case: (sign_of e); rewrite /= ?negbK -?ltNge; [exact: le_trans | exact: le_lt_trans.. | exact: le_trans].
+by case: (sign_of e); rewrite /= ?negbK -?ltNge;
+  [exact: le_trans | exact: le_lt_trans.. | exact: le_trans].
 Qed.
 
 Lemma endless_accepts e x : List.In e (ends a) -> can_occur a x -> endless a e -> accepts_real e x.

@@ -19,7 +19,8 @@ Qed.
 
 Definition check_rank promise n rank := check_run promise n n rank.
 
-Theorem check_rank_sound promise n rank : check_rank promise n rank = true -> least_rank promise n rank.
+Theorem check_rank_sound promise n rank :
+  check_rank promise n rank = true -> least_rank promise n rank.
 Proof.
 by move=> /(@check_run_sound _ _ _ _ n); rewrite N.sub_diag N.add_0_r; apply; lia.
 Qed.
@@ -27,18 +28,22 @@ Qed.
 Definition check_size promise (order n : N) : bool :=
   [&& 0 <? order, kept promise n (n + 1 - order) & broken promise (n - 1) (n - order)].
 
-Theorem check_size_sound promise order n : check_size promise order n = true -> least_size promise order n.
+Theorem check_size_sound promise order n :
+  check_size promise order n = true -> least_size promise order n.
 Proof.
 move=> /and3P[positive yes no].
 by split=> [|fewer less]; [apply: kept_sound yes _ _ | apply: broken_sound no _]; lia.
 Qed.
 
-Definition check_rows (check : N -> N -> bool) rows := List.forallb (fun row => check row.1 row.2) rows.
+Definition check_rows (check : N -> N -> bool) rows :=
+  List.forallb (fun row => check row.1 row.2) rows.
 
-Theorem check_ranks_sound promise rows : check_rows (check_rank promise) rows = true -> least_ranks promise rows.
+Theorem check_ranks_sound promise rows :
+  check_rows (check_rank promise) rows = true -> least_ranks promise rows.
 Proof. by move=> /List.forallb_forall each n rank /each /check_rank_sound. Qed.
 
-Theorem check_sizes_sound promise rows : check_rows (check_size promise) rows = true -> least_sizes promise rows.
+Theorem check_sizes_sound promise rows :
+  check_rows (check_size promise) rows = true -> least_sizes promise rows.
 Proof. by move=> /List.forallb_forall each order n /each /check_size_sound. Qed.
 
 Fixpoint check_steps promise (first last rank : N) breakpoints : bool :=
@@ -85,9 +90,12 @@ move=> /and5P[/probability_share[a [c [is_a is_c rate is_p]]]
   /probability_share[d' [g' [is_d' is_g' high is_upper]]] + + R].
 rewrite /tail_is -!N_nat_Z is_a is_c is_d is_g is_d' is_g' is_p is_lower is_upper => above below.
 apply/andP; split.
-  move: above; case: ifP => [/Z.eqb_eq/(Nat2Z.inj _ 0) -> _|_]; first by rewrite share0 tail_ge0 ?share01.
-  by case found : compare_tail => [sign|] //; rewrite ordering_ge (compare_tail_sound _ _ found) //; case: (sign).
+  move: above; case: ifP => [/Z.eqb_eq/(Nat2Z.inj _ 0) -> _|_];
+    first by rewrite share0 tail_ge0 ?share01.
+  by case found : compare_tail => [sign|] //;
+    rewrite ordering_ge (compare_tail_sound _ _ found) //; case: (sign).
 move: below; case: ifP => [/Z.eqb_eq/(Nat2Z.inj _ 0) none _|_].
   by rewrite none addn0 in high *; rewrite share1 // tail_le1 ?share01.
-by case found : compare_tail => [sign|] //; rewrite ordering_le (compare_tail_sound _ _ found) //; case: (sign).
+by case found : compare_tail => [sign|] //; rewrite ordering_le (compare_tail_sound _ _ found) //;
+  case: (sign).
 Qed.

@@ -23,7 +23,8 @@ Definition keeps_promise (promise : levels) (n k : N) : Prop :=
       1 - real alpha <= P (covered k)
   | PAC alpha delta =>
       (* Under every i.i.d. law, at most a share delta of calibration sets cover under 1 - alpha. *)
-      forall (law : probability R T) (P : probability R {ffun 'I_n -> T}), regular law -> iid law P ->
+      forall (law : probability R T) (P : probability R {ffun 'I_n -> T}),
+      regular law -> iid law P ->
       P (falls_short law k (1 - real alpha)) <= real delta
   end.
 

@@ -57,10 +57,12 @@ Lemma compare_bounds_sound x y u v scale sign : (0 < scale)%ZZ ->
   encloses x u scale -> encloses y v scale -> compare_bounds x y = Some sign -> (u ?= v)%ZZ = sign.
 Proof.
 move=> scale0 ex ey.
-have strict s t a b : encloses s a scale -> encloses t b scale -> is_under BigZ.ltb s t -> (a < b)%ZZ.
+have strict s t a b :
+  encloses s a scale -> encloses t b scale -> is_under BigZ.ltb s t -> (a < b)%ZZ.
   rewrite /is_under => -[_ +] [+ _]; case: s.2 => // z; rewrite valueE => ? ? /Z.ltb_lt.
   by move/(Z.mul_lt_mono_pos_r _ _ _ scale0); lia.
-have weak s t a b : encloses s a scale -> encloses t b scale -> is_under BigZ.leb s t -> (a <= b)%ZZ.
+have weak s t a b :
+  encloses s a scale -> encloses t b scale -> is_under BigZ.leb s t -> (a <= b)%ZZ.
   rewrite /is_under => -[_ +] [+ _]; case: s.2 => // z; rewrite valueE => ? ? /Z.leb_le.
   by move/(Z.mul_le_mono_pos_r _ _ _ scale0); lia.
 rewrite /compare_bounds; case: ifP => [/(strict _ _ _ _ ex ey) ? [<-] //|_].
@@ -90,7 +92,8 @@ rewrite /compare_in !valueE; case: Z.ltb_spec => // unit0; move: (_ * unit)%bigZ
 have [is_k is_rest] : value (big k) = int k /\ value (big n - big k) = int (n - k).
   by rewrite !valueE; lia.
 have /(affine_sound BigZ.zero d) low := enclose_sound c enough a0 kn (Z.lt_le_incl _ _ unit0) is_k.
-have /(affine_sound unit g) := enclose_sound a enough c0 (leq_subr k n) (Z.lt_le_incl _ _ unit0) is_rest.
+have /(affine_sound unit g) :=
+  enclose_sound a enough c0 (leq_subr k n) (Z.lt_le_incl _ _ unit0) is_rest.
 rewrite weight_mirror // => high /(compare_bounds_sound _ high low) <-; last first.
   exact/(inj_lt 0)/ssrnat.ltP/weight_gt0.
 rewrite /answer (Zmult_compare_compat_l _ _ _ (Z.lt_gt _ _ unit0)) subSn // weight_belowS.
@@ -143,7 +146,8 @@ rewrite [_ || _]/=; case: andP => [[/Z.eqb_eq/Nat2Z.inj same /Z.eqb_eq/Nat2Z.inj
   have g0 : (int g > 0)%ZZ by clear -level equal; lia.
   move: (n.+1 - k) (leq_subr k n.+1) => m mn [<-].
   rewrite same equal mulnC !Nat2Z.inj_mul -Zmult_compare_compat_l // !Nat2Z.inj_compare.
-  have rises i j : (i < j)%coq_nat -> j <= n.+1 -> (weight_below n c c i < weight_below n c c j)%coq_nat.
+  have rises i j :
+    (i < j)%coq_nat -> j <= n.+1 -> (weight_below n c c i < weight_below n c c j)%coq_nat.
     by move=> /ssrnat.ltP ij jn; apply/ssrnat.ltP/weight_below_rises; rewrite ?ij.
   case: (Nat.compare_spec m k) => [->|/rises|/rises]; rewrite ?Nat.compare_refl //.
     by move=> /(_ (leqW kn)) /Nat.compare_lt_iff.

@@ -1,5 +1,6 @@
 (** Decide whether a rank keeps its promise, and carry the answer to other ranks and sizes.
-    Entry: checker-walk. *)
+
+    Entry checker-walk: two comparisons settle a run or a size; not the Python walk. *)
 
 From Coq Require Import QArith.
 From Certcp Require Import Prelude.
@@ -17,7 +18,10 @@ Definition suffices (R : realFieldType) promise (n k : nat) : bool :=
   end.
 
 Definition well_formed promise :=
-  match promise with Marginal alpha => is_level alpha | PAC alpha delta => is_level alpha && is_level delta end.
+  match promise with
+  | Marginal alpha => is_level alpha
+  | PAC alpha delta => is_level alpha && is_level delta
+  end.
 
 Lemma coverage_inside (R : realFieldType) alpha : is_level alpha ->
   [/\ 0 <= @real R alpha, 0 < 1 - @real R alpha <= 1 & 0 <= 1 - @real R alpha <= 1]%R.
@@ -106,7 +110,8 @@ Qed.
 Theorem broken_sound promise n k n' k' : broken promise n k ->
   k' = 0 \/ n' <= n /\ k' + n <= k + n' -> ~ keeps_promise promise n' k'.
 Proof.
-move=> /answers_sound[valid fails] weaker /(promise_is_condition _ _ valid)/(_ [realFieldType of rat]).
+move=> /answers_sound[valid fails] weaker
+  /(promise_is_condition _ _ valid)/(_ [realFieldType of rat]).
 case: weaker => [->|[fewer spare]]; first exact/negP/rank0_fails.
 apply/negP; apply: contraFN (fails [realFieldType of rat]).
 by apply: suffices_monotone => //; clear -fewer spare; lia.

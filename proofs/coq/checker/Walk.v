@@ -22,7 +22,8 @@ Definition step (a c : bigZ) (s : state) : state :=
   let: State top bottom lower upper lower_sum upper_sum := s in
   let lower := (lower * top / bottom)%bigZ in
   let upper := divide_up (upper * top)%bigZ bottom in
-  State (top - c)%bigZ (bottom + a)%bigZ lower upper (lower_sum + lower)%bigZ (upper_sum + upper)%bigZ.
+  State (top - c)%bigZ (bottom + a)%bigZ lower upper
+        (lower_sum + lower)%bigZ (upper_sum + upper)%bigZ.
 
 (** Stop at weight 0, or once the terms are too small to count or the sum is past [enough]. *)
 Definition goes_on (enough : bigZ) (s : state) : bool :=
@@ -92,7 +93,8 @@ Definition invariant (s : state) := exists m, [/\ m <= j,
 
 Lemma step_keeps s : goes_on enough s -> invariant s -> invariant (step (big a) (big c) s).
 Proof.
-case: s => p q lower upper lower_sum upper_sum /andP[+ _] [m []] /=; rewrite !valueE => + + is_p is_q.
+case: s => p q lower upper lower_sum upper_sum /andP[+ _] [m []] /=;
+  rewrite !valueE => + + is_p is_q.
 rewrite is_p; case: m is_p is_q => // m is_p; rewrite subSS => is_q _ mj [above under] sums.
 have mn : m < n by exact: leq_trans jn.
 have q0 : (0 < int ((n - m) * a))%ZZ by apply/(inj_lt 0)/ssrnat.ltP; rewrite muln_gt0 subn_gt0 mn.
@@ -117,7 +119,8 @@ Qed.
 Theorem enclose_sound from : value from = int j ->
   encloses (enclose (big n) (big a) (big c) from unit enough) (below j) scale.
 Proof.
-move=> is_j; rewrite /enclose; set start := State _ _ _ _ _ _; have /(run_keeps 64) : invariant start.
+move=> is_j; rewrite /enclose; set start := State _ _ _ _ _ _;
+  have /(run_keeps 64) : invariant start.
   exists j; rewrite /start [top _]/= [bottom _]/= [sum_lower _]/= [sum_upper _]/= !valueE is_j.
   by split=> //=; rewrite /term -/scale ?Nat2Z.inj_mul; try congr (_ * _)%ZZ; lia.
 case: (run _ _ _ _ _).1 => p q lower upper lower_sum upper_sum [m /= [mj is_p is_q [_ under] sums]].
@@ -125,7 +128,8 @@ have rest0 : (0 <= below m)%ZZ by apply: Z.mul_nonneg_nonneg => //; exact: Zle_0
 split=> /=; first by lia.
 rewrite valueE; case: Z.ltb_spec => // /Z.lt_0_sub falling; rewrite /divide_up !valueE.
 have geometric : (below m * (value q - value p) <= term m * value p)%ZZ.
-  have /ssrnat.leP/inj_le/(Z.mul_le_mono_nonneg_l _ _ _ unit0) := geometric_rest a c (leq_trans mj jn).
+  have /ssrnat.leP/inj_le/(Z.mul_le_mono_nonneg_l _ _ _ unit0) :=
+    geometric_rest a c (leq_trans mj jn).
   rewrite is_p is_q weight_belowS /below /term; move: (m * c) (_ * a) => x y.
   by clear; lia.
 have p0 : (0 <= value p)%ZZ by rewrite is_p; exact: Zle_0_nat.

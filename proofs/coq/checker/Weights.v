@@ -17,7 +17,8 @@ Lemma weight_mirror n a c i : i <= n -> weight n c a (n - i) = weight n a c i.
 Proof. by move=> inside; rewrite /weight bin_sub // subKn // [a ^ i * _]mulnC. Qed.
 
 (** The ratio of neighbouring weights. *)
-Lemma weight_ratio n a c i : i < n -> weight n a c i.+1 * (i.+1 * c) = weight n a c i * ((n - i) * a).
+Lemma weight_ratio n a c i :
+  i < n -> weight n a c i.+1 * (i.+1 * c) = weight n a c i * ((n - i) * a).
 Proof.
 move=> inside; rewrite /weight mulnACA [RHS]mulnACA [_ * i.+1]mulnC mul_bin_left [_ * (n - i)]mulnC.
 by congr (_ * _); rewrite -(subnSK inside) !expnSr; move: (c ^ _) (a ^ _) => x y; lia.

@@ -1,5 +1,6 @@
 (** On every stream, adaptive conformal inference misses a share of rounds close to alpha.
-    Entry: aci-bound. *)
+
+    Entry aci-bound: all of it. *)
 
 From Certcp Require Import Prelude.
 From Certcp Require Export Extended.
@@ -23,7 +24,8 @@ Hypothesis first_in_range : - step <= first_level <= 1 + step.
 Hypothesis accepts_all : forall t, level t < 0 -> threshold t = PlusInf.
 Hypothesis accepts_none : forall t, 1 <= level t -> threshold t = MinusInf.
 
-Theorem aci_identity rounds : step * (misses rounds - alpha * rounds%:R) = first_level - level rounds.
+Theorem aci_identity rounds :
+  step * (misses rounds - alpha * rounds%:R) = first_level - level rounds.
 Proof.
 elim: rounds => [|t IH]; first by rewrite /misses big_ord0 mulr0 !subrr mulr0.
 rewrite /misses big_ord_recr /= -/(misses t) opprD addrA -IH mulrS.

@@ -8,7 +8,8 @@ Lemma few_are_lowest d (T : orderType d) (I : finType) (x : I -> T) m :
   #|[set t | #|[set i | (x i <= x t)%O]| <= m]| <= m.
 Proof.
 set low := [set t | _]; have [->|[t0 inside]] := set_0Vmem low; first by rewrite cards0.
-have [top + highest] := arg_maxP x (inside : (fun t => t \in low) t0); rewrite inE; apply: leq_trans.
+have [top + highest] := arg_maxP x (inside : (fun t => t \in low) t0); rewrite inE;
+  apply: leq_trans.
 by apply/subset_leq_card/subsetP => t /highest; rewrite inE.
 Qed.
 
@@ -88,6 +89,7 @@ Lemma event_no_ties : event P no_ties.
 Proof.
 apply: event_forall => i; apply: event_forall => j; case: (i == j).
   by apply: eq_event (event_all P) => x; rewrite implybT.
-by apply: eq_event (event_not (event_and (event_le i j) (event_le j i))) => x; rewrite implybF eq_le.
+by apply: eq_event (event_not (event_and (event_le i j) (event_le j i))) => x;
+  rewrite implybF eq_le.
 Qed.
 End Bags.

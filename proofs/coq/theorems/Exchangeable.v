@@ -1,5 +1,6 @@
 (** Exchangeable samples, and the reduction of a probability to a count in one bag.
-    Entry: bag-reduction. *)
+
+    Entry bag-reduction: what holds in every bag holds under every exchangeable law. *)
 
 From Certcp Require Import Prelude.
 From Certcp Require Export Probability.

@@ -1,4 +1,6 @@
-(** Full conformal prediction covers, for any symmetric score. Entry: full-coverage. *)
+(** Full conformal prediction covers, for any symmetric score.
+
+    Entry full-coverage: at least 1 - alpha; not the equality case or signed residuals. *)
 
 From Certcp Require Import Prelude.
 From Certcp Require Export PValue.
@@ -11,7 +13,8 @@ Context {R : realFieldType} {d : unit} {T : orderType d} {X Y : Type} {n : nat}.
 Variable score : sample (X * Y) n -> sample T n.
 
 (** Reordering the points only reorders their scores. *)
-Definition symmetric_score := forall order data, score (reorder order data) = reorder order (score data).
+Definition symmetric_score :=
+  forall order data, score (reorder order data) = reorder order (score data).
 
 (** The data, with a candidate y for the new point's label. The true label is not looked at. *)
 Definition with_label (y : Y) (data : sample (X * Y) n) : sample (X * Y) n :=

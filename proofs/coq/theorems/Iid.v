@@ -39,7 +39,8 @@ rewrite (eq_chance (fun x => k <= #|hits x|)%nat) => [|x]; last first.
   by rewrite -sum1dep_card -sum1_count big_image_cond.
 rewrite (chance_values (fun S : {set 'I_n} => k <= #|S|)%nat) => [|S]; last first.
   by case: (chance_of_hits S).
-have small (S : {set 'I_n}) : (#|S| < n.+1)%nat by rewrite ltnS -[X in (_ <= X)%nat]card_ord max_card.
+have small (S : {set 'I_n}) :
+  (#|S| < n.+1)%nat by rewrite ltnS -[X in (_ <= X)%nat]card_ord max_card.
 rewrite /tail big_geq_mkord (partition_big (fun S => Ordinal (small S)) (fun i => k <= i)%nat) //=.
 apply: eq_bigr => i ki; rewrite -[X in 'C(X, _)]card_ord -card_draws -sumr_const.
 apply: eq_big => [S|S /andP[_ /eqP <-]]; last by case: (chance_of_hits S).

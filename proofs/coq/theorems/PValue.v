@@ -1,4 +1,7 @@
-(** The conformal p-value. Entries: p-value, p-value-threshold. *)
+(** The conformal p-value.
+
+    Entry p-value: P(p <= u) <= u; not the uniform law without ties.
+    Entry p-value-threshold: all of it. *)
 
 From Certcp Require Import Prelude.
 From Certcp Require Export Bags.
@@ -43,7 +46,8 @@ move=> u0; rewrite -[X in _ <= X](@mulfK _ n.+1%:R) ?pnatr_eq0 //.
 apply: bag_reduction => // [|x]; first exact: event_p_value.
 set small := [set t | _]; have [->|[t0 inside]] := set_0Vmem small.
   by rewrite cards0 mulr_ge0 ?ler0n.
-have [last + largest] := arg_maxnP (fun t => at_least (as_new t x)) (inside : (fun t => t \in small) t0).
+have [last + largest] :=
+  arg_maxnP (fun t => at_least (as_new t x)) (inside : (fun t => t \in small) t0).
 rewrite inE /p_value size_calibration ler_pdivr_mulr ?ltr0n //; apply: le_trans.
 rewrite ler_nat; apply: leq_trans (few_at_the_top x _).
 by apply/subset_leq_card/subsetP => t /largest; rewrite inE.

@@ -1,5 +1,7 @@
 (** Coverage falls below p with probability at most P(Bin(n, p) >= k), and no smaller bound holds
-    for every law. Entry: pac-bound. *)
+    for every law.
+
+    Entry pac-bound: the exact probability, the bound and minimality. *)
 
 From Certcp Require Import Prelude.
 From Certcp Require Export Iid Regular.
@@ -60,7 +62,8 @@ move=> p01 exceeds; case/andP: (p01) => p0 p1.
 have [u [u0 up close]] : exists u, [/\ 0 <= u, u < p & (p - u) *+ n < tail n k p - delta].
   pose gap := Num.min p ((tail n k p - delta) / n.+1%:R).
   have gap0 : 0 < gap by rewrite lt_minr p0 divr_gt0 ?subr_gt0 ?ltr0n.
-  exists (p - gap); split; rewrite ?subr_ge0 ?le_minl ?lexx ?gtr_addl ?oppr_lt0 // opprB addrC subrK.
+  exists (p - gap); split;
+    rewrite ?subr_ge0 ?le_minl ?lexx ?gtr_addl ?oppr_lt0 // opprB addrC subrK.
   apply: (@lt_le_trans _ _ (gap *+ n.+1)); first by rewrite ltr_pmuln2l.
   by rewrite -[gap *+ _]mulr_natr -ler_pdivl_mulr ?ltr0n // le_minl lexx orbT.
 pose mass (high : bool) := if high then 1 - u else u.

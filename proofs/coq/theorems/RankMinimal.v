@@ -1,4 +1,6 @@
-(** No smaller rank covers 1 - alpha. Entry: rank-minimal. *)
+(** No smaller rank covers 1 - alpha.
+
+    Entry rank-minimal: a smaller rank fails without ties, and such a law exists. *)
 
 From Certcp Require Import Prelude.
 From Certcp Require Export SplitCoverage.

@@ -1,5 +1,6 @@
 (** Split conformal prediction covers, under every exchangeable law and whatever the ties.
-    Entry: split-coverage. *)
+
+    Entry split-coverage: the bound, and equality without ties; not within groups. *)
 
 From Certcp Require Import Prelude.
 From Certcp Require Export Bags.
@@ -17,7 +18,8 @@ Hypothesis comparisons : comparisons_are_events P.
 
 Lemma event_covered k : event P (covered k).
 Proof.
-by apply: eq_event (event_below comparisons (fun b => b < k)%nat) => x; rewrite /covered covers_count.
+by apply: eq_event (event_below comparisons (fun b => b < k)%nat) => x;
+  rewrite /covered covers_count.
 Qed.
 
 (** Rank k covers with probability at least k / (n + 1). *)

@@ -1,4 +1,6 @@
-(** The binomial tail, and its monotonicity in each argument. Entry: tail-monotone. *)
+(** The binomial tail, and its monotonicity in each argument.
+
+    Entry tail-monotone: weak monotonicity in each argument, which is what minimality needs. *)
 
 From Certcp Require Import Prelude.
 Local Open Scope ring_scope.
@@ -47,7 +49,8 @@ Theorem tail_falls_with_rank n j k p : 0 <= p <= 1 -> (j <= k)%nat -> tail n k p
 Proof.
 move=> /andP[p0 p1] /subnK <-; elim: (k - j)%nat => // m; apply: le_trans; rewrite addSn.
 case: (ltnP n (m + j)) => [past|inside]; first by rewrite !tail_past // ltnW.
-by rewrite /tail (@big_ltn _ _ _ (m + j)%nat) // ler_addr mulrn_wge0 // mulr_ge0 ?exprn_ge0 ?subr_ge0.
+by rewrite /tail (@big_ltn _ _ _ (m + j)%nat) // ler_addr mulrn_wge0 //
+  mulr_ge0 ?exprn_ge0 ?subr_ge0.
 Qed.
 
 Lemma tail_ge0 n k p : 0 <= p <= 1 -> 0 <= tail n k p.

@@ -1,4 +1,6 @@
-(** The interval from S(r) to S(s) covers as the single rank s - r does. Entry: two-sided. *)
+(** The interval from S(r) to S(s) covers as the single rank s - r does.
+
+    Entry two-sided: the marginal coverage and its equality case; not the PAC part. *)
 
 From Certcp Require Import Prelude.
 From Certcp Require Export SplitCoverage.
@@ -15,7 +17,8 @@ Hypothesis comparisons : comparisons_are_events P.
 
 Lemma event_covered_between r s : event P (covered_between r s).
 Proof.
-have := event_and (event_at_most comparisons (leq r)) (event_below comparisons (fun b => b < s)%nat).
+have :=
+  event_and (event_at_most comparisons (leq r)) (event_below comparisons (fun b => b < s)%nat).
 by apply: eq_event => x; rewrite /covered_between between_count.
 Qed.
 
