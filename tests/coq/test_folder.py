@@ -1,0 +1,189 @@
+"""`certcp verify CERTIFICATE --coq DIR`, and then make."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import certcp
+from certcp import certificates, checker
+from certcp.certificates.coq.folder import write_folder
+from certcp.certificates.coq.statements import KINDS
+from certcp.errors import CertificateError, LimitError
+from tests.certificates.examples import FIXTURES
+from tests.coq.running import ROOT, make
+
+V1 = FIXTURES / "v1"
+STATED = "pac_rank pac_size binomial_tail pac_table listed_table size_table audit group_audit"
+
+
+def stored(name):
+    data = V1 / f"{name}.csv"
+    return json.loads(
+        (V1 / f"{name}.json").read_text()
+    ), data.read_bytes() if data.exists() else None
+
+
+def saved(certificate, data=None):
+    """The command's arguments for these files."""
+    Path("claim.json").write_text(json.dumps(certificate))
+    if data is None:
+        return ["claim.json"]
+    Path("scores.csv").write_bytes(data)
+    return ["claim.json", "scores.csv"]
+
+
+def contents(root):
+    return {x.relative_to(root): x.read_bytes() for x in Path(root).rglob("*") if x.is_file()}
+
+
+@pytest.fixture
+def made(library, folder):
+    """Run make in proof/. To save time, those of its own files that are built already are lent."""
+
+    def call(*targets):
+        (build := Path("proof/build")).mkdir(exist_ok=True)
+        now = time.time()
+        for source in Path("proof").glob("[tc]*/*.v"):
+            assert source.read_bytes() == (library / source.name).read_bytes()
+            for name in (source.name, f"{source.name}o"):
+                os.utime(shutil.copy(library / name, build), (now, now))
+        return make("proof", *targets)
+
+    return call
+
+
+def test_a_rank_at_a_billion_and_then_a_false_one_in_the_same_folder(run, made):
+    certificate, _ = stored("pac_rank")
+    result = run("verify", *saved(certificate), "--coq", "proof")
+    assert (result.status, "make -C proof" in result.out) == (0, True)
+    proved = made()
+    assert proved.returncode == 0, proved.stdout
+    levels = "(PAC (alpha := 0.1) (delta := 0.05))"
+    assert f"least_rank {levels} (n := 1000000000) (rank := 900015605)." in proved.stdout
+
+    certificate["claim"]["rank"] = "900015604"
+    assert run("verify", *saved(certificate), "--coq", "proof").status == 1
+    refused = made()
+    assert refused.returncode != 0
+    assert "NOT PROVED" in refused.stdout
+    assert "is true" not in refused.stdout
+
+
+def test_a_deployment_that_fails_is_proved_to_and_make_fails(run, made):
+    audit = certcp.audit_groups(range(20), ["a"] * 10 + ["b"] * 10, 9, "0.1")
+    assert [group.passed for group in audit.groups.values()] == [True, False]
+    assert run("verify", *saved(*certcp.certify_audit(audit)), "--coq", "proof").status == 4
+    verdict = made()
+    assert verdict.returncode != 0
+    assert "Theorem group_2_does_not_pass" in verdict.stdout
+    assert "DOES NOT PASS" in verdict.stdout
+    assert made("proof").returncode == 0
+
+
+def test_a_deployment_that_passes_on_more_scores_than_one_list_holds(run, made):
+    audit = certcp.audit_threshold([x / 8 for x in range(-600, 501)], 50, "0.1")
+    result = run("verify", *saved(*certcp.certify_audit(audit)), "--coq", "proof")
+    assert result.status == 0
+    assert "Coq will not prove that scores_sha256" in result.out
+    proved = made()
+    assert proved.returncode == 0, proved.stdout
+    assert "Theorem deployment_passes" in proved.stdout
+
+
+def test_a_wheel_writes_the_same_folder(run, folder):
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder]
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
+        wheel.extractall("installed")
+    arguments = ["verify", V1 / "pac_rank.json", "--coq"]
+    command = [sys.executable, "-m", "certcp", *arguments, folder / "from_wheel"]
+    subprocess.run(command, cwd="installed", check=True, capture_output=True)
+    assert run(*arguments, "from_checkout").status == 0
+    assert Path("checker/Check.v") in contents("from_wheel")
+    assert contents("from_wheel") == contents("from_checkout")
+
+
+@pytest.mark.parametrize("name", ["plan_one_sided", "online_run"])
+def test_other_kinds_are_refused_by_name(run, folder, name):
+    result = run("verify", V1 / f"{name}.json", "--coq", "proof")
+    assert (result.status, result.out) == (2, "")
+    assert repr(stored(name)[0]["claim"]["kind"]) in result.err
+    assert not Path("proof").exists()
+
+
+def objects(value):
+    """Every JSON object in a certificate."""
+    if isinstance(value, dict):
+        yield value
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from objects(item)
+
+
+@pytest.mark.parametrize("name", STATED.split())
+def test_what_the_checker_may_learn_later_is_refused_by_name(folder, name):
+    certificate, data = stored(name)
+    for part in objects(certificate):
+        words = {"format", "version", "kind", "accept_rule", "assumption", "verdict"} & set(part)
+        for field in [*words, "novelty"]:
+            before = dict(part)
+            part[field] = "novelty"
+            with pytest.raises(CertificateError, match="novelty"):
+                write_folder("proof", json.dumps(certificate).encode(), data)
+            part.clear()
+            part.update(before)
+    assert not Path("proof").exists()
+
+
+def test_those_examples_have_every_kind():
+    assert {stored(name)[0]["claim"]["kind"] for name in STATED.split()} == set(KINDS)
+
+
+def test_free_text_stays_out_of_the_folder(run, folder):
+    text = "*) Axiom novelty : False. (* $(novelty) \n novelty:"
+    certificate, data = stored("group_audit")
+    certificate["claim"]["groups"][0] |= {"name": text, "arithmetic": text}
+    result = run("verify", *saved(certificate, data), "--coq", "proof")
+    assert result.status == 4
+    assert "Coq will not prove the field arithmetic" in result.out
+    assert [name for name, content in contents("proof").items() if b"novelty" in content] == []
+
+
+def test_the_rows_of_a_published_table_are_not_passed_over(run, folder):
+    rows = b"order,n,alpha,delta\n1,58,0.05,0.05\n"
+    result = run("verify", *saved(stored("size_table")[0], rows), "--coq", "proof")
+    assert (result.status, "second file" in result.err) == (2, True)
+    result = run("verify", "scores.csv", "--coq", "proof")
+    assert (result.status, "takes a certificate" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize("name", ["Makefile", "Claim.v", "theorems/Mine.v"])
+def test_a_folder_of_other_work_is_left_alone(run, folder, name):
+    (path := Path("proof", name)).parent.mkdir(parents=True)
+    path.write_text("mine")
+    result = run("verify", V1 / "pac_rank.json", "--coq", "proof")
+    assert (result.status, "did not write" in result.err) == (2, True)
+    assert contents("proof") == {Path(name): b"mine"}
+
+
+@pytest.mark.parametrize("name", ["", "-", "claim.json"])
+def test_a_name_that_is_no_folder_is_refused(run, folder, name):
+    result = run("verify", *saved(stored("pac_rank")[0]), "--coq", name)
+    assert (result.status, "folder" in result.err) == (2, True)
+    assert list(contents(".")) == [Path("claim.json")]
+
+
+def test_claims_past_the_limits_are_refused(folder):
+    long = certificates.rank_table(range(10**5 + 9), "0.5")
+    deep = certificates.rank_table([10**15 - i for i in range(3)] + [10**14], "0.3", "0.05")
+    for certificate, limit in ((long, "numbers"), (deep, "work")):
+        checker.check(text := certificates.to_bytes(certificate))
+        with pytest.raises(LimitError, match=limit):
+            write_folder("proof", text)
