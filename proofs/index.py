@@ -10,6 +10,7 @@ README = FOLDER / "README.md"
 MARK = "<!-- The rest is written by `python -m proofs.index`. -->\n"
 SECTIONS = ("Topic", "Statement", "Assumptions", "Proof", "Checked")
 FIRST_TOPICS = ("Exchangeable scores", "I.i.d. scores", "What fails")
+COQ_ENTRY = re.compile(r"^ +Entry ([\w-]+): (.+?)(?: \*\))?$", re.M)
 
 
 class Entry(NamedTuple):
@@ -41,6 +42,16 @@ def entries() -> list[Entry]:
     return [read(path) for path in sorted(FOLDER.glob("test_*.py"))]
 
 
+def in_coq() -> dict[str, tuple[Path, str]]:
+    """For each entry that a Coq file names in its heading: that file, and what it proves."""
+    paths = sorted(path for path in FOLDER.glob("coq/*/*.v") if path.parent.name != "build")
+    return {
+        name: (path.relative_to(FOLDER), words)
+        for path in paths
+        for name, words in COQ_ENTRY.findall(path.read_text("utf-8"))
+    }
+
+
 def by_topic() -> dict[str, list[Entry]]:
     topics: dict[str, list[Entry]] = {topic: [] for topic in FIRST_TOPICS}
     for entry in sorted(entries(), key=lambda entry: entry.sections["Topic"]):
@@ -50,23 +61,29 @@ def by_topic() -> dict[str, list[Entry]]:
 
 def page() -> str:
     """The README with its index brought up to date."""
-    lines = [introduction() + MARK]
+    lines, proved = [introduction() + MARK], in_coq()
     for topic, members in by_topic().items():
         lines.append(f"\n## {topic}\n\n| Entry | Says | Checked by machine |\n|---|---|---|\n")
         for entry in members:
             cells = f"[{entry.name}]({entry.path.name})", entry.title, entry.sections["Checked"]
             row = " | ".join(re.sub(r"([|*])", r"\\\1", cell) for cell in cells)
+            if entry.name in proved:
+                path, words = proved[entry.name]
+                row += f" **In [Coq]({path.as_posix()}):** {words}"
             lines.append(f"| {row} |\n")
     return "".join(lines)
 
 
 def manual_page() -> str:
     """Every written proof, for the manual's site."""
-    parts = [introduction().partition("## Adding an entry")[0]]
+    parts, proved = [introduction().partition("## Adding an entry")[0]], in_coq()
     for topic, members in by_topic().items():
         parts.append(f"## {topic}")
         for entry in members:
             paragraphs = [entry.title, *entry.text.split("\n\n")]
+            if entry.name in proved:
+                path, words = proved[entry.name]
+                paragraphs.append(f"In Coq, `proofs/{path.as_posix()}` proves: {words}")
             parts += [f"### {entry.name}", *map(as_markdown, paragraphs)]
     return "\n\n".join(parts)
 
