@@ -30,6 +30,7 @@ _DOES_NOT_PASS = Verdict("does not pass", CERTIFIED_FAILURE)
     help="Which column is n, rank, order, failures, alpha, coverage, delta or confidence.",
 )
 @click.option("--ignore", metavar="COL", multiple=True, help="Set a column of the table aside.")
+@click.option("--coq", metavar="DIR", help="Write a folder in which make has Coq check the claim.")
 @reading_options
 @json_option
 def command(
@@ -42,6 +43,7 @@ def command(
     minimal: bool,
     column: Sequence[str],
     ignore: Sequence[str],
+    coq: str | None,
     reading: Reading,
     as_json: bool,
 ) -> int:
@@ -57,7 +59,9 @@ def command(
                 raise InputError(
                     "a certificate states all that it claims; drop the options for tables"
                 )
-            return _verify_certificate([file] if data is None else [file, data], as_json)
+            return _verify_certificate([file] if data is None else [file, data], as_json, coq)
+        if coq is not None:
+            raise InputError(f"--coq takes a certificate, and {file!r} is not one")
         if data is not None:
             raise InputError(f"{file!r} is not a certificate, so it takes no second file")
         from certcp.cli.cases import question_of
@@ -99,14 +103,18 @@ def _is_certificate(file: str) -> bool:
     return path.suffix.lower() == ".json" or head[:1] in b"{["
 
 
-def _verify_certificate(paths: list[str], as_json: bool) -> int:
+def _verify_certificate(paths: list[str], as_json: bool, coq: str | None) -> int:
     try:
         with waiting("Checking the certificate"):
-            claim, words = checker.check(*map(checker.read, paths))
+            claim, words = checker.check(*(texts := list(map(checker.read, paths))))
     except checker.FalseClaim as error:
         claim, words = None, [f"The claim is false: {error}."]
     except checker.Rejected as error:
         raise CertificateError(f"{paths[0]} is not checked: {error}") from None
+    if coq is not None:
+        from certcp.certificates.coq.folder import write_folder
+
+        words += write_folder(coq, *texts)
     verdict = INVALID if claim is None else VALID if checker.passes(claim) else _DOES_NOT_PASS
     record = {"verdict": verdict, "claim": claim, "words": words}
     click.echo(json_text(record) if as_json else "\n".join(words))
