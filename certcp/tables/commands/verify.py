@@ -60,6 +60,7 @@ _layout_options = gathered(
 @terms_options("alpha", "delta", "order", "limit")
 @click.option("--minimal", is_flag=True, help="Fail a table that is safe but not minimal, too.")
 @_layout_options
+@click.option("--coq", metavar="DIR", help="Write a folder in which make has Coq check the claim.")
 @reading_options
 @json_option
 def command(
@@ -68,6 +69,7 @@ def command(
     terms: Terms,
     minimal: bool,
     layout: _Layout,
+    coq: str | None,
     reading: Reading,
     as_json: bool,
 ) -> int:
@@ -92,7 +94,9 @@ def command(
         if _is_certificate(file):
             if minimal or (described and data is None):
                 raise InputError(_NO_OPTIONS)
-            return _verify_certificate(file, data, lambda path: judge(path)[1], described, as_json)
+            return _verify_certificate(file, data, lambda path: judge(path)[1], described, as_json, coq)
+        if coq is not None:
+            raise InputError(f"--coq takes a certificate, and {file!r} is not one")
         if data is not None:
             raise InputError(f"{file!r} is not a certificate, so it takes no second file")
         with waiting("Checking the table"):
@@ -155,6 +159,7 @@ def _verify_certificate(
     judge: "Callable[[str], TableCheck]",
     described: bool,
     as_json: bool,
+    coq: str | None,
 ) -> int:
     try:
         with waiting("Checking the certificate"):
@@ -171,6 +176,10 @@ def _verify_certificate(
         claim, words = None, [f"The claim is false: {error}."]
     except checker.Rejected as error:
         raise CertificateError(f"{file} is not checked: {error}") from None
+    if coq is not None:
+        from certcp.certificates.coq.folder import write_folder
+
+        words += write_folder(coq, text, *([] if data is None else [checker.read(data)]))
     verdict = INVALID if claim is None else VALID if checker.passes(claim) else _DOES_NOT_PASS
     record = {"verdict": verdict, "claim": claim, "words": words}
     click.echo(json_text(record) if as_json else "\n".join(words))
