@@ -981,7 +981,8 @@ def audit_parts(claim: Fields, columns: list[str], count: Count) -> list[str]:
         stated = part.whole("n"), part.whole("required_rank")
         verdict, (n, rank, counted) = part.choice("verdict", "valid", "invalid"), count(part, own)
         part.finish()
-        due.append((Rule(alpha, rule.delta and rule.delta / len(parts)), stated, n, rank, verdict))
+        own_rule = Rule(alpha, rule.delta and rule.delta / len(parts), part.words("alpha"))
+        due.append((own_rule, stated, n, rank, verdict))
         title = f"{quote(name)} (family {family}, {part.words('alpha')}): " * (len(parts) > 1)
         words.append(f"{title}{counted}. That is rank {rank}, against {stated[1]}: {verdict}.")
     terms = claim.terms(rule.delta is not None, "every end accepts")
@@ -1125,6 +1126,10 @@ def count_intervals(part: Fields, rows: Rows) -> tuple[int, int, str]:
     for case, output, *texts in rows:
         y, lower, upper, slack = (number(text, "a cell") for text in texts)
         require(not {y, slack} & {INF, MINUS_INF}, "y and slack must be finite", Rejected)
+        if slack:
+            size = max(abs(Fraction(x)) for x in (y, lower, upper) if x not in (INF, MINUS_INF))
+            small = abs(Fraction(slack)) <= size / 2**20 + Fraction(1, 10**300)
+            require(small, "a slack is more than rounding could explain", Rejected)
         endless &= (lower, upper) == (MINUS_INF, INF)
         low: Number = Fraction(y) + Fraction(slack) if slack else y
         high: Number = Fraction(y) - Fraction(slack) if slack else y

@@ -7,17 +7,20 @@ decimals or as binary numbers, lie at or outside the exact ends y -+ t v.
 
 Assumptions: Those of float-functions, with gradual underflow; w is the least positive float.
 
-Proof: A number is within half a spacing of its float c, which is at most max(U |c|, w / 2).
-`Scores.floats` gives a radius of twice that, in the column's own precision if that is coarser. With
-radii r, the product t v is within r_t (v + r_v) + |t| r_v of the product of the floats. The factor
-1 + 8 U covers the roundings of that sum of positive terms, and 4 U (|y| + |t v|) covers rounding
-the product and adding it to y. The last addition is within half a spacing of its result, and the
-next float outward, under either reading, lies beyond that half.
+Proof: A number is within half a spacing of its float c, which is at most max(E |c|, W / 2), where E
+and W are U and w in the column's own precision if that is coarser. `Scores.floats` gives t and v a
+radius r of twice that, so t v is within s = r_t (v + r_v) + |t| r_v of the product m of the floats.
+The upper end is c + ((2 E + 4 U) |c| + (m + ((1 + 16 U) s + 12 U |m|) + 4 W)).
+The lower is its mirror.
 
-Underflow loses at most w / 2 from the product, and w / 4 of what is needed from each of the two
-terms of its radius, as these are doubled. The radius of y has w / 2 to spare, and so has the last
-step: an inexact addition means that 4 U (|y| + |t v|) has that much to spare itself. An overflow
-makes the error infinite, so the end is infinite or NaN, and NaN is replaced by the infinite end.
+Each rounding, and reading the result as its shortest decimal, loses at most U times the sizes of
+the terms that it meets. The term m meets five roundings and the reading, and s under twelve. The
+term c meets one and the reading, besides its own E. So each has more than it loses.
+
+Underflow loses at most w / 2 from each of m, 12 U |m|, the two terms of s, the multiple of |c| and
+the reading, and W / 2 from c itself: under 4 W in all. An overflow outward makes the end infinite.
+One in m or s makes the margin infinite or NaN, and NaN is replaced by inf. An end that moves inward
+stops at the largest float.
 
 Checked: Sampled in fractions, from subnormal to overflowing values, in float64, float32 and text.
 """

@@ -23,6 +23,10 @@ def count_intervals(part: Fields, rows: Rows) -> tuple[int, int, str]:
     for case, output, *texts in rows:
         y, lower, upper, slack = (number(text, "a cell") for text in texts)
         require(not {y, slack} & {INF, MINUS_INF}, "y and slack must be finite", Rejected)
+        if slack:
+            size = max(abs(Fraction(x)) for x in (y, lower, upper) if x not in (INF, MINUS_INF))
+            small = abs(Fraction(slack)) <= size / 2**20 + Fraction(1, 10**300)
+            require(small, "a slack is more than rounding could explain", Rejected)
         endless &= (lower, upper) == (MINUS_INF, INF)
         low: Number = Fraction(y) + Fraction(slack) if slack else y
         high: Number = Fraction(y) - Fraction(slack) if slack else y

@@ -17,6 +17,12 @@ from certcp.scores.columns import Listed, Scores, doubles
 from certcp.scores.derived import keys_are_exact
 
 _PROBABILITY = re.compile(r"(y_?)?(p|pr|prob\w*|\w*_prob\w*|p_\w+|p\d|p_?hat)")
+_BARE = re.compile(
+    r"(y_?)?(pred(icted)?_)?(p|pr|proba?|probs|probability)(_?(hat|pred\w*|pos\w*))?"
+)
+_OF_THE_LABEL = re.compile(
+    r"(^|_)(true|truth|label|correct|actual|observed|gold|target|own)(_|$)|_y$"
+)
 _PAIRS = ("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"), ("negative", "positive")
 """Two classes, of which a lone probability is the second's by custom."""
 
@@ -57,7 +63,8 @@ def lone_probability(sheet: Sheet, column: str) -> str | None:
     return names[0] if len(names) == 1 and read_labels(sheet, column).n_unique() <= 2 else None
 
 
-def read_binary(sheet: Sheet, column: str, name: str, positive: str | None) -> Binary:
+def read_binary(sheet: Sheet, column: str, name: str, positive: str | None, stated: bool) -> Binary:
+    """A column that was not `stated` needs a name that says which class it is for, or is bare."""
     labels, name = read_labels(sheet, column), sheet.spelt(name)
     classes = labels.unique(maintain_order=True).to_list()
     if name == column or len(classes) > 2:
@@ -68,6 +75,15 @@ def read_binary(sheet: Sheet, column: str, name: str, positive: str | None) -> B
     chances, spelt = shares(sheet, name), {x.casefold(): x for x in classes}
     pair: Any = next((x for x in _PAIRS if set(spelt) <= set(x)), ())
     named = [x for x in (*spelt, *pair) if re.search(rf"(^p|_|\W){re.escape(x)}\)?$", name.lower())]
+    plain = canonical(name)
+    if positive is None and (
+        _OF_THE_LABEL.search(plain) or not (named or stated or _BARE.fullmatch(plain))
+    ):
+        raise InputError(
+            f"{sheet.source}: {brief(name)} may hold the probability of one class, or that of each "
+            "row's own label. For the first, name the class with --positive. For the second, pass "
+            "it as --score with --higher-is-better, and the threshold on the probability"
+        )
     wanted = label(positive).casefold() if positive else next(iter([*named, *pair[1:]]), None)
     if wanted is None or len(spelt) < len(classes) or (wanted not in spelt and len(spelt) == 2):
         raise InputError(

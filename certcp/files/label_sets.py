@@ -13,7 +13,14 @@ from certcp.errors import InputError, brief
 from certcp.files.flags import flags_in, read_flags
 from certcp.files.labels import label, read_labels
 from certcp.files.sheets import Sheet
-from certcp.inputs.label_sets import LabelSets, are_flags, as_label_sets, of_collections, of_flags
+from certcp.inputs.label_sets import (
+    LabelSets,
+    are_flags,
+    as_label_sets,
+    as_set,
+    of_collections,
+    of_flags,
+)
 
 _BRACKETED = re.compile(
     r"(?s)(?:(?:np\.)?array|tensor|(?:frozen)?set|list|c)\((?:[\[{](.*)[\]}](?:,\s*\w+=.*)?|(.*))\)"
@@ -41,12 +48,16 @@ def read_sets(sheet: Sheet, column: str, name: str) -> tuple[LabelSets, str]:
     cells, codes = _cells(sheet, found, known)
     try:
         if are_flags(lowered := [[x.lower() for x in cell] for cell in cells], _FLAGS):
-            flags = np.array([[_FLAGS[x] for x in cell] for cell in lowered], bool)[codes]
-            places = [int(x) if x.isdecimal() else x for x in labels]
+            nothing = ["0"] * max(map(len, lowered))
+            flags = np.array([[_FLAGS[x] for x in row or nothing] for row in lowered], bool)[codes]
+            places = [int(x) if x.isdecimal() else _FLAGS.get(x.lower(), x) for x in labels]
             return as_label_sets(places, flags), f"the flags in column {found!r}"
-        alike = {x.casefold(): x for x in known}
+        named = {
+            x for cell in cells for x in cell
+        }  # Where both a and A occur, they are two classes.
+        alike = {x.casefold(): x for x in known - named}
         sets = [
-            frozenset(x if x in known else alike.get(x.casefold(), x) for x in cell)
+            as_set([x if x in known else alike.get(x.casefold(), x) for x in cell])
             for cell in cells
         ]
         return of_collections(labels.to_list(), [sets[i] for i in codes]), f"column {found!r}"
@@ -94,7 +105,7 @@ def _cells(sheet: Sheet, name: str, known: Collection[str]) -> tuple[list[list[s
     distinct = text.unique(maintain_order=True).to_list()
     if distinct == [""]:
         raise InputError(f"{sheet.source}: the column {brief(name)} is empty; check the export")
-    insides = {cell: _inside(cell) for cell in distinct if spelt(cell) not in known}
+    insides = {cell: _inside(cell) for cell in distinct if not _is_label(cell, known)}
     bracketed = any(inside is not None for inside in insides.values())
     bare = [re.sub(_QUOTED, "", cell if x is None else x) for cell, x in insides.items()]
     separator = next((x for x in _SEPARATORS if any(x in cell for cell in bare)), " ")
@@ -116,6 +127,11 @@ def _cells(sheet: Sheet, name: str, known: Collection[str]) -> tuple[list[list[s
     return cells, text.replace_strict(distinct, range(len(distinct))).to_list()
 
 
+def _is_label(text: str, known: Collection[str]) -> bool:
+    """As a label, 1,0 is the number 1. As a set it has two members."""
+    return (name := label(text)) in known and text.count(",") == name.count(",")
+
+
 def _inside(cell: str) -> str | None:
     match = _BRACKETED.fullmatch(cell)
     return match and _SCALAR.sub(r"\1", next(filter(None, match.groups()), "")).strip()
@@ -128,13 +144,18 @@ class _Reader:
         self.known, self.torn = known, [name for name in known if separator in name]
         if separator == " " and self.torn:  # Then no set has more than one bare member.
             separator, self.torn = "\0", []
+        self.by_spaces, self.folded = separator == " ", {name.casefold() for name in known}
         gap = r"\s" if separator == " " else re.escape(separator)
         self.member = re.compile(rf"({_QUOTED})|([^\s{gap}][^{gap}]*)")
 
     def members(self, text: str) -> list[str]:
-        if label(text) in self.known:
+        if _is_label(text, self.known):
             return [text]
-        return [self._one(*found) for found in self.member.findall(text)]
+        found = self.member.findall(text)
+        for _, bare in found if self.by_spaces and len(found) > 1 else ():
+            if re.search(r"[^\W\d]{2}", bare) and bare.casefold() not in {*self.folded, *_FLAGS}:
+                raise ValueError("may be one name or several; separate or quote its members")
+        return [self._one(*member) for member in found]
 
     def _one(self, quoted: str, bare: str) -> str:
         if quoted and "\\" in quoted:
@@ -145,6 +166,11 @@ class _Reader:
         if self.torn:
             raise ValueError(f"needs quotation marks, to tell {brief(self.torn[0])} from two")
         bare = bare.strip()
-        if label(bare) not in self.known and re.search(r"^[:'\"]|: |\.\.\.|[\[\]{}]", bare):
+        joined = len(parts := re.split(r"\s*[/:+&]\s*", bare)) > 1 and self.folded & set(
+            map(str.casefold, parts)
+        )
+        if label(bare) not in self.known and (
+            joined or re.search(r"^[:'\"]|: |\.\.\.|[\[\]{}]", bare)
+        ):
             raise ValueError("is no plain list of labels, or is cut short; write it like [a, b]")
         return bare.removesuffix(".") if re.fullmatch(r"\d+\.", bare) else bare  # NumPy's 1.

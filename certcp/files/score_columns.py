@@ -212,7 +212,10 @@ def _label_scores(sheet: Sheet, columns: Columns, column: str, higher_is_better:
         found = None
     if found is None:
         return _binary_scores(
-            read_binary(sheet, column, lone or "", columns.positive), column, rule, higher_is_better
+            read_binary(sheet, column, lone or "", columns.positive, bool(columns.probability)),
+            column,
+            rule,
+            higher_is_better,
         )
     if columns.positive:
         raise InputError("--positive is for one --probability column; name it, or leave this out")

@@ -43,12 +43,25 @@ def as_label_sets(
                 "classes names the columns of a matrix of flags, and sets holds labels"
             )
         listed = rows.tolist() if isinstance(rows, np.ndarray) else rows
-        return of_collections(as_labels(labels, "y"), list(map(frozenset, listed)))
+        padded = isinstance(rows, np.ndarray)
+        return of_collections(
+            as_labels(labels, "y"), list(map(frozenset if padded else as_set, listed))
+        )
     if names is not None and not len(set(names)) == len(names) == flags.shape[1]:
         raise InputError(f"sets has {flags.shape[1]} columns; name each of those classes once")
     return of_flags(
         class_positions(labels, flags.shape[1], names, by_name=classes is not None), flags
     )
+
+
+def as_set(members: Collection[Any]) -> frozenset[Any]:
+    """A member that repeats shows that these are flags, or two classes that were taken for one."""
+    if len(found := frozenset(members)) < len(members):
+        raise InputError(
+            f"the set {brief(list(members))} holds a label twice; give flags for every class in "
+            "every row, or spell distinct classes apart"
+        )
+    return found
 
 
 def of_flags(positions: Any, flags: Mask) -> LabelSets:
@@ -63,7 +76,7 @@ def of_collections(labels: Sequence[Any], sets: Sequence[frozenset[Any]]) -> Lab
     if named and named.isdisjoint(labels):
         raise InputError(
             f"no set holds any of the labels: these are like {labels[0]!r}, and the sets hold "
-            f"{brief(repr(min(named, key=str)))}; spell them alike"
+            f"{min(named, key=str)!r:.60}; give both as numbers, or both as the same text"
         )
     covered = np.fromiter(map(frozenset.__contains__, sets, labels), bool, size)
     sizes = np.fromiter(map(len, sets), np.int64, size)
@@ -78,13 +91,16 @@ def of_collections(labels: Sequence[Any], sets: Sequence[frozenset[Any]]) -> Lab
 
 
 def are_flags(rows: Sequence[Sequence[Any]], flags: Collection[Any] = (0, 1)) -> bool:
-    """Whether lists hold a flag for each class. Labels would not repeat, or change their order."""
-    if len(widths := set(map(len, rows))) != 1 or (width := widths.pop()) < 2:
+    """Whether lists hold a flag for each class. Labels would not repeat, or change their order.
+
+    An empty list is the empty set either way. [0, 1] in every row is both labels.
+    """
+    if len(widths := set(map(len, rows)) - {0}) != 1 or (width := widths.pop()) < 2:
         return False
-    distinct = set(map(tuple, rows))
+    distinct = set(map(tuple, rows)) - {()}
     if not all(cell in flags for row in distinct for cell in row):
         return False
-    return width > 2 or len(distinct) > 1 or len(set(*distinct)) == 1
+    return width > 2 or [list(map(str, row)) for row in distinct] != [["0", "1"]]
 
 
 def _rows(sets: Any) -> Any:
@@ -120,7 +136,10 @@ def _as_flags(rows: Any) -> Mask | None:
             raise InputError("sets holds fractions or NaN; pass flags or labels, not p-values")
         return None
     ordered = all(isinstance(row, list | tuple) for row in rows)
-    return np.array(rows, bool) if ordered and are_flags(rows) else None
+    if not (ordered and are_flags(rows)):
+        return None
+    nothing = [0] * max(map(len, rows))
+    return np.array([row or nothing for row in rows], bool)
 
 
 def _refuse_lengths(labels: Sequence[Any], sets: Any) -> None:

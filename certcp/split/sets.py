@@ -1,6 +1,7 @@
 """The prediction sets that a threshold defines. Float end points round outward."""
 
 import math
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from fractions import Fraction
@@ -17,7 +18,8 @@ from certcp.inputs.columns import Column, Reals, is_column
 from certcp.inputs.labels import class_positions
 from certcp.inputs.matrices import as_matrix, column_names, columns_of
 from certcp.inputs.numbers import Extended, Number, extended, rational
-from certcp.scores.columns import Scores, as_finite, as_scores
+from certcp.scores.columns import Scores, as_finite, as_scores, doubles
+from certcp.scores.precision import is_narrow
 from certcp.split.thresholds import GroupThresholds
 
 
@@ -81,16 +83,25 @@ def _each(value: Number | Column, size: int, name: str) -> Scores:
 
 def _enclose(lower: Scores, upper: Scores, threshold: Scores, scale: Scores) -> tuple[Reals, Reals]:
     (limit, limit_radius), (factor, factor_radius) = threshold.floats(), scale.floats()
+    ends = []
     with np.errstate(over="ignore", under="ignore", invalid="ignore"):
         margin = limit * factor
         slack = limit_radius * (factor + factor_radius) + np.abs(limit) * factor_radius
-        ends = []
-        for side, (end, radius) in ((-1.0, lower.floats()), (1.0, upper.floats())):
-            error = (radius + slack) * (1 + 8 * U) + 4 * U * (np.abs(end) + np.abs(margin))
-            outer = np.nextafter(end + side * margin + side * error, side * math.inf)
-            ends.append(np.where(np.isnan(outer), side * math.inf, outer))
-    nothing = threshold.at_most(-math.inf)
-    return np.where(nothing, math.inf, ends[0]), np.where(nothing, -math.inf, ends[1])
+        margin += slack * (1 + 16 * U) + 12 * U * np.abs(margin)
+        margin[np.isnan(margin)] = math.inf
+        for side, column in ((-1.0, lower), (1.0, upper)):
+            centre = doubles(column.keys)
+            kind = np.finfo(column.keys.dtype if is_narrow(column.keys) else float)
+            outer = np.abs(centre)
+            outer *= side * (float(kind.eps) + 4 * U)
+            outer += side * (margin + 4 * float(kind.smallest_subnormal))
+            outer += centre
+            if (margin < 0).any():  # An end that moves inward must not overflow.
+                outer = side * np.maximum(side * outer, -sys.float_info.max)
+            ends.append(outer)
+    if (nothing := threshold.at_most(-math.inf)).any():
+        return np.where(nothing, math.inf, ends[0]), np.where(nothing, -math.inf, ends[1])
+    return ends[0], ends[1]
 
 
 def label_set(scores: Mapping[Any, Number] | Column, threshold: Number) -> set[Any]:

@@ -6,6 +6,7 @@ import io
 import math
 import operator
 from collections import Counter
+from fractions import Fraction
 
 from tests.certificates.second_reader import (
     _RATIONAL,
@@ -94,6 +95,8 @@ def reached(claim, part, rows):
     holds, misses = SIGNS[part["accepts"]], set()
     for row in rows:
         y, lower, upper, slack = (number(row[name]) for name in ("y", "lower", "upper", "slack"))
+        largest = max(abs(x) for x in (y, lower, upper) if abs(x) < math.inf)
+        expect(abs(slack) * 2**20 <= largest + Fraction(2**20, 10**300))
         sides = enumerate((holds(lower, y + slack), holds(y - slack, upper)))
         misses |= {(row["case"], row["output"], side) for side, within in sides if not within}
     if rows and all(-number(x["lower"]) == number(x["upper"]) == math.inf for x in rows):

@@ -92,6 +92,9 @@ def interval_bounds(
     for place, sign in ((1, -1), (2, 1)):
         distance = (floats[0] - floats[place]) * sign
         exact, held = reaches(columns[0], columns[place], sign, strict)
+        held &= (
+            exact | (distance != 0) | (not strict)
+        )  # A guess at precision splits no equal cells.
         close = np.flatnonzero(np.abs(distance) - coarsest_place(columns[place]) <= noise)
         close = close[(floats[0][close] % 1 != 0) | (floats[place][close] % 1 != 0)]
         on_edge, unrounded = distance == 0, exact | held  # Between integers, nothing is rounded.

@@ -20,6 +20,7 @@ from certcp.inputs.numbers import Number, as_flag, count
 from certcp.inputs.units import as_units
 from certcp.reports.sizes import Sizes
 from certcp.scores.columns import Scores, as_finite, as_scores
+from certcp.scores.precision import coarsest_place
 from certcp.split.audit.bounds import READINGS, Bound, interval_bounds, set_bound
 from certcp.split.audit.judging import requirement
 from certcp.split.audit.parts import as_tails, shared
@@ -29,12 +30,12 @@ from certcp.split.audit.windows import NARROWEST, is_narrowest
 from certcp.verdicts import BORDERLINE, CONSERVATIVE, INCONCLUSIVE, INVALID, VALID, Verdict
 
 _NOBODY = np.empty(0, np.intp)
-_TIED = 0.05
-"""If this share of the rows tie with another, two rows on the ends may well be one tie."""
+_FEW_TIES, _MOSTLY_TIED = 0.05, 0.6
+"""Shares of tied rows. Under the first, rows on the ends are no tie; over the second, they are."""
 _SEVERAL = (
-    "Calibration seems to have set {0} thresholds, one for each of several ends. That takes more "
-    "covered rows than one does, and here there are too few. If it set only one, say so with "
-    "parameters=1 (--parameters 1); otherwise widen the intervals."
+    "Calibration seems to have set {0} thresholds, for several ends or groups. That takes more "
+    "covered rows than one does, and here there are too few. Audit thresholds for groups with "
+    "groups= (--group). If it set only one, say so with parameters=1 (--parameters 1)."
 )
 _UNSEEN = (
     "With so few rows only sets that always hold every label are valid, and these rows cannot show "
@@ -83,10 +84,18 @@ def audit_predictions(
     if sets is None and classes is None:
         bounds, sizes = _of_intervals(y, lower, upper, strict)
     elif sets is None or pair or strict or (stated or 1) > 1:
-        raise InputError("classes is for sets, and tails, strict and parameters are for intervals")
+        raise InputError(
+            "classes is for sets, and tails, strict and parameters are for intervals; audit "
+            "thresholds for classes or groups with groups= (--group)"
+        )
     else:
         found = sets if isinstance(sets, LabelSets) else as_label_sets(y, sets, classes)
         bounds, sizes = [set_bound(found)], Sizes("set size", found.sizes)
+    if stated and stated > (most := max(sum(not bound.is_endless for bound in bounds), 1)):
+        raise InputError(
+            f"parameters={stated} is more than the {most} finite ends; audit thresholds for groups "
+            "with groups= (--group)"
+        )
     n = len(bounds[0].rows)
     cases = as_units(units, n)
     members: dict[Any, Any] = {None: np.arange(n)}
@@ -150,7 +159,7 @@ def _judge(
 ) -> PredictionAudit:
     n, live = len(bounds[0].nearly), [bound for bound in bounds if not bound.is_endless]
     required, _, min_size = requirement(n, alpha, delta, 1)
-    parameters = min(stated or _parameters(live), max(len(live), 1))
+    parameters = min(stated, max(len(live), 1)) if stated else _parameters(live)
     verdict, reading, rank = _verdict(live, parameters, n, required)
     source, notes = bounds[0].source, []
     if isinstance(source, LabelSets) and required > n:
@@ -167,7 +176,7 @@ def _judge(
         if suspect and is_narrowest([x.distance for x in live], rejected, n + 1 - required):
             verdict, notes = INCONCLUSIVE, [NARROWEST]
     if not live:
-        notes.append("Every interval is infinite, which passes provided that later ones are too.")
+        notes.append("Every end here is infinite, which passes provided that later ones are too.")
     return PredictionAudit(
         verdict=verdict,
         n=n,
@@ -185,16 +194,44 @@ def _judge(
 
 
 def _parameters(live: Sequence[Bound]) -> int:
-    """Each threshold that is a calibration score puts one row on an end, unless scores tie."""
-    edges = [int(np.count_nonzero(bound.on_edge)) for bound in live]
-    if len(live) < 2 or sum(edges) == 1:
+    """How many thresholds the rows show.
+
+    Each that is a calibration score puts a row on an end, and each group has its own width.
+    """
+    if not live or isinstance(live[0].source, LabelSets):
         return 1
-    outputs = len({bound.output for bound in live})
-    if edges.count(1) <= outputs:
-        return outputs
-    gaps = np.diff(distances := np.sort(np.maximum.reduce([x.distance for x in live])))
-    ties = np.count_nonzero(gaps <= 1e-9 * np.abs(distances[1:]))
-    return edges.count(1) if ties - 1 < _TIED * len(gaps) else outputs
+    edges = [
+        len(np.unique(x.source.y.keys[x.rows[x.on_edge]]))
+        if x.units is None
+        else int(x.on_edge.sum())
+        for x in live
+    ]
+    if sum(edges) == 1:
+        return 1
+    least = max(len({bound.output for bound in live}), _widths(live))
+    distances = np.maximum.reduce([x.distance for x in live])
+    if not sum(edges) or not (distances % 1).any():
+        return least
+    gaps = np.diff(others := np.sort(distances[~np.logical_or.reduce([x.on_edge for x in live])]))
+    ties = np.count_nonzero(gaps <= 1e-9 * np.abs(others[1:])) / max(len(gaps), 1)
+    if ties < _FEW_TIES and sum(edges) > 2 and len(gaps) >= 30:
+        return max(least, sum(edges))
+    misses = [int(np.count_nonzero(~bound.nearly)) for bound in live]
+    is_sign = ties < _FEW_TIES or (ties < _MOSTLY_TIED and max(misses) - min(misses) <= 1)
+    return max(least, sum(map(bool, edges))) if is_sign else least
+
+
+def _widths(live: Sequence[Bound]) -> int:
+    """How many widths one output's intervals have, if each may be a calibrated group's; else 1."""
+    if len(live) != 2 or live[0].output != live[1].output or live[0].units is not None:
+        return 1
+    order = np.argsort(widths := -(live[0].distance + live[1].distance))
+    widths, printing = widths[order], sum(coarsest_place(bound.source.end) for bound in live)
+    with np.errstate(invalid="ignore"):
+        steps = np.diff(widths) > 2 * printing + 1e-5 * np.abs(widths[:-1])
+    sizes = np.bincount(groups := np.r_[0, np.cumsum(steps)])
+    covered = np.bincount(groups, (live[0].nearly & live[1].nearly)[order])
+    return len(sizes) if sizes.min() >= 5 and (2 * covered > sizes).all() else 1
 
 
 def _rank(within: Sequence[Mask], parameters: int, n: int) -> int:

@@ -16,8 +16,10 @@ from certcp.split.report import needed_words
 
 _UNSEEN = (
     "The outputs cannot show that these are the calibration rows, held out from training, or that "
-    "calibration picked from a family of growing sets that was fixed beforehand. Random sets must "
-    "have the draws of their calibration. Coverage on other rows is a question for certcp holdout."
+    "calibration picked from a family of growing sets that was fixed beforehand. If it set a "
+    "threshold for each class or group, this count overstates the coverage: audit with --group. "
+    "Random sets must have the draws of their calibration. Coverage on other rows is a question "
+    "for certcp holdout."
 )
 _MEANINGS = {
     "valid": "the predictions cover as many of their calibration cases as is required.",
@@ -52,6 +54,8 @@ class PredictionAudit(RankFindings, Result):
         covered = f"{self.accepted} of the {n} calibration cases"
         if self.parameters > 1:
             covered += f", which with {self.parameters} thresholds is rank {self.rank}"
+        else:
+            covered += ", taking them to share one threshold"
         facts = [
             ("Inputs", f"n = {n}, {level_words(self.alpha, self.delta)}"),
             ("Covered", covered),

@@ -168,7 +168,7 @@ class Asked:
         read = [read_intervals(sheet, output) for output in outputs]
         y, lower, upper = ({i: x[0][part] for i, x in enumerate(read)} for part in range(3))
         if self.rule.two_sided and stated is None:
-            options["parameters"] = 2 * len(read)
+            options["parameters"] = len(read) * (len(columns.given) - 1)
         result = audit_predictions(y, *self.levels, lower=lower, upper=upper, **options)
         sign, roles = " < " if self.rule.strict else " <= ", ("lower", "y", "upper")
         words = " and ".join(sign.join(x[role] for role in roles if role in x) for _, x in read)

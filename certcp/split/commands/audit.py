@@ -136,7 +136,8 @@ def _refuse_misfits(
         "--weight and --test-weight go together; give both": (
             (design.weight is None) != (design.test_weight is None)
         ),
-        "--weight is for one upper threshold on average; it takes no --delta, --group or --unit": (
+        "--weight is for one upper threshold on average, with no --delta, --group, --unit, "
+        "--higher-is-better, sets or second end": (
             design.weight and (unweighted or rule.higher_is_better)
         ),
         "sets and intervals are judged as they are; leave out --threshold and its rule": (

@@ -94,7 +94,9 @@ def command(
         if _is_certificate(file):
             if minimal or (described and data is None):
                 raise InputError(_NO_OPTIONS)
-            return _verify_certificate(file, data, lambda path: judge(path)[1], described, as_json, coq)
+            return _verify_certificate(
+                file, data, lambda path: judge(path)[1], described, as_json, coq
+            )
         if coq is not None:
             raise InputError(f"--coq takes a certificate, and {file!r} is not one")
         if data is not None:

@@ -163,7 +163,7 @@ def test_several_outputs_and_units_are_covered_only_as_a_whole():
         ({}, "either the sets"),
         ({"sets": SETS, "lower": 0}, "either the sets"),
         ({"sets": SETS[:3]}, "9 labels but 3 sets"),
-        ({"sets": [["0"]] * 9}, "spell them alike"),
+        ({"sets": [["0"]] * 9}, "give both as numbers"),
         ({"sets": ["0|1"] * 9}, "is no set"),
         ({"sets": FLAGS[:, :2]}, "label 2 has no column"),
         ({"sets": FLAGS / 3}, "p-values"),
