@@ -12,13 +12,14 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import accumulate, chain, count
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from certcp.errors import InputError, brief
+from certcp.errors import InputError, LimitError, brief
 from certcp.inputs.columns import Column, Ints, Mask, Positions, Reals, as_array, nearest_floats
 from certcp.inputs.numbers import Extended, Number, extended, nearest_float
 from certcp.scores.nearest_floats import WHOLE, comparable, key_of, spells
@@ -26,6 +27,7 @@ from certcp.scores.nearest_floats import WHOLE, comparable, key_of, spells
 Precision: TypeAlias = Literal["double", "either", "single"]
 _Bounds: TypeAlias = tuple[NDArray[Any], NDArray[Any]]
 
+MAX_EXTREME_BITS = 3 * 10**7
 _DOUBLE = np.dtype(np.float64)
 _LARGEST = sys.float_info.max
 
@@ -178,7 +180,11 @@ class Listed(Scores):
     def spellings(self) -> tuple[Scores, Positions]:
         items = list(self.items)
         kinds = list(map(type, items))  # The float 0.1 equals a Fraction that means another number.
-        return self._one_of_each(items if len(set(kinds)) == 1 else zip(kinds, items, strict=True))
+        found, codes = self._one_of_each(
+            items if len(set(kinds)) == 1 else zip(kinds, items, strict=True)
+        )
+        _limit_extremes(found)
+        return found, codes
 
     def ascending(self) -> Positions:
         lower, upper = self._key_bounds()
@@ -211,6 +217,23 @@ class Listed(Scores):
         chosen = np.empty(len(seen), np.intp)
         chosen[codes] = np.arange(len(codes))
         return self.take(chosen), codes
+
+
+def _limit_extremes(distinct: Scores) -> None:
+    """Scores that no float holds are compared as fractions, whose cost grows with their digits."""
+    extreme = np.flatnonzero(np.isinf(distinct.keys) | (distinct.keys == 0))
+    if len(extreme) > 1000:
+        values = (distinct.exact(x) for x in extreme[:: len(extreme) // 10])
+        bits = max(
+            max(map(int.bit_length, x.as_integer_ratio()))
+            for x in values
+            if isinstance(x, Fraction)
+        )
+        if len(extreme) * bits > MAX_EXTREME_BITS:
+            raise LimitError(
+                f"{len(extreme):,} scores lie too far outside the range of floats, 1e-308 to "
+                "1e308; rescale them, or take their logarithms"
+            )
 
 
 def as_scores(column: Column, name: str = "scores") -> Scores:

@@ -85,6 +85,13 @@ class Enclosed(Derived, Listed):
         return self.keys.copy(), self.radius
 
     def spellings(self) -> tuple[Scores, Positions]:
+        """Ratios of short decimals are told apart in lowest terms: many rows may share one."""
+        if self.formula.is_scaled and (found := in_units(*self.inputs)):
+            *others, scale = found[0]
+            pair = np.array([self.formula.value(*others, 1), scale], np.int64)
+            top, bottom = pair // np.gcd(*pair)
+            _, first, which = np.unique(top + 1j * bottom, return_index=True, return_inverse=True)
+            return self.take(first), which
         codes = [column.spellings()[1].tolist() for column in self.inputs]
         return self._one_of_each(zip(*codes, strict=True))
 

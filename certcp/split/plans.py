@@ -27,6 +27,9 @@ from certcp.split.sizes import marginal_size
 MAX_SHARPNESS = 10_000
 """Limit on min(alpha, 1 - alpha) over a side's width. The work grows with this ratio."""
 
+MAX_TWO_SIDED = 2 * 10**11
+"""Limit on that over the width squared. Past it, floats cannot tell neighbouring sizes apart."""
+
 _BRANCHES = 3
 
 
@@ -161,6 +164,11 @@ class _Window:
             raise LimitError(
                 f"a width of {brief(narrowest)} is past the limit for a plan; use at least "
                 f"min(alpha, 1 - alpha) / {MAX_SHARPNESS:,}"
+            )
+        if len(self.edges) == 2 and narrowest**2 * MAX_TWO_SIDED < min(self.alpha, 1 - self.alpha):
+            raise LimitError(
+                f"a width of {brief(narrowest)} is past the limit for a plan with two sides, as it "
+                "takes some 10^11 scores or more; use a wider window, or only one side"
             )
         rates = [rate_of(*edge.as_integer_ratio()) for edge in self.edges]
         if horizon > MAX_TRIALS or not all(map(in_range, rates)):

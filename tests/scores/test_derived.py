@@ -7,8 +7,10 @@ import numpy as np
 import polars as pl
 import pytest
 
+import certcp
 from certcp.scores.columns import Listed, as_scores
-from certcp.scores.derived import sides
+from certcp.scores.derived import derive, sides
+from certcp.scores.formulas import SCALED_SIZE
 from tests.scores.formulas import overshoots, residuals
 
 U, TINY = Fraction(1, 2**53), Fraction(1, 2**1070)
@@ -96,3 +98,21 @@ def test_only_overshoots_have_a_score_for_each_side():
     assert [side.element(0) for side in sides(overshoots(y, lower, upper))] == [-2, -6]
     signed = residuals(y, lower, None, signed=True)
     assert all(side is signed for side in sides(signed))
+
+
+def test_scaled_residuals_that_tie_in_lowest_terms():
+    rng = np.random.default_rng(0)
+    scale, pred = rng.integers(1, 50, (2, 300)) * [[3], [1]]
+    y = pred + scale * rng.integers(-4, 5, 300) // 3
+    scores = derive(SCALED_SIZE, *(as_scores(x / 100) for x in (y, pred, scale)))
+    exact = sorted(
+        Fraction(int(abs(a - b)), int(c)) for a, b, c in zip(y, pred, scale, strict=True)
+    )
+    assert [scores.order_statistic(k) for k in range(1, 301, 7)] == exact[::7]
+    assert scores.position(Fraction(2, 3))[1] == sum(x <= Fraction(2, 3) for x in exact)
+
+
+def test_many_scores_far_past_the_floats_are_refused():
+    assert certcp.threshold([f"{i}e4990" for i in range(1, 100)], 0.5) == "50e4990"
+    with pytest.raises(certcp.LimitError, match="range of floats"):
+        certcp.threshold([f"{i}e4990" for i in range(1, 3000)], 0.5)

@@ -160,3 +160,8 @@ def test_a_large_budget_against_two_binomial_tails():
 def test_refusals(call, error, words):
     with pytest.raises(error, match=words):
         call()
+
+
+def test_two_sides_too_narrow_to_search_are_refused():
+    with pytest.raises(certcp.LimitError, match="two sides"):
+        certcp.plan_size("1e-6", "0.6", below="1e-10", above="1e-10")
