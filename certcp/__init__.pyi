@@ -6,6 +6,7 @@ from certcp import weighted as weighted
 from certcp.certificates.packs import write_pack as write_pack
 from certcp.certificates.verification import verify as verify
 from certcp.certificates.writer import write_certificate as write_certificate
+from certcp.cli.calling import audit_file as audit_file
 from certcp.enumeration.laws import exact_coverage as exact_coverage
 from certcp.enumeration.laws import exchangeable_law as exchangeable_law
 from certcp.enumeration.laws import iid_law as iid_law

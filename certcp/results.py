@@ -1,5 +1,6 @@
 """`Result`: what every audit, test, run and check returns. A failure is a result, not an error."""
 
+import copy
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -43,13 +44,23 @@ class Result(ABC):
 
     def to_dict(self) -> dict[str, Any]:
         """What ``--json`` prints."""
-        return dict(json.loads(json.dumps(self.answer().record)))
+        return dict(json.loads(json.dumps(_told(self).record)))
 
     def __str__(self) -> str:
-        return str(self.answer())
+        return str(_told(self))
 
     def _repr_html_(self) -> str | None:
-        return notebook_html(lambda: Section(None, self.answer(), self.pictures()))
+        return notebook_html(lambda: Section(None, _told(self), self.pictures()))
+
+
+def asked_as(result: Result, answer: Answer) -> Result:
+    """The result, which then tells the whole question that a command was asked."""
+    vars(other := copy.copy(result))["_asked"] = answer
+    return other
+
+
+def _told(result: Result) -> Answer:
+    return vars(result).get("_asked") or result.answer()
 
 
 def write_report(
@@ -58,6 +69,6 @@ def write_report(
     """Write one self-contained page; an existing file stays whole if anything fails."""
     if not isinstance(result, Result):
         raise InputError(f"{brief(result)} is not a result; pass what an audit or a run returned")
-    section = Section(None, result.answer(), result.pictures())
+    section = Section(None, _told(result), result.pictures())
     about = Provenance(notes=[notes] if isinstance(notes, str) else notes)
     write_page([section], path, result.title if title is None else title, about)

@@ -4,13 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from certcp.cli.calling import RESULTS
 from certcp.cli.concluding import provenance, status_of
 from certcp.cli.printing import show, waiting
 from certcp.errors import InputError
 from certcp.output import refuse_occupied, scores_beside, write_folder
 from certcp.reports.answers import Answer
 from certcp.reports.pages import Section, write_page
-from certcp.results import Result
+from certcp.results import Result, asked_as
 from certcp.verdicts import INCONCLUSIVE
 
 
@@ -38,7 +39,10 @@ class Delivery:
     ) -> int:
         """Write the files and print the answer. Returns the command's status."""
         self.write(result, answer, issue)
-        show(answer, as_json)
+        if (results := RESULTS.get()) is None:
+            show(answer, as_json)
+        else:
+            results.append(asked_as(result, answer))
         return status_of(result)
 
     def write(self, result: Result, answer: Answer, issue: Callable[[], Any]) -> None:

@@ -17,6 +17,7 @@ from certcp.output import FilePath
 
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 _RECORDS: ContextVar[tuple[dict[str, str], ...]] = ContextVar("records", default=())
+_STAND_IN: ContextVar[tuple[str, bytes | None]] = ContextVar("stand-in", default=("", None))
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,9 @@ def source_name(path: FilePath) -> str:
 def read_bytes(path: FilePath) -> bytes:
     """A whole file, or standard input for "-"."""
     try:
-        data = _standard_input() if path == "-" else Path(path).read_bytes()
+        name, data = _STAND_IN.get()
+        if data is None or path != name:
+            data = _standard_input() if path == "-" else Path(path).read_bytes()
     except OSError as error:
         raise InputError(
             f"cannot read {source_name(path)!r}: {error.strerror}; check the path"
@@ -65,6 +68,16 @@ def recording() -> Iterator[None]:
         yield
     finally:
         _RECORDS.reset(token)
+
+
+@contextmanager
+def standing_for(name: str, data: bytes | None) -> Iterator[None]:
+    """Inside, the file of this name holds these bytes."""
+    token = _STAND_IN.set((name, data))
+    try:
+        yield
+    finally:
+        _STAND_IN.reset(token)
 
 
 def recorded() -> dict[str, str]:

@@ -65,6 +65,32 @@ def _of_array(array: Any, name: str) -> pl.DataFrame:
     return cells
 
 
+def frame_columns(frame: Any) -> pl.DataFrame:
+    """Of a data frame or a dictionary of columns. A missing value stays one."""
+    if isinstance(frame, pl.DataFrame):
+        return frame
+    try:
+        return pl.DataFrame([_series(str(name), frame[name]) for name in frame])
+    except (TypeError, ValueError, LookupError, pl.exceptions.PolarsError):
+        raise InputError(
+            f"{brief(frame)} is not a table; pass a path, a data frame or a dictionary of columns "
+            "of one length"
+        ) from None
+
+
+def _series(name: str, column: Any) -> pl.Series:
+    array = column if isinstance(column, list | tuple) else np.asarray(column)
+    if isinstance(array, np.ndarray) and array.dtype.kind in "iuf":
+        return pl.Series(name, array)
+    gaps = column.isna().tolist() if hasattr(column, "isna") else [x is None for x in array]
+    cells = [None if gap else _cell(x) for x, gap in zip(array, gaps, strict=True)]
+    return pl.Series(name, cells, pl.String)
+
+
+def _cell(value: Any) -> str:
+    return str(value.tolist() if isinstance(value, np.ndarray) else value)
+
+
 def folder_columns(folder: Path) -> Columns:
     """The parts of a Parquet data set. A folder named like day=3 gives its parts that column."""
     if (folder / "_delta_log").exists():

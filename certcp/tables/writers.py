@@ -12,6 +12,7 @@ import polars as pl
 from polars.io.plugins import register_io_source
 
 from certcp.errors import InputError, brief
+from certcp.files.forks import outside_forks
 from certcp.output import FilePath, replacing
 from certcp.tables.frames import NUMBERS, PRINTED, TEXT, frames
 from certcp.tables.grid import Grid
@@ -26,6 +27,7 @@ Progress = Callable[[float], object] | None
 _SUFFIXES = {".md": "markdown", ".tex": "latex", ".pq": "parquet"}
 
 
+@outside_forks
 def write_table(
     table: Table,
     path: FilePath,

@@ -8,13 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 
-from certcp.errors import InputError, brief
+from certcp.errors import InputError
 from certcp.files.layout import is_numeral
 from certcp.files.reading import Reading, as_utf8, read_bytes, source_name
 from certcp.files.sheets import Sheet, read_sheet
+from certcp.files.structured import frame_columns
 from certcp.output import FilePath
 from certcp.tables.audit.headings import NAMES, read_heading
 from certcp.tables.audit.latex import OPENING, latex_tables
@@ -29,7 +29,8 @@ def read_table(table: Any, named: Collection[str], reading: Reading) -> list[She
     if not isinstance(table, str | os.PathLike):
         if reading != Reading():
             raise InputError("the table is no file, so the options for reading one have no use")
-        return [_from_columns(table).with_rows()]
+        cells = frame_columns(table)
+        return [Sheet.of("the table", cells.columns, cells).with_rows()]
     data, source = read_bytes(table), source_name(table)
     with tempfile.TemporaryDirectory() as folder:
         path: FilePath = table
@@ -157,21 +158,3 @@ def _unfolded(sheet: Sheet) -> list[Sheet]:
     parts = [replace(sheet, names=sheet.names[run], cells=sheet.cells[:, run]) for run in runs]
     filled = pl.any_horizontal(pl.all().cast(pl.String).str.strip_chars().fill_null("") != "")
     return [part.where(part.cells.select(filled).to_series()) for part in parts]
-
-
-def _from_columns(table: Any) -> Sheet:
-    try:
-        if not isinstance(table, pl.DataFrame):
-            arrays = {str(name): np.asarray(table[name]) for name in table}
-            table = pl.DataFrame(
-                {
-                    name: x if x.dtype.kind in "iuf" else list(map(str, x))
-                    for name, x in arrays.items()
-                }
-            )
-    except (TypeError, ValueError, LookupError, pl.exceptions.PolarsError):
-        raise InputError(
-            f"table={brief(table)} is not a table; pass a path, a data frame or a dictionary of "
-            "columns of one length"
-        ) from None
-    return Sheet.of("the table", table.columns, table)

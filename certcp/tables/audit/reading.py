@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from certcp.errors import InputError, brief
+from certcp.files.forks import outside_forks
 from certcp.files.reading import Reading
 from certcp.files.sheets import Sheet
 from certcp.inputs.levels import level
@@ -24,6 +25,7 @@ from certcp.tables.axes import MAX_ENTRY
 CELL_ROLES = ("n", *RANK_ROLES, *REACHED)
 
 
+@outside_forks
 def verify_table(
     table: Any,
     alpha: Number | None = None,

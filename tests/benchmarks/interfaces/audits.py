@@ -75,6 +75,12 @@ AUDITS = [
         ROWS,
         lambda d: partial(certcp.audit_threshold, d.column(), 77.7, ALPHA, DELTA),
     ),
+    Call(
+        "audit_file",
+        ROWS,
+        lambda d: partial(certcp.audit_file, {"score": d.column()}, alpha=ALPHA, threshold=77.7),
+        forms=("array",),
+    ),
     Call("Audit.to_dict", ROWS, lambda d: audit(d).to_dict),
     Call("audit_groups", GROUPS, grouped, unit="groups of 100"),
     Call(

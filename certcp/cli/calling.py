@@ -1,0 +1,55 @@
+"""A command that judges a file, called from Python on a path or a data frame."""
+
+import os
+from contextvars import ContextVar
+from typing import Any
+
+import click
+
+from certcp.cli import certcp
+from certcp.cli.settings import context_of
+from certcp.errors import InputError, brief
+from certcp.files.reading import standing_for
+from certcp.inputs.levels import level
+from certcp.inputs.numbers import to_text
+from certcp.results import Result
+
+RESULTS: ContextVar[list[Result] | None] = ContextVar("results", default=None)
+"""Where a command puts its result, in place of printing it."""
+_FRAME = "the data frame"
+
+
+def audit_file(source: Any, /, *, command: str = "audit", **options: Any) -> Result:
+    """What ``certcp audit``, or another `command` that judges a file, finds in a path or a frame.
+
+    The keywords are the command's options, such as ``y="y", pred="pred", threshold=1.5``. A switch
+    is True or False. An option that may be repeated takes a list, and `where`, or the thresholds of
+    groups, a dictionary. The result prints as the command does.
+    """
+    found = certcp.get_command(click.Context(certcp), command)
+    if found is None or "pack" not in (param.name for param in found.params):
+        raise InputError(f"command={brief(command)} judges no file; pass one such as 'holdout'")
+    settings = {key: value for key, value in options.items() if value is not None}
+    for name in settings.keys() & {"alpha", "coverage", "delta"}:
+        settings[name] = to_text(level(settings[name], name))  # As text, 1 / 3 would be 0.333...
+    is_path, results = isinstance(source, str | os.PathLike), list[Result]()
+    if is_path and os.fspath(source).lower().endswith(".toml"):
+        raise InputError("a list of deployments is for the command; audit each one")
+    token = RESULTS.set(results)
+    try:
+        with (
+            standing_for(_FRAME, None if is_path else _as_feather(source)),
+            context_of(found, os.fspath(source) if is_path else _FRAME, settings) as context,
+        ):
+            found.invoke(context)
+    except click.ClickException as error:
+        raise InputError(error.format_message()) from None
+    finally:
+        RESULTS.reset(token)
+    return results[0]
+
+
+def _as_feather(frame: Any) -> bytes:
+    from certcp.files.structured import frame_columns
+
+    return frame_columns(frame).write_ipc(None).getvalue()
