@@ -4,8 +4,11 @@ import re
 import sys
 from pathlib import Path
 
+import click
+
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+from certcp import cli
 from proofs import index
 
 project = "certcp"
@@ -35,6 +38,17 @@ def proofs_are_a_page(app, page, source):
     )
 
 
+def commands_are_a_page(app, page, source):
+    """Each command's help, so that the reference cannot differ from it."""
+    if page == "commands":
+        context = click.Context(cli.certcp, info_name="certcp", terminal_width=96)
+        for name in cli.certcp.list_commands(context):
+            command = cli.certcp.get_command(context, name)
+            text = command.get_help(click.Context(command, context, name))
+            source[0] += f"\n## certcp {name}\n\n```text\n{text}\n```\n"
+
+
 def setup(app):
+    app.connect("source-read", commands_are_a_page)
     app.connect("autodoc-process-docstring", bars_are_not_markup)
     app.connect("source-read", proofs_are_a_page)

@@ -1,5 +1,7 @@
 """Ranks, tables and thresholds beside SciPy and NumPy: python -m tests.benchmarks.split"""
 
+import shutil
+import subprocess
 import sys
 from itertools import product
 from pathlib import Path
@@ -8,7 +10,7 @@ import numpy as np
 from scipy.stats import binom
 
 import certcp
-from tests.benchmarks.timing import HEADER, compare, process
+from tests.benchmarks.timing import HEADER, compare, process, report, seconds
 
 RNG = np.random.default_rng(0)
 
@@ -22,6 +24,15 @@ def table(name, n, alphas, deltas, target, repeats=5):
         target,
         repeats=repeats,
     )
+
+
+def beside_r(alpha, delta):
+    """R times itself, so its start is not counted."""
+    n = np.arange(1, 10**6 + 1)
+    call = f"n <- 1:1e6; cat(system.time(qbinom({delta}, n, 1 - {alpha}, lower.tail = FALSE))[3])"
+    theirs = min(float(subprocess.check_output(["Rscript", "-e", call])) for _ in range(2))
+    ours = min(seconds(lambda: certcp.rank_table(n, alpha, delta)["rank"]) for _ in range(9))
+    report(f"n = 1..10^6, alpha {alpha:g}, delta {delta:g}, beside R's `qbinom`", ours, theirs, 100)
 
 
 def sizes(name, alphas, deltas, orders, target=2):
@@ -57,6 +68,10 @@ def main():
     table("PAC table, n = 1..10^6, alpha 0.1, delta 0.05", n, 0.1, 0.05, 100)
     for alpha, delta in ((0.01, 1e-6), (0.5, 1e-9), (1e-5, 0.05), (0.2, 0.5), (0.9, 0.9)):
         table(f"The same, alpha {alpha:g}, delta {delta:g}", n, alpha, delta, 50, repeats=3)
+    for levels in (
+        ((0.1, 0.05), (0.07, 0.05), (0.4, 1e-7), (0.2, 0.5)) if shutil.which("Rscript") else ()
+    ):
+        beside_r(*levels)
     for last, alpha in product((10**4, 1000, 100), (0.1, 0.01)):
         target = 2 if last > 1000 else None
         table(f"n = 1..{last:,}, alpha {alpha}, delta 0.05", n[:last], alpha, 0.05, target, 50)

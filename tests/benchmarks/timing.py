@@ -49,7 +49,10 @@ def compare(name, ours, peer, target, *, calls=1, repeats=5):
         our_times.append(seconds(ours))
         if sum(peer_times) < 5:
             peer_times.append(seconds(peer))
-    mine, theirs = min(our_times) / calls, min(peer_times) / calls
+    report(name, min(our_times) / calls, min(peer_times) / calls, target)
+
+
+def report(name, mine, theirs, target):
     ratio = theirs / mine
     shown = f"{ratio:.2g}" if ratio < 10 else f"{ratio:.0f}"
     goal = "" if not target else f"{target}x" if ratio >= target else f"{target}x, missed"

@@ -16,8 +16,8 @@ from certcp.verdicts import INCONCLUSIVE
 
 UNSEEN = (
     "The data cannot show that the rule for the rank was fixed before the scores were seen, or "
-    "that the scores were held out from training. delta, like the share under target, is a chance "
-    "over calibration sets: it says nothing certain about this one."
+    "that the scores were held out from training. The share under target is a chance over "
+    "calibration sets: it says nothing certain about this one."
 )
 
 

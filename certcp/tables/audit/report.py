@@ -87,7 +87,7 @@ class TableCheck(TableFindings, Result):
         ]
         on_average = self.assumption == "exchangeable"
         facts = {
-            "Levels": "; ".join(levels + ["no delta"] * on_average),
+            "Levels": "; ".join(levels + ["coverage on average"] * on_average),
             "Limits": self.limits != [UPPER] and " and ".join(self.limits),
             "Order": self._order(),
             "Cells": f"{self.cells:,}",
