@@ -69,7 +69,7 @@ def test_a_log_that_is_appended_to_is_kept(path):
     assert "}\nRank k = 9" in text
 
 
-@pytest.mark.parametrize("command", ["table --n 1:20000 --alpha 0.1", "vectors"])
+@pytest.mark.parametrize("command", ["table --n 1:20000 --alpha 0.1", "vectors --max-n 30"])
 def test_a_short_write_fails(command):
     assert shell(f"ulimit -f 2; PYTHONUNBUFFERED=1 certcp {command} > t.csv").returncode == 2
 

@@ -184,7 +184,12 @@ FAULTS = {  # The entry that must notice, the function, its text, and what repla
         "min(max(first_level, 1 - first_level), 1)",
     ),
     "sweep trusts its floats": ("float-sweep", SWEEP, "closest > bound", "closest > 0"),
-    "inputs taken as exact": ("float-intervals", "split.sets:_enclose", "(radius + slack)", "0"),
+    "inputs taken as exact": (
+        "float-intervals",
+        "split.sets:_enclose",
+        "float(kind.eps) + 4 * U",
+        "0",
+    ),
     "snaps too far": ("float-levels", "inputs.levels:_nearby_fraction", "<< 52", "<< 51"),
     "keys trusted": (
         "float-keys",

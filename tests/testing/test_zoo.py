@@ -33,33 +33,18 @@ def _share_probes(monkeypatch):
     monkeypatch.setattr(engine, "probes_of", lambda check, x: shared_probes(check.name, x))
 
 
-FEW_LEVELS = (0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
-WIDER = [
-    "percent-level",
-    "four-places",
-    "loose-nudge",
-    "computed-level",
-    "binary-level",
-    "trimmed",
-    "wrong-tail",
-    "descending",
-    "nearest",
-    "floor",
-    "quantile-weibull",
-]
+ALL_SIZES = """certcp partition float-product float-misses quantile-linear first-thousand level-floor
+sixteen-bits float32-level winsorised"""
+ALL_LEVELS = """percent-level four-places loose-nudge computed-level binary-level trimmed wrong-tail
+descending nearest floor quantile-weibull twelve-places"""
 
 
 def sizes_for(name):
-    """All sizes where they matter. The others are checked on fewer, to keep the suite quick."""
-    large = "certcp partition float-product quantile-linear first-thousand level-floor sixteen-bits"
-    large += " float32-level winsorised"
-    return (
-        {}
-        if name in large.split()
-        else {"max_n": 12, "alphas": FEW_LEVELS}
-        if name not in WIDER
-        else {"max_n": 60}
-    )
+    """All sizes and levels where they matter. Fewer keep the suite quick."""
+    if name in ALL_SIZES.split():
+        return {}
+    few = {"max_n": 12, "alphas": (0.1, 0.2, 0.3, 0.5, 0.7, 0.9)}
+    return {"max_n": 60} if name in ALL_LEVELS.split() else few
 
 
 def kinds(report):
