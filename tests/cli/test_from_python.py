@@ -68,3 +68,12 @@ def test_tables_in_a_forked_pool(tmp_path):
     out = subprocess.check_output([sys.executable, "-c", FORKING], cwd=tmp_path, text=True)
     assert [line[-6:] for line in out.splitlines()] == [" 2999)"] * 2
     assert (tmp_path / "a.csv").read_bytes() == (tmp_path / "b.csv").read_bytes()
+
+
+def test_a_certificate_on_a_pipe():
+    certificate = certcp.certificates.rank(19, 0.1)
+    for rank, status in (("18", 0), ("17", 1)):
+        certificate["claim"]["rank"] = rank
+        command = [sys.executable, "-m", "certcp", "verify", "-"]
+        done = subprocess.run(command, input=json.dumps(certificate).encode(), capture_output=True)
+        assert done.returncode == status

@@ -33,8 +33,8 @@ def _share_probes(monkeypatch):
     monkeypatch.setattr(engine, "probes_of", lambda check, x: shared_probes(check.name, x))
 
 
-ALL_SIZES = """certcp partition float-product float-misses quantile-linear first-thousand level-floor
-sixteen-bits float32-level winsorised"""
+ALL_SIZES = """certcp partition float-product float-misses quantile-linear first-thousand
+level-floor sixteen-bits float32-level winsorised"""
 ALL_LEVELS = """percent-level four-places loose-nudge computed-level binary-level trimmed wrong-tail
 descending nearest floor quantile-weibull twelve-places"""
 

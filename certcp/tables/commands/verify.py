@@ -1,5 +1,6 @@
 """``certcp verify``."""
 
+import io
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +14,7 @@ from certcp.cli.file_options import reading_options
 from certcp.cli.options import gathered, json_option
 from certcp.cli.printing import json_text, show, waiting, writing
 from certcp.errors import CertificateError, InputError, brief
-from certcp.files.reading import Reading
+from certcp.files.reading import Reading, read_bytes, standing_for
 from certcp.reports.answers import Answer
 from certcp.split.commands._terms import Terms, terms_options
 from certcp.verdicts import CERTIFIED_FAILURE, INVALID, VALID, Verdict
@@ -90,7 +91,8 @@ def command(
         parts = read_table(path, roles.values(), reading)
         return parts, check_table(parts, stated, roles, layout.ignore, minimal, terms.wording)
 
-    with writing([], [file, data]):
+    piped = read_bytes(file) if file == "-" else None  # A pipe can be read only once.
+    with writing([], [file, data]), standing_for(file, piped):
         if _is_certificate(file):
             if minimal or (described and data is None):
                 raise InputError(_NO_OPTIONS)
@@ -129,17 +131,17 @@ def _roles(texts: Sequence[str]) -> dict[str, str]:
 def _is_certificate(file: str) -> bool:
     """Whether the file is JSON, or is named so, and does not begin as a list of rows."""
     path = Path(file)
-    if file == "-" or path.suffix.lower() == ".csv":
+    if path.suffix.lower() == ".csv":
         return False
-    if not path.exists():
+    if file != "-" and not path.exists():
         raise InputError(f"cannot read {file!r}: there is no such file; check the path")
-    if not path.is_file():
+    if file != "-" and not path.is_file():
         return True
-    with path.open("rb") as stream:
+    with io.BytesIO(read_bytes(file)) if file == "-" else path.open("rb") as stream:
         head = stream.read(4096).lstrip(b"\xef\xbb\xbf \t\r\n")
     if re.search(rb'"rows"\s*:|^\[\s*\{', head) and not re.search(rb'"(claim|format)"', head):
         return False
-    return path.suffix.lower() == ".json" or head[:1] in b"{["
+    return path.suffix.lower() == ".json" or head[:1] in (b"{", b"[")
 
 
 def _is_plain(data: str) -> bool:
@@ -165,7 +167,7 @@ def _verify_certificate(
 ) -> int:
     try:
         with waiting("Checking the certificate"):
-            text = checker.read(file)
+            text = read_bytes(file) if file == "-" else checker.read(file)
             if data and _TABLE_KINDS.search(text) and (described or not _is_plain(data)):
                 from certcp.tables.audit.certified import check_against
 
