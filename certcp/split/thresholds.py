@@ -13,7 +13,7 @@ from certcp.errors import InputError
 from certcp.inputs.columns import Column, is_column
 from certcp.inputs.labels import group_members
 from certcp.inputs.levels import level, optional_level, probability
-from certcp.inputs.numbers import Number
+from certcp.inputs.numbers import Number, as_flag
 from certcp.scores.columns import as_scores, plain
 from certcp.split.ranks import rank, two_sided_ranks
 
@@ -93,14 +93,18 @@ def p_value(scores: Column, score: Number, *, tau: Number | None = None) -> Frac
 
 
 def p_values(
-    scores: Column, test_scores: Column, *, tau: Number | Column | None = None
-) -> NDArray[np.object_]:
+    scores: Column, test_scores: Column, *, tau: Number | Column | None = None, floats: bool = False
+) -> NDArray[Any]:
     """`p_value` for each test score, as an array of Fractions. `tau` is one value or one each.
+
+    With `floats`, each is the nearest float64 instead, which is what SciPy and pandas take.
 
     Proofs: p-value, smoothed-p-value.
     """
     column, tests = as_scores(scores), as_scores(test_scores, "test_scores")
     below, at_most = column.counts(tests)
+    if as_flag(floats, "floats") and tau is None:
+        return (len(column) + 1 - below) / (len(column) + 1)
     if tau is None:
         tops, codes = np.unique(len(column) + 1 - below, return_inverse=True)  # Each is made once.
         return np.fromiter(map(Fraction, tops.tolist(), repeat(len(column) + 1)), object)[codes]
@@ -111,7 +115,7 @@ def p_values(
     if len(shares) != len(tests):
         raise InputError(f"there are {len(tests)} test scores but {len(shares)} values of tau")
     found = map(_smoothed, repeat(len(column)), below.tolist(), at_most.tolist(), shares)
-    return np.fromiter(found, object, len(tests))
+    return np.fromiter(found, float if floats else object, len(tests))
 
 
 def _smoothed(n: int, below: int, at_most: int, share: Fraction | int) -> Fraction:

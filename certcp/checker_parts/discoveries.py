@@ -1,0 +1,55 @@
+"""A list of outliers against Benjamini and Hochberg's rule on conformal p-values."""
+
+from bisect import bisect_left, bisect_right
+from fractions import Fraction
+
+from .data import attached, bound
+from .fields import KINDS, Fields, Rejected, number, require
+
+
+def step_up(numerators: list[int], n: int, fdr: Fraction) -> int:
+    """The largest i whose p-value, of the sorted ones over n + 1, is at most i fdr / m."""
+    top, bottom = (fdr * (n + 1) / len(numerators)).as_integer_ratio()
+    return max((i for i, x in enumerate(numerators, 1) if x * bottom <= i * top), default=0)
+
+
+def discoveries(claim: Fields) -> list[str]:
+    """Proof: outlier-fdr."""
+    fdr, stated = claim.level("fdr"), [claim.whole(x) for x in ("n", "m", "discoveries")]
+    verdict = claim.choice("verdict", "valid", "conservative", "invalid")
+    rule = claim.choice("accept_rule", "score <= threshold", "score >= threshold")
+    claim.choice("assumption", "exchangeable")
+    bound(claim)
+    roles, texts = attached(claim, "role", "score")
+    claim.finish()
+    require(set(roles) <= {"calibration", "listed", "unlisted"}, "a role is unknown", Rejected)
+    rows = [(role, number(text, "a score")) for role, text in zip(roles, texts, strict=True)]
+    inliers = sorted(x for role, x in rows if role == "calibration")
+    n, m = len(inliers), len(rows) - len(inliers)
+    require(m > 0, "the data has no tests", Rejected)
+    tests = sorted(
+        (1 + (n - bisect_left(inliers, x) if "<" in rule else bisect_right(inliers, x)), role)
+        for role, x in rows
+        if role != "calibration"
+    )
+    numerators, listed = [x for x, _ in tests], roles.count("listed")
+    found = step_up(numerators, n, fdr)
+    require(stated == [n, m, found], f"n = {n} and m = {m} give {found} discoveries")
+    due = "invalid"
+    if all(role == "listed" for _, role in tests[:listed]) and listed <= found:
+        rate = Fraction(numerators[listed - 1] * m, (n + 1) * listed) if listed else Fraction(0)
+        if rate <= fdr and step_up(numerators, n, rate) == listed:
+            due = "valid" if listed == found else "conservative"
+    require(verdict == due, f"the list is {due}, not {verdict}")
+    stranger = "larger" if "<" in rule else "smaller"
+    return [
+        f"At {claim.words('fdr')}, Benjamini and Hochberg's rule discovers {found} of {m} tests "
+        f"against {n} calibration scores. A {stranger} score is stranger.",
+        f"The list has {listed} tests, and is {verdict}: it is valid if it is that rule's, and "
+        "conservative if it is that rule's at a lower rate.",
+        "Unless invalid, its false discovery rate is at most fdr, if its rate was fixed first.",
+        "Assumes that, given the outliers, the other tests and the calibration are exchangeable.",
+    ]
+
+
+KINDS["discoveries"] = discoveries

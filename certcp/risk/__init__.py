@@ -1,0 +1,7 @@
+"""Risk control: candidates whose loss, precision or recall is certified to meet a target."""
+
+from certcp.risk.audit.candidates import control, learn_then_test, p_value
+from certcp.risk.audit.report import RiskControl
+from certcp.risk.audit.thresholds import threshold
+
+__all__ = ["RiskControl", "control", "learn_then_test", "p_value", "threshold"]

@@ -1,0 +1,1 @@
+"""Judging thresholds and controllers, and the result that says what was found."""

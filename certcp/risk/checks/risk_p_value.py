@@ -1,0 +1,116 @@
+"""The p-value of "the risk is alpha or more", from a count of errors."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+from certcp.binomial.tails import lower_tail
+from certcp.inputs.numbers import nearest_float
+from certcp.risk.promises import BINOMIAL, HOEFFDING_BENTKUS, Promise, one_of
+from certcp.testing.draws import Draws
+from certcp.testing.functions import functions
+from certcp.testing.model import Check, Fault, FaultPattern, Probe, gives
+from certcp.testing.options import DataOptions, option
+from certcp.testing.values import Answer
+
+FLOAT_COUNT = (
+    "The count is rebuilt from a rate, as in ceil(n * (errors / n)), and floats make it one too "
+    "many. Keep it as an integer."
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RiskPValueOptions(DataOptions):
+    test: str = option(
+        BINOMIAL,
+        lambda value, name: one_of(value, name, (BINOMIAL, HOEFFDING_BENTKUS)),
+        "binomial, the default, or hoeffding-bentkus.",
+    )
+
+
+def float_counts(errors: int, n: int) -> list[int]:
+    """What the count becomes by way of a rate of errors, and of a rate of successes."""
+    return [math.ceil(n * rate) for rate in (errors / n, 1 - (n - errors) / n)] if n else [0, 0]
+
+
+class RiskPValueProbe(Probe):
+    def __init__(self, errors: int, n: int, alpha: Fraction, test: str) -> None:
+        self.errors, self.size, self.alpha, self.test = errors, n, alpha, test
+        self.arguments = {"errors": errors, "n": n, "alpha": float(alpha)}
+        self.right = [float(Promise(alpha, None, test).p_value(errors, n))]
+
+    def tail(self, errors: int) -> float:
+        return float(lower_tail(errors, self.size, self.alpha))
+
+    def miscounted(self, way: int) -> float:
+        """Hoeffding's bound takes the rate itself, so only the binomial tail is affected."""
+        tail = self.tail(float_counts(self.errors, self.size)[way])
+        return tail if self.test == BINOMIAL else min(math.e * tail, self.hoeffding())
+
+    def hoeffding(self) -> float:
+        rate = min(Fraction(self.errors, self.size), self.alpha)
+        pairs = (rate, self.alpha), (1 - rate, 1 - self.alpha)
+        return math.exp(-self.size * sum(x * math.log(x / y) for x, y in pairs if x))
+
+    def alike(self, first: Answer, second: Answer) -> bool:
+        return math.isclose(nearest_float(first), nearest_float(second), rel_tol=1e-9)
+
+    def judge(self, answer: Answer) -> Fault:
+        if answer < self.tail(self.errors) * (1 - 1e-9):
+            return Fault("invalid", "it is under the chance of so few errors at a risk of alpha.")
+        if answer < self.expected:
+            return Fault("invalid", "it is under the bound for losses other than 0 and 1.")
+        return Fault("conservative", f"it certifies less than {self.expected:.6g} would.")
+
+    def test_code(self, function: str) -> str:
+        return f"assert abs({self.call_code(function)} / {self.expected!r} - 1) < 1e-9"
+
+
+def _search(options: RiskPValueOptions, draws: Draws) -> Iterator[RiskPValueProbe]:
+    for place, n in enumerate(options.drawn_sizes(draws, 400, 400)):
+        errors = draws.whole(0, n // 2)
+        if place % 2 == 0:  # Seek out a count that floats get wrong.
+            way = place // 2 % 2
+            wrong = (x for x in range(errors, min(n, errors + 200)) if float_counts(x, n)[way] != x)
+            errors = next(wrong, errors)
+        spread = 3000 // math.isqrt(n)
+        thousandths = 1000 * errors // n + draws.whole(-spread // 8, spread // 2)
+        yield RiskPValueProbe(
+            errors, n, Fraction(min(max(thousandths, 1), 999), 1000), options.test
+        )
+
+
+CHECK = Check(
+    name="risk_p_value",
+    contract="fn(errors, n, alpha) returns P(Bin(n, alpha) <= errors), to nine digits; or with the "
+    "option test, the Hoeffding-Bentkus p-value.",
+    options=RiskPValueOptions,
+    probes=lambda _: (),
+    search=_search,
+    patterns=[
+        FaultPattern("float-count", FLOAT_COUNT, gives(lambda x: x.miscounted(0))),
+        FaultPattern("float-count", FLOAT_COUNT, gives(lambda x: x.miscounted(1))),
+        FaultPattern(
+            "strict-tail",
+            "The count itself is left out of the tail. Take P(Bin(n, alpha) <= errors).",
+            gives(lambda x: x.tail(x.errors - 1)),
+        ),
+        FaultPattern(
+            "other-test",
+            "This is the p-value of the other test. State which is meant with the option test.",
+            gives(
+                lambda x: (
+                    x.tail(x.errors)
+                    if x.test != BINOMIAL
+                    else min(math.e * x.tail(x.errors), x.hoeffding())
+                )
+            ),
+        ),
+        FaultPattern(
+            "hoeffding", "This is Hoeffding's bound alone.", gives(RiskPValueProbe.hoeffding)
+        ),
+    ],
+    left_out=["totals that are not whole", "levels of more than three decimal places"],
+)
+check_risk_p_value, assert_risk_p_value = functions(CHECK, RiskPValueOptions)

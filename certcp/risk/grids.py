@@ -1,0 +1,99 @@
+"""The thresholds that are candidates."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from certcp.errors import InputError, LimitError, brief
+from certcp.exact.search import least_true
+from certcp.inputs.columns import Column, Mask
+from certcp.inputs.numbers import Number, extended, nearest_float, rational
+from certcp.risk.metrics import RECALL, Metric
+from certcp.risk.promises import Promise
+from certcp.scores.columns import Scores, as_finite, doubles
+from certcp.scores.precision import is_narrow, looks_single
+
+MAX_CANDIDATES = 10**5 + 1
+UNIT_GRID = [x / 100 for x in range(101)]
+_SHOWN = 50
+
+
+def as_threshold(value: Number, name: str) -> Number:
+    """A float if one means the same; a float32 keeps its type, since production will."""
+    if (isinstance(value, float) or is_narrow(value)) and math.isfinite(value):
+        return float(value) if isinstance(value, float) else value
+    exact = rational(value, name)
+    return nearest if extended(nearest := nearest_float(exact), name) == exact else exact
+
+
+def as_grid(grid: str | Column) -> list[Number]:
+    """From a column, or from text such as ``0:1:0.01`` or ``0.5,0.7,0.9``. Ends are included."""
+    if isinstance(grid, str):
+        values = [x for part in grid.split(",") if grid.strip() for x in _span(part)]
+    else:
+        values = list(as_finite(grid, "grid").elements())
+    if not values:
+        raise InputError("the grid is empty; give its thresholds, such as 0:1:0.01")
+    _limit(len(values))
+    return [as_threshold(x, "grid") for x in values]
+
+
+def _span(text: str) -> list[Fraction]:
+    numbers = [rational(part, "grid") for part in text.split(":")]
+    if len(numbers) == 1:
+        return numbers
+    if len(numbers) != 3 or numbers[2] <= 0 or numbers[1] < numbers[0]:
+        raise InputError(
+            f"the grid {brief(text)} is empty or malformed; write FIRST:LAST:STEP, as 0:1:0.01"
+        )
+    first, last, step = numbers
+    _limit(size := (last - first) // step + 1)
+    return [first + i * step for i in range(size)]
+
+
+def _limit(size: int) -> None:
+    if size > MAX_CANDIDATES:
+        raise LimitError(f"the grid is past the limit of {MAX_CANDIDATES:,} thresholds; thin it")
+
+
+def with_deployed(grid: list[Number], deployed: Number) -> list[Number]:
+    """The grid, whose member the threshold must be but for the rounding of a float grid."""
+    value = rational(deployed, "threshold")
+    gaps = [abs(rational(x, "grid") - value) for x in grid]
+    if min(gaps) > abs(value) * Fraction(1, 2**23 if looks_single(deployed) else 2**44):
+        raise InputError(
+            f"the threshold {brief(deployed)} is not on the grid; give the grid that it was picked "
+            "from, or state that it was fixed before these rows were seen (--held-out)"
+        )
+    place = gaps.index(min(gaps))
+    return [*grid[:place], deployed, *grid[place + 1 :]]
+
+
+def from_scores(scores: Scores, positive: Mask, metric: Metric, promise: Promise) -> list[Number]:
+    """For a monotone metric: the score that the promise calls for, with thresholds just past it
+    on the safe side, and some others to show how the risk varies.
+
+    Proof: risk-monotone.
+    """
+    cases = scores.take((positive == (metric is RECALL)).nonzero()[0])
+    n, side = len(cases), -1 if metric is RECALL else 1
+    keys = np.sort(doubles(scores.keys))
+    found = keys[np.linspace(0, len(keys) - 1, _SHOWN).astype(int)].tolist()
+    if is_narrow(scores.keys):
+        found = list(np.array(found, scores.keys.dtype))
+    allowed = least_true(lambda errors: not promise.is_met(errors, n), 0, n, 0) - 1
+    if allowed >= 0:
+        score = cases.order_statistic(allowed + 1 if side < 0 else n - allowed)
+        below, at_most = scores.position(score)
+        nearest = nearest_float(extended(score, "score"))
+        beyond = scores.order_statistic(below if side < 0 else at_most + 1)
+        step = side * max(abs(nearest), 1e-30) * 2.0**-20
+        if not _is_finite(beyond):
+            beyond = nearest + step
+        found += [score, beyond, nearest_float(extended(beyond, "score")) + step]
+    return [as_threshold(extended(x, "score"), "score") for x in filter(_is_finite, found)] or [0.0]
+
+
+def _is_finite(value: Number) -> bool:
+    return value == value and math.isfinite(nearest_float(extended(value, "score")))

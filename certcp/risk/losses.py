@@ -1,0 +1,182 @@
+"""A matrix of losses: a row for each case and a column for each candidate, checked and exact."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from operator import mul
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from certcp.errors import InputError, brief
+from certcp.exact.real import Real
+from certcp.inputs.columns import Mask, Positions, Reals, widened
+from certcp.inputs.matrices import Rows, as_matrix, column_names
+from certcp.inputs.numbers import rational, to_text
+from certcp.risk.betting import BettingPValue, betting_order
+from certcp.risk.promises import BETTING, Promise
+from certcp.scores.columns import Scores, as_finite
+from certcp.scores.decimals import common_scale, scaled_integers
+
+
+@dataclass(frozen=True, eq=False)
+class Losses:
+    """Each loss is what its entry in `values` means, over `scale`. Floats have the scale 1."""
+
+    values: NDArray[Any]
+    names: Sequence[Any]
+    scale: int = 1
+    place: Callable[[int], str] = "row {} of losses".format
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def count(self, candidate: int) -> int:
+        return len(self.values)
+
+    def loss(self, row: int, candidate: int) -> Fraction:
+        return rational(self.values[row, candidate], "a loss") / self.scale
+
+    def distinct(self, candidate: int) -> tuple[list[int], int, Positions]:
+        """A column's values as integers over one scale, and which of them each row holds."""
+        values, codes = np.unique(self.values[:, candidate], return_inverse=True)
+        if values.dtype.kind == "f":
+            return *scaled_integers(values, "losses"), codes
+        return list(map(int, values.tolist())), self.scale, codes
+
+    def total(self, candidate: int) -> Fraction:
+        if self.values.dtype == bool:
+            return Fraction(int(np.count_nonzero(self.values[:, candidate])))
+        integers, scale, codes = self.distinct(candidate)
+        return Fraction(sum(map(mul, integers, np.bincount(codes).tolist())), scale)
+
+    def rough_total(self, candidate: int) -> float:
+        if self.values.dtype.kind != "f":
+            return float(self.total(candidate))
+        return float(self.values[:, candidate].sum(dtype=np.float64))
+
+    def meets(self, candidate: int, promise: Promise) -> bool:
+        """Floats are added up exactly only if the ends of their rounded total disagree.
+
+        Proof: float-totals.
+        """
+        n = len(self.values)
+        if promise.test == BETTING and promise.delta:
+            return self.p_value(candidate, promise) <= promise.delta
+        if self.values.dtype.kind == "f":
+            lower, upper = self.enclosed_total(candidate)
+            if (met := promise.is_met(lower, n)) == promise.is_met(upper, n):
+                return met
+        return promise.is_met(self.total(candidate), n)
+
+    def enclosed_total(self, candidate: int) -> tuple[Fraction, Fraction]:
+        """Of a column of floats that are at least 0."""
+        kind = np.finfo(self.values.dtype if self.values.itemsize < 8 else np.float64)
+        n, rough = len(self.values), Fraction(self.rough_total(candidate))
+        error = rough * (Fraction(float(kind.eps)) + Fraction(n + 1, 2**52))
+        error += n * Fraction(float(kind.smallest_subnormal))
+        return max(rough - error, Fraction(0)), rough + error
+
+    def p_value(self, candidate: int, promise: Promise) -> Real:
+        if promise.test != BETTING or promise.delta is None:
+            return promise.p_value(self.total(candidate), len(self.values))
+        order, bound = betting_order(len(self.values)), promise.bound
+
+        def exactly(rows: int) -> list[Fraction]:
+            integers, scale, codes = self.distinct(candidate)
+            return [integers[code] / (scale * bound) for code in codes[order[:rows]].tolist()]
+
+        floats = self._nearest(candidate)[order] / float(bound)
+        return BettingPValue(floats, exactly, promise.alpha / bound, promise.delta)
+
+    def _nearest(self, candidate: int) -> Reals:
+        if self.scale == 1 and self.values.dtype in (np.float64, np.bool_):
+            return self.values[:, candidate].astype(np.float64)
+        integers, scale, codes = self.distinct(candidate)
+        return np.array([x / scale for x in integers])[codes]
+
+    @cached_property
+    def extremes(self) -> tuple[Fraction, Fraction]:
+        least, most = (rational(pick(self.values), "a loss") for pick in (np.min, np.max))
+        return least / self.scale, most / self.scale
+
+    def is_binary(self, bound: Fraction) -> Mask:
+        """Which losses are 0 or the bound."""
+        at_bound = (self.values == self.values.max()) & (self.extremes[1] == bound)
+        return np.asarray((self.values == 0) | at_bound)
+
+    def refuse(self, bad: Mask, fault: str) -> None:
+        """Name the first entry that is marked."""
+        if bad.any():
+            row, column = map(int, np.unravel_index(bad.argmax(), bad.shape))
+            value = self.values[row, column]
+            finite = self.values.dtype.kind != "f" or math.isfinite(value)
+            shown = to_text(self.loss(row, column)) if finite else value
+            raise InputError(
+                f"{self.place(row)}: the loss of candidate {brief(self.names[column])} is "
+                f"{shown}, {fault}"
+            )
+
+    def check_range(self, bound: Fraction) -> None:
+        if self.values.dtype.kind == "f":
+            self.refuse(~np.isfinite(self.values), "which is no number; fix that row")
+        fault = f"outside 0 to {to_text(bound)}; fix that row, or state the loss's bound"
+        self.refuse(self.values < 0, fault)
+        if self.extremes[1] > bound:
+            self.refuse(self.values == self.values.max(), fault)
+
+    def check_monotone(self) -> None:
+        rises = np.zeros(self.values.shape, bool)
+        rises[:, 1:] = self.values[:, 1:] > self.values[:, :-1]
+        if rises.any():
+            falls = (self.values[:, 1:] < self.values[:, :-1]).any()
+            remedy = "with delta, choose a correction such as holm" if falls else "reverse them"
+            self.refuse(
+                rises,
+                "more than that of the one before. Losses must be monotone, with the least "
+                f"cautious candidate first; {remedy}",
+            )
+
+
+def as_losses(losses: Rows, *, or_column: bool = False) -> Losses:
+    if isinstance(losses, Losses):
+        return losses
+    matrix, names = as_matrix(losses, "losses", or_column=or_column), column_names(losses)
+    if not matrix.shape[1]:
+        raise InputError("losses has no columns: the grid is empty; pass one for each candidate")
+    if not len(matrix):
+        raise InputError("losses has no rows; pass one for each calibration case")
+    names = names or list(range(matrix.shape[1]))
+    if matrix.dtype.hasobject and set(map(type, matrix.flat)) <= {bool, np.bool_}:
+        matrix = matrix.astype(bool)
+    if type(matrix) is np.ndarray and matrix.dtype.kind in "biuf":
+        return Losses(matrix, names)
+    for row in (i for i, own in enumerate(matrix) if any(map(_is_missing, own))):
+        raise InputError(f"row {row} of losses has a loss that is NaN or missing; fix that row")
+    columns = [as_finite(x, f"losses[:, {j}]") for j, x in enumerate(matrix.T)]
+    return of_columns(columns, names)
+
+
+def of_columns(columns: Sequence[Scores], names: Sequence[Any]) -> Losses:
+    """From finite numbers of any kind."""
+    if all(type(x) is Scores and x.keys.dtype == columns[0].keys.dtype for x in columns):
+        return Losses(np.column_stack([x.keys for x in columns]), names)
+    spelt = [column.spellings() for column in columns]
+    scaled = [scaled_integers(_listed(distinct), "losses") for distinct, _ in spelt]
+    scale = common_scale((own for _, own in scaled), "losses")
+    integers = [np.array(x, object) * (scale // own) for x, own in scaled]
+    if all(np.abs(x).max() < 2**63 for x in integers):
+        integers = [x.astype(np.int64) for x in integers]
+    parts = [x[codes] for x, (_, codes) in zip(integers, spelt, strict=True)]
+    return Losses(np.column_stack(parts), names, scale)
+
+
+def _listed(column: Scores) -> Any:
+    return widened(column.keys) if type(column) is Scores else list(column.elements())
+
+
+def _is_missing(loss: Any) -> bool:
+    return loss is None or (isinstance(loss, float) and math.isnan(loss))

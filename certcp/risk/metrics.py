@@ -1,0 +1,69 @@
+"""The rates of a rule that flags each row whose score reaches a threshold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+from certcp.inputs.columns import Mask
+from certcp.inputs.numbers import Number, to_text
+from certcp.risk.corrections import Counts
+from certcp.scores.columns import Scores, as_scores
+
+
+class Metric(NamedTuple):
+    name: str
+    words: str
+    cases: str
+    """The rows that it is a mean over."""
+    is_gain: bool = False
+    """Whether it is one less the risk."""
+    is_monotone: bool = False
+    """Whether its cases are the same at every threshold, so that each one's loss is monotone."""
+    candidate: str = "threshold"
+
+    def target(self, alpha: Fraction) -> Fraction:
+        return 1 - alpha if self.is_gain else alpha
+
+    def goal(self, alpha: Fraction) -> str:
+        side = "at least" if self.is_gain else "at most"
+        return f"{self.words} {side} {to_text(self.target(alpha))}"
+
+
+LOSS = Metric("loss", "mean loss", "rows", candidate="candidate")
+PRECISION = Metric("precision", "precision", "flagged rows", is_gain=True)
+RECALL = Metric("recall", "recall", "positive rows", is_gain=True, is_monotone=True)
+FPR = Metric("fpr", "false-positive rate", "negative rows", is_monotone=True)
+ERROR = Metric("error", "error rate among the answered", "answered rows")
+METRICS = {metric.name: metric for metric in (PRECISION, RECALL, FPR, ERROR)}
+
+
+@dataclass(frozen=True)
+class Flagging:
+    """Labelled scores and thresholds, as one arithmetic holds them."""
+
+    arithmetic: str
+    scores: Scores
+    positive: Mask
+    thresholds: Sequence[Number]
+    strict: bool
+
+    @property
+    def sign(self) -> str:
+        return ">" if self.strict else ">="
+
+    def flagged(self, rows: Mask) -> list[int]:
+        """How many of these rows each threshold flags."""
+        scores = self.scores.take(rows.nonzero()[0])
+        if not len(scores):
+            return [0] * len(self.thresholds)
+        return list((len(scores) - scores.counts(as_scores(self.thresholds))[self.strict]).tolist())
+
+    def counts(self, metric: Metric) -> Counts:
+        positives, size = int(self.positive.sum()), len(self.thresholds)
+        if metric is RECALL:
+            return Counts([positives - x for x in self.flagged(self.positive)], [positives] * size)
+        false = self.flagged(~self.positive)
+        if metric is FPR:
+            return Counts(false, [len(self.positive) - positives] * size)
+        return Counts(false, list(map(sum, zip(false, self.flagged(self.positive), strict=True))))
