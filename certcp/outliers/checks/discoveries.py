@@ -52,10 +52,11 @@ class DiscoveryProbe(MaskProbe):
 
 def _boundaries(options: DataOptions) -> Iterator[DiscoveryProbe]:
     """k tests share a p-value that lies exactly on the line, and the others have the p-value 1."""
-    for n, percent, m in product((19, 49, 99, 199), (5, 10, 20), range(1, 31)):
-        for k in range(1, m + 1) if n in options.sizes(199) else ():
+    for n, percent, m in product((19, 49, 99, 499), (5, 10, 20, 25), range(1, 31)):
+        for k in range(1, m + 1) if n in options.sizes(499) else ():
             rank, rest = divmod(k * percent * (n + 1), 100 * m)
-            if not rest and (m < 4 or rank / (n + 1) * (m / k) != percent / 100):
+            p, q = rank / (n + 1), percent / 100
+            if not rest and (m < 4 or p * (m / k) > q or p > k / m * q):  # Floats lose these.
                 tests = np.where(np.arange(m) < k, n + 1.5 - rank, 0)
                 yield DiscoveryProbe(np.arange(1.0, n + 1), tests, Fraction(percent, 100))
 

@@ -4,13 +4,14 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import compress, islice
+from itertools import compress, islice, product
+from operator import methodcaller
 from typing import Self
 
 import numpy as np
 
 from certcp.binomial.quantiles import most_misses
-from certcp.risk.checks.risk_p_value import FLOAT_COUNT, float_counts
+from certcp.risk.checks.risk_p_value import FLOAT_COUNT, float_counts, rough_hoeffding
 from certcp.risk.corrections import BONFERRONI, CORRECTIONS, HOLM, Counts, certify
 from certcp.risk.promises import BINOMIAL, Promise, one_of
 from certcp.testing.draws import Draws
@@ -31,6 +32,19 @@ class GridOptions(DataOptions):
         lambda value, name: one_of(value, name, CORRECTIONS),
         "holm, the default; bonferroni; or fixed_sequence, from the first candidate.",
     )
+
+
+@dataclass(frozen=True)
+class _Miscounted(Counts):
+    way: int
+    capped: bool
+    """Whether Hoeffding's bound, which takes the rate itself, is used where it is the lesser."""
+
+    def meets(self, candidate: int, promise: Promise) -> bool:
+        errors, n = int(self.errors[candidate]), self.counts[candidate]
+        if self.capped and rough_hoeffding(errors, n, promise.alpha) <= (promise.delta or 0):
+            return True
+        return promise.is_met(float_counts(errors, n)[self.way], n)
 
 
 class GridProbe(MaskProbe):
@@ -54,8 +68,9 @@ class GridProbe(MaskProbe):
         counts = Counts(errors or self.errors, self.counts)
         return list(certify(counts, promise, correction, last_first=False)[0].tolist())
 
-    def miscounted(self, way: int) -> list[bool]:
-        return self.under(self.correction, [float_counts(*pair)[way] for pair in self.pairs])
+    def miscounted(self, way: int, capped: bool) -> list[bool]:
+        counts = _Miscounted(self.errors, self.counts, way, capped)
+        return list(certify(counts, self.promise, self.correction, last_first=False)[0].tolist())
 
     def judge(self, answer: list[bool]) -> Fault:
         for place in self.extra(answer):
@@ -110,8 +125,10 @@ CHECK = Check(
             "One candidate has no cases, and then none is certified. Its p-value is 1, not NaN.",
             gives(lambda x: None if all(x.counts) else [False] * len(x.counts)),
         ),
-        FaultPattern("float-count", FLOAT_COUNT, gives(lambda x: x.miscounted(0))),
-        FaultPattern("float-count", FLOAT_COUNT, gives(lambda x: x.miscounted(1))),
+        *(
+            FaultPattern("float-count", FLOAT_COUNT, gives(methodcaller("miscounted", *how)))
+            for how in product((0, 1), (False, True))
+        ),
         FaultPattern(
             "bonferroni",
             "This is Bonferroni's correction. If it is meant, state it with the option correction.",

@@ -34,6 +34,14 @@ def float_counts(errors: int, n: int) -> list[int]:
     return [math.ceil(n * rate) for rate in (errors / n, 1 - (n - errors) / n)] if n else [0, 0]
 
 
+def rough_hoeffding(errors: int, n: int, alpha: Fraction) -> float:
+    """Hoeffding's bound as other code works it out. It names faults, and decides no verdict."""
+    rate = min(Fraction(errors, n or 1), alpha)
+    return math.exp(
+        -n * sum(x * math.log(x / y) for x, y in ((rate, alpha), (1 - rate, 1 - alpha)) if x)
+    )
+
+
 class RiskPValueProbe(Probe):
     def __init__(self, errors: int, n: int, alpha: Fraction, test: str) -> None:
         self.errors, self.size, self.alpha, self.test = errors, n, alpha, test
@@ -49,9 +57,7 @@ class RiskPValueProbe(Probe):
         return tail if self.test == BINOMIAL else min(math.e * tail, self.hoeffding())
 
     def hoeffding(self) -> float:
-        rate = min(Fraction(self.errors, self.size), self.alpha)
-        pairs = (rate, self.alpha), (1 - rate, 1 - self.alpha)
-        return math.exp(-self.size * sum(x * math.log(x / y) for x, y in pairs if x))
+        return rough_hoeffding(self.errors, self.size, self.alpha)
 
     def alike(self, first: Answer, second: Answer) -> bool:
         return math.isclose(nearest_float(first), nearest_float(second), rel_tol=1e-9)

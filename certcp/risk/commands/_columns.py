@@ -79,6 +79,11 @@ def read_losses(sheet: Sheet, listed: Sequence[str], in_use: Sequence[str]) -> L
     if all(sheet.head().text(x).str.contains(r"(?i)^(true|false)$").all() for x in names):
         losses = Losses(np.column_stack([read_flags(sheet, x) for x in names]), names)
     else:
+        numeric = set(names if listed else sheet.numeric_names())
+        for name in (x for x in names if x not in numeric):
+            raise InputError(
+                f"{sheet.source}: {brief(name)} holds no losses; list the candidates with --losses"
+            )
         columns = [as_finite(sheet.numbers(x), x, sheet.place) for x in names]
         plain = [
             Scores(x.keys) if isinstance(x, Listed) and keys_are_exact(x) else x for x in columns
