@@ -1,0 +1,70 @@
+"""Risk control and discoveries in plain fractions, which share nothing with the package."""
+
+import math
+from fractions import Fraction
+
+from tests import oracles
+
+E = sum(Fraction(1, math.factorial(i)) for i in range(60))
+
+
+def lower_tail(errors, n, alpha):
+    return 1 - oracles.tail(n, errors + 1, alpha)
+
+
+def bounded_passes(total, n, alpha, delta):
+    """Hoeffding-Bentkus, with Hoeffding's bound raised to the denominator of the total."""
+    if total >= n * alpha:
+        return False
+    top, bottom = Fraction(total).as_integer_ratio()
+    power = (n * alpha / total) ** top if total else 1
+    power *= (n * (1 - alpha) / (n - total)) ** (n * bottom - top)
+    return power <= delta**bottom or E * lower_tail(math.ceil(total), n, alpha) <= delta
+
+
+def peak_capital(losses, alpha, delta, bound=1):
+    """As docs/certificate-format.md defines it."""
+    n, capitals = len(losses), [Fraction(1)]
+    stride = next(x for x in range(n * 618034 // 10**6, n + 1) if math.gcd(x, n) == 1)
+    twice_log, total, squares = 0.0866 * math.ceil(delta**-16).bit_length(), 0.0, 0.0
+    for i in range(n):
+        stake = min(int(1024 * math.sqrt(twice_log / (n * ((0.25 + squares) / (i + 1))))), 960)
+        loss = losses[i * stride % n]
+        capitals.append(capitals[-1] * (1 + Fraction(stake, 1024) * (alpha - loss) / bound))
+        share = float(loss) / float(bound)
+        total += share
+        squares += (gap := share - (0.5 + total) / (i + 2)) * gap
+    return max(capitals)
+
+
+def corrected(passes, order, delta, correction):
+    """The set that is certified. Holm's steps go one at a time."""
+    if correction == "holm":
+        left = list(order)
+        while (best := next((j for j in left if passes(j, delta / len(left))), None)) is not None:
+            left.remove(best)
+        return set(order) - set(left)
+    if correction in ("monotone", "fixed_sequence"):
+        return {j for i, j in enumerate(order) if all(passes(k, delta) for k in order[: i + 1])}
+    ways = 2**64 if correction == "any_float" else len(order)
+    return {j for j in order if passes(j, delta / ways)}
+
+
+def tally(rows, metric, flags):
+    """Errors and cases, of rows (score, label)."""
+    if metric == "recall":
+        cases = [not flags(score) for score, label in rows if label]
+    elif metric == "fpr":
+        cases = [flags(score) for score, label in rows if not label]
+    else:
+        cases = [not label for score, label in rows if flags(score)]
+    return sum(cases), len(cases)
+
+
+def conformal_p_values(calibration, tests):
+    return [Fraction(1 + sum(x >= t for x in calibration), len(calibration) + 1) for t in tests]
+
+
+def step_up(p_values, fdr):
+    under = [p for i, p in enumerate(sorted(p_values), 1) if p <= i * fdr / len(p_values)]
+    return [p <= max(under, default=0) for p in p_values]

@@ -1,0 +1,188 @@
+"""Thresholds on scores: in Python, from files, and in production's floats."""
+
+import json
+import operator
+import subprocess
+import sys
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import certcp
+from certcp import InputError, risk
+from tests.risk import plain
+from tests.risk.test_control import CRC, LEVELS, marked, verified
+
+ROWS = st.lists(st.tuples(st.integers(0, 10), st.booleans()), min_size=1, max_size=40)
+GRID = [Fraction(x, 10) for x in range(0, 11, 2)]
+PRECISION = "--metric", "precision", "--target", 0.9, "--delta", 0.05
+
+
+@given(
+    ROWS, st.sampled_from(["precision", "error", "recall", "fpr"]), LEVELS, st.booleans(), st.data()
+)
+def test_a_grid_against_plain_fractions(rows, metric, alpha, strict, data):
+    rows = [(Fraction(x, 10), label) for x, label in rows]
+    grid, above = GRID[:: -1 if metric == "recall" else 1], operator.gt if strict else operator.ge
+    tallies = [plain.tally(rows, metric, lambda x, t=t: above(x, t)) for t in grid]
+    p = [plain.lower_tail(*tally, alpha) for tally in tallies]
+    delta = min(data.draw(st.sampled_from(p)) * data.draw(st.integers(1, 6)), Fraction(9, 10))
+    target = 1 - alpha if metric in ("precision", "recall") else alpha
+    scores, labels = [float(x) for x, _ in rows], [x for _, x in rows]
+    result = risk.threshold(scores, labels, metric, target, delta, grid="0:1:0.2", strict=strict)
+    how = "monotone" if metric in ("recall", "fpr") else "holm"
+    due = plain.corrected(lambda j, x: p[j] <= x, range(6)[::-1], delta, how)
+    assert marked(result) == verified(result) == due
+    assert result.safe_threshold == (float(grid[min(due)]) if due else None)
+
+
+@given(
+    ROWS,
+    st.sampled_from(["recall", "fpr"]),
+    LEVELS,
+    st.none() | LEVELS,
+    st.booleans(),
+    st.booleans(),
+)
+def test_a_monotone_rate_needs_no_grid(rows, metric, alpha, delta, strict, narrow):
+    """What is found errs as often as the rank allows, ties apart, in each float of production."""
+    scores = np.array([x / 10 for x, _ in rows], np.float32 if narrow else float)
+    labels, above = [x for _, x in rows], operator.gt if strict else operator.ge
+    target = 1 - alpha if metric == "recall" else alpha
+    result = risk.threshold(scores, labels, metric, target, delta, strict=strict)
+    n = labels.count(metric == "recall")
+    allowed = n - certcp.rank(n, alpha, delta)
+    assert result.passed == (allowed >= 0)
+    if result:
+        verified(result)
+        typed = float(result.to_dict()["safe_threshold"])
+        every = [plain.tally(rows, metric, lambda x, t=t: x >= t)[0] for t in range(12)]
+        for held in (scores, scores.astype(float)):
+            own = list(zip(above(held, typed), labels, strict=True))
+            assert plain.tally(own, metric, bool)[0] <= allowed
+        if not narrow:
+            assert plain.tally(own, metric, bool)[0] == max(x for x in every if x <= allowed)
+
+
+def test_a_tie_that_float32_loses_is_borderline():
+    """float32 0.7 lies under float64 0.7."""
+    scores, labels = np.repeat(np.float32([0.7, 0.9]), 30), np.ones(60, bool)
+    result = risk.threshold(scores, labels, "recall", 0.9, 0.05, deployed=0.7)
+    assert (result.verdict, verified(result) & {result.deployed}) == ("borderline", set())
+    assert (scores.astype(float) >= result.safe_threshold).all()
+    scores[1:30] = 0.9
+    lone = risk.threshold(scores, labels, "recall", 0.95, 0.05, deployed=0.7)
+    assert (lone.verdict, lone.deployed in verified(lone)) == ("valid", True)
+
+
+def test_a_float_grid_is_its_grid():
+    scores, labels = np.repeat([0.2, 0.7, 0.8], 100), np.repeat([0, 0, 1], 100)
+    picked = np.linspace(0, 1, 101)[70]  # Just above 0.7, so it leaves the negatives out.
+    for deployed, verdict in ((picked, "valid"), (0.7, "invalid")):
+        found = risk.threshold(
+            scores, labels, "precision", 0.9, 0.05, grid="0:1:0.01", deployed=deployed
+        )
+        assert found.verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"scores": [0.1, np.nan]}, r"scores\[1\] is NaN"),
+        ({"labels": [1, 2]}, r"labels\[1\] is 2"),
+        ({"labels": [1, None]}, r"labels\[1\]"),
+        ({"labels": ["0", "1"]}, r"labels\[0\]"),
+        ({"grid": []}, "grid is empty"),
+        ({"grid": "1:0:0.1"}, "empty"),
+        ({"grid": [0.5], "deployed": 0.51}, "not on the grid"),
+        ({"grid": [0.5], "deployed": 0.5, "held_out": True}, "no grid"),
+        ({"held_out": True}, "give that threshold"),
+        ({"held_out": "no"}, "not a flag"),
+        ({"delta": None}, "give delta"),
+        ({"scores": [3, 4]}, "give the grid"),
+    ],
+)
+def test_bad_input(change, words):
+    usual = {"scores": [0.1, 0.9], "labels": [0, 1], "target": 0.9, "delta": 0.1}
+    with pytest.raises(InputError, match=words):
+        risk.threshold(metric="precision", **usual | change)
+
+
+@pytest.fixture
+def flagged(folder):
+    """From 0.5 on, 100 rows of which 4 are negative: p = 0.0237 at a precision of 0.9."""
+
+    def write(times=1, **more):
+        columns = {"score": np.repeat([0.2, 0.6], 100), "label": (np.arange(200) >= 104) * 1}
+        pl.concat([pl.DataFrame(columns | more)] * times).write_csv("f.csv")
+        return "risk", "f.csv"
+
+    return write
+
+
+def test_it_asks_how_a_threshold_was_picked_only_where_that_matters(run, flagged):
+    asked = *flagged(), *PRECISION, "--threshold"
+    assert (run(*asked, 0.5).status, "--held-out" in run(*asked, 0.5).err) == (2, True)
+    assert run(*asked, 0.5, "--held-out").status == 0
+    assert run(*asked, 0.5, "--grid", "0:1:0.01").status == 1
+    assert run(*asked, 0.5, "--grid", "0.1,0.5").status == 0
+    assert run(*asked, 0.1).status == 1
+    flagged(times=30)
+    assert run(*asked, 0.5).status == 0
+
+
+def test_json_and_the_pack(run, flagged):
+    result = run(*flagged(times=4), *PRECISION, "--json", "--pack", "pack")
+    record = json.loads(result.out)
+    assert (result.status, record["safe_threshold"], record["count"]) == (0, "0.21", 400)
+    assert record["question"]["columns"] == {"score": "score", "label": "label", "positive": "1"}
+    assert "precision and its bound" in Path("pack/report.html").read_text()
+    checking = [sys.executable, "-I", "-S", "checker.py", "certificate.json", "data.csv"]
+    assert subprocess.run(checking, cwd="pack", capture_output=True).returncode == 0
+    result = run(*flagged(), *PRECISION, "--json", "--certificate", "c.json")
+    assert (result.status, json.loads(result.out)["safe_threshold"]) == (1, None)
+    assert run("verify", "c.json", "c.scores.csv").status == 4
+
+
+def test_rows_that_repeat_an_id_are_not_independent(run, flagged):
+    asked = *flagged(times=4, patient=np.arange(200)), *PRECISION
+    assert (run(*asked).status, "--unit" in run(*asked).err) == (2, True)
+    assert [run(*asked, *x).status for x in (["--independent"], ["--unit", "patient"])] == [0, 1]
+
+
+def test_named_classes_and_answers(run, flagged):
+    kind, held = np.where(np.arange(200) >= 104, "Spam", "ham"), ("--threshold", 0.5, "--held-out")
+    asked = *flagged(kind=kind, answer=["spam"] * 200), *held, "--label", "kind"
+    assert "--positive" in run(*asked, *PRECISION).err
+    assert [run(*asked, *PRECISION, "--positive", x).status for x in ("spam", "ham", "x")] == [
+        0,
+        1,
+        2,
+    ]
+    error = "--metric", "error", "--delta", 0.05, "--target"
+    assert [run(*asked, "--pred", "answer", *error, x).status for x in (0.1, 0.08)] == [0, 1]
+    assert run(*asked[:-2], "--correct", "label", *error, 0.1).status == 0
+    assert "--pred" in run(*asked, *error, 0.1).err
+    assert "no use for --pred" in run(*asked, *PRECISION, "--pred", "answer").err
+
+
+def test_a_file_of_losses(run, folder):
+    lines = [
+        "id,lam_1,lam_2,lam_3,lam_4",
+        *(",".join(map(str, [i, *x])) for i, x in enumerate(CRC)),
+    ]
+    Path("crc.csv").write_text("\n".join(lines))
+    asked = "risk", "crc.csv", "--metric", "loss", "--target", 0.29
+    assert json.loads(run(*asked, "--json", "--html", "r.html").out)["safe_threshold"] == "lam_4"
+    assert [run(*asked, "--threshold", x).status for x in ("lam_4", "LAM_3", "id")] == [0, 1, 2]
+    assert run(*asked, "--losses", "lam_1,lam_2").status == 1
+    assert "crc.csv, line 2" in run(*asked, "--losses", "lam_2,lam_1").err
+    assert "no use for --grid" in run(*asked, "--grid", "0:1:0.1").err
+    for cell in ("1.5", "NaN", "", "0.3"):
+        Path("crc.csv").write_text("\n".join([*lines, f"9,1,0.2,{cell},0"]))
+        assert "crc.csv, line 6" in run(*asked).err
