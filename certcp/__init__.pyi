@@ -1,6 +1,8 @@
 from certcp import certificates as certificates
 from certcp import full as full
 from certcp import online as online
+from certcp import outliers as outliers
+from certcp import risk as risk
 from certcp import testing as testing
 from certcp import weighted as weighted
 from certcp.certificates.packs import write_pack as write_pack
@@ -18,6 +20,7 @@ from certcp.exact.real import Real as Real
 from certcp.exact.sets import Interval as Interval
 from certcp.exact.sets import RealSet as RealSet
 from certcp.full.plots import plot_p_function as plot_p_function
+from certcp.models import audit_model as audit_model
 from certcp.online.audit import audit_online as audit_online
 from certcp.online.audit.report import OnlineAudit as OnlineAudit
 from certcp.online.files import read_state as read_state
@@ -28,7 +31,6 @@ from certcp.scores.classes import class_scores as class_scores
 from certcp.split.audit.claims import certify_audit as certify_audit
 from certcp.split.audit.holdout import audit_holdout as audit_holdout
 from certcp.split.audit.holdout_report import Holdout as Holdout
-from certcp.split.audit.models import audit_model as audit_model
 from certcp.split.audit.models.levels import LevelAudit as LevelAudit
 from certcp.split.audit.plots import plot_coverage as plot_coverage
 from certcp.split.audit.plots import plot_groups as plot_groups

@@ -12,6 +12,7 @@ Throughout, F(j; n, p) = P(Bin(n, p) <= j). It rises with j and falls with n.
 """
 
 import csv
+import decimal
 import hashlib
 import io
 import json
@@ -20,13 +21,13 @@ import operator
 import re
 import signal
 import sys
-from bisect import bisect, insort
-from collections import defaultdict
+from bisect import bisect, bisect_left, bisect_right, insort
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache, lru_cache
-from itertools import accumulate, compress, pairwise
+from itertools import accumulate, compress, pairwise, takewhile
 from pathlib import Path
 from typing import Any, Self
 
@@ -439,6 +440,57 @@ def compare(tails: Sequence[Tail], level: Fraction) -> int:
     raise PastLimit(TOO_CLOSE)
 
 
+# A list of outliers against Benjamini and Hochberg's rule on conformal p-values.
+
+
+def step_up(numerators: list[int], n: int, fdr: Fraction) -> int:
+    """The largest i whose p-value, of the sorted ones over n + 1, is at most i fdr / m."""
+    top, bottom = (fdr * (n + 1) / len(numerators)).as_integer_ratio()
+    return max((i for i, x in enumerate(numerators, 1) if x * bottom <= i * top), default=0)
+
+
+def discoveries(claim: Fields) -> list[str]:
+    """Proof: outlier-fdr."""
+    fdr, stated = claim.level("fdr"), [claim.whole(x) for x in ("n", "m", "discoveries")]
+    verdict = claim.choice("verdict", "valid", "conservative", "invalid")
+    rule = claim.choice("accept_rule", "score <= threshold", "score >= threshold")
+    claim.choice("assumption", "exchangeable")
+    bound(claim)
+    roles, texts = attached(claim, "role", "score")
+    claim.finish()
+    require(set(roles) <= {"calibration", "listed", "unlisted"}, "a role is unknown", Rejected)
+    rows = [(role, number(text, "a score")) for role, text in zip(roles, texts, strict=True)]
+    inliers = sorted(x for role, x in rows if role == "calibration")
+    n, m = len(inliers), len(rows) - len(inliers)
+    require(m > 0, "the data has no tests", Rejected)
+    tests = sorted(
+        (1 + (n - bisect_left(inliers, x) if "<" in rule else bisect_right(inliers, x)), role)
+        for role, x in rows
+        if role != "calibration"
+    )
+    numerators, listed = [x for x, _ in tests], roles.count("listed")
+    found = step_up(numerators, n, fdr)
+    require(stated == [n, m, found], f"n = {n} and m = {m} give {found} discoveries")
+    due = "invalid"
+    if all(role == "listed" for _, role in tests[:listed]) and listed <= found:
+        rate = Fraction(numerators[listed - 1] * m, (n + 1) * listed) if listed else Fraction(0)
+        if rate <= fdr and step_up(numerators, n, rate) == listed:
+            due = "valid" if listed == found else "conservative"
+    require(verdict == due, f"the list is {due}, not {verdict}")
+    stranger = "larger" if "<" in rule else "smaller"
+    return [
+        f"At {claim.words('fdr')}, Benjamini and Hochberg's rule discovers {found} of {m} tests "
+        f"against {n} calibration scores. A {stranger} score is stranger.",
+        f"The list has {listed} tests, and is {verdict}: it is valid if it is that rule's, and "
+        "conservative if it is that rule's at a lower rate.",
+        "Unless invalid, its false discovery rate is at most fdr, if its rate was fixed first.",
+        "Assumes that, given the outliers, the other tests and the calibration are exchangeable.",
+    ]
+
+
+KINDS["discoveries"] = discoveries
+
+
 # A threshold accepts enough of the weight, the test case's included.
 
 
@@ -495,6 +547,65 @@ def binomial_tail(claim: Fields) -> list[str]:
 
 
 KINDS["binomial_tail"] = binomial_tail
+
+
+# The Hoeffding-Bentkus test of a mean of observations from 0 to 1.
+
+Powers = list[tuple[int, Fraction]]  # A product of positive integers, each with its exponent.
+
+
+def cancels(powers: Powers) -> bool:
+    """Whether the product is 1. Once the bases are coprime, that needs every exponent to be 0."""
+    powers = [(x, power) for x, power in powers if x > 1 and power]
+    while powers:
+        x, power = powers.pop()
+        place = next((i for i, (y, _) in enumerate(powers) if math.gcd(x, y) > 1), None)
+        if place is None:
+            return False
+        y, other = powers.pop(place)
+        common = math.gcd(x, y)
+        split = (x // common, power), (y // common, other), (common, power + other)
+        powers += [(base, exponent) for base, exponent in split if base > 1 and exponent]
+    return True
+
+
+def product_side(powers: Powers, bits: int) -> int:
+    """-1 if the product is surely below 1, 1 if above, 0 if this is open."""
+    w = bits + 112
+    logarithm = sum(power * log(x, w) for x, power in powers)
+    error = 3 * w * sum(abs(power) * x.bit_length() for x, power in powers)
+    return (logarithm > error) - (logarithm < -error)
+
+
+def bentkus_side(j: int, n: int, alpha: Fraction, delta: Fraction, bits: int) -> int:
+    """The same for e F(j; n, alpha) / delta. The series of e falls short by less than a term."""
+    if j >= n:
+        return 1
+    terms = 16 + bits // 4
+    low = Fraction(sum(math.perm(terms, i) for i in range(terms + 1)), math.factorial(terms))
+    high, tail = low + Fraction(1, math.factorial(terms)), [(j, n, alpha)]
+    return (side(tail, delta / low, bits) > 0) - (side(tail, delta / high, bits) < 0)
+
+
+def mean_is_below(total: Fraction, n: int, alpha: Fraction, delta: Fraction) -> bool:
+    """Whether the p-value of "the mean is alpha or more" is <= delta, for 0 <= total <= n.
+
+    Proof: hoeffding-bentkus.
+    """
+    limit_trials(n)
+    if total >= n * alpha:
+        return False
+    ratios = [(n * p / part, part) for p, part in ((alpha, total), (1 - alpha, n - total)) if part]
+    powers: Powers = []  # Hoeffding's bound over delta.
+    for ratio, power in (*ratios, (delta, Fraction(-1))):
+        powers += [(ratio.numerator, power), (ratio.denominator, -power)]
+    if cancels(powers):
+        return True
+    for bits in PRECISIONS:
+        sides = product_side(powers, bits), bentkus_side(math.ceil(total), n, alpha, delta, bits)
+        if min(sides):
+            return min(sides) < 0
+    raise PastLimit(TOO_CLOSE)
 
 
 # Comparing many tails with one level, through those that are already settled.
@@ -614,6 +725,183 @@ class Rule:
 def promise(rule: Rule) -> str:
     share = "on average over" if rule.delta is None else "for all but a share delta of"
     return f"covers at least 1 - alpha {share} calibration sets ({rule.words})"
+
+
+# Which candidates are certified to keep a risk at or under alpha.
+
+Tally = tuple[Fraction, int]  # A candidate's total loss, and its number of cases.
+RATES = {
+    "precision": "the share of negatives among the flagged",
+    "recall": "the share of the positives that is not flagged",
+    "fpr": "the share of the negatives that is flagged",
+    "error": "the share of wrong answers among the flagged",
+}
+PREMISES = {
+    "holm": "the candidates were fixed in advance",
+    "bonferroni": "the candidates were fixed in advance",
+    "fixed_sequence": "the candidates and their order were fixed in advance",
+    "monotone": "no row's loss ever rises from one candidate to the next",
+    "held_out": "the candidate was fixed before these rows were seen",
+    "any_float": "the threshold is a float64, however it was picked",
+}
+
+
+def amount(text: object, name: str) -> Fraction:
+    return Fraction(number(text, name, RATIONAL))
+
+
+def bets_win(losses: list[Fraction], most: Fraction, alpha: Fraction, delta: Fraction) -> bool:
+    """Whether a capital of 1 ever reaches 1 / delta. Floats size each bet from earlier rows alone,
+    and any such bets are valid.
+
+    Proof: risk-betting.
+    """
+    n, twice_log = len(losses), 0.0866 * math.ceil(delta**-16).bit_length()
+    stride = next(x for x in range(n * 618034 // 10**6, n + 1) if math.gcd(x, n) == 1)
+    factors, total, squares = [], 0.0, 0.0
+    for i in range(n):
+        loss, variance = losses[i * stride % n], (0.25 + squares) / (i + 1)
+        stake = min(math.floor(1024 * math.sqrt(twice_log / (n * variance))), 960)
+        factors.append(1 + stake * (alpha - loss) / (1024 * most))
+        total += (share := float(loss) / float(most))
+        gap = share - (0.5 + total) / (i + 2)
+        squares += gap * gap
+    peaks = []
+    for rounding in (decimal.ROUND_FLOOR, decimal.ROUND_CEILING):
+        context = decimal.Context(60, rounding, decimal.MIN_EMIN, decimal.MAX_EMAX, traps=[])
+        capitals = [context.divide(*delta.as_integer_ratio())]
+        for top, bottom in map(Fraction.as_integer_ratio, factors):
+            capitals.append(context.divide(context.multiply(capitals[-1], top), bottom))
+        peaks.append([i for i, x in enumerate(capitals) if x >= 1])
+    if peaks[0] or not peaks[1]:
+        return bool(peaks[0])
+    require(len(peaks[1]) * peaks[1][-1] <= 10**4, TOO_CLOSE, PastLimit)
+    return any(math.prod(factors[:i]) * delta >= 1 for i in peaks[1])
+
+
+def flagged_tallies(claim: Fields, monotone: bool) -> tuple[list[Tally], list[str], str]:
+    """Each threshold's errors and cases, its name, and the risk in words."""
+    metric, sign = claim.choice("metric", *RATES), claim.choice("flags", ">=", ">")
+    limits = [number(x, "a threshold") for x in claim.items("thresholds")]
+    texts, labels = attached(claim, "score", "label")
+    require(set(labels) <= {"0", "1"}, "a label must be 0 or 1", Rejected)
+    rows = [(number(text, "a score"), label) for text, label in zip(texts, labels, strict=True)]
+    negative, positive = (sorted(x for x, label in rows if label == own) for own in "01")
+    if monotone:
+        rising = limits[:: -1 if metric == "recall" else 1]
+        fits = metric in ("recall", "fpr") and all(a <= b for a, b in pairwise(rising))
+        require(fits, "these thresholds do not give a monotone loss")
+    tallies, unflagged = [], bisect_left if sign == ">=" else bisect_right
+    for limit in limits:
+        false, missed = len(negative) - unflagged(negative, limit), unflagged(positive, limit)
+        own = {"recall": (missed, len(positive)), "fpr": (false, len(negative))}
+        errors, cases = own.get(metric, (false, false + len(positive) - missed))
+        tallies.append((Fraction(errors), cases))
+    names = [f"score {sign} {text}" for text in claim.given["thresholds"]]
+    return tallies, names, RATES[metric] + origin(claim)
+
+
+def loss_columns(claim: Fields, most: Fraction, test: str) -> list[list[Fraction]]:
+    size, read = claim.whole("candidates"), cache(lambda text: amount(text, "a loss"))
+    require(1 <= size <= 10**4, "candidates must lie from 1 to 10,000", Rejected)
+    texts = attached(claim, *(str(j + 1) for j in range(size)))
+    for loss in map(read, set().union(*texts)):
+        fits = loss in (0, most) if test == "binomial" else loss <= most
+        require(fits, "a loss does not suit the bound and the test", Rejected)
+    return [list(map(read, column)) for column in texts]
+
+
+def certified_by(correction: str, order: list[int], passes: Callable[[int, int], bool]) -> set[int]:
+    """`passes` takes a candidate, and among how many delta is shared.
+
+    Proofs: risk-monotone, learn-then-test.
+    """
+    if correction in ("monotone", "fixed_sequence"):
+        return set(takewhile(lambda j: passes(j, 1), order))
+    left, ways = set(order), 2**64 if correction == "any_float" else len(order)
+    while found := {j for j in left if passes(j, ways)}:
+        left -= found
+        if correction != "holm":
+            break
+        ways = len(left)
+    return set(order) - left
+
+
+def risk_control(claim: Fields) -> list[str]:
+    """Proofs: risk-expectation, risk-monotone, hoeffding-bentkus."""
+    alpha, most = amount(claim.take("alpha"), "alpha"), amount(claim.take("bound"), "bound")
+    fits = 0 < alpha < most and Fraction(1, 10**100) <= most <= 10**100
+    require(fits, "alpha must lie strictly between 0 and a bound from 1e-100 to 1e100", Rejected)
+    delta = claim.level("delta") if "delta" in claim.left else None
+    form = claim.choice("form", "losses", "scores", "counts")
+    require(form == "losses" or most == 1, "only losses have a bound other than 1", Rejected)
+    tests = ("binomial", "hoeffding-bentkus", "betting")
+    suited = tests[: {"scores": 1, "counts": 2, "losses": 3}[form]] if delta else ("expectation",)
+    test = claim.choice("test", *suited)
+    correction = claim.choice("correction", *(PREMISES if delta else ("monotone",)))
+    stated = claim.wholes("certified")
+    chosen = claim.whole("chosen") if "chosen" in claim.left else None
+    verdict, monotone = claim.choice("verdict", "valid", "invalid"), correction == "monotone"
+    columns, names, risk, in_order = [], list[str](), "the mean loss", True
+    if form == "counts":
+        errors = [amount(x, "errors") for x in claim.items("errors")]
+        counts = claim.wholes("counts")
+        tallies = list(zip(errors, counts, strict=False))
+        fits = all(x <= n and (test != "binomial" or x % 1 == 0) for x, n in tallies)
+        require(fits and len(errors) == len(counts), "the errors do not suit the counts", Rejected)
+        in_order = len(set(counts)) == 1 and errors == sorted(errors, reverse=True)
+    elif form == "losses":
+        bound(claim)
+        columns = loss_columns(claim, most, test)
+        sums = (sum(x * times for x, times in Counter(own).items()) for own in columns)
+        tallies = [(Fraction(total), len(columns[0])) for total in sums]
+        pairs = (zip(*pair, strict=True) for pair in pairwise(columns))
+        in_order = not monotone or all(a is b or a >= b for own in pairs for a, b in own)
+    else:
+        bound(claim)
+        tallies, names, risk = flagged_tallies(claim, monotone)
+    claim.choice("accept_rule", "risk <= alpha")
+    assumption = claim.choice("assumption", "i.i.d." if delta else "exchangeable")
+    claim.finish()
+    alone, size = correction in ("held_out", "any_float"), len(tallies)
+    require(size == 1 if alone else size > 0, "the correction does not suit so many", Rejected)
+    require(chosen is None or 1 <= chosen <= size, "the chosen one is no candidate", Rejected)
+    require(in_order or not monotone, "the losses are not monotone")
+
+    def passes(j: int, ways: int) -> bool:
+        total, n = tallies[j]
+        if delta is None:
+            return total + most <= alpha * (n + 1)
+        if test == "betting":
+            return bets_win(columns[j], most, alpha, delta / ways)
+        if test == "hoeffding-bentkus":
+            return mean_is_below(total / most, n, alpha / most, delta / ways)
+        limit_trials(n)
+        return total < n * most and compare([(total // most, n, alpha / most)], delta / ways) <= 0
+
+    order = list(range(size))[:: 1 if form == "counts" and not monotone else -1]
+    due = [j + 1 for j in sorted(certified_by(correction, order, passes))]
+    require(stated == due, f"{len(due)} candidates are certified, and not just those listed")
+    valid = chosen in due
+    require(valid == (verdict == "valid"), f"the chosen candidate is not {verdict}")
+    words = [f"{len(due)} of {size} candidates are certified ({test}, {correction})."]
+    if chosen is not None:
+        name = f" ({names[chosen - 1]})" if names else ""
+        words.append(f"Candidate {chosen}{name} is {'' if valid else 'not '}one of them.")
+    promise = (
+        f"With probability 1 - delta, {risk} is at most alpha for each that is certified"
+        if delta
+        else f"On average {risk} is at most alpha, if nothing is lost where none is certified"
+    )
+    return [
+        *words,
+        f"{promise}: {claim.words('alpha', 'delta', 'bound')}.",
+        f"Assumes {assumption} rows, and that {PREMISES[correction]}."
+        + " The counts are taken as given." * (form == "counts"),
+    ]
+
+
+KINDS["risk_control"] = risk_control
 
 
 # The sizes at which coverage first, and from then on always, stays in a window.

@@ -1,6 +1,8 @@
 from certcp.certificates.documents import Certificate as Certificate
 from certcp.certificates.documents import to_bytes as to_bytes
 from certcp.online.claims import online_run as online_run
+from certcp.outliers.claims import discoveries as discoveries
+from certcp.risk.claims import risk_control as risk_control
 from certcp.split.claims import binomial_tail as binomial_tail
 from certcp.split.claims import min_size as min_size
 from certcp.split.claims import plan as plan

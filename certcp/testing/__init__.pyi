@@ -6,6 +6,14 @@ from certcp.online.checks.online_threshold import assert_online_threshold as ass
 from certcp.online.checks.online_threshold import check_online_threshold as check_online_threshold
 from certcp.online.checks.online_update import assert_online_update as assert_online_update
 from certcp.online.checks.online_update import check_online_update as check_online_update
+from certcp.outliers.checks.discoveries import assert_discoveries as assert_discoveries
+from certcp.outliers.checks.discoveries import check_discoveries as check_discoveries
+from certcp.risk.checks.learn_then_test import assert_learn_then_test as assert_learn_then_test
+from certcp.risk.checks.learn_then_test import check_learn_then_test as check_learn_then_test
+from certcp.risk.checks.risk_control import assert_risk_control as assert_risk_control
+from certcp.risk.checks.risk_control import check_risk_control as check_risk_control
+from certcp.risk.checks.risk_p_value import assert_risk_p_value as assert_risk_p_value
+from certcp.risk.checks.risk_p_value import check_risk_p_value as check_risk_p_value
 from certcp.split.checks.class_procedure import assert_class_procedure as assert_class_procedure
 from certcp.split.checks.class_procedure import check_class_procedure as check_class_procedure
 from certcp.split.checks.class_scores import assert_class_scores as assert_class_scores

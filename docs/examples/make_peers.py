@@ -154,8 +154,9 @@ INTRODUCTION = """\
 # What the kit finds in other libraries
 
 These are the results of [certcp.testing](testing.md) on {versions}.
-`python docs/examples/make_peers.py` writes this page. [That script](examples/make_peers.py) and
-[more_peers.py](examples/more_peers.py) hold the wrapper around each library, and its options.
+`python docs/examples/make_peers.py` writes this page. [That script](examples/make_peers.py),
+[more_peers.py](examples/more_peers.py) and [risk_peers.py](examples/risk_peers.py) hold the wrapper
+around each library, and its options.
 
 Read the two columns of faults apart. **Loses coverage** breaks the guarantee. **Only wider, or
 refused** keeps it, at the price of a larger set or an error. The probes seek out boundaries, so
@@ -180,6 +181,8 @@ def case(finding):
         return f"{', '.join(given)}: covers {finding.coverage}"
     if isinstance(finding.observed, str):
         return f"{', '.join(given)}: refused"
+    if isinstance(finding.observed, list):
+        return f"{', '.join(given)}: picks {sum(finding.observed)} for {sum(finding.expected)}"
     return f"{', '.join(given)}: {finding.observed} for {finding.expected}"
 
 
@@ -195,8 +198,9 @@ def row(title, check, fn, options):
 
 if __name__ == "__main__":
     import more_peers
+    import risk_peers
 
     versions = ", ".join(f"{name} {version(name)}" for name in PACKAGES.split())
-    rows = [row(*peer) for peer in [*PEERS, *more_peers.PEERS, *RECIPES]]
+    rows = [row(*peer) for peer in [*PEERS, *more_peers.PEERS, *RECIPES, *risk_peers.PEERS]]
     page = INTRODUCTION.format(versions=versions) + "".join(rows)
     (Path(__file__).parent.parent / "peers.md").write_text(page, "utf-8")

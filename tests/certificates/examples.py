@@ -3,10 +3,19 @@
 from pathlib import Path
 
 import certcp
-from certcp import audit_groups, audit_threshold, certificates, certify_audit, online
+from certcp import (
+    audit_groups,
+    audit_threshold,
+    certificates,
+    certify_audit,
+    online,
+    outliers,
+    risk,
+)
 
 FIXTURES = Path(__file__).parent / "fixtures"
 STREAM = [1, 2.5, "10/3", 4, 5, *[1] * 18]
+LOSSES = [[1, 0.5, 0], [0.5, 0, 0], [1, 0.25, 0], [0.75, 0, 0]]
 
 # An example gives a certificate, or a certificate and the CSV file that is stored beside it.
 EXAMPLES = {
@@ -49,6 +58,20 @@ EXAMPLES = {
     ),
     "weighted_audit": lambda: certify_audit(
         certcp.audit_weighted([1, 2, 3, 4], [2, 0.5, 1, 1], 3, "0.4", test_weight=1)
+    ),
+    "risk_losses": lambda: certificates.risk_control(risk.control(LOSSES, "0.45")),
+    "risk_bounded": lambda: certificates.risk_control(risk.control(LOSSES, "1/2", "1/4")),
+    "risk_betting": lambda: certificates.risk_control(
+        risk.control(LOSSES, "1/2", "0.9", test="betting", correction="holm", deployed=0)
+    ),
+    "risk_counts": lambda: certificates.risk_control(
+        risk.learn_then_test([0, 1, 0], [4, 9, 0], "1/2", "1/8")
+    ),
+    "risk_scores": lambda: certificates.risk_control(
+        risk.threshold(range(7), [0, 0, 1, 0, 1, 1, 1], "precision", "1/2", "1/4", grid=[1, 4])
+    ),
+    "discoveries": lambda: certificates.discoveries(
+        outliers.discoveries(range(9), [9, 7.5, 3], "0.3")
     ),
     "online_run": lambda: certificates.online_run(online.ACI("0.2", "0.5", 3).run(STREAM)),
     "online_run_projected": lambda: certificates.online_run(

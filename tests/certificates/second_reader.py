@@ -81,10 +81,12 @@ def is_size_column(x):
 
 
 def fields_of(claim):
-    from tests.certificates import second_parts
+    from tests.certificates import second_parts, second_risks
 
     if claim.get("kind") in second_parts.KINDS:
         return second_parts.fields_of(claim)
+    if claim.get("kind") in second_risks.KINDS:
+        return second_risks.fields_of(claim)
     ends = ("lower", "upper") if "lower" in str(claim.get("accept_rule")) else ("threshold",)
     part = dict.fromkeys(("n", "accepted", "required_rank"), WHOLE) | dict.fromkeys(ends, NUMBER)
     part |= {"ceiling?": PROBABILITY, "arithmetic?": is_text, "scores_sha256": is_text}
@@ -146,7 +148,8 @@ def read(text, data):
         expect(len(claim["scores"]) == len(claim["thresholds"]))
         step = number(claim.get("step", "0"))
         expect(-step <= number(claim.get("first_level", "0")) <= 1 + step)
-    expect("columns" in claim or (data is not None) == claim["kind"].endswith("audit"))
+    has_data = claim["kind"].endswith("audit") or "data_sha256" in claim
+    expect("columns" in claim or (data is not None) == has_data)
     return claim
 
 

@@ -8,7 +8,7 @@ from itertools import count
 
 from certcp import checker
 from tests.certificates import second_checker as second
-from tests.certificates import second_parts
+from tests.certificates import second_parts, second_risks
 from tests.certificates.examples import FIXTURES
 from tests.certificates.second_reader import RULES, TooLarge, assumption, number, rows_of
 
@@ -22,6 +22,12 @@ CHOICES = {
     "accept_rule": RULES,
     "accepts": list(second_parts.SIGNS),
     "kind": list(checker.KINDS),
+    "test": [*second_risks.TESTS],
+    "correction": [*second_risks.CORRECTIONS],
+    "metric": ["precision", "recall", "fpr", "error"],
+    "flags": [">=", ">"],
+    "role": ["calibration", "listed", "unlisted"],
+    **dict.fromkeys(("certified", "chosen"), ("1", "2", "3")),
     "first_level": ["0", "1", "-1/4", "5/4", "1/2", "-1/2", "3/2"],
     "ceiling": ["1", "1", "1/2", "0"],
     "step": ["1", *CHANCES],
@@ -208,6 +214,8 @@ def repair(claim, data):
                 part |= due
         case kind if kind in second_parts.KINDS:
             second_parts.repair(claim, data, second.least_rank)
+        case kind if kind in second_risks.KINDS:
+            second_risks.repair(claim, data)
         case "online_run":
             repair_run(claim)
     return data

@@ -8,6 +8,7 @@ import numpy as np
 import certcp
 from tests.benchmarks.interfaces.audits import ROUNDS, aci, written_table
 from tests.benchmarks.interfaces.cases import Command
+from tests.benchmarks.interfaces.risks import RISK_COMMANDS
 from tests.benchmarks.interfaces.split import ROWS, SIZES, ranks
 
 LEVELS = "--alpha 0.1 --delta 0.05"
@@ -59,6 +60,7 @@ COMMANDS = [
     Command("certcp checker", SIZES, lambda d: f"{certificate(d)} -o checker.py", unit="cells"),
     Command("certcp holdout", ROWS, lambda d: f"{scores(d)} --n 999 {AUDIT}"),
     Command("certcp holdout", SIZES, lambda d: f"{groups(d)} --n 999 {AUDIT}", "groups of 100"),
+    *RISK_COMMANDS,
     Command("certcp verify", SIZES, certificate, "a certificate", "cells"),
     Command("certcp verify", ROWS, written_table, "a CSV table", "cells"),
     Command(

@@ -8,7 +8,7 @@ import numpy as np
 from hypothesis import given, settings
 
 import certcp
-from certcp import full, testing, weighted
+from certcp import full, outliers, risk, testing, weighted
 from certcp.testing import strategies
 from tests.benchmarks.interfaces.cases import Call
 from tests.testing.other_zoo import classify, for_each_class, running_sum, split
@@ -41,6 +41,10 @@ RIGHT = {
     "weighted_quantile": (weighted.quantile, SIZES),
     "weighted_threshold": (lambda s, w, a, t: weighted.threshold(s, w, a, test_weight=t), SIZES),
     "online_threshold": (window_quantile, SIZES),
+    "risk_control": (lambda losses, alpha: risk.control(losses, alpha).index, SIZES),
+    "risk_p_value": (lambda s, n, alpha: float(risk.p_value(np.arange(n) < s, alpha)), SIZES),
+    "learn_then_test": (lambda *given: risk.learn_then_test(*given).certified, SIZES),
+    "discoveries": (lambda *given: outliers.discoveries(*given).rejected, SIZES),
     "online_update": (lambda level, miss, alpha, step: level + step * (alpha - miss), SIZES),
 }
 
