@@ -6,7 +6,10 @@ from typing import Any, NamedTuple
 
 from certcp.errors import InputError, brief
 from certcp.files.classes import with_labels
-from certcp.files.labels import CROSS, read_groups, read_units, selected, spellings
+from certcp.files.filters import Condition, selected
+from certcp.files.forecasts import read_forecasts, with_horizon
+from certcp.files.labels import CROSS, read_groups, read_units, spellings
+from certcp.files.layout import canonical
 from certcp.files.reading import Reading
 from certcp.files.score_columns import Columns
 from certcp.files.sheets import Sheet, read_sheet
@@ -39,13 +42,13 @@ class Cases:
 
         The labels are joined to the rows if `columns` has them in a second file.
         """
-        for text in (text for text in selection.where if "=" not in text):
-            raise InputError(f"where={brief(text)} names no value; write it like --where split=cal")
-        where = [text.split("=", 1) for text in selection.where]
-        literal = [*selection.literal, *(value for _, value in where)]
+        where = list(map(Condition.read, selection.where))
+        literal = [*selection.literal, *(condition.value for condition in where)]
         literal += [part for name in named for part in (name, *name.split(CROSS))]
-        used = [*expected, *groups, *(name for name, _ in where)]
-        self.whole = replace(read_sheet(file, used, reading).with_rows(), literal=literal)
+        used = [*expected, *groups, *(condition.column for condition in where)]
+        self.whole = replace(read_forecasts(file, used, reading).with_rows(), literal=literal)
+        if "horizon" in map(canonical, used):
+            self.whole = with_horizon(self.whole)
         self.label = columns.label if columns else None
         if columns and columns.labels is not None:
             second = read_sheet(columns.labels, [self.label or "label"]).with_rows()
@@ -53,9 +56,10 @@ class Cases:
                 self.whole, replace(second, literal=literal), self.label
             )
         self.where: dict[str, list[str]] = {}
-        for name, value in where:
-            self.where.setdefault(self.whole.spelt(name), []).append(value)
-        self.sheet = selected(self.whole, self.where)
+        self.conditions = [x._replace(column=self.whole.spelt(x.column)) for x in where]
+        for name, _, value in self.conditions:
+            self.where.setdefault(name, []).append(value)
+        self.sheet = selected(self.whole, self.conditions)
         self.groups = list(map(self.whole.spelt, groups))
         for name in self.groups:
             if self.groups.count(name) > 1:
@@ -72,13 +76,21 @@ class Cases:
 
     def other_groups(self) -> Iterable[str]:
         """Those of the rows that were left out, unless it was for their group."""
-        own = {name: values for name, values in self.where.items() if name in self.groups}
-        return () if own == self.where else read_groups(selected(self.whole, own), self.groups)
+        own = [condition for condition in self.conditions if condition.column in self.groups]
+        return () if own == self.conditions else read_groups(selected(self.whole, own), self.groups)
 
     def question(self, score: str, columns: Mapping[str, Any]) -> Question:
         asked = question_of(self.whole, score, columns)
-        where = {name: spellings(self.sheet, name) for name in self.where}  # Each that matched.
-        return replace(asked, rows_used=len(self.sheet), where=where, groups=self.groups)
+        where, tests = {}, list[str]()
+        for name in self.where:
+            own = [condition for condition in self.conditions if condition.column == name]
+            if all(x.sign == "=" and x.value and ".." not in x.value for x in own):
+                where[name] = spellings(self.sheet, name)  # Each that matched.
+                continue
+            tests += filter(None, [" or ".join(str(x) for x in own if x.sign == "=")])
+            tests += [str(x) for x in own if x.sign != "="]
+        used = len(self.sheet)
+        return replace(asked, rows_used=used, where=where, conditions=tests, groups=self.groups)
 
 
 def question_of(sheet: Sheet, score: str, columns: Mapping[str, Any]) -> Question:

@@ -49,7 +49,7 @@ _column_options = gathered(
     click.option("--prefix", metavar="TEXT", help="Of the probability columns. [default: found]"),
 )
 _where_option = click.option(
-    "--where", metavar="COL=VALUE", multiple=True, help="Use only these rows."
+    "--where", metavar="COL=VALUE", multiple=True, help="Only these rows; also COL>=X, COL=A..B."
 )
 score_options = together(
     _column_options, gathered("selection", Selection, _where_option, literal_option)

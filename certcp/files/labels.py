@@ -1,7 +1,7 @@
 """Columns of names: those that select rows, and those that make groups or classes."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 
 import numpy as np
@@ -12,9 +12,6 @@ from certcp.files.layout import MISSING, normal
 from certcp.files.sheets import Sheet
 from certcp.inputs.labels import Members
 from certcp.inputs.units import Units
-
-Filter = Mapping[str, Sequence[str]]
-"""For each column, the values of which a row must have one."""
 
 CROSS = "/"
 """Joins the parts of the name of a group that several columns make."""
@@ -35,38 +32,28 @@ def label(text: str) -> str:
 
 def read_labels(sheet: Sheet, name: str) -> pl.Series:
     """A column of names, none of them missing, each as `label` spells it."""
-    text, missing = _labels(sheet, name)
-    _refuse_missing(sheet, name, text.is_in(missing))
+    text, missing = spelt_labels(sheet, name)
+    refuse_missing(sheet, name, text.is_in(missing))
     return text
 
 
-def selected(sheet: Sheet, conditions: Filter) -> Sheet:
-    """The rows that meet every condition, in any letter case."""
-    if not conditions:
-        return sheet
-    possible, unknown = pl.repeat(True, len(sheet), eager=True), {}
-    for name, values in conditions.items():
-        text, missing = _labels(sheet, name)
-        held = text.unique(maintain_order=True).to_list()
-        likes = list(map(_likeness, held))
-        for value in values:
-            if not value.strip() or _likeness(label(value)) not in likes:
-                found = sheet.choices(held)
-                raise InputError(f"{sheet.source}: no row has {name}={value}; it holds {found}")
-        wanted = {_likeness(label(value)) for value in values}
-        matching = [x for x, like in zip(held, likes, strict=True) if like in wanted]
-        unknown[name] = text.is_in(missing) & ~text.is_in(matching)
-        possible &= text.is_in(matching) | unknown[name]
-    for name, rows in unknown.items():  # Such a row may be one of those that are wanted.
-        _refuse_missing(sheet, name, rows & possible)
-    if not possible.any():
-        raise InputError(f"{sheet.source}: no row meets every --where at once; drop one")
-    return sheet.where(possible)
+def blank_cells(sheet: Sheet, name: str) -> pl.Series:
+    """Which cells are empty or stand for a missing value, and are no name."""
+    column = sheet.column(name)
+    if column.dtype != pl.String:
+        return column.is_null() | (column.is_nan() if column.dtype.is_float() else False)
+    cell = pl.first()
+    plain = cell.str.contains(r"^-?[0-9]|^[tTfF]").fill_null(False)  # Far cheaper than `MISSING`.
+    doubtful = ~column.to_frame().lazy().select(plain).collect().to_series()
+    if doubtful.any():
+        text, missing = spelt_labels(sheet.where(doubtful), name)
+        doubtful.scatter(doubtful.arg_true(), text.is_in(missing))
+    return doubtful
 
 
 def spellings(sheet: Sheet, name: str) -> list[str]:
     """The values of a column, each as `label` spells it."""
-    return _labels(sheet, name)[0].unique(maintain_order=True).to_list()
+    return spelt_labels(sheet, name)[0].unique(maintain_order=True).to_list()
 
 
 def read_groups(sheet: Sheet, names: Sequence[str]) -> Members:
@@ -93,7 +80,7 @@ def read_units(sheet: Sheet, name: str) -> Units:
 def _unmistakable(sheet: Sheet, name: str) -> pl.Series:
     text, seen = read_labels(sheet, name), dict[str, str]()
     for group in text.unique(maintain_order=True):
-        if (other := seen.setdefault(_likeness(group), group)) != group:
+        if (other := seen.setdefault(likeness(group), group)) != group:
             raise InputError(
                 f"{sheet.place(text.index_of(group) or 0)}: {brief(group)} and {brief(other)} "
                 "could be one group or two; spell them alike, or unlike"
@@ -101,7 +88,7 @@ def _unmistakable(sheet: Sheet, name: str) -> pl.Series:
     return text
 
 
-def _labels(sheet: Sheet, name: str) -> tuple[pl.Series, list[str]]:
+def spelt_labels(sheet: Sheet, name: str) -> tuple[pl.Series, list[str]]:
     """The column as `label` spells it, and those of its values that stand for a missing one."""
     text = sheet.text(name)
     held = text.unique()
@@ -111,7 +98,7 @@ def _labels(sheet: Sheet, name: str) -> tuple[pl.Series, list[str]]:
     return text.replace(respelt) if respelt else text, missing
 
 
-def _refuse_missing(sheet: Sheet, name: str, missing: pl.Series) -> None:
+def refuse_missing(sheet: Sheet, name: str, missing: pl.Series) -> None:
     for row in missing.arg_true().head(1):
         if not (cell := sheet.text(name)[row]):
             raise InputError(f"{sheet.place(row)}: {brief(name)} is empty; fix that row")
@@ -121,6 +108,6 @@ def _refuse_missing(sheet: Sheet, name: str, missing: pl.Series) -> None:
         )
 
 
-def _likeness(name: str) -> str:
+def likeness(name: str) -> str:
     """The same for names that may well be one name, typed twice."""
     return name.casefold().rstrip(".")
