@@ -1,0 +1,46 @@
+"""One look at a log rejects its calibration, its target, both or neither."""
+
+from fractions import Fraction
+
+from .bounded_means import mean_is_below
+from .counts import Judge, calibration_of, count_is_rare, floor_of, shared_tests
+from .fields import KINDS, RATIONAL, Fields, Rejected, number, require
+from .tails import compare, limit_trials
+
+
+def holdout_test(test: Fields, share: Fraction) -> Judge:
+    """Proofs: holdout-count, holdout-target."""
+    law, alpha = calibration_of(test, 1), test.level("alpha") if "alpha" in test.left else None
+    by_unit = "units" in test.left
+    m = test.whole("units" if by_unit else "total")
+    x = Fraction(number(test.take("covered"), "covered", RATIONAL))
+    stated = test.choice("rejects", "nothing", "calibration", "target", "calibration and target")
+    require(bool(law or alpha), "a test needs n and rank, or alpha", Rejected)
+    fits = x <= m and m > 0 and (by_unit or x.denominator == 1)
+    require(fits, "covered must be a count, or a sum of shares, of one case or more", Rejected)
+    limit_trials(m)
+
+    def under(target: Fraction, cut: Fraction) -> bool:
+        if by_unit:
+            return target > 0 and mean_is_below(x, m, target, cut)
+        return x < m and compare([(int(x), m, target)], cut) <= 0
+
+    def judge() -> tuple[bool, str]:
+        if law and by_unit and law[1] <= law[0]:
+            unexplained = under(floor_of(law, share / 2), share / 2)
+        else:
+            unexplained = law is not None and count_is_rare(int(x), m, law, share)
+        missed = alpha is not None and under(1 - alpha, share)
+        found = " and ".join(["calibration"] * unexplained + ["target"] * missed) or "nothing"
+        given = test.words("covered", "total", "units", "n", "rank", "alpha", "share")
+        require(found == stated, words := f"the test of {given} rejects {found}")
+        return found == "nothing", words
+
+    return judge
+
+
+def holdout(claim: Fields) -> list[str]:
+    return shared_tests(claim, holdout_test)
+
+
+KINDS["holdout"] = holdout

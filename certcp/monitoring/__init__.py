@@ -1,0 +1,1 @@
+"""Coverage in production: one look at a log, or a look after every period."""

@@ -1,0 +1,1 @@
+"""Judging a log, and the results that say what was found."""

@@ -1,0 +1,73 @@
+"""Pictures of a log over time. They are drawn in floats, and decide nothing."""
+
+from typing import Any
+
+import numpy as np
+
+from certcp.inputs.columns import Reals
+from certcp.monitoring.audit.monitor_findings import MonitorFindings, Watch
+from certcp.reports.plots import (
+    INK,
+    LARGEST,
+    REQUIRED,
+    TARGET,
+    Axes,
+    colour_of,
+    legend_below,
+    new_axes,
+)
+from certcp.reports.words import printable
+from certcp.verdicts import INVALID
+
+_LIMITS = 120
+"""A long log's alarm limits are drawn at about this many periods."""
+
+
+def plot_watch(monitor: MonitorFindings, name: Any, watch: Watch) -> Axes:
+    """Each period's coverage, against the most at which it would have alarmed."""
+    ax, counts, red = _over_time(monitor), watch.counts, colour_of(INVALID)
+    rates = [watch.covered[place] / watch.total[place] for place in counts.places]
+    ax.plot(counts.places, rates, ".-", color=INK, lw=0.8, ms=_dot(monitor), label="covered")
+    last = len(counts) if watch.alarm is None else counts.places.index(watch.alarm) + 1
+    looks = list(range(last, 0, -(last // _LIMITS + 1))[::-1])
+    limits = np.array([watch.rule.period_limit(counts, look) for look in looks], float)
+    limits = np.where(limits < 0, np.nan, limits) / [counts.window(x, 1).total for x in looks]
+    places = [counts.places[look - 1] for look in looks]
+    ax.plot(places, limits, "_", color=red, ms=2 * _dot(monitor), mew=1.5, label="alarm limit")
+    target, floor = float(watch.rule.target), float(watch.rule.floor)
+    ax.axhline(target, color=TARGET, linestyle=":", label=f"target: {target:.6g}")
+    if watch.rule.law is not None:
+        ax.axhline(floor, color=REQUIRED, linestyle="--", lw=1, label=f"floor: {floor:.6g}")
+    if watch.change is not None:
+        end = counts.places[last - 1]
+        ax.axvspan(watch.change - 0.5, end + 0.5, color=red, alpha=0.1, lw=0, label="since change")
+        colour = colour_of(watch.verdict)
+        ax.plot(end, rates[last - 1], "o", color=colour, mfc="none", ms=11, label=watch.verdict)
+    title = "Coverage" if watch is monitor.whole else f"Coverage in {printable(str(name))[:40]}"
+    ax.set_title(title, parse_math=False)
+    ax.set_ylabel("share covered")
+    legend_below(ax, columns=3)
+    return ax
+
+
+def plot_sizes(monitor: MonitorFindings, kind: str, medians: Reals) -> Axes:
+    ax, finite = _over_time(monitor), medians < LARGEST
+    ax.plot(np.where(finite, medians, np.nan), ".-", color=INK, lw=0.8, ms=_dot(monitor))
+    infinite = f" ({np.count_nonzero(~finite)} are infinite)" * (not finite.all())
+    top = 1.1 * medians[finite].max(initial=0) or 1
+    ax.set(title=f"Median {kind}{infinite}", ylabel=kind, ylim=(0, top))
+    return ax
+
+
+def _dot(monitor: MonitorFindings) -> float:
+    return 5 if len(monitor.labels) < 100 else 1.5
+
+
+def _over_time(monitor: MonitorFindings) -> Axes:
+    ax, labels = new_axes(height=3.6), monitor.labels
+    across = 6 if max(map(len, labels)) < 9 else 4
+    ticks = range(0, len(labels), -(-len(labels) // across))
+    names = [printable(labels[place])[:20] for place in ticks]
+    ax.set_xticks(ticks, names, parse_math=False, fontsize="small")
+    ax.set_xlim(-0.7, len(labels) - 0.3)
+    return ax

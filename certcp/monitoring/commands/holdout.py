@@ -1,0 +1,221 @@
+"""``certcp holdout``."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+import click
+import numpy as np
+
+from certcp.certificates.delivery import Delivery
+from certcp.certificates.option import delivery_options
+from certcp.cli.cases import Selection
+from certcp.cli.file_options import reading_options
+from certcp.cli.options import json_option, level_options, read_levels
+from certcp.cli.printing import writing
+from certcp.cli.score_options import per_group, score_options, unit_option
+from certcp.errors import InputError, LimitError, brief
+from certcp.files.bins import binned
+from certcp.files.forecasts import series_columns
+from certcp.files.labels import CROSS, read_units
+from certcp.files.reading import Reading
+from certcp.files.score_columns import Columns
+from certcp.inputs.columns import Positions
+from certcp.inputs.levels import level
+from certcp.inputs.numbers import count
+from certcp.monitoring import claims
+from certcp.monitoring.audit.holdout import audit_holdout, under_rounding, with_finite_intervals
+from certcp.monitoring.audit.holdout_report import Holdout
+from certcp.monitoring.commands._logs import (
+    EVERY_ROW,
+    Log,
+    Outcomes,
+    Tallies,
+    outcome_options,
+    significance_option,
+    untested,
+    whole_numbers,
+)
+from certcp.reports.answers import Answer
+from certcp.scores.columns import Scores
+from certcp.split.commands._rules import Rule, rule_options
+
+Members = Mapping[Any, Positions]
+_SIZES = ("size", "width")
+_MOST_CELLS = 10**7
+
+
+@click.command("holdout")
+@click.argument("file", required=False)
+@level_options
+@click.option("--n", metavar="COUNT", multiple=True, help="Calibration size, or GROUP=N.")
+@click.option("--rank", metavar="K", multiple=True, help="Its rank, or GROUP=K; else give --alpha.")
+@outcome_options
+@rule_options
+@click.option("--group", metavar="COL", multiple=True, help="Test each group. Several are crossed.")
+@click.option("--bins", metavar="COL[=CUTS]", help="Test bins of it, or of size: x=5, or x=1,2,5.")
+@unit_option
+@significance_option
+@score_options
+@reading_options
+@delivery_options
+@json_option
+def command(
+    file: str | None,
+    n: Sequence[str],
+    rank: Sequence[str],
+    outcomes: Outcomes,
+    rule: Rule,
+    group: Sequence[str],
+    bins: str | None,
+    unit: str | None,
+    significance: str,
+    columns: Columns,
+    selection: Selection,
+    reading: Reading,
+    delivery: Delivery,
+    as_json: bool,
+    **given: str | None,
+) -> int:
+    """Can the calibration explain the coverage seen in production, and is the target met?
+
+    FILE holds a column of covered flags or of misses; or --y with the interval's --lower and
+    --upper; or --label with --set; or scores, with --threshold; or a backtest's counts in each
+    row, with --total. Without a FILE, give the counts --covered and --total themselves.
+    """
+    stated = any(value is not None for value in given.values())
+    if (rank and stated) or not (rank or stated or file):
+        raise InputError("give either --rank, or the --alpha (and --delta) that chose it")
+    if file and (outcomes.total or "").isdigit() and reading.header_line != 0:
+        raise InputError("give a FILE of cases, or else just the counts --covered and --total")
+    alpha, delta = read_levels(**given) if stated else (None, None)
+    settings: dict[str, Any] = {
+        "n": per_group(n, "--n", lambda text: count(text, "n"), bool(group)),
+        "rank": per_group(rank, "--rank", lambda text: count(text, "rank", 1), bool(group)),
+        "alpha": alpha,
+    }
+    named = [name for x in (*settings.values(), rule.thresholds) if type(x) is dict for name in x]
+    test = partial(audit_holdout, delta=delta, significance=significance)
+    with writing(delivery.paths(), [file, columns.labels]):
+        if file is None:
+            options = [group, bins, unit, columns.given, *selection, reading != Reading()]
+            options += [rule.thresholds, rule.strict, rule.higher_is_better]
+            result = test(*_counts(outcomes, any(options)), **settings)
+            answer = result.answer()
+        else:
+            if bins and named:
+                raise InputError("--bins cuts across the groups that are named; use --where")
+            target, others = alpha and 1 - alpha, [unit, bins and bins.partition("=")[0]]
+            log = Log(
+                file, outcomes, columns, rule, target, reading, selection, group, named, others
+            )
+            result, answer = _test_log(log, test, settings, bins, unit)
+        answer = untested(answer, named, result.groups)
+        return delivery.conclude(result, answer, lambda: claims.holdout(result), as_json)
+
+
+def _counts(outcomes: Outcomes, about_a_file: bool) -> tuple[int, int]:
+    covered, missed, total = outcomes.covered, outcomes.missed, outcomes.total
+    about_a_file |= bool(outcomes.model or outcomes.set_aside)
+    if about_a_file or total is None or (covered is None) == (missed is None):
+        raise InputError("give a FILE of cases, or else just the counts --covered and --total")
+    cases = count(total, "total", 1)
+    if covered is None:
+        return cases - count(missed, "misses", 0, cases), cases
+    return count(covered, "covered", 0, cases), cases
+
+
+def _test_log(
+    log: Log,
+    test: partial[Holdout],
+    settings: dict[str, Any],
+    bins: str | None,
+    unit: str | None,
+) -> tuple[Holdout, Answer]:
+    members: Members | None = log.cases.members() if log.cases.groups else None
+    words, names = "", {}
+    if bins:
+        members, names["bins"] = _in_bins(log, bins, members)
+        words = f", in bins of {names['bins']}"
+    if log.totals is not None and unit is None:
+        members = members or {_row_name(log, row): np.array([row]) for row in range(len(log.sheet))}
+        settings = _of_backtests(log, members, settings)
+        if type(settings["n"]) is dict and "n" in log.names and test.keywords["delta"]:
+            raise InputError("--delta would be shared among the backtests; test one at a time")
+
+    def tested(codes: Positions | None) -> Holdout:
+        def judge(*tallies: Tallies) -> Holdout:
+            parts = [{x: y[0] if codes is None else y for x, y in t.items()} for t in tallies]
+            return test(*(part.get(None, part) for part in parts), **settings)
+
+        if codes is not None and len(members or ()) * int(codes.max()) > _MOST_CELLS:
+            raise LimitError("groups times units are past the limit of 10^7; select fewer groups")
+        return log.judged(judge, under_rounding, members, codes)
+
+    result, doubt = tested(None if unit is None else log.cases.units(unit).codes), ""
+    if unit is not None:
+        names["unit"] = log.sheet.spelt(unit)
+        words += f", each {names['unit']} as one unit"
+    elif series := [name for name in series_columns(log.sheet) if name not in log.cases.groups]:
+        remedy = " or ".join(f"--unit {name}" for name in series)
+        doubt = f" Rows of a backtest were taken as independent; see {remedy}."
+        for name in series if log.found and not result else ():
+            if tested(read_units(log.sheet, name).codes).verdict != result.verdict:
+                raise InputError(
+                    f"{log.sheet.source}: the verdict turns on which rows depend on each other; "
+                    f"pass {remedy}, or name --y, --lower and --upper if none do"
+                )
+    if log.sizes is not None and log.sizes.kind == "width":
+        finite = np.isfinite(log.sizes.values)
+        parts = members or EVERY_ROW
+        result = with_finite_intervals(result, {x: finite[y].any() for x, y in parts.items()})
+    answer = log.restate(result.answer(), words, **names)
+    return result, answer._replace(headline=answer.headline + doubt)
+
+
+def _in_bins(log: Log, bins: str, members: Members | None) -> tuple[Members, str]:
+    name, _, cuts = bins.partition("=")
+    if log.sizes is not None and name.lower() in _SIZES and not log.sheet.find(name):
+        name, numbers = log.sizes.kind, Scores(log.sizes.values.clip(0))
+    else:
+        name, numbers = log.sheet.spelt(name), log.sheet.numbers(name)
+    codes, labels = binned(numbers, name, cuts or "5")
+    parts = members or {None: np.arange(len(codes))}
+    return {
+        label if group is None else f"{group}{CROSS}{label}": own
+        for group, rows in parts.items()
+        for code, label in enumerate(labels)
+        if len(own := rows[codes[rows] == code])
+    }, name
+
+
+def _row_name(log: Log, row: int) -> str:
+    return f"{log.sheet.unit} {log.sheet.line(row)}"
+
+
+def _of_backtests(log: Log, members: Members, settings: dict[str, Any]) -> dict[str, Any]:
+    """Backtests are tested apart. A file of counts may give each its own n and alpha."""
+    found, sheet = dict(settings), log.sheet
+    for role in filter(sheet.find, ("n", "alpha")):
+        if sheet.spelt(role) in log.names.values():
+            continue
+        cells: list[Any] = (
+            whole_numbers(sheet, role).tolist()
+            if role == "n"
+            else [level(x, role) for x in sheet.numerals(role).fill_null(sheet.text(role))]
+        )
+        found[role], log.names[role] = {}, sheet.spelt(role)
+        for name, rows in members.items():
+            values: set[int | Fraction] = {cells[row] for row in rows}
+            stated = settings[role].get(name) if type(settings[role]) is dict else settings[role]
+            if len(values | {stated} - {None}) > 1:
+                raise InputError(
+                    f"{sheet.source}: {brief(name)} has more than one {role}, in that column and "
+                    f"--{role}; leave the option out, select rows with --where, or rename it"
+                )
+            found[role][name] = values.pop()
+    role = "rank" if found["alpha"] is None else "alpha"
+    if found[role] is not None and type(found[role]) is not dict:
+        found[role] = dict.fromkeys(members, found[role])
+    return found

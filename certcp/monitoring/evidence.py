@@ -1,0 +1,48 @@
+"""One look at a log: the chance of so low a coverage, from rows or from units of rows."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+
+from certcp.binomial.bounded_means import hoeffding_bentkus
+from certcp.binomial.tails import check_trials, lower_tail
+from certcp.exact.real import Known, Real
+from certcp.monitoring.alarms import coverage_floor
+from certcp.split.law import CoverageLaw
+
+_floor = lru_cache(64)(coverage_floor)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`covered` of `size` independent observations: rows, or else each unit's share covered."""
+
+    covered: Fraction
+    size: int
+    by_unit: bool
+
+    def under(self, target: Fraction) -> Real:
+        """The p-value of "the mean coverage is the target or more".
+
+        Proof: holdout-target.
+        """
+        check_trials(self.size)
+        if self.by_unit:
+            return hoeffding_bentkus(self.covered, self.size, target)
+        return lower_tail(int(self.covered), self.size, target)
+
+    def over(self, target: Fraction) -> Real:
+        """The p-value of "the mean coverage is the target or less"."""
+        return Evidence(self.size - self.covered, self.size, self.by_unit).under(1 - target)
+
+    def unexplained(self, law: CoverageLaw, significance: Fraction) -> tuple[Real, Fraction]:
+        """The p-value of "this calibration made the log", and the level at which it rejects.
+
+        Units are tested against the calibration's floor, which takes half of the significance.
+
+        Proofs: holdout-count, holdout-target.
+        """
+        if not self.by_unit or law.k > law.n:
+            return law.holdout_cdf(int(self.covered), self.size), significance
+        floor = _floor(law, significance / 2)
+        return self.under(floor) if floor else Known(Fraction(1)), significance / 2

@@ -1,0 +1,122 @@
+"""A healthy log ever alarms with a chance of at most the significance.
+
+Topic: Logs.
+
+Statement: Let s be the significance. Look j has the weight w(j) = 12 / ((j + 11)(j + 12)), or 1 / J
+if there are J looks, and divides it equally among its windows: the last 1, 2, 4, ... periods, and
+all j. Let a window with weight w have x of its m cases covered, and let F be the binomial
+distribution function. (a) With the floor v = 1 - alpha, it alarms if x < m v and F(x; m, v) <= s w.
+(b) With rank k of n, and a floor v at which P(Bin(n, v) >= k) <= s / 2, it alarms if x < m v and
+B(x) F(k + x - 1; n + m, v) <= s w / 2, where B is the Beta-binomial distribution function of
+holdout-count. In either case the chance that any window ever alarms is at most s.
+
+Assumptions: The periods' sizes are fixed, or independent of the outcomes. (a) The cases are
+independent, and each is covered with probability v or more. (b) The calibration scores and the
+log's scores are exchangeable, and k <= n. Ties are allowed.
+
+Proof: The weights telescope to a sum of at most 1. Each window's statistic rises with x, so the
+window alarms iff its count X is at most some limit L, which meets the inequality itself. (a) X is
+stochastically at least Bin(m, v), so P(X <= L) <= s w. Add over the windows. (b) Take finitely many
+looks; the bound for all of them is the limit. Break ties at random, which only removes covers, and
+so only adds alarms. The order of all the scores is then uniform, and alarms depend on nothing else,
+so the scores may be taken as independent and uniform on [0, 1]. Let C be the k-th calibration
+score. P(C < v) = P(Bin(n, v) >= k) <= s / 2. Pool the calibration with one window. X <= L says that
+the lowest k + L of these n + m scores include k calibration scores: an event of their order alone,
+of probability B(L). If also C >= v, the (k + L)-th lowest is at least v: an event of the sorted
+values alone, of probability F(k + L - 1; n + m, v). Order and sorted values are independent, so
+P(X <= L, C >= v) <= s w / 2. Add over the windows, and add P(C < v). Series that share s, such as
+groups, add in the same way. A look uses no later period, and a group's share uses none after its
+first. The code skips a window that cannot alarm: B(x) is the mean of F(x; m, C), which falls with
+C, so B(x) >= P(C <= v) F(x; m, v).
+
+Checked: The weights' sum. The exact chance of an alarm over every log of small periods, for (a),
+and for (b) without ties and under laws with ties, also by every order of tied bags; the product
+bound against the exact integral; and that a cover never brings an alarm forward.
+"""
+
+from fractions import Fraction
+from itertools import permutations, product
+from math import comb, prod
+
+import pytest
+import sympy
+
+import certcp
+from certcp.monitoring.alarms import AlarmRule, window_lengths
+from certcp.split.law import CoverageLaw
+
+THIRD, HALF = Fraction(1, 3), Fraction(1, 2)
+
+
+@pytest.mark.parametrize("looks", [None, 40])
+def test_the_shares_add_up(looks):
+    j = sympy.Symbol("j")
+    assert sympy.cancel(12 / ((j + 11) * (j + 12)) - 12 / (j + 11) + 12 / (j + 12)) == 0
+    for law, part in ((None, 1), (CoverageLaw(9, 9), HALF)):
+        rule = AlarmRule(HALF, law, THIRD, looks)
+        spent = sum(rule.share(j) * len(window_lengths(j)) for j in range(1, 41))
+        assert spent == THIRD * part * (1 if looks else 1 - Fraction(12, 52))
+
+
+def alarms(sizes, **options):
+    logs = product(*(range(size + 1) for size in sizes))
+    return {log: certcp.monitor_coverage(log, sizes, THIRD, **options).alarm for log in logs}
+
+
+def chance(found, sizes, of_one_sequence):
+    return sum(
+        prod(map(comb, sizes, log)) * of_one_sequence(sum(log), sum(sizes) - sum(log))
+        for log, alarm in found.items()
+        if alarm is not None
+    )
+
+
+@pytest.mark.parametrize("sizes", [(3, 2, 4, 3), (14, 12)])
+@pytest.mark.parametrize(("n", "known"), [(None, False), (None, True), (8, True), (29, False)])
+def test_the_chance_of_ever_alarming(sizes, n, known):
+    found = alarms(sizes, n=n, significance=HALF, periods=len(sizes) if known else None)
+    for log, alarm in found.items():
+        for place in (i for i, size in enumerate(sizes) if log[i] < size):
+            later = found[*log[:place], log[place] + 1, *log[place + 1 :]]
+            assert later is None or (alarm is not None and alarm <= later)
+    if n is None:
+        assert 0 < chance(found, sizes, lambda x, y: (1 - THIRD) ** x * THIRD**y) <= HALF
+        return
+    k = certcp.rank(n, THIRD)
+
+    def urn(x, y):
+        ways = prod(range(k, k + x)) * prod(range(n + 1 - k, n + 1 - k + y))
+        return Fraction(ways, prod(range(n + 1, n + 1 + x + y)))
+
+    untied = chance(found, sizes, urn)
+    assert 0 < untied <= HALF
+    for atoms in (2, 5, 20):  # Scores that are uniform on so many values.
+        steps = [Fraction(i, atoms) for i in range(atoms + 1)]
+        below = [
+            sum(comb(n, i) * c**i * (1 - c) ** (n - i) for i in range(k, n + 1)) for c in steps
+        ]
+        law = [(c, high - low) for c, low, high in zip(steps[1:], below, below[1:], strict=False)]
+        assert (
+            chance(found, sizes, lambda x, y: sum(p * c**x * (1 - c) ** y for c, p in law)) < untied
+        )
+
+
+@pytest.mark.parametrize(
+    "bag", [(1, 2, 3, 4, 5, 6, 7), (1, 1, 2, 2, 3, 3, 3), (1, 1, 1, 2, 2, 3, 4)]
+)
+def test_every_order_of_a_bag(bag):
+    significance, orders = Fraction(2, 5), set(permutations(bag))
+    found = alarms((2, 2), n=3, significance=significance, periods=2)
+    logs = [tuple(sum(x <= max(s[:3]) for x in part) for part in (s[3:5], s[5:])) for s in orders]
+    assert 0 < sum(found[log] is not None for log in logs) <= significance * len(orders)
+
+
+def test_the_product_bounds_the_integral():
+    c = sympy.Symbol("c")
+    for (n, k), m, v in product([(1, 1), (4, 2), (5, 5)], (1, 4), (THIRD, Fraction(4, 5))):
+        density, law = k * comb(n, k) * c ** (k - 1) * (1 - c) ** (n - k), CoverageLaw(n, k)
+        for x in range(m):
+            few = sum(comb(m, i) * c**i * (1 - c) ** (m - i) for i in range(x + 1))
+            area = sympy.Poly(density * few, c).integrate()
+            pooled = 1 - certcp.binomial_tail(n + m, k + x, v).exact()
+            assert area(1) - area(sympy.Rational(v)) <= law.holdout_cdf(x, m).exact() * pooled
