@@ -35,12 +35,14 @@ def read_covariates(sheet: Sheet, names: Sequence[str]) -> Reals | None:
     return rows
 
 
-def logged_rounds(sheet: Sheet, level: str, error: str) -> Sheet:
+def logged_rounds(sheet: Sheet, level: str, error: str | None, covered: str | None) -> Sheet:
     """The rows from the first that has a level or a miss. Those before only filled the window."""
     started = ~sheet.is_missing(level)
     if not started.any():
         raise InputError(f"{sheet.source} has no row with a {brief(level)}; check the export")
-    return sheet.where((started | flags_in(sheet, error).fill_null(False)).cum_sum() > 0)
+    if flags := error or covered:
+        started |= flags_in(sheet, flags).eq_missing(flags == error)
+    return sheet.where(started.cum_sum() > 0)
 
 
 def write_log(

@@ -12,6 +12,7 @@ from certcp.inputs.levels import level
 from certcp.inputs.numbers import Number, as_flag, count
 from certcp.online.accounts import miss_rate_bound
 from certcp.online.audit.findings import BORDERLINE, INVALID, Departure
+from certcp.online.audit.intervals import against_intervals
 from certcp.online.audit.levels import LoggedLevels, Replay
 from certcp.online.audit.report import OnlineAudit
 from certcp.online.audit.thresholds import LoggedThresholds
@@ -35,6 +36,7 @@ def audit_online(
     projected: bool | None = None,
     plus_one: bool = False,
     skip_thresholds: bool = False,
+    intervals: tuple[Column, Column, Column] | None = None,
 ) -> OnlineAudit:
     """Whether a log follows ACI's update, and whether the long-run guarantee applies to it.
 
@@ -42,6 +44,8 @@ def audit_online(
     earlier, with the cases that filled the window. Thresholds and scores let the errors be checked;
     a window lets the thresholds be checked too, with OLCP's weights if there is an X. `plus_one`
     says that the rank is ceil((1 - level)(n + 1)). Unless `projected` is given, the log shows it.
+
+    `intervals` is y with its lower and upper ends, which let the errors be checked in their place.
 
     A log without the guarantee is invalid, unless it is said to be `projected`. If thresholds
     are given but mostly go unchecked, it is inconclusive, unless `skip_thresholds` sets them aside.
@@ -85,11 +89,16 @@ def audit_online(
             blind = limits.blind_rounds(past.size, log.first == log.alpha)
             if blind < len(flags):
                 checked = limits.against(past, X, replay, bool(projected), plus_one, blind)
+    if intervals is not None:
+        if thresholds is not None:
+            raise InputError("pass either intervals, or thresholds with their scores")
+        flagged = against_intervals(flags, *intervals)
     moved, (obstacle, lost_in) = replay.departure(), _obstacle(replay, flagged)
     found = [x.verdict for x in (moved, checked, flagged) if x]
     if lost_in or (projected and not waived):
         found.append(verdicts.INVALID)
-    if thresholds is not None and not skip_thresholds and (not checked or 2 * blind > len(flags)):
+    logged = thresholds is not None or intervals is not None
+    if logged and not skip_thresholds and (not checked or 2 * blind > len(flags)):
         found.append(verdicts.INCONCLUSIVE)
     _, lower, upper, *_ = replay.level.totals()
     return OnlineAudit(

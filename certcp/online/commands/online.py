@@ -19,9 +19,10 @@ from certcp.errors import InputError
 from certcp.files.flags import read_flags
 from certcp.files.layout import canonical
 from certcp.files.reading import Reading
-from certcp.files.score_columns import Columns, read_scores, signed_or_absolute
+from certcp.files.score_columns import Columns, read_intervals, read_scores, signed_or_absolute
 from certcp.online import OLCP, Method, OLCPHedge, Run
 from certcp.online.audit import audit_online
+from certcp.online.audit.intervals import misses
 from certcp.online.audit.report import OnlineAudit
 from certcp.online.claims import online_run
 from certcp.online.files import (
@@ -36,6 +37,8 @@ from certcp.output import check_apart, replacing
 from certcp.reports.questions import Question, restated
 
 _METHODS = {name.lower(): method for name, method in METHODS.items()}
+_LEVELS = ("level", "alpha_t")
+_PLURALS = {"level": "levels", "error": "errors", "covered": "covers", "threshold": "thresholds"}
 
 
 @click.group("online")
@@ -151,8 +154,9 @@ def _fresh(
 @click.option("--skip-thresholds", is_flag=True, help="Pass without checking how they were chosen.")
 @click.option("--projected/--unprojected", default=None, help="Its update. [default: found]")
 @click.option("--plus-one", is_flag=True, help="Its rank is ceil((1 - level)(n + 1)).")
-@click.option("--level", metavar="COL", default="level", help="Levels. [default: level]")
-@click.option("--error", metavar="COL", default="error", help="1 for a miss. [default: error]")
+@click.option("--level", metavar="COL", help="Levels. [default: level, or alpha_t]")
+@click.option("--error", metavar="COL", help="1 for a miss. [default: error]")
+@click.option("--covered", metavar="COL", help="0 for a miss. [default: covered, if no error]")
 @click.option("--threshold", metavar="COL", help="Thresholds. [default: threshold, if there]")
 @score_options
 @reading_options
@@ -163,8 +167,9 @@ def audit(
     alpha: str | None,
     coverage: str | None,
     x: Sequence[str],
-    level: str,
-    error: str,
+    level: str | None,
+    error: str | None,
+    covered: str | None,
     threshold: str | None,
     columns: Columns,
     selection: Selection,
@@ -176,18 +181,41 @@ def audit(
     """Does each level follow the update, each threshold the window, each error the threshold?
 
     FILE has a row for each round, in order. Rows before the first level only fill the window.
+    With --y, --lower and --upper and no thresholds, the errors are checked against the intervals.
     """
     target = read_alpha(alpha, coverage)
+    if error and covered:
+        raise InputError("--error and --covered say the same; give one")
     with writing([html], [file]):
-        cases = Cases(file, [level, error, *columns.names], reading, selection)
-        sheet, rounds = cases.sheet, logged_rounds(cases.sheet, level, error)
-        names = {"level": sheet.spelt(level), "error": sheet.spelt(error)}
-        levels, errors = rounds.numbers(level), read_flags(rounds, error)
-        thresholds = scored = None
+        expected = [level or "level", error or "error", covered or "covered", *columns.names]
+        cases = Cases(file, expected, reading, selection)
+        sheet = cases.sheet
+        names = {"level": sheet.spelt(level or next(filter(sheet.find, _LEVELS), "level"))}
+        has_ends = columns.given == {"y", "lower", "upper"}
+        if final := has_ends and not (threshold or sheet.find("threshold")):
+            if rule["window"]:
+                raise InputError("a window is checked against scores; log them, and --threshold")
+            columns, ends = Columns(), columns
+        if error or (not covered and sheet.find("error")):
+            names["error"] = sheet.spelt(error or "error")
+        elif covered or sheet.find("covered") or not final:
+            role = "covered" if covered or sheet.find("covered") else "error"
+            names[role] = sheet.spelt(covered or role)
+        rounds = logged_rounds(sheet, names["level"], names.get("error"), names.get("covered"))
+        levels, thresholds, scored = rounds.numbers(names["level"]), None, None
         if threshold or columns.given or rule["window"] or sheet.find("threshold"):
             names["threshold"] = sheet.spelt(threshold or "threshold")
             thresholds = rounds.numbers(names["threshold"])
-        words = ", ".join(f"{role}s in {name!r}" for role, name in names.items())
+        words = ", ".join(f"{_PLURALS[role]} in {name!r}" for role, name in names.items())
+        if final:
+            rule["intervals"], roles = read_intervals(rounds, ends)
+            words, names = words + ", {lower} <= {y} <= {upper}".format_map(roles), names | roles
+        if "error" in names:
+            errors = read_flags(rounds, names["error"])
+        elif "covered" in names:
+            errors = ~read_flags(rounds, names["covered"])
+        else:
+            errors = misses(*rule["intervals"])[0]
         if columns.given or rule["window"] or (thresholds is not None and sheet.find("score")):
             scored = read_scores(sheet, columns)
             words, names = f"{words}, scores from {scored.words}", names | scored.columns
