@@ -64,7 +64,7 @@ def beside_mapie():
 def speed(rows=10**7):
     print("| Work | Time | Target |\n|---|--:|--:|")
     rng = np.random.default_rng(0)
-    for coverage, n in (("0.9", 999), ("0.8795", 999), ("0.9", None)):
+    for coverage, n in (("0.9", 999), ("0.881", 999), ("0.9", None)):
         total = rng.integers(400, 600, 1000)
         counts = rng.binomial(total, float(coverage)), total
         taken = seconds(lambda: certcp.monitor_coverage(*counts, "0.1", n=n))  # noqa: B023

@@ -14,7 +14,7 @@ QUIET, ALARM = Verdict("quiet", HOLDS), Verdict("alarm", FAILS)
 WARNING = Verdict("warning", UNDECIDED, 2)
 """The period under way would alarm if it ended now."""
 AHEAD = 6
-"""How many periods to come get limits."""
+"""How many periods to come get limits for the whole log. A group's next one does."""
 
 
 class Limits(NamedTuple):
@@ -106,7 +106,8 @@ class MonitorFindings:
         return Counts([*covered, *[0] * ahead], [*total, *[size] * ahead])
 
     def limits_of(self, watch: Watch) -> list[Limits]:
-        counts, done = self.coming(watch, AHEAD), len(self.coming(watch, 0))
+        counts = self.coming(watch, AHEAD if watch is self.whole else 1)
+        done = len(self.coming(watch, 0))
         return [
             Limits(
                 look - done,

@@ -16,6 +16,7 @@ from certcp.cli.options import Levels, json_option, levels_option
 from certcp.cli.printing import writing
 from certcp.cli.score_options import per_group, score_options
 from certcp.errors import InputError
+from certcp.files.forecasts import series_columns
 from certcp.files.periods import read_periods
 from certcp.files.reading import Reading
 from certcp.files.score_columns import Columns
@@ -111,5 +112,8 @@ def command(
             medians = rows.group_by("period").agg(pl.col("size").quantile(0.5)).sort("period")
             result = replace(result, sizes=(log.sizes.kind, medians["size"].to_numpy()))
         answer = log.restate(result.answer(), f", {periods.words}", time=time)
+        if series_columns(log.sheet):
+            doubt = " Rows of a backtest were taken as independent; see holdout --unit."
+            answer = answer._replace(headline=answer.headline + doubt)
         answer = untested(answer, named, result.groups)
         return delivery.conclude(result, answer, lambda: claims.monitor(result), as_json)
