@@ -18,6 +18,10 @@ from certcp.exact.real import Real as Real
 from certcp.exact.sets import Interval as Interval
 from certcp.exact.sets import RealSet as RealSet
 from certcp.full.plots import plot_p_function as plot_p_function
+from certcp.monitoring.audit.holdout import audit_holdout as audit_holdout
+from certcp.monitoring.audit.holdout_report import Holdout as Holdout
+from certcp.monitoring.audit.monitor import monitor_coverage as monitor_coverage
+from certcp.monitoring.audit.monitor_report import Monitor as Monitor
 from certcp.online.audit import audit_online as audit_online
 from certcp.online.audit.report import OnlineAudit as OnlineAudit
 from certcp.online.files import read_state as read_state
@@ -26,8 +30,6 @@ from certcp.results import Result as Result
 from certcp.results import write_report as write_report
 from certcp.scores.classes import class_scores as class_scores
 from certcp.split.audit.claims import certify_audit as certify_audit
-from certcp.split.audit.holdout import audit_holdout as audit_holdout
-from certcp.split.audit.holdout_report import Holdout as Holdout
 from certcp.split.audit.models import audit_model as audit_model
 from certcp.split.audit.models.levels import LevelAudit as LevelAudit
 from certcp.split.audit.plots import plot_coverage as plot_coverage

@@ -497,6 +497,164 @@ def binomial_tail(claim: Fields) -> list[str]:
 KINDS["binomial_tail"] = binomial_tail
 
 
+# The Hoeffding-Bentkus test of a mean of observations from 0 to 1.
+
+Powers = list[tuple[int, Fraction]]  # A product of positive integers, each with its exponent.
+
+
+def cancels(powers: Powers) -> bool:
+    """Whether the product is 1. Once the bases are coprime, that needs every exponent to be 0."""
+    powers = [(x, power) for x, power in powers if x > 1 and power]
+    while powers:
+        x, power = powers.pop()
+        place = next((i for i, (y, _) in enumerate(powers) if math.gcd(x, y) > 1), None)
+        if place is None:
+            return False
+        y, other = powers.pop(place)
+        common = math.gcd(x, y)
+        split = (x // common, power), (y // common, other), (common, power + other)
+        powers += [(base, exponent) for base, exponent in split if base > 1 and exponent]
+    return True
+
+
+def product_side(powers: Powers, bits: int) -> int:
+    """-1 if the product is surely below 1, 1 if above, 0 if this is open."""
+    w = bits + 112
+    logarithm = sum(power * log(x, w) for x, power in powers)
+    error = 3 * w * sum(abs(power) * x.bit_length() for x, power in powers)
+    return (logarithm > error) - (logarithm < -error)
+
+
+def bentkus_side(j: int, n: int, alpha: Fraction, delta: Fraction, bits: int) -> int:
+    """The same for e F(j; n, alpha) / delta. The series of e falls short by less than a term."""
+    if j >= n:
+        return 1
+    terms = 16 + bits // 4
+    low = Fraction(sum(math.perm(terms, i) for i in range(terms + 1)), math.factorial(terms))
+    high, tail = low + Fraction(1, math.factorial(terms)), [(j, n, alpha)]
+    return (side(tail, delta / low, bits) > 0) - (side(tail, delta / high, bits) < 0)
+
+
+def mean_is_below(total: Fraction, n: int, alpha: Fraction, delta: Fraction) -> bool:
+    """Whether the p-value of "the mean is alpha or more" is <= delta, for 0 <= total <= n.
+
+    Proof: hoeffding-bentkus.
+    """
+    limit_trials(n)
+    if total >= n * alpha:
+        return False
+    ratios = [(n * p / part, part) for p, part in ((alpha, total), (1 - alpha, n - total)) if part]
+    powers: Powers = []  # Hoeffding's bound over delta.
+    for ratio, power in (*ratios, (delta, Fraction(-1))):
+        powers += [(ratio.numerator, power), (ratio.denominator, -power)]
+    if cancels(powers):
+        return True
+    for bits in PRECISIONS:
+        sides = product_side(powers, bits), bentkus_side(math.ceil(total), n, alpha, delta, bits)
+        if min(sides):
+            return min(sides) < 0
+    raise PastLimit(TOO_CLOSE)
+
+
+# How many new cases a calibration covers, and the tests of a log that share a significance.
+
+Calibration = tuple[int, int]  # n and k.
+
+
+def enclose_count(x: int, m: int, n: int, k: int, scale: int) -> tuple[int, int]:
+    """Bounds at `scale` bits on the chance that rank k of n covers at most x of m, for k <= n.
+
+    That is the chance of k or more calibration scores among the lowest k + x of all. The terms of
+    that law fall away from its mode, and are added up relative to it.
+
+    Proof: checker-count.
+    """
+    draws, w = k + x, scale + 96
+    mode = (draws + 1) * (n + 1) // (n + m + 2)
+    lows, highs = [0, 0], [0, 0]  # Of the terms under k, and of the others.
+    lows[mode >= k] = highs[mode >= k] = 1 << w
+    for step, end in ((1, min(n, draws)), (-1, max(0, draws - m))):
+        h, low, high = mode, 1 << w, 1 << w
+        while h != end and high >> 48:
+            i = min(h, h + step)
+            top, bottom = ((n - i) * (draws - i), (i + 1) * (m - draws + i + 1))[::step]
+            h, low, high = h + step, low * top // bottom, high * top // bottom + 1
+            lows[h >= k] += low
+            highs[h >= k] += high
+        highs = [total + abs(end - h) * high for total in highs]
+    least, most = lows[1] + highs[0], highs[1] + lows[0]
+    return (lows[1] << scale) // least, (highs[1] << scale) // most + 1
+
+
+def count_is_rare(x: int, m: int, law: Calibration, level: Fraction, *factors: Tail) -> bool:
+    """Whether the chance of at most x of m, times these binomial tails, is <= level."""
+    n, k = law
+    if k > n or x >= m:
+        return x < m
+    require(min(n, m) <= 10**9, "n and a count are both past the limit of 10^9", PastLimit)
+    for bits in PRECISIONS:
+        scale, floor = mark(level, bits)
+        low, high = enclose_count(x, m, n, k, scale)
+        for least, most in (enclose(tail, bits, scale) for tail in factors):
+            low, high = low * least >> scale, (high * most >> scale) + 1
+        if high < floor or low > floor:
+            return high < floor
+        values = [value for value in map(exactly, factors) if value is not None]
+        if len(values) == len(factors) and 16 * (n + m) <= MAX_EXACT_BITS:
+            ways = sum(math.comb(n, h) * math.comb(m, k + x - h) for h in range(k, k + x + 1))
+            return ways * math.prod(values) <= level * math.comb(n + m, k + x)
+    raise PastLimit(TOO_CLOSE)
+
+
+def floor_of(law: Calibration, chance: Fraction) -> Fraction:
+    """The greatest v with P(Bin(n, v) >= k) <= chance, to two more places than n has digits."""
+    n, k = law
+    low, high = 0, (scale := 10 ** (len(str(n)) + 2))
+    while high - low > 1:
+        middle = (low + high) // 2
+        holds = compare([(n - k, n, 1 - Fraction(middle, scale))], chance) <= 0
+        low, high = (middle, high) if holds else (low, middle)
+    return Fraction(low, scale)
+
+
+def calibration_of(test: Fields, spare: int) -> Calibration | None:
+    """A rank may pass n by `spare`."""
+    if "n" not in test.left:
+        return None
+    n, k = test.whole("n"), test.whole("rank")
+    require(1 <= k <= n + spare, f"rank must lie from 1 to {n + spare}", Rejected)
+    require(n <= 10**15, "n is past the limit of 10^15", PastLimit)
+    return n, k
+
+
+Judge = Callable[[], tuple[bool, str]]  # Establishes a test: whether it passes, and its words.
+
+
+def shared_tests(claim: Fields, read: Callable[[Fields, Fraction], Judge]) -> list[str]:
+    """Read all the tests of a log, and then establish each."""
+    significance, verdict = claim.level("significance"), claim.choice("verdict", "valid", "invalid")
+    tests = [Fields(item, "a test") for item in claim.items("tests")]
+    require(bool(tests), "tests must not be empty", Rejected)
+    judges, names, spent = [], [], Fraction(0)
+    for test in tests:
+        name = test.take("name") if "name" in test.left else ""
+        require(isinstance(name, str), "a name must be text", Rejected)
+        names.append(f"Group {quote(name)}" if "name" in test.given else "The log")
+        spent += (share := test.level("share"))
+        judges.append(read(test, share))
+        test.finish()
+    terms = claim.terms(iid=any("n" not in x.given or "units" in x.given for x in tests))
+    require(spent <= significance, "the tests' shares add up to more than the significance")
+    passes, words = zip(*(judge() for judge in judges), strict=True)
+    require(all(passes) == (verdict == "valid"), f"the tests do not give the verdict {verdict}")
+    return [
+        *(f"{name}: {text}." for name, text in zip(names, words, strict=True)),
+        f"The tests share {claim.words('significance')}. {terms}",
+        "Not checked: that the counts and ranks are those of the log and its calibration, or that "
+        "the tests were chosen before it was seen.",
+    ]
+
+
 # Comparing many tails with one level, through those that are already settled.
 
 
@@ -614,6 +772,100 @@ class Rule:
 def promise(rule: Rule) -> str:
     share = "on average over" if rule.delta is None else "for all but a share delta of"
     return f"covers at least 1 - alpha {share} calibration sets ({rule.words})"
+
+
+# One look at a log rejects its calibration, its target, both or neither.
+
+
+def holdout_test(test: Fields, share: Fraction) -> Judge:
+    """Proofs: holdout-count, holdout-target."""
+    law, alpha = calibration_of(test, 1), test.level("alpha") if "alpha" in test.left else None
+    by_unit = "units" in test.left
+    m = test.whole("units" if by_unit else "total")
+    x = Fraction(number(test.take("covered"), "covered", RATIONAL))
+    stated = test.choice("rejects", "nothing", "calibration", "target", "calibration and target")
+    require(bool(law or alpha), "a test needs n and rank, or alpha", Rejected)
+    fits = x <= m and m > 0 and (by_unit or x.denominator == 1)
+    require(fits, "covered must be a count, or a sum of shares, of one case or more", Rejected)
+    limit_trials(m)
+
+    def under(target: Fraction, cut: Fraction) -> bool:
+        if by_unit:
+            return target > 0 and mean_is_below(x, m, target, cut)
+        return x < m and compare([(int(x), m, target)], cut) <= 0
+
+    def judge() -> tuple[bool, str]:
+        if law and by_unit and law[1] <= law[0]:
+            unexplained = under(floor_of(law, share / 2), share / 2)
+        else:
+            unexplained = law is not None and count_is_rare(int(x), m, law, share)
+        missed = alpha is not None and under(1 - alpha, share)
+        found = " and ".join(["calibration"] * unexplained + ["target"] * missed) or "nothing"
+        given = test.words("covered", "total", "units", "n", "rank", "alpha", "share")
+        require(found == stated, words := f"the test of {given} rejects {found}")
+        return found == "nothing", words
+
+    return judge
+
+
+def holdout(claim: Fields) -> list[str]:
+    return shared_tests(claim, holdout_test)
+
+
+KINDS["holdout"] = holdout
+
+
+# A log first alarms in the period stated, or never.
+
+
+def window_alarms(x: int, m: int, law: Calibration | None, floor: Fraction, cut: Fraction) -> bool:
+    if x >= m * floor:
+        return False
+    if law is None:
+        return compare([(x, m, floor)], cut) <= 0
+    n, k = law
+    return count_is_rare(x, m, law, cut / 2, (k + x - 1, n + m, floor))
+
+
+def monitor(claim: Fields) -> list[str]:
+    """Proof: monitor-bound."""
+    target = 1 - claim.level("alpha")
+    looks = claim.whole("periods") if "periods" in claim.left else None
+
+    def read(test: Fields, share: Fraction) -> Judge:
+        law, covered, total = calibration_of(test, 0), test.wholes("covered"), test.wholes("total")
+        stated = test.whole("alarm") if "alarm" in test.left else None
+        fit = len(covered) == len(total) and all(map(int.__le__, covered, total))
+        require(fit, "each period needs a total, and no more covered than that", Rejected)
+        places = [place for place, size in enumerate(total) if size]
+        require(looks is None or len(places) <= looks, "there are too many periods", Rejected)
+        small = len(total) <= 10**5 and sum(total) <= 10**12
+        require(small, "a log is past the limit of 10^5 periods or 10^12 cases", PastLimit)
+        xs, ms = ([0, *accumulate(column[i] for i in places)] for column in (covered, total))
+
+        def alarms(j: int, floor: Fraction) -> bool:
+            starts = {0, *(j - 2**i for i in range(j.bit_length()))}
+            cut = share * (Fraction(1, looks) if looks else Fraction(12, (j + 11) * (j + 12)))
+            windows = ((xs[j] - xs[start], ms[j] - ms[start]) for start in starts)
+            return any(window_alarms(x, m, law, floor, cut / len(starts)) for x, m in windows)
+
+        def judge() -> tuple[bool, str]:
+            floor = target if law is None else floor_of(law, share / 2)
+            first = next((place for j, place in enumerate(places, 1) if alarms(j, floor)), None)
+            found = "no period alarms" if first is None else f"period {first} (from 0) first alarms"
+            require(first == stated, found)
+            against = f"{test.words('n', 'rank')}, whose floor is" if law else "the target"
+            seen = f"{xs[-1]} of {ms[-1]} are covered in {len(places)} periods"
+            return first is None, f"{seen}; against {against} {float(floor):.12g}, {found}"
+
+        return judge
+
+    words = shared_tests(claim, read)
+    end = "with no end fixed" if looks is None else f"in {looks} looks"
+    return [*words, f"A healthy log ever alarms, {end}, with a chance of at most the significance."]
+
+
+KINDS["monitor"] = monitor
 
 
 # The sizes at which coverage first, and from then on always, stays in a window.

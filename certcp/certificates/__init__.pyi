@@ -1,5 +1,7 @@
 from certcp.certificates.documents import Certificate as Certificate
 from certcp.certificates.documents import to_bytes as to_bytes
+from certcp.monitoring.claims import holdout as holdout
+from certcp.monitoring.claims import monitor as monitor
 from certcp.online.claims import online_run as online_run
 from certcp.split.claims import binomial_tail as binomial_tail
 from certcp.split.claims import min_size as min_size

@@ -19,7 +19,7 @@ _CLOCK = (
     r"(?:(?<sign>[+-])(?<zh>\d\d):?(?<zm>\d\d)?)?)?$"
 )
 _NOISE = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+|(?<=\d)(st|nd|rd|th)\b")
-_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d(\.\d+)?(Z|\+00:00)?)?")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)?)?")
 _SECOND = 10**6
 """Times are held in microseconds."""
 

@@ -17,6 +17,8 @@ class Question:
     rows: int
     rows_used: int
     where: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    conditions: Sequence[str] = ()
+    """Those on rows that are no list of values."""
     columns: Mapping[str, Any] = field(default_factory=dict)
     """By role."""
     score: str
@@ -26,8 +28,8 @@ class Question:
     def __str__(self) -> str:
         remarks = f" ({'; '.join(self.remarks)})" if self.remarks else ""
         parts = [f"{self.file}{remarks}", self.score]
-        if self.where:
-            tests = (f"{name} = {' or '.join(values)}" for name, values in self.where.items())
+        tests = [f"{name} = {' or '.join(values)}" for name, values in self.where.items()]
+        if tests := [*tests, *self.conditions]:
             parts.append(f"where {' and '.join(tests)} ({self.rows_used} of {self.rows} rows)")
         if self.groups:
             parts.append(f"by {' and '.join(self.groups)}")

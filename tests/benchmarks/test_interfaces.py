@@ -14,6 +14,7 @@ from tests.benchmarks.interfaces.inputs import Inputs
 CALLS = [case for cases in SECTIONS.values() for case in cases if case not in commands.COMMANDS]
 MINOR = {"block", "complement", "level_values", "pairs", "passes", "per_end", "pieces"}
 MINOR |= {"answer", "pictures"}
+MINOR |= {"coming", "fails", "finished", "limits_of", "next_limit_of"}
 """Methods that do no work of their own, or only serve the timed ones."""
 
 

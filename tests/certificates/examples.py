@@ -50,6 +50,18 @@ EXAMPLES = {
     "weighted_audit": lambda: certify_audit(
         certcp.audit_weighted([1, 2, 3, 4], [2, 0.5, 1, 1], 3, "0.4", test_weight=1)
     ),
+    "holdout": lambda: certificates.holdout(
+        certcp.audit_holdout({"a": 18, "b": 5}, {"a": 20, "b": 12}, 19, alpha="0.1")
+    ),
+    "holdout_units": lambda: certificates.holdout(
+        certcp.audit_holdout([3, 1, 2] * 4, [3, 2, 3] * 4, 9, alpha="0.2")
+    ),
+    "monitor": lambda: certificates.monitor(
+        certcp.monitor_coverage([9, 0, 4, 2, 8], [10, 0, 9, 10, 8], "0.1", n=19)
+    ),
+    "monitor_groups": lambda: certificates.monitor(
+        certcp.monitor_coverage({"a": [7, 5], "b": [6, 8]}, {"a": 8, "b": 8}, "0.2", periods=3)
+    ),
     "online_run": lambda: certificates.online_run(online.ACI("0.2", "0.5", 3).run(STREAM)),
     "online_run_projected": lambda: certificates.online_run(
         online.ACI("0.2", "0.5", 3, projected=True).run(STREAM)

@@ -11,7 +11,7 @@ from functools import lru_cache, partial
 from itertools import pairwise
 
 from tests import oracles
-from tests.certificates import second_parts
+from tests.certificates import second_logs, second_parts
 from tests.certificates.second_reader import Malformed, TooLarge, expect, number, read, rows_of
 
 LONGEST_RANGE, MOST_BITS = 200, 5000
@@ -224,6 +224,8 @@ def is_true(claim, data=None):
             return audit_is_true(claim, data)
         case kind if kind in second_parts.KINDS:
             return second_parts.is_true(claim, data, least_rank)
+        case kind if kind in second_logs.KINDS:
+            return second_logs.is_true(claim)
         case "online_run":
             return run_is_true(claim)
     raise AssertionError(claim["kind"])

@@ -81,8 +81,10 @@ def is_size_column(x):
 
 
 def fields_of(claim):
-    from tests.certificates import second_parts
+    from tests.certificates import second_logs, second_parts
 
+    if claim.get("kind") in second_logs.KINDS:
+        return second_logs.fields_of(claim)
     if claim.get("kind") in second_parts.KINDS:
         return second_parts.fields_of(claim)
     ends = ("lower", "upper") if "lower" in str(claim.get("accept_rule")) else ("threshold",)
@@ -118,6 +120,10 @@ def has_delta(claim):
 
 
 def assumption(claim):
+    from tests.certificates import second_logs
+
+    if claim["kind"] in second_logs.KINDS:
+        return second_logs.assumption(claim)
     if claim["kind"] == "online_run":
         return "none"
     if claim["kind"] == "weighted_audit":

@@ -8,7 +8,7 @@ from itertools import count
 
 from certcp import checker
 from tests.certificates import second_checker as second
-from tests.certificates import second_parts
+from tests.certificates import second_logs, second_parts
 from tests.certificates.examples import FIXTURES
 from tests.certificates.second_reader import RULES, TooLarge, assumption, number, rows_of
 
@@ -23,6 +23,8 @@ CHOICES = {
     "accepts": list(second_parts.SIGNS),
     "kind": list(checker.KINDS),
     "first_level": ["0", "1", "-1/4", "5/4", "1/2", "-1/2", "3/2"],
+    "rejects": second_logs.REJECTS,
+    "share": CHANCES,
     "ceiling": ["1", "1", "1/2", "0"],
     "step": ["1", *CHANCES],
     "p": ["0", "1", *CHANCES],
@@ -208,6 +210,8 @@ def repair(claim, data):
                 part |= due
         case kind if kind in second_parts.KINDS:
             second_parts.repair(claim, data, second.least_rank)
+        case kind if kind in second_logs.KINDS:
+            second_logs.repair(claim)
         case "online_run":
             repair_run(claim)
     return data

@@ -63,6 +63,7 @@ def test_every_public_switch_refuses_text():
         certcp.audit_threshold: ([1, 2], None, 0.1),
         certcp.audit_groups: ([1, 2], ["a", "b"], None, 0.1),
         certcp.audit_online: ([0.1], [0], 0.1, 0.01),
+        certcp.monitor_coverage: ([1], [1], 0.1),
         certcp.rank_table: (9, 0.1),
         certcp.verify_table: ({"n": [9], "rank": [9]}, 0.1),
         certcp.write_table: (table, "t.csv"),

@@ -61,6 +61,10 @@ def online_log(d):
     return partial(certcp.audit_online, *log, ALPHA, 0.01, window=100, **columns)
 
 
+def monitor(d):
+    return certcp.monitor_coverage([d.n * 9 // 10] * 24, d.n, 0.1, n=999)
+
+
 def holdout(d):
     return certcp.audit_holdout(d.n * 89 // 100, d.n, 999, 900)
 
@@ -101,6 +105,10 @@ AUDITS = [
     Call("class_scores", SIZES, aps, "APS of 10 classes", forms=("array",)),
     Call("write_pack", (100, 1000, 10**4), pack),
     Call("audit_holdout", ROWS, lambda d: partial(holdout, d), unit="cases"),
+    Call("monitor_coverage", ROWS, lambda d: partial(monitor, d), unit="cases a period"),
+    Call("Monitor.to_dict", ROWS, lambda d: monitor(d).to_dict, unit="cases a period"),
+    Call("certificates.holdout", ROWS, lambda d: partial(certcp.certificates.holdout, holdout(d))),
+    Call("certificates.monitor", ROWS, lambda d: partial(certcp.certificates.monitor, monitor(d))),
     Call("Holdout.to_dict", ROWS, lambda d: holdout(d).to_dict, unit="cases"),
     Call("audit_online", ROUNDS, online_log, unit="rounds", also="OnlineAudit"),
     Call("plot_scores", ROWS, lambda d: partial(certcp.plot_scores, audit(d))),

@@ -59,6 +59,7 @@ COMMANDS = [
     Command("certcp checker", SIZES, lambda d: f"{certificate(d)} -o checker.py", unit="cells"),
     Command("certcp holdout", ROWS, lambda d: f"{scores(d)} --n 999 {AUDIT}"),
     Command("certcp holdout", SIZES, lambda d: f"{groups(d)} --n 999 {AUDIT}", "groups of 100"),
+    Command("certcp monitor", ROWS, lambda d: f"{scores(d)} --time score --every 1000 {AUDIT}"),
     Command("certcp verify", SIZES, certificate, "a certificate", "cells"),
     Command("certcp verify", ROWS, written_table, "a CSV table", "cells"),
     Command(
