@@ -1,5 +1,7 @@
 from certcp.certificates.documents import Certificate as Certificate
 from certcp.certificates.documents import to_bytes as to_bytes
+from certcp.monitoring.claims import holdout as holdout
+from certcp.monitoring.claims import monitor as monitor
 from certcp.online.claims import online_run as online_run
 from certcp.outliers.claims import discoveries as discoveries
 from certcp.risk.claims import risk_control as risk_control

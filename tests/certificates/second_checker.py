@@ -11,7 +11,7 @@ from functools import lru_cache, partial
 from itertools import pairwise
 
 from tests import oracles
-from tests.certificates import second_parts, second_plans, second_risks
+from tests.certificates import second_logs, second_parts, second_plans, second_risks
 from tests.certificates.second_reader import Malformed, TooLarge, expect, number, read, rows_of
 
 LONGEST_RANGE, MOST_BITS = 200, 5000
@@ -226,6 +226,8 @@ def is_true(claim, data=None):
             return second_parts.is_true(claim, data, least_rank)
         case kind if kind in second_risks.KINDS:
             return second_risks.is_true(claim, data)
+        case kind if kind in second_logs.KINDS:
+            return second_logs.is_true(claim)
         case "online_run":
             return run_is_true(claim)
     return second_plans.is_true(claim, plan_is_true)

@@ -108,8 +108,10 @@ def handbook_fields(claim):
 
 
 def fields_of(claim):
-    from tests.certificates import second_parts, second_risks
+    from tests.certificates import second_logs, second_parts, second_risks
 
+    if claim.get("kind") in second_logs.KINDS:
+        return second_logs.fields_of(claim)
     if claim.get("kind") in second_parts.KINDS:
         return second_parts.fields_of(claim)
     if claim.get("kind") in second_risks.KINDS:
@@ -146,6 +148,10 @@ def has_delta(claim):
 
 
 def assumption(claim):
+    from tests.certificates import second_logs
+
+    if claim["kind"] in second_logs.KINDS:
+        return second_logs.assumption(claim)
     if claim["kind"] == "online_run":
         return "none"
     if claim["kind"] == "weighted_audit":

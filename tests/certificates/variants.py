@@ -8,7 +8,7 @@ from itertools import count
 
 from certcp import checker
 from tests.certificates import second_checker as second
-from tests.certificates import second_parts, second_plans, second_risks
+from tests.certificates import second_logs, second_parts, second_plans, second_risks
 from tests.certificates.examples import FIXTURES
 from tests.certificates.second_reader import RULES, TooLarge, assumption, number, rows_of
 
@@ -29,6 +29,8 @@ CHOICES = {
     "role": ["calibration", "listed", "unlisted"],
     **dict.fromkeys(("certified", "chosen"), ("1", "2", "3")),
     "first_level": ["0", "1", "-1/4", "5/4", "1/2", "-1/2", "3/2"],
+    "rejects": second_logs.REJECTS,
+    "share": CHANCES,
     "ceiling": ["1", "1", "1/2", "0"],
     "step": ["1", *CHANCES],
     "p": ["0", "1", *CHANCES],
@@ -216,6 +218,8 @@ def repair(claim, data):
             second_parts.repair(claim, data, second.least_rank)
         case kind if kind in second_risks.KINDS:
             second_risks.repair(claim, data)
+        case kind if kind in second_logs.KINDS:
+            second_logs.repair(claim)
         case "online_run":
             repair_run(claim)
         case _:

@@ -66,6 +66,7 @@ def test_every_public_switch_refuses_text():
         certcp.p_values: ([1, 2], [1]),
         certcp.risk.threshold: ([1, 2], [0, 1], "recall", 0.9),
         certcp.outliers.discoveries: ([1, 2], [1], 0.1),
+        certcp.monitor_coverage: ([1], [1], 0.1),
         certcp.rank_table: (9, 0.1),
         certcp.size_table: (0.1, 0.1),
         certcp.verify_table: ({"n": [9], "rank": [9]}, 0.1),
