@@ -153,6 +153,8 @@ KINDS: dict[str, Callable[[Fields], list[str]]] = {}
 
 # The data file that a claim may be about.
 
+SHORT_DECIMAL = re.compile(r"-?[0-9]{1,99}\.?[0-9]{0,99}(?:e[+-]?[0-9]{1,3})?")
+
 
 def attached(claim: Fields, *names: str, without: str | None = None) -> list[list[str]]:
     """The cells of these columns in the CSV file that came with the certificate."""
@@ -176,38 +178,18 @@ def attached(claim: Fields, *names: str, without: str | None = None) -> list[lis
     return [cells[place :: len(names)] for place in range(len(names))]
 
 
+def read_scores(texts: list[str]) -> list[Number]:
+    """Short decimals are within every limit, so a column of them is read at once."""
+    if all(map(SHORT_DECIMAL.fullmatch, texts)):
+        return list(map(Decimal, texts))
+    return [number(text, "a score") for text in texts]
+
+
 def bound(claim: Fields) -> None:
     """Refuse a file other than the one that the claim is about, byte for byte."""
     given = claim.take("data_sha256")
     same = claim.data is None or given == hashlib.sha256(claim.data).hexdigest()
     require(same, "this is not the data that data_sha256 stands for", Rejected)
-
-
-# One threshold on one column of scores.
-
-TESTS = {"<=": operator.le, "<": operator.lt, ">=": operator.ge, ">": operator.gt}
-
-
-def accepted_by(end: Fields, texts: list[str]) -> tuple[list[bool], bool, str]:
-    """Which scores it accepts, whether it accepts every one that can occur, and that in words."""
-    sign, threshold = end.choice("accepts", *TESTS), end.number("threshold")
-    ceiling = end.probability("ceiling") if "ceiling" in end.left else INF
-    scores, accepts = [number(text, "a score") for text in texts], TESTS[sign]
-    require(max(scores, default=MINUS_INF) <= ceiling, "a score exceeds the ceiling", Rejected)
-    within = [accepts(score, threshold) for score in scores]
-    extreme, infinity = (ceiling, INF) if "<" in sign else (MINUS_INF, MINUS_INF)
-    endless = accepts(extreme, threshold) or (threshold == extreme == infinity and all(within))
-    words = f"score {sign} {end.given['threshold']} accepts {sum(within)} of {len(scores)}"
-    if endless and not accepts(infinity, threshold):
-        words += ", and all others provided that no score can ever fall outside"
-    return within, endless, words + origin(end)
-
-
-def origin(part: Fields) -> str:
-    if "arithmetic" not in part.left:
-        return ""
-    require(isinstance(name := part.take("arithmetic"), str), "arithmetic must be text", Rejected)
-    return f" (said to be in {name[:100]!a})"
 
 
 # A law whose neighbouring masses have simple ratios, from those ratios alone.
@@ -520,33 +502,31 @@ def discoveries(claim: Fields) -> list[str]:
 KINDS["discoveries"] = discoveries
 
 
-# A threshold accepts enough of the weight, the test case's included.
+# One threshold on one column of scores.
+
+TESTS = {"<=": operator.le, "<": operator.lt, ">=": operator.ge, ">": operator.gt}
 
 
-def weighted_audit(claim: Fields) -> list[str]:
-    """Proof: weighted-coverage."""
-    alpha, n = claim.level("alpha"), claim.whole("n")
-    own = Fraction(number(claim.take("test_weight"), "test_weight", RATIONAL))
-    bound(claim)
-    scores, texts = attached(claim, "score", "weight")
-    weights = [Fraction(number(text, "a weight", RATIONAL)) for text in texts]
-    within, endless, words = accepted_by(claim, scores)
-    verdict = claim.choice("verdict", "valid", "invalid")
-    claim.choice("accept_rule", "every end accepts")
-    claim.choice("assumption", "covariate shift")
-    claim.finish()
-    require(n == len(scores), f"there are {len(scores)} scores, not {n}")
-    held = sum(compress(weights, within))
-    reached = endless or (held > 0 and held >= (1 - alpha) * (sum(weights) + own))
-    require(reached == (verdict == "valid"), f"the threshold is not {verdict}")
-    return [
-        f"{words}: it is {verdict} at {claim.words('alpha', 'test_weight')}.",
-        "Unless invalid, it covers at least 1 - alpha on average, if no test weight is larger.",
-        "Assumes covariate shift, with each weight the true ratio of the densities.",
-    ]
+def accepted_by(end: Fields, texts: list[str]) -> tuple[list[bool], bool, str]:
+    """Which scores it accepts, whether it accepts every one that can occur, and that in words."""
+    sign, threshold = end.choice("accepts", *TESTS), end.number("threshold")
+    ceiling = end.probability("ceiling") if "ceiling" in end.left else INF
+    scores, accepts = read_scores(texts), TESTS[sign]
+    require(max(scores, default=MINUS_INF) <= ceiling, "a score exceeds the ceiling", Rejected)
+    within = [accepts(score, threshold) for score in scores]
+    extreme, infinity = (ceiling, INF) if "<" in sign else (MINUS_INF, MINUS_INF)
+    endless = accepts(extreme, threshold) or (threshold == extreme == infinity and all(within))
+    words = f"score {sign} {end.given['threshold']} accepts {sum(within)} of {len(scores)}"
+    if endless and not accepts(infinity, threshold):
+        words += ", and all others provided that no score can ever fall outside"
+    return within, endless, words + origin(end)
 
 
-KINDS["weighted_audit"] = weighted_audit
+def origin(part: Fields) -> str:
+    if "arithmetic" not in part.left:
+        return ""
+    require(isinstance(name := part.take("arithmetic"), str), "arithmetic must be text", Rejected)
+    return f" (said to be in {name[:100]!a})"
 
 
 # A binomial tail lies between two bounds.
@@ -887,6 +867,35 @@ class Rule:
 def promise(rule: Rule) -> str:
     share = "on average over" if rule.delta is None else "for all but a share delta of"
     return f"covers at least 1 - alpha {share} calibration sets ({rule.words})"
+
+
+# A threshold accepts enough of the weight, the test case's included.
+
+
+def weighted_audit(claim: Fields) -> list[str]:
+    """Proof: weighted-coverage."""
+    alpha, n = claim.level("alpha"), claim.whole("n")
+    own = Fraction(number(claim.take("test_weight"), "test_weight", RATIONAL))
+    bound(claim)
+    scores, texts = attached(claim, "score", "weight")
+    weights = [Fraction(number(text, "a weight", RATIONAL)) for text in texts]
+    within, endless, words = accepted_by(claim, scores)
+    verdict = claim.choice("verdict", "valid", "invalid")
+    claim.choice("accept_rule", "every end accepts")
+    claim.choice("assumption", "covariate shift")
+    claim.finish()
+    require(n == len(scores), f"there are {len(scores)} scores, not {n}")
+    held = sum(compress(weights, within))
+    reached = endless or (held > 0 and held >= (1 - alpha) * (sum(weights) + own))
+    require(reached == (verdict == "valid"), f"the threshold is not {verdict}")
+    return [
+        f"{words}: it is {verdict} at {claim.words('alpha', 'test_weight')}.",
+        "Unless invalid, it covers at least 1 - alpha on average, if no test weight is larger.",
+        "Assumes covariate shift, with each weight the true ratio of the densities.",
+    ]
+
+
+KINDS["weighted_audit"] = weighted_audit
 
 
 # Which candidates are certified to keep a risk at or under alpha.
@@ -1764,21 +1773,18 @@ ENDS = {  # For each accept rule, its thresholds' fields, and how a score must c
 
 def digest(scores: Iterable[Number]) -> str:
     """SHA-256 of the scores, whatever their order and spelling."""
-
-    def line(score: Number) -> str:
-        try:
-            return "{:x}/{:x}\n".format(*score.as_integer_ratio())
-        except OverflowError:
-            return "inf\n" if score == INF else "-inf\n"
-
-    return hashlib.sha256("".join(sorted(map(line, scores))).encode()).hexdigest()
+    infinite: dict[Number, bytes] = {INF: b"inf\n", MINUS_INF: b"-inf\n"}
+    lines = [
+        b"%x/%x\n" % x.as_integer_ratio() if MINUS_INF < x < INF else infinite[x] for x in scores
+    ]
+    return hashlib.sha256(b"".join(sorted(lines))).hexdigest()
 
 
 class Sample:
     """One set of scores in an audit, and what is claimed about it."""
 
     def __init__(self, part: Fields, texts: list[str], accept_rule: str) -> None:
-        self.scores = [number(text, "a score") for text in texts]
+        self.scores = read_scores(texts)
         bound = part.take("scores_sha256") == digest(self.scores)
         require(bound, "this is not the data that scores_sha256 stands for", Rejected)
         self.n, self.k, self.accepted = map(part.whole, ("n", "required_rank", "accepted"))

@@ -4,8 +4,8 @@ import hashlib
 import operator
 from collections.abc import Iterable
 
-from .data import attached
-from .fields import INF, KINDS, MINUS_INF, Fields, Number, Rejected, number, quote, require
+from .data import attached, read_scores
+from .fields import INF, KINDS, MINUS_INF, Fields, Number, Rejected, quote, require
 from .rules import Rule, promise
 from .table_rules import TableRule
 
@@ -21,21 +21,18 @@ ENDS = {  # For each accept rule, its thresholds' fields, and how a score must c
 
 def digest(scores: Iterable[Number]) -> str:
     """SHA-256 of the scores, whatever their order and spelling."""
-
-    def line(score: Number) -> str:
-        try:
-            return "{:x}/{:x}\n".format(*score.as_integer_ratio())
-        except OverflowError:
-            return "inf\n" if score == INF else "-inf\n"
-
-    return hashlib.sha256("".join(sorted(map(line, scores))).encode()).hexdigest()
+    infinite: dict[Number, bytes] = {INF: b"inf\n", MINUS_INF: b"-inf\n"}
+    lines = [
+        b"%x/%x\n" % x.as_integer_ratio() if MINUS_INF < x < INF else infinite[x] for x in scores
+    ]
+    return hashlib.sha256(b"".join(sorted(lines))).hexdigest()
 
 
 class Sample:
     """One set of scores in an audit, and what is claimed about it."""
 
     def __init__(self, part: Fields, texts: list[str], accept_rule: str) -> None:
-        self.scores = [number(text, "a score") for text in texts]
+        self.scores = read_scores(texts)
         bound = part.take("scores_sha256") == digest(self.scores)
         require(bound, "this is not the data that scores_sha256 stands for", Rejected)
         self.n, self.k, self.accepted = map(part.whole, ("n", "required_rank", "accepted"))

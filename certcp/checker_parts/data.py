@@ -3,8 +3,12 @@
 import csv
 import hashlib
 import io
+import re
+from decimal import Decimal
 
-from .fields import Fields, Rejected, require
+from .fields import Fields, Number, Rejected, number, require
+
+SHORT_DECIMAL = re.compile(r"-?[0-9]{1,99}\.?[0-9]{0,99}(?:e[+-]?[0-9]{1,3})?")
 
 
 def attached(claim: Fields, *names: str, without: str | None = None) -> list[list[str]]:
@@ -27,6 +31,13 @@ def attached(claim: Fields, *names: str, without: str | None = None) -> list[lis
     except (UnicodeError, csv.Error) as error:
         raise Rejected(f"the data is not CSV in UTF-8: {error}") from None
     return [cells[place :: len(names)] for place in range(len(names))]
+
+
+def read_scores(texts: list[str]) -> list[Number]:
+    """Short decimals are within every limit, so a column of them is read at once."""
+    if all(map(SHORT_DECIMAL.fullmatch, texts)):
+        return list(map(Decimal, texts))
+    return [number(text, "a score") for text in texts]
 
 
 def bound(claim: Fields) -> None:

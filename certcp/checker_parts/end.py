@@ -2,7 +2,8 @@
 
 import operator
 
-from .fields import INF, MINUS_INF, Fields, Rejected, number, require
+from .data import read_scores
+from .fields import INF, MINUS_INF, Fields, Rejected, require
 
 TESTS = {"<=": operator.le, "<": operator.lt, ">=": operator.ge, ">": operator.gt}
 
@@ -11,7 +12,7 @@ def accepted_by(end: Fields, texts: list[str]) -> tuple[list[bool], bool, str]:
     """Which scores it accepts, whether it accepts every one that can occur, and that in words."""
     sign, threshold = end.choice("accepts", *TESTS), end.number("threshold")
     ceiling = end.probability("ceiling") if "ceiling" in end.left else INF
-    scores, accepts = [number(text, "a score") for text in texts], TESTS[sign]
+    scores, accepts = read_scores(texts), TESTS[sign]
     require(max(scores, default=MINUS_INF) <= ceiling, "a score exceeds the ceiling", Rejected)
     within = [accepts(score, threshold) for score in scores]
     extreme, infinity = (ceiling, INF) if "<" in sign else (MINUS_INF, MINUS_INF)

@@ -5,14 +5,14 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from certcp.errors import InputError, brief
-from certcp.files.classes import with_labels
+from certcp.files.classes import read_label_file, with_labels
 from certcp.files.filters import Condition, selected
 from certcp.files.forecasts import read_forecasts, with_horizon
 from certcp.files.labels import CROSS, read_groups, read_units, spellings
 from certcp.files.layout import canonical
 from certcp.files.reading import Reading
 from certcp.files.score_columns import Columns
-from certcp.files.sheets import Sheet, read_sheet
+from certcp.files.sheets import Sheet
 from certcp.inputs.labels import Members
 from certcp.inputs.units import Units
 from certcp.reports.questions import Question
@@ -51,7 +51,7 @@ class Cases:
             self.whole = with_horizon(self.whole)
         self.label = columns.label if columns else None
         if columns and columns.labels is not None:
-            second = read_sheet(columns.labels, [self.label or "label"]).with_rows()
+            second = read_label_file(columns.labels, self.label, len(self.whole))
             self.whole, self.label = with_labels(
                 self.whole, replace(second, literal=literal), self.label
             )

@@ -1,7 +1,9 @@
 """Scores for classes, from a sheet's labels and probabilities."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +13,8 @@ from certcp.errors import InputError, brief
 from certcp.files.labels import label, read_labels
 from certcp.files.layout import canonical
 from certcp.files.probabilities import Probabilities
-from certcp.files.sheets import Sheet
+from certcp.files.reading import Reading
+from certcp.files.sheets import Sheet, read_sheet
 from certcp.inputs.columns import Mask
 from certcp.scores.columns import Listed, Scores, doubles
 from certcp.scores.derived import keys_are_exact
@@ -98,6 +101,19 @@ def read_binary(sheet: Sheet, column: str, name: str, positive: str | None, stat
         )
     other = next((spelt.get(x, x) for x in (*spelt, *pair) if x != wanted), None)
     return Binary(name, (other, spelt.get(wanted, wanted)), chances, is_positive)
+
+
+def read_label_file(path: str, column: str | None, rows: int) -> Sheet:
+    """The number of rows shows whether a first line such as 0 or cat is a label or a header."""
+    if column is None and Path(path).is_file():
+        with suppress(InputError):
+            bare = read_sheet(path, reading=Reading(header_line=0))
+            cells = bare.with_rows().text("1")
+            if len(bare.names) == 1 and len(bare) == rows and (cells == cells[0]).sum() > 1:
+                return bare
+            if len(bare.names) == 1 and len(bare) in (rows, rows + 1) and cells[0] == "0":
+                return read_sheet(path, reading=Reading(header_line=len(bare) - rows))
+    return read_sheet(path, [column or "label"]).with_rows()
 
 
 def with_labels(sheet: Sheet, second: Sheet, column: str | None) -> tuple[Sheet, str]:

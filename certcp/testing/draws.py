@@ -2,7 +2,7 @@
 
 Stored answers are matched to vectors by their numbers, so a draw must be the same on every machine
 and in every release. `RandomState`'s stream is frozen, and nothing here calls a platform's `log` or
-`exp`.
+`exp`. Scores are sorted stably, since each processor has its own order for 0.0 and -0.0.
 """
 
 from collections.abc import Sequence

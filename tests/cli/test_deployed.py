@@ -86,6 +86,15 @@ def test_labels_in_a_second_file(audit, first, kind):
         assert Fraction(record["required_threshold"]) == scores[20]
 
 
+@pytest.mark.parametrize("header", ["", "0\n", "label\n"])
+@pytest.mark.parametrize("classes", [("0", "1"), ("cat", "dog")])
+def test_the_rows_show_whether_the_labels_have_a_header(audit, header, classes):
+    Path("p.csv").write_text("p_{},p_{}\n0.9,0.1\n0.3,0.7\n0.6,0.4\n".format(*classes))
+    Path("y.csv").write_text(header + "{0}\n{1}\n{0}\n".format(*classes))
+    record = audit("p.csv", "--labels y.csv --alpha 0.5")
+    assert (record["n"], Fraction(record["required_threshold"])) == (3, Fraction(3, 10))
+
+
 def test_unequal_tails(audit):
     options = "--y y --lower lo --upper hi --tails 0.03:0.07"
     assert required(audit("asym.csv", options)) == {"lower": "-17", "upper": "79"}

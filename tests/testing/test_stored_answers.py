@@ -2,8 +2,12 @@
 
 import hashlib
 import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from certcp.testing.engine import probes_of
@@ -38,6 +42,15 @@ def test_the_default_vectors_are_those_of_0_3(name):
     """A release that changes them must go on judging answers to these."""
     check = load_check(name)
     assert digest(answers(probes_of(check, check.options()))) == RELEASED["0.3.0"][name]
+
+
+def test_they_are_the_same_without_the_processors_extensions():
+    """NumPy sorts by another method for each."""
+    found = np.show_config("dicts")["SIMD Extensions"].get("found", [])
+    plain = os.environ | {"NPY_DISABLE_CPU_FEATURES": " ".join(found)}
+    code = f"import runpy; runpy.run_path({__file__!r})"
+    code += "['test_the_default_vectors_are_those_of_0_3']('p_value')"
+    assert subprocess.run([sys.executable, "-c", code], env=plain).returncode == 0
 
 
 @pytest.mark.parametrize("name", ["threshold", "min_size"])

@@ -76,7 +76,7 @@ def _part(audit: Audit) -> tuple[dict[str, Any], list[str]]:
     scores = audit.ends[0].scores
     texts = score_texts(scores)
     with refusals():
-        digest = checker.digest(checker.number(text, "a score") for text in texts)
+        digest = checker.digest(checker.read_scores(texts))
     names = ["threshold"] if len(audit.ends) == 1 else ["lower", "upper"]
     deployed = map(End.as_compared, audit.ends, audit.per_end(audit.threshold))
     thresholds = [to_text(extended(x, "threshold")) for x in deployed]

@@ -133,7 +133,7 @@ def probe_scores(shape: str, n: int, *, rank: int = 1, **options: Any) -> Values
 def _moved(draws: Draws, values: Values, place: int) -> Values:
     """With another sign, scale and shift, and sorted."""
     signs = draws.one_of((1, 1, 1, -1, draws.signs(len(values))))
-    values = np.sort(values * signs)
+    values = np.sort(values * signs, kind="stable")
     far = 10 ** draws.whole(0, 9)
     values += draws.one_of((0, 0, 0, 0, -values[place], far, -far))
     power = draws.one_of((0, 0, draws.whole(-3, 3), draws.whole(-20, 20), draws.whole(-100, 100)))
@@ -160,12 +160,19 @@ def _planted(draws: Draws, values: Values, place: int, limits: tuple[float, floa
     stop = start + length
     if draws.chance(0.5):
         values = values - values[start] + special
-    values = np.r_[np.minimum(values[:start], special), np.maximum(values[start:], special)]
+    values = np.r_[
+        _cut(values[:start], -math.inf, special), _cut(values[start:], special, math.inf)
+    ]
     values[start:stop] = special
     if draws.chance(0.5):
         values[max(start - 1, 0) : start] = math.nextafter(special, -math.inf)
         values[stop : stop + 1] = math.nextafter(special, math.inf)
-    return np.asarray(np.clip(values, *limits))
+    return _cut(values, *limits)
+
+
+def _cut(values: Values, low: float, high: float) -> Values:
+    """As `np.clip`, which gives 0 either sign, according to the processor."""
+    return np.where(values < low, low, np.where(values > high, high, values))
 
 
 def _unbounded(draws: Draws, values: Values, place: int, limits: tuple[float, float]) -> Values:

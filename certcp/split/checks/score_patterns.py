@@ -78,7 +78,7 @@ def sample_of(
     low, high = options.limits
     with np.errstate(all="ignore"):
         scores = values.astype(options.dtype)
-    ordered = np.sort(scores)
+    ordered = np.sort(scores, kind="stable")
     if len(scores) and not low <= ordered[0].item() <= ordered[-1].item() <= high:
         return None
     if (options.distinct or shape == "plain") and (ordered[1:] == ordered[:-1]).any():

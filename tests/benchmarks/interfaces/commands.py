@@ -63,7 +63,9 @@ COMMANDS = [
     Command("certcp holdout", ROWS, lambda d: f"{scores(d)} --n 999 {AUDIT}"),
     Command("certcp holdout", SIZES, lambda d: f"{groups(d)} --n 999 {AUDIT}", "groups of 100"),
     *RISK_COMMANDS,
-    Command("certcp monitor", ROWS, lambda d: f"{scores(d)} --time score --every 1000 {AUDIT}"),
+    Command(
+        "certcp monitor", ROWS, lambda d: f"{scores(d)} --time score --every 1000 --n 999 {AUDIT}"
+    ),
     Command("certcp verify", SIZES, certificate, "a certificate", "cells"),
     Command("certcp verify", ROWS, written_table, "a CSV table", "cells"),
     Command(
