@@ -100,7 +100,8 @@ def _rows(data: bytes, delimiter: str) -> Iterator[Row]:
             yield Row(line, cells)
             line = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"line {line}: {error}; check its quotation marks") from None
+        fault = "text follows a quoted cell" if "expected after" in str(error) else error
+        raise InputError(f"line {line}: {fault}; check its quotation marks") from None
 
 
 def _holds_rows(cells: list[str], delimiter: str) -> bool:

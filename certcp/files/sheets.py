@@ -23,7 +23,9 @@ from certcp.inputs.columns import Mask, Reals
 from certcp.output import FilePath
 from certcp.scores.columns import Listed, Scores, doubles
 
-_JSON = re.compile(rb'\s*(\[\s*)?\{\s*"|(\s*\[)+\s*(-?([0-9][0-9.eE+-]*|Infinity)|null|NaN)\s*[],]')
+_JSON = re.compile(
+    rb'\s*((\[\s*)?\{|\[\s*\[)\s*"|(\s*\[)+\s*(-?([0-9][0-9.eE+-]*|Infinity)|null|NaN)\s*[],]'
+)
 _NUMPY_INTEGERS = pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.UInt8, pl.UInt16, pl.UInt32, pl.UInt64
 
 

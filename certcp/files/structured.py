@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,7 +18,6 @@ Columns = tuple[list[str], pl.DataFrame]
 
 _JSON_SHAPE = 'write a list of rows like [{"score": 1.5}, {"score": 2}], or save it as CSV'
 _OWN_KEYS = ("kind", "accept_rule", "assumption")
-_DIGITS: dict[str, Any] = {"parse_float": str, "parse_int": str, "parse_constant": str}
 
 
 def is_binary(raw: bytes) -> bool:
@@ -110,7 +110,7 @@ def json_columns(data: bytes) -> Columns:
     """Rows, columns or a list of numbers, whole or a row to a line. Numbers keep their digits."""
     try:
         try:
-            document = json.loads(data, **_DIGITS)
+            document = _parsed(data.decode())
         except json.JSONDecodeError as error:
             if error.msg != "Extra data":
                 raise
@@ -126,9 +126,22 @@ def json_columns(data: bytes) -> Columns:
         raise InputError(f"not a table in JSON ({error}); {_JSON_SHAPE}") from None
 
 
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A repeated key would hide a row or a cell."""
+    if len(found := dict(pairs)) < len(pairs):
+        ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key {brief(key)} repeats")
+    return found
+
+
+_parsed = json.JSONDecoder(
+    parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=_object
+).decode
+
+
 def _line(number: int, line: bytes) -> Any:
     try:
-        return json.loads(line, **_DIGITS)
+        return _parsed(line.decode())
     except json.JSONDecodeError as error:
         raise ValueError(f"line {number}: {error.msg}") from None
 
@@ -145,7 +158,11 @@ def _rows(document: Any) -> list[dict[str, Any]]:
         return [beside | row for row in _rows(document["rows"])]
     if document.keys() - {"index"} == {"columns", "data"}:  # pandas' orient="split".
         return [dict(zip(document["columns"], row, strict=True)) for row in document["data"]]
-    if all(map(str.isdigit, document)):  # A pandas Series, or a frame by its index.
+    if document.keys() == {"schema", "data"}:  # Its orient="table".
+        return _rows(document["data"])
+    first = next(iter(document.values()), None)
+    unnamed = isinstance(first, dict) and all(map(str.isdigit, first))
+    if all(map(str.isdigit, document)) and not unnamed:  # A Series, or a frame by its index.
         return _rows(list(document.values()))
     columns = [x if isinstance(x, dict) else _numbered(x) for x in document.values()]
     if any(column.keys() != columns[0].keys() for column in columns):

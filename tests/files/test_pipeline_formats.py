@@ -30,6 +30,7 @@ WITH_NAMES = {
     "pandas": FRAME.to_json,
     "index": lambda path: FRAME.to_json(path, orient="index"),
     "split": lambda path: FRAME.to_json(path, orient="split"),
+    "table": lambda path: FRAME.to_json(path, orient="table"),
     "lists": lambda path: path.write_text(json.dumps(ROWS)),
     "feather": lambda path: pl.DataFrame(ROWS).write_ipc(path, compression="lz4"),
     "wide": lambda path: pl.DataFrame(ROWS).cast({"site": pl.UInt128}).write_parquet(path),
@@ -39,6 +40,8 @@ WITH_NAMES = {
 WITHOUT = {
     "list": lambda path: path.write_text(json.dumps(SCORES, indent=1)),
     "nested": lambda path: path.write_text(json.dumps([[x] for x in SCORES])),
+    "unnamed": pd.DataFrame(SCORES).to_json,
+    "values": lambda path: FRAME.assign(site="a")[["site", "score"]].to_json(path, orient="values"),
     "series": FRAME["score"].to_json,
 }
 
@@ -77,6 +80,7 @@ def test_an_archive_of_probabilities_and_labels(run, tmp_path):
         (b'{"score": 1}\n{"other": 2}\n', "row 2"),
         (b'{"score": [1, 2, 3], "site": [1, 2]}', "differ in their rows"),
         (b'{"score": {"0": 1, "1": null}}', "row 2"),
+        (b'{"score": {"0": 1, "1": 2, "0": 3}}', "'0' repeats"),
         (b"[1, 2, null]", "row 3"),
     ],
 )
