@@ -13,6 +13,7 @@ from certcp.files.layout import canonical
 from certcp.files.reading import Reading
 from certcp.files.score_columns import Columns
 from certcp.files.sheets import Sheet
+from certcp.files.splits import refuse_training_rows
 from certcp.inputs.labels import Members
 from certcp.inputs.units import Units
 from certcp.reports.questions import Question
@@ -64,6 +65,11 @@ class Cases:
         for name in self.groups:
             if self.groups.count(name) > 1:
                 raise InputError(f"--group names {brief(name)} twice; give each column once")
+
+    def held_out(self) -> "Cases":
+        """These cases, unless the file itself says that the model was fitted on some."""
+        refuse_training_rows(self.sheet, [*self.where, *self.groups, *filter(None, [self.label])])
+        return self
 
     def members(self) -> Members:
         return read_groups(self.sheet, self.groups)

@@ -322,3 +322,22 @@ def test_a_scaled_residual_is_recognised_and_every_matched_spelling_is_shown(aud
     save(y=RESIDUALS * scale, f=0.04, score=RESIDUALS, split=["cal", "Cal", "test"] * 13)
     assert "--absolute" in audit("--threshold 32").err
     assert record("--absolute --where split=CAL")["question"]["where"] == {"split": ["cal", "Cal"]}
+
+
+@pytest.mark.parametrize(
+    ("name", "fitted", "held_out"),
+    [("split", "train", "cal"), ("Set", "Training set", "Validation"), ("is_train", 1, 0)],
+)
+@pytest.mark.parametrize("order", [1, -1])
+def test_training_rows_cannot_hide_a_shortfall(audit, name, fitted, held_out, order):
+    scores, marks = [0] * 200 + list(range(1, 20)), [fitted] * 200 + [held_out] * 19
+    save(score=scores[::order], **{name: marks[::order]})
+    result = audit("--threshold 9")
+    assert (result.status, f"--where {name}={held_out};" in result.err) == (2, True)
+    assert audit(f"--threshold 9 --where {name}={held_out}").status == 1
+    assert audit(f"--threshold 9 --where {name}!=").status == 0
+
+
+def test_a_train_may_be_a_vehicle(audit):
+    save(score=range(1, 21), mode=["train", "bus"] * 10)
+    assert audit("--threshold 19").status == 0
