@@ -10,10 +10,10 @@ from certcp.files.filters import Condition, selected
 from certcp.files.forecasts import read_forecasts, with_horizon
 from certcp.files.labels import CROSS, read_groups, read_units, spellings
 from certcp.files.layout import canonical
+from certcp.files.mixtures import refuse_mixtures
 from certcp.files.reading import Reading
 from certcp.files.score_columns import Columns
 from certcp.files.sheets import Sheet
-from certcp.files.splits import refuse_training_rows
 from certcp.inputs.labels import Members
 from certcp.inputs.units import Units
 from certcp.reports.questions import Question
@@ -66,9 +66,10 @@ class Cases:
             if self.groups.count(name) > 1:
                 raise InputError(f"--group names {brief(name)} twice; give each column once")
 
-    def held_out(self) -> "Cases":
-        """These cases, unless the file itself says that the model was fitted on some."""
-        refuse_training_rows(self.sheet, [*self.where, *self.groups, *filter(None, [self.label])])
+    def unmixed(self) -> "Cases":
+        """These cases, unless the file shows training rows among them, or several predictors."""
+        used = filter(None, map(self.sheet.find, self.sheet.expected))
+        refuse_mixtures(self.sheet, [*used, *self.where, *self.groups])
         return self
 
     def members(self) -> Members:

@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from certcp.errors import InputError, brief
@@ -26,6 +27,8 @@ from certcp.scores.columns import Listed, Scores, doubles
 _JSON = re.compile(
     rb'\s*((\[\s*)?\{|\[\s*\[)\s*"|(\s*\[)+\s*(-?([0-9][0-9.eE+-]*|Infinity)|null|NaN)\s*[],]'
 )
+_CODES = {1 - 10**digits for digits in range(2, 10)}
+"""-99, -999 and so on."""
 _NUMPY_INTEGERS = pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.UInt8, pl.UInt16, pl.UInt32, pl.UInt64
 
 
@@ -113,6 +116,19 @@ class Sheet:
 
     def numbers(self, name: str) -> Scores:
         """A column of numbers, each exactly as written."""
+        found = self._numbers(name)
+        least = float(found.keys.min(initial=0))
+        if least in _CODES and f"{least:.0f}" not in self.literal:
+            coded = found.keys == least
+            if np.array_equal(coded, found.keys < 0):
+                raise InputError(
+                    f"{self.place(int(coded.argmax()))}: {least:.0f} is the only negative value of "
+                    f"{brief(name)}, and looks like a code for a missing one; fix or remove those "
+                    f"rows, or pass --literal={least:.0f}"
+                )
+        return found
+
+    def _numbers(self, name: str) -> Scores:
         column = self.column(name)
         if column.dtype.is_float() or column.dtype in _NUMPY_INTEGERS:
             self._refuse(name, column.is_null() | column.is_nan())

@@ -341,3 +341,19 @@ def test_training_rows_cannot_hide_a_shortfall(audit, name, fitted, held_out, or
 def test_a_train_may_be_a_vehicle(audit):
     save(score=range(1, 21), mode=["train", "bus"] * 10)
     assert audit("--threshold 19").status == 0
+
+
+@pytest.mark.parametrize(("name", "values"), [("Model", ["a", "b"]), ("alpha", [0.01, 0.1])])
+def test_a_good_predictor_cannot_hide_a_bad_one(audit, name, values):
+    save(score=[0] * 19 + list(range(1, 20)), **{name: np.repeat(values, 19)})
+    assert "seems to stack 2 predictors" in audit("--threshold 17").err
+    assert audit(f"--threshold 17 --group {name}").status == 1
+    assert audit(f"--threshold 17 --where {name}!=").status == 0
+
+
+def test_a_code_for_a_missing_score_is_no_score(audit):
+    save(score=[*range(1, 20), *[-999] * 19])
+    assert "line 21: -999 is the only negative value" in audit("--threshold 17").err
+    assert audit("--threshold 17 --literal=-999").status == 0
+    save(score=range(-99, 20))
+    assert audit("--threshold 17").status == 0

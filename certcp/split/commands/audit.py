@@ -109,7 +109,7 @@ def _audit(
     expected = [*names, *listed_columns(names)]
     cases = Cases(
         file, expected, reading, selection, group, [*rule.groups, *design.expect], columns
-    ).held_out()
+    ).unmixed()
     return Asked(cases, replace(columns, label=cases.label), rule, design, levels).finding()
 
 
