@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import polars as pl
@@ -9,14 +10,14 @@ import polars as pl
 from certcp.errors import InputError, brief
 from certcp.files.labels import label, likeness, refuse_missing, spelt_labels
 from certcp.files.sheets import Sheet
-from certcp.files.times import read_times, span_of
+from certcp.files.times import UNIX, read_times, span_of
 from certcp.inputs.numbers import extended
 
-_RANGE = re.compile(r"(-?\.?\d.*?)\.\.(-?\d.*)")
+_RANGE = re.compile(r"(-?\.?\d.*?)?\.\.(-?\.?\d.*)?")
 
 
 class Condition(NamedTuple):
-    """An empty value stands for a blank cell, and A..B for a range with both its ends."""
+    """An empty value stands for a blank cell, and A..B for a range that holds its ends."""
 
     column: str
     sign: str
@@ -65,26 +66,36 @@ def selected(sheet: Sheet, conditions: Sequence[Condition]) -> Sheet:
 def _meets(sheet: Sheet, text: pl.Series, blank: pl.Series, condition: Condition) -> pl.Series:
     """For "!=", the rows that do have the value."""
     name, sign, value = condition
-    bounds = [(sign, value)]
-    if sign in ("=", "!="):
-        if not value:
-            return blank
-        held = text.unique(maintain_order=True).to_list()
-        if matching := [x for x in held if likeness(x) == likeness(label(value))]:
-            return text.is_in(matching)
-        if not (ends := _RANGE.fullmatch(value)):
-            found = sheet.choices(held)
-            raise InputError(f"{sheet.source}: no row has {name}={value}; it holds {found}")
-        bounds = [(">=", ends[1]), ("<=", ends[2])]
-    filled = sheet.where(~blank).with_rows()
-    within = pl.select(pl.all_horizontal(_compared(filled, name, *x) for x in bounds)).to_series()
-    return (~blank).scatter((~blank).arg_true(), within)
+
+    def within(*bounds: tuple[str, str]) -> pl.Series:
+        filled = sheet.where(~blank).with_rows()
+        sides = pl.all_horizontal(_compared(filled, name, *x) for x in bounds if x[1] is not None)
+        return (~blank).scatter((~blank).arg_true(), pl.select(sides).to_series())
+
+    if sign not in ("=", "!="):
+        return within((sign, value))
+    if not value:
+        return blank
+    held, ends = text.unique(maintain_order=True).to_list(), _RANGE.fullmatch(value)
+    if ends and any(ends.groups()) and value.casefold() not in map(str.casefold, held):
+        return within((">=", ends[1]), ("<=", ends[2]))
+    matching = [x for x in held if likeness(x) == likeness(label(value))]
+    dated = span_of(value) and _holds_dates(sheet.where(~blank), name)
+    if dated and (within((">=", value), ("<=", value)) & ~text.is_in(matching)).any():
+        raise InputError(
+            f"{sheet.source}: {brief(name)} has other times within {value}; for all of them, "
+            f"write {name}{sign}{value}..{value}"
+        )
+    if not matching:
+        found = sheet.choices(held)
+        raise InputError(f"{sheet.source}: no row has {name}={value}; it holds {found}")
+    return text.is_in(matching)
 
 
 def _compared(sheet: Sheet, name: str, sign: str, value: str) -> pl.Series:
     """Exactly. A date stands for its whole day, and a month for all its days."""
     strict = sign in ("<", ">=")  # Whether the rows below the cut leave out the value itself.
-    if span := span_of(value):
+    if (span := span_of(value)) and (not value.isdigit() or _holds_dates(sheet, name)):
         if (times := read_times(sheet, name)) is None:
             raise InputError(f"{sheet.source}: {brief(name)} holds no dates; give it a number")
         below = times.clock < span[not strict]
@@ -92,3 +103,11 @@ def _compared(sheet: Sheet, name: str, sign: str, value: str) -> pl.Series:
         bound = extended(value, f"the bound on {name} (a number, or a date like 2024-01-31)")
         below = pl.Series(sheet.numbers(name).at_most(bound, strict=strict))
     return below if "<" in sign else ~below
+
+
+def _holds_dates(sheet: Sheet, name: str) -> bool:
+    """Whether 2024 would be a year in this column, and not a number or a name."""
+    with suppress(InputError):
+        times = read_times(sheet.with_rows(), name)
+        return times is not None and times.remark != UNIX
+    return False

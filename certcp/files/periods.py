@@ -27,9 +27,12 @@ class Periods(NamedTuple):
 
 
 def read_periods(
-    sheet: Sheet, name: str, every: str | None, order: str | None, today: date
+    sheet: Sheet, name: str, every: str | None, order: str | None, as_of: date | None
 ) -> Periods:
-    """Without `every`, dates go by month, and other numbers by their values."""
+    """Without `every`, dates go by month, and other numbers by their values.
+
+    `as_of` is the day on which the log was saved, if that is not today.
+    """
     times, length = read_times(sheet, name, order), (every or "month").strip().lower()
     length = _ADVERBS.get(length, length)
     if length not in _LENGTHS and not length[:1].isdigit():
@@ -39,6 +42,8 @@ def read_periods(
             f"{sheet.source}: {brief(name)} holds numbers, not dates; leave out --every and "
             "--date-order for a period to each number, or give --every a count of rows"
         )
+    if as_of and (times is None or length not in _LENGTHS):
+        raise InputError("--as-of ends periods of the calendar, and these are not; leave it out")
     if length not in _LENGTHS:
         keys = sheet.numbers(name).keys if times is None else times.instants.to_physical()
         return _by_count(np.asarray(keys), count(length, "every", 1), name)
@@ -54,7 +59,13 @@ def read_periods(
     table = np.zeros(held[-1] + 1, np.intp)
     table[held] = [places[label] for label in names]
     words = f"each {length} of {name}" + f" ({times.remark})" * bool(times.remark)
-    return Periods(table[days], list(places), names[-1] == _label(today, length), words)
+    current = _label(as_of or date.today(), length)
+    if as_of and names[-1] > current:
+        raise InputError(
+            f"{sheet.source} has rows of {names[-1]}, after --as-of {as_of}; give the day on which "
+            f"it was saved, or select rows with --where '{name}<={as_of}'"
+        )
+    return Periods(table[days], list(places), names[-1] >= current, words)
 
 
 def _label(day: date, length: str) -> str:

@@ -12,14 +12,27 @@ from certcp.errors import InputError, brief
 from certcp.files.sheets import Sheet
 
 ORDERS = ("dmy", "mdy", "ymd")
+UNIX = "Unix times, in UTC"
 _MONTHS = "january february march april may june july august september october november december"
 _CLOCK = (
-    r"(?i)^(?<day>.*?)(?:(?:T|,?\s+(?:at\s+)?)(?<h>\d\d?):(?<m>\d\d)(?::(?<s>\d\d)"
+    r"(?i)^(?<day>.*?)(?:(?:[T:]|,?\s+(?:at\s+)?)(?<h>\d\d?):(?<m>\d\d)(?::(?<s>\d\d)"
     r"(?:[.,](?<f>\d+))?)?\s*(?<half>[ap])?(?:\.?m\.?)?\s*(?<utc>z|utc|gmt)?"
     r"(?:(?<sign>[+-])(?<zh>\d\d):?(?<zm>\d\d)?)?)?$"
 )
 _NOISE = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+|(?<=\d)(st|nd|rd|th)\b")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)?)?")
+_YEAR, _MONTH, _DAY = r"((?:19|20)\d\d)", "(0[1-9]|1[0-2])", r"(0[1-9]|[12]\d|3[01])"
+_NUMERALS = {
+    rf"^{_YEAR}{_MONTH}(\d\d)$": "$1-$2-$3",
+    rf"^{_YEAR}\.?{_MONTH}$": "$1-$2",
+    rf"^{_YEAR}{_MONTH}{_DAY}([01]\d|2[0-3])$": "$1-$2-$3 $4:00",
+    rf"^{_YEAR}{_MONTH}{_DAY}(\d\d)(\d\d)$": "$1-$2-$3 $4:$5",
+    rf"^{_YEAR}{_MONTH}{_DAY}[T_ ]?(\d\d)(\d\d)(\d\d)(Z?)$": "$1-$2-$3 $4:$5:$6$7",
+    rf"^(0?[1-9]|1[0-2])\.{_YEAR}$": "$2-$1",
+    rf"^{_MONTH}{_YEAR}$": "$2-$1",
+    rf"^([0-3]?\d){_DAY}{_YEAR}$": "$1/$2/$3",
+}
+"""Times that look like numbers, and as numbers could fall out of order; and a plainer spelling."""
 _SECOND = 10**6
 """Times are held in microseconds."""
 
@@ -43,10 +56,11 @@ def read_times(sheet: Sheet, name: str, order: str | None = None) -> Times | Non
         return Times(found, found)
     text = sheet.text(name)
     _refuse(sheet, name, sheet.is_missing(name))
-    if (found := _epoch(text)) is not None:
-        return Times(found, found, "Unix times, in UTC")
-    compact = text.str.contains(r"^(19|20)\d\d(0[1-9]|1[0-2])(\d\d)?$").all()
-    if not compact and sheet.floats(name) is not None:
+    if form := next((x for x in _NUMERALS if _all_match(text, x)), None):
+        text = text.str.replace(form, _NUMERALS[form])
+    elif (found := _epoch(text)) is not None:
+        return Times(found, found, UNIX)
+    elif sheet.floats(name) is not None:
         return None
     parts = text.str.extract_groups(_CLOCK).struct.unnest()
     days = parts["day"].unique(maintain_order=True)
@@ -76,14 +90,22 @@ def read_times(sheet: Sheet, name: str, order: str | None = None) -> Times | Non
 
 
 def span_of(text: str) -> tuple[datetime, datetime] | None:
-    """The start and the end of a typed month, day, minute or second, with its year first."""
+    """The start and the end of a typed year, month, day, minute or second, with its year first."""
     lengths = {7: 31 * 86400, 10: 86400, 16: 60, 19: 1}
+    if compact := re.fullmatch(rf"{_YEAR}{_MONTH}{_DAY}?", text):
+        text = "-".join(filter(None, compact.groups()))
     with suppress(ValueError, KeyError, OverflowError):
+        if re.fullmatch(_YEAR, text):
+            return datetime(int(text), 1, 1), datetime(int(text) + 1, 1, 1)
         if re.fullmatch(r"\d{4}-\d\d[-\d:T ]*", text):
             start = datetime.fromisoformat(text + "-01" * (len(text) == 7))
             end = start + timedelta(seconds=lengths[len(text)])
             return start, end.replace(day=1) if len(text) == 7 else end
     return None
+
+
+def _all_match(text: pl.Series, form: str) -> bool:
+    return bool(re.match(form, text[0])) and text.str.contains(form).all()
 
 
 def _iso(column: pl.Series) -> pl.Series | None:
