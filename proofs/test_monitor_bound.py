@@ -8,11 +8,13 @@ all j. Let a window with weight w have x of its m cases covered, and let F be th
 distribution function. (a) With the floor v = 1 - alpha, it alarms if x < m v and F(x; m, v) <= s w.
 (b) With rank k of n, and a floor v at which P(Bin(n, v) >= k) <= s / 2, it alarms if x < m v and
 B(x) F(k + x - 1; n + m, v) <= s w / 2, where B is the Beta-binomial distribution function of
-holdout-count. In either case the chance that any window ever alarms is at most s.
+holdout-count. In either case the chance that any window ever alarms is at most s. (c) So it is for
+several series whose shares of s add up to at most s, and a later period changes no earlier alarm.
 
 Assumptions: The periods' sizes are fixed, or independent of the outcomes. (a) The cases are
 independent, and each is covered with probability v or more. (b) The calibration scores and the
-log's scores are exchangeable, and k <= n. Ties are allowed.
+log's scores are exchangeable, and k <= n. Ties are allowed, and a score equal to the threshold is
+covered. (c) That holds of each series, which one calibration does not promise for a group.
 
 Proof: The weights telescope to a sum of at most 1. Each window's statistic rises with x, so the
 window alarms iff its count X is at most some limit L, which meets the inequality itself. (a) X is
@@ -24,14 +26,17 @@ score. P(C < v) = P(Bin(n, v) >= k) <= s / 2. Pool the calibration with one wind
 the lowest k + L of these n + m scores include k calibration scores: an event of their order alone,
 of probability B(L). If also C >= v, the (k + L)-th lowest is at least v: an event of the sorted
 values alone, of probability F(k + L - 1; n + m, v). Order and sorted values are independent, so
-P(X <= L, C >= v) <= s w / 2. Add over the windows, and add P(C < v). Series that share s, such as
-groups, add in the same way. A look uses no later period, and a group's share uses none after its
-first. The code skips a window that cannot alarm: B(x) is the mean of F(x; m, C), which falls with
-C, so B(x) >= P(C <= v) F(x; m, v).
+P(X <= L, C >= v) <= s w / 2. Add over the windows, and add P(C < v). The code skips a window that
+cannot alarm: B(x) is the mean of F(x; m, C), which falls with C, so B(x) >= P(C <= v) F(x; m, v).
+If r^2 <= P(C <= v) / (s w / 2), and both tails F pass 1 / r, the product passes s w / 2.
+(c) Add over the series. Groups calibrated apart have s / G, for the G that n names. Otherwise the
+whole has s / 2, and the r-th period with new groups gives them s / (2 r (r + 1)), which adds up to
+less than s / 2. A look uses no later period, and a group's share uses none after its first.
 
 Checked: The weights' sum. The exact chance of an alarm over every log of small periods, for (a),
 and for (b) without ties and under laws with ties, also by every order of tied bags; the product
-bound against the exact integral; and that a cover never brings an alarm forward.
+bound against the exact integral; that a cover never brings an alarm forward; that the skip changes
+no decision; and the groups' shares and alarms as a log grows.
 """
 
 from fractions import Fraction
@@ -120,3 +125,31 @@ def test_the_product_bounds_the_integral():
             area = sympy.Poly(density * few, c).integrate()
             pooled = 1 - certcp.binomial_tail(n + m, k + x, v).exact()
             assert area(1) - area(sympy.Rational(v)) <= law.holdout_cdf(x, m).exact() * pooled
+
+
+@pytest.mark.parametrize("look", [1, 50])
+def test_the_skip_changes_no_decision(look):
+    for (n, k), m in product([(9, 9), (40, 33)], (7, 60)):
+        rule = AlarmRule(HALF, law := CoverageLaw(n, k), Fraction(1, 20), None)
+        for x in range(m):
+            pooled = 1 - certcp.binomial_tail(n + m, k + x, rule.floor).exact()
+            rare = law.holdout_cdf(x, m).exact() * pooled <= rule.share(look)
+            assert rule.alarms(x, m, look) == (x < m * rule.floor and rare)
+
+
+@pytest.mark.parametrize("n", [None, 29, dict.fromkeys("abcd", 29)])
+def test_groups_that_come_late_change_nothing_before_them(n):
+    total = {"a": [20, 20, 20], "b": [20, 0, 20], "c": [0, 20, 20], "d": [0, 0, 20]}
+    covered = {"a": [13, 9, 2], "b": [1, 0, 20], "c": [0, 0, 9], "d": [0, 0, 14]}
+
+    def watches(end):
+        logs = ({g: x[g][:end] for g in total if any(total[g][:end])} for x in (covered, total))
+        return dict(certcp.monitor_coverage(*logs, THIRD, n=n, significance=HALF).watches)
+
+    last = watches(3)
+    assert sum(watch.rule.significance for watch in last.values()) <= HALF
+    assert {0, 1, None} <= {watch.alarm for watch in last.values()}
+    for end in (1, 2):
+        for name, early in watches(end).items():
+            assert early.rule == last[name].rule
+            assert early.alarm == (last[name].alarm if last[name].alarm in range(end) else None)
