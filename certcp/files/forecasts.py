@@ -14,6 +14,7 @@ from certcp.errors import InputError, brief
 from certcp.files.reading import Reading
 from certcp.files.sheets import Sheet, read_sheet
 from certcp.files.times import read_times
+from certcp.inputs.columns import Mask
 from certcp.inputs.numbers import to_text
 
 _NIXTLA = re.compile(r"(?i)(.*?)[-_ .]?(?<![a-z])(lo|hi)[-_ .](\d+(?:\.\d+)?)")
@@ -30,7 +31,8 @@ def read_forecasts(file: str, expected: Collection[str], reading: Reading) -> Sh
     stacked = len(head) == 4 and {"lower", "upper"} <= set(head[2])
     if not stacked or len(set(map(len, head))) > 1 or not any(map(_SKTIME.fullmatch, names)):
         return read_sheet(file, expected, reading)
-    sheet, indexed = read_sheet(file, (), Reading(",", header_line=0)), not any(head[3][-2:])
+    sheet = read_sheet(file, (), Reading(",", header_line=0))
+    indexed = not any(cell for name, cell in zip(names[1:], head[3][1:], strict=True) if name)
     names = [x or (index if indexed else "") for x, index in zip(names, head[3], strict=True)]
     return replace(sheet.where(sheet.lines > 3 + indexed), names=names, expected=expected)
 
@@ -59,6 +61,21 @@ def interval_columns(sheet: Sheet, target: Fraction | None, model: str | None) -
         f"{sheet.source} has these intervals: {held}; choose one with --model and --coverage, or "
         "name its --y, --lower and --upper"
     )
+
+
+def refuse_contradicted(sheet: Sheet, name: str, covered: Mask) -> None:
+    """Flags that nobody named are not taken on trust beside intervals that deny them."""
+    roles = ("y", "lower", "upper")
+    if not all(map(sheet.find, roles)):
+        return
+    y, lower, upper = map(sheet.floats, roles)
+    if y is None or lower is None or upper is None:
+        return
+    for row in (covered & ((y < lower) | (y > upper))).nonzero()[0][:1]:
+        raise InputError(
+            f"{sheet.place(int(row))}: {brief(name)} says covered, but y is outside its ends; pass "
+            f"--y, --lower and --upper to go by those, or --covered {name} to go by the flags"
+        )
 
 
 def series_columns(sheet: Sheet) -> list[str]:

@@ -25,8 +25,8 @@ def monitor(result: Monitor) -> Certificate:
     A period that is not over has decided nothing, so it is left out.
     """
     _expect(result, Monitor)
-    if not result.passed and result.alarm is None:
-        raise InputError("a warning decides nothing, so it has no certificate; wait for the period")
+    if not result.decided:
+        raise InputError("only a finished period decides, so there is no certificate yet; wait")
     parts = [(None, result.whole)] if result.whole else []
     tests = [_series(result, name, watch) for name, watch in [*parts, *result.groups.items()]]
     return _issue("monitor", result, tests, alpha=result.alpha, periods=result.periods)

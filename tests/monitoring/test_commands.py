@@ -34,6 +34,8 @@ MONITOR = "monitor a.csv --time t --alpha 0.1"
 SPELLINGS = ["%Y-%m-%d", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S.%fZ", "%Y-%m-%dT%H:%M+02:00"]
 SPELLINGS += ["%d/%m/%Y", "%m/%d/%Y %I:%M %p", "%d.%m.%Y %H:%M", "%Y/%m/%d", "%Y%m%d", "%Y-%m"]
 SPELLINGS += ["%d-%b-%y", "%B %d, %Y", "%a, %d %b %Y %H:%M:%S GMT", "%b %Y", "%Ym%m", 1, 1000]
+SPELLINGS += ["%d%m%Y", "%m%d%Y", "%m.%Y", "%m%Y", "%Y.%m", "%Y%m%d%H", "%Y%m%d%H%M"]
+SPELLINGS += ["%Y%m%d%H%M%S", "%Y%m%dT%H%M%SZ", "%d%b%Y:%H:%M:%S"]
 
 
 @pytest.mark.parametrize("spelling", SPELLINGS)
@@ -82,6 +84,18 @@ def test_periods(ask):
     assert len(ask(f"{MONITOR} --every day")["labels"]) == 121
     running = ask(f"{MONITOR} --as-of 2024-04-30")
     assert (running["verdict"], running["alarm"], running["status"]) == ("warning", None, 3)
+    assert "after --as-of" in ask(f"{MONITOR} --as-of 2024-03-31")
+    assert "leave it out" in ask(f"{MONITOR} --as-of 2024-04-30 --every 50")
+    assert ask(MONITOR, t=["2024-01-01", "2999-01-01"], covered=1)["unfinished"]
+
+
+def test_a_bound_of_digits_is_a_date_only_among_dates(ask):
+    columns = {"t": [20231231, 20240229, 20240301], "x": [2023.0, 2024.0, 2024.5], "covered": 1}
+    totals = {"t>=2024": 2, "t>=202403": 1, "t=20240229": 1, "x<=2024": 2, "x=2024": 1}
+    for condition, total in totals.items():
+        assert ask("holdout a.csv --alpha 0.1 --where", condition, **columns)["total"] == total
+    t = ["2024-01-31", "2024-01-31 10:00"]
+    assert "-31..2024" in ask("holdout a.csv --alpha 0.1 --where t=2024-01-31", t=t, covered=1)
 
 
 def test_every_shape_of_log_gives_the_same_counts(ask):
@@ -108,6 +122,10 @@ def test_every_shape_of_log_gives_the_same_counts(ask):
         (["t<=2024-01-31"], 2),
         (["t>2024-01"], 3),
         (["t=2024-01-31..2024-02"], 3),
+        (["x!=", "x=3.."], 2),
+        (["x!=", "x=..3"], 3),
+        (["t!=2024-01-31..2024-01-31"], 4),
+        (["t<=2024", "t>=202402"], 3),
     ],
 )
 def test_where_takes_ranges_and_blanks(ask, conditions, total):
@@ -204,3 +222,51 @@ def test_an_sktime_backtest(ask, index):
     Path("a.csv").write_text(f",sales,sales,y\n,0.9,0.9,\n,lower,upper,\n{index}{rows}")
     record = ask("holdout a.csv --alpha 0.1")
     assert (record["covered"], record["total"]) == (2, 3)
+
+
+def test_an_sktime_row_without_ends_is_not_taken_for_a_header(ask):
+    Path("a.csv").write_text(",y,s,s\n,,0.9,0.9\n,,lower,upper\n1960-01,2,,\n1960-02,2,1,3\n")
+    assert ask("holdout a.csv --alpha 0.1 --set-aside")["set_aside"] == {"prediction": 1}
+
+
+@pytest.mark.parametrize("terms", ["--alpha 0.1", "--alpha 0.1 --n 999", "--n 999 --rank 900"])
+def test_many_small_counts_do_not_dilute_a_failure(ask, terms):
+    assert stats.binom.cdf(15, 20, 0.9) > 0.05 / 40 > stats.binom.cdf(600, 800, 0.85)
+    record = ask(f"holdout a.csv {terms}", covered=[15] * 40 + [0], total=[20] * 40 + [0])
+    assert (record["status"], record["missed_together"], record["total"]) == (3, True, 800)
+    assert ask(f"holdout a.csv {terms}", covered=[18] * 40, total=20)["status"] == 0
+
+
+def test_many_small_groups_do_not_dilute_a_fall(ask):
+    command = f"{MONITOR} --group g " + " ".join(f"--n {g}=999" for g in range(40))
+    record = ask(command, t=1, g=range(40), covered=15, total=20)
+    assert (record["status"], record["alarm"], record["together"]) == (3, None, "1")
+    assert ask(command, t=1, g=range(40), covered=18, total=20)["status"] == 0
+
+
+@pytest.mark.parametrize("command", [MONITOR, "holdout a.csv --alpha 0.1"])
+def test_a_guess_that_the_file_denies_is_asked_about(ask, command):
+    assert "--total total" in ask(command, t=range(40), covered=1, total=10)
+    assert ask(f"{command} --total total")["status"] == 1
+    assert ask(f"{command} --covered covered")["status"] == 0
+    assert "line 3" in ask(command, t=range(40), covered=1, y=[1, 3] * 20, lower=0, upper=2)
+    assert ask(f"{command} --covered covered")["status"] == 0
+    assert "alpha" in ask(command, t=range(4), covered=90, total=100, alpha=0.01)
+
+
+@pytest.mark.parametrize(
+    ("rule", "status"),
+    [("--y y --upper hi", 3), ("--score y --threshold 2", 3), ("--score y --threshold inf", 0)],
+)
+def test_too_few_scores_pass_no_finite_end(ask, rule, status):
+    assert ask(f"holdout a.csv --alpha 0.1 --n 2 {rule}", y=[1] * 9, hi=2)["status"] == status
+
+
+def test_a_warning_has_a_pack_without_a_certificate(ask):
+    command = f"{MONITOR} --as-of 2024-04-30"
+    assert ask(f"{command} --pack p", t=TIMES, covered=COVERED)["verdict"] == "warning"
+    assert Path("p/report.html").exists()
+    assert not Path("p/certificate.json").exists()
+    assert "no certificate" in ask(
+        f"{command} --certificate c.json", t=["2024-04-02"] * 9, covered=1
+    )

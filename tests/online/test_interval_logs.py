@@ -16,7 +16,7 @@ def audit(run, path, options):
 
 @pytest.mark.parametrize(
     ("options", "verdict"),
-    [("", "exact"), (ENDS, "inconclusive"), (f"{ENDS} --skip-thresholds", "exact")],
+    [("", "exact"), (ENDS, "exact"), (f"{ENDS} --skip-thresholds", "exact")],
 )
 def test_its_levels_and_misses(run, options, verdict):
     record = audit(run, LOG, options)
@@ -29,3 +29,10 @@ def test_a_flag_that_its_interval_contradicts(run, tmp_path, y, verdict):
     (path := tmp_path / "log.csv").write_text(LOG.read_text().replace("20,7.35", f"20,{y}"))
     errors = audit(run, path, ENDS)["errors"]
     assert (errors["verdict"], errors["round"]) == (verdict, 1)
+
+
+def test_flags_that_nobody_named_are_not_trusted_against_the_intervals(run, tmp_path):
+    (path := tmp_path / "log.csv").write_text(LOG.read_text().replace("21,4.82", "21,48.2"))
+    status, _, error = run(*["online", "audit", "--alpha", "0.2", "--step", "0.01"], path)
+    assert (status, "line 3" in error) == (2, True)
+    assert audit(run, path, "--covered covered")["verdict"] == "exact"

@@ -1,6 +1,6 @@
 """One look at a log: can the calibration explain its coverage, and is the target met?"""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -9,6 +9,7 @@ from certcp.errors import InputError
 from certcp.inputs.columns import is_column, one_column
 from certcp.inputs.levels import level, optional_level
 from certcp.inputs.numbers import Number, count
+from certcp.monitoring.alarms import coverage_floor
 from certcp.monitoring.audit.groups import ByGroup, are_apart, are_grouped, of_group
 from certcp.monitoring.audit.holdout_findings import CONSISTENT, INCONSISTENT, SHORT
 from certcp.monitoring.audit.holdout_report import Holdout
@@ -38,6 +39,7 @@ def audit_holdout(
     With mappings for the counts, each group is tested too, and the verdict is the worst one. The
     groups share the significance equally if they were calibrated apart, with mappings for n, rank
     or alpha. Otherwise the test of the whole log takes half of it. Their lists of units must align.
+    Groups apart that pass one by one, but cover too few together, are inconclusive.
 
     Proofs: holdout-count, holdout-target.
     """
@@ -65,8 +67,11 @@ def audit_holdout(
     }
     if apart:
         targets = {group.alpha for group in groups.values()}
+        pooled = _evidence(_pooled(covered), _pooled(total))[2]
+        diluted = all(groups.values()) and _miss_together(groups.values(), pooled, size / 2)
         whole = Holdout(
-            verdict=CONSISTENT,
+            verdict=INCONCLUSIVE if diluted else CONSISTENT,
+            missed_together=diluted,
             covered=sum(group.covered for group in groups.values()),
             total=sum(group.total for group in groups.values()),
             significance=size,
@@ -85,7 +90,7 @@ def under_rounding(fewest: Holdout, most: Holdout) -> Holdout:
     if fewest.covered == most.covered:
         return fewest
     groups = {name: under_rounding(test, most.groups[name]) for name, test in fewest.groups.items()}
-    verdict = fewest.verdict if fewest.verdict == most.verdict else BORDERLINE
+    verdict = fewest.verdict if fewest.verdict in (most.verdict, INCONCLUSIVE) else BORDERLINE
     return replace(fewest, verdict=verdict, groups=groups, most_covered=most.covered)
 
 
@@ -97,6 +102,17 @@ def with_finite_intervals(test: Holdout, groups: Mapping[Any, bool]) -> Holdout:
 
     parts = {name: judged(part, groups[name]) for name, part in test.groups.items()}
     return _worst(replace(judged(test, any(groups.values())), groups=parts))
+
+
+def _miss_together(groups: Collection[Holdout], pooled: Evidence, size: Fraction) -> bool:
+    """Whether they are under their lowest target, or without one, their lowest floor.
+
+    Many small groups would else each pass a coverage that their sum shows to be far too low.
+    """
+    laws = {(x.n, x.rank) for x in groups if x.alpha is None and x.law and x.law.k <= x.law.n}
+    floors = [coverage_floor(CoverageLaw(*law), size / len(groups)) for law in laws]
+    lowest = min([*floors, *(1 - x.alpha for x in groups if x.alpha)], default=Fraction(0))
+    return lowest > 0 and pooled.under(lowest) <= size
 
 
 def _worst(test: Holdout) -> Holdout:

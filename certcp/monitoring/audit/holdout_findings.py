@@ -29,6 +29,8 @@ class LogFindings(HoldoutFindings):
     """Whether the calibration can explain the coverage; None without one."""
     needed: int | None = None
     """The least n for a finite threshold, if n is less."""
+    missed_together: bool = False
+    """Whether groups that pass one by one, and share no test, cover too few as one log."""
 
     @property
     def assumption(self) -> str:  # type: ignore[override]

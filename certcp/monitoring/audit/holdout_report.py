@@ -17,10 +17,6 @@ from certcp.split.audit.plots import plot_groups
 from certcp.verdicts import BORDERLINE
 
 _TARGET = {"met": "is met", "missed": "is missed", "open": "is shown neither met nor missed"}
-_OF_GROUPS = {
-    INCONSISTENT: "too few cases are covered",
-    SHORT: "the calibration can explain the coverage, but the target is missed",
-}
 
 
 class Holdout(LogFindings, Result):
@@ -40,12 +36,15 @@ class Holdout(LogFindings, Result):
         if self.groups:
             share = sum((group.significance for group in self.groups.values()), Fraction(0))
             words = f"{len(self.groups)} are tested, with {to_text(share)} shared among them."
-            if self.evidence is not None:
+            if self.law is not None:
                 words += (
                     " One calibration for all promises nothing within a group, so one that fails"
                     " may need its own."
                 )
             facts.append(("Groups", words))
+            if self.evidence is None:
+                name, lowest = _ranked(self)[0]
+                facts.append(("Would pass", f"in {brief(str(name))}, {_passing(lowest)}"))
             listing = Listing(
                 ["Group", "Verdict", "Covered", "p", "Target", "True coverage"],
                 _ranked(self),
@@ -73,15 +72,27 @@ def _headline(test: LogFindings) -> str:
     if test.verdict == BORDERLINE:
         return "rounding decides whether enough cases are covered. This is no pass."
     alike = [pair for pair in _ranked(test) if pair[1].verdict == test.verdict]
-    if alike and test.verdict in _OF_GROUPS:
-        name, worst = alike[0]
+    if test.missed_together:
         return (
-            f"{_OF_GROUPS[test.verdict]} in {len(alike)} of {len(test.groups)} groups; "
-            f"{brief(str(name))} has {worst.covered} of {worst.total}.{_too_few(test)}"
+            f"no group fails alone, but together they cover too few: {test.covered} of "
+            f"{test.total}. This is no pass. If they are one log, test those two counts."
         )
-    words = _both_answers(test) + _too_few(test)
+    if alike and test.verdict in (INCONSISTENT, SHORT):
+        name, worst = alike[0]
+        words = (
+            f"too few cases are covered in {len(alike)} of {len(test.groups)} groups; "
+            f"{brief(str(name))} has {worst.covered} of {worst.total}, where {_both_answers(worst)}"
+        )
+    else:
+        words = _both_answers(test)
+    words += _too_few(test)
     if test.too_high is not None:
         words += " Coverage is far too high for untied scores."
+    elif not test.evidence and (high := sum(x.too_high is not None for x in test.groups.values())):
+        words += f" Coverage is far too high for untied scores in {high} of {len(test.groups)}."
+    if test and test.units and test.covered < (test.lowest_passing or 0) * test.total:
+        rows = seen(test.covered, test.total)
+        words += f" That is for units, which weigh the same; the rows have {rows}."
     if test.verdict not in (CONSISTENT, INCONSISTENT):
         idle = test.verdict != SHORT and not test.lowest_passing and not _too_few(test)
         words += " The log is too short to fail." * idle + " This is no pass."
@@ -137,15 +148,19 @@ def _tests(test: LogFindings) -> list[tuple[str, str]]:
         words = f"p = {at_most(test.too_high)} for so many without ties. Tied scores would "
         words += "explain it; so would a threshold that is larger than it need be. It is no failure"
         facts.append(("Too high", words))
-    lowest = test.lowest_passing or Fraction(0)
-    rows = f" ({lowest * test.total} of {test.total})" * (not test.units)
     confidence = f"at confidence {to_text(1 - test.significance)}"
     source = method if test.units else "Clopper-Pearson"
     return [
         *facts,
-        ("Would pass", f"a coverage as low as {at_least(lowest, 4)}{rows}"),
+        ("Would pass", _passing(test)),
         ("True coverage", f"{' to '.join(_interval(test))}, {confidence} ({source})"),
     ]
+
+
+def _passing(test: LogFindings) -> str:
+    lowest = test.lowest_passing or Fraction(0)
+    rows = f" ({lowest * test.total} of {test.total})" * (not test.units)
+    return f"a coverage as low as {at_least(lowest, 4)}{rows}"
 
 
 def _assumes(test: LogFindings) -> str:
@@ -180,6 +195,7 @@ def _record(test: LogFindings) -> Record:
         "significance": to_text(test.significance),
         "explained": test.explained,
         "target": test.target,
+        "missed_together": test.missed_together,
         **{name: None if x is None else at_most(x, 12) for name, x in chances.items()},
         "lowest_passing": lowest,
         "interval": _interval(test),

@@ -47,7 +47,8 @@ def monitor_coverage(
     `periods` is the number of looks, if that was fixed in advance. A period without cases is no
     look. An `unfinished` last period can warn, but not alarm. `labels` names the periods, and
     `expected` is the size of those to come. With mappings for the counts, each group is watched
-    too; n is a mapping if they were calibrated apart.
+    too; n is a mapping if they were calibrated apart. If none of those alarms, but together they
+    fall under their lowest floor, the log is inconclusive.
 
     Proof: monitor-bound.
     """
@@ -80,6 +81,10 @@ def monitor_coverage(
         groups = {x: watch(parts[x], of_group(n, x, "n"), size / len(n), len(n)) for x in parts}
     else:
         groups = {x: watch(parts[x], n, size / 2 * y) for x, y in _shares(parts).items()}
+    together = None
+    if apart and not any(x.window for x in groups.values()):
+        lowest = min(x.rule.floor for x in groups.values())
+        together = _watch(whole, AlarmRule(lowest, None, size / 2, looks), is_open).alarm
     return Monitor(
         alpha=miss,
         delta=chance,
@@ -92,6 +97,7 @@ def monitor_coverage(
         expected=None if expected is None else count(expected, "expected", 1, MAX_CASES),
         whole=None if apart else watch(whole, n, size / 2 if grouped else size),
         groups=groups,
+        together=together,
     )
 
 

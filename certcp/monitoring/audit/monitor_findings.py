@@ -57,6 +57,8 @@ class MonitorFindings:
     whole: Watch | None
     """None where each group has its own calibration."""
     groups: Mapping[Any, Watch]
+    together: int | None = None
+    """When quiet groups, calibrated apart, first fall under their lowest floor as one log."""
 
     @property
     def watches(self) -> list[tuple[Any, Watch]]:
@@ -71,12 +73,18 @@ class MonitorFindings:
     def verdict(self) -> Verdict:
         """The worst, of those that have cases enough to alarm."""
         verdicts = (x.verdict for _, x in self.watches if x.verdict != INCONCLUSIVE)
-        return worst(verdicts) or INCONCLUSIVE
+        return (worst(verdicts) or INCONCLUSIVE) if self.together is None else INCONCLUSIVE
 
     @property
     def alarm(self) -> int | None:
         """The first period that alarms."""
         return self.watches[0][1].alarm
+
+    @property
+    def decided(self) -> bool:
+        """Whether finished periods give the verdict, so that it can be certified."""
+        finished = self.total[: len(self.total) - self.unfinished]
+        return self.alarm is not None or (self.verdict == QUIET and any(finished))
 
     @property
     def change(self) -> int | None:

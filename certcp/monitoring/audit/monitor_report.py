@@ -64,6 +64,7 @@ class Monitor(MonitorFindings, Result):
         facts.append(("Assumes", ASSUMPTIONS["exchangeable"] if lead.rule.law else INDEPENDENT))
         record = self._outcome(first) | {"verdict": self.verdict, "periods": self.periods}
         record |= {"significance": to_text(self.significance), "unfinished": self.unfinished}
+        record["together"] = self._label(self.together)
         record |= level_record(self.alpha, self.delta) | {"assumption": self.assumption}
         headline = f"{self.verdict.upper()}: {self._headline()}{odd_levels(self.alpha, self.delta)}"
         listing = self._listing()
@@ -95,16 +96,22 @@ class Monitor(MonitorFindings, Result):
             return f"{self.labels[-1]} would alarm{where} if it ended now. This is no pass. {began}"
         if self.verdict == BORDERLINE:
             return f"rounding decides whether the log alarms{where}. This is no pass."
+        if self.together is not None:
+            return (
+                "no group alarms alone, but together they cover less than any of their "
+                f"calibrations can explain, by {self._label(self.together)}. This is no pass."
+            )
         if self.verdict == INCONCLUSIVE:
             return "the log is too short to alarm, even if nothing were covered. This is no pass."
         words, target = ["no period has alarmed."], 1 - self.alpha
-        low = [x for _, x in self.watches if sum(x.covered) < target * sum(x.total) and x.rule.law]
+        low = [x for _, x in self.watches if sum(x.covered) < target * sum(x.total)]
         if low:
             lowest = min(low, key=lambda x: Fraction(sum(x.covered), sum(x.total)))
+            share = Fraction(sum(lowest.covered), sum(lowest.total))
+            why = "the calibration's luck" if share >= lowest.rule.floor else "chance, so far,"
             words.append(
-                f"Coverage{' in a group' * (lowest is not self.whole)} is "
-                f"{sum(lowest.covered) / sum(lowest.total):.4f}, under the target "
-                f"{to_text(target)}; the calibration can explain {to_text(lowest.rule.floor)}."
+                f"Coverage{' in a group' * (lowest is not self.whole)} is {float(share):.4f}, "
+                f"under the target {to_text(target)}, which {why} can explain."
             )
         if few := sum(x.verdict == INCONCLUSIVE for x in self.groups.values()):
             words.append(f"Too short to alarm: {few} of {len(self.groups)} groups.")

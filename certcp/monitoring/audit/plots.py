@@ -40,7 +40,7 @@ def plot_watch(monitor: MonitorFindings, name: Any, watch: Watch) -> Axes:
         ax.axhline(floor, color=REQUIRED, linestyle="--", lw=1, label=f"floor: {floor:.6g}")
     if watch.change is not None:
         end = counts.places[last - 1]
-        ax.axvspan(watch.change - 0.5, end + 0.5, color=red, alpha=0.1, lw=0, label="since change")
+        ax.axvspan(watch.change - 0.5, end + 0.5, color=red, alpha=0.1, lw=0, label="the fall")
         colour = colour_of(watch.verdict)
         ax.plot(end, rates[last - 1], "o", color=colour, mfc="none", ms=11, label=watch.verdict)
     title = "Coverage" if watch is monitor.whole else f"Coverage in {printable(str(name))[:40]}"

@@ -1,5 +1,6 @@
 """What a log says about each of its rows: covered or not, and how large the prediction was."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -13,14 +14,15 @@ from certcp.cli.cases import Cases, Selection
 from certcp.cli.options import gathered
 from certcp.errors import InputError, brief
 from certcp.files.flags import flags_in, read_flags
-from certcp.files.forecasts import interval_columns
+from certcp.files.forecasts import interval_columns, refuse_contradicted
 from certcp.files.label_sets import read_sets
 from certcp.files.labels import blank_cells
 from certcp.files.reading import Reading
 from certcp.files.score_columns import Columns, Scored, read_intervals, read_scores
 from certcp.files.sheets import Sheet
-from certcp.inputs.columns import Ints, Positions
-from certcp.inputs.numbers import count
+from certcp.inputs.columns import Ints, Mask, Positions
+from certcp.inputs.levels import level
+from certcp.inputs.numbers import count, extended
 from certcp.monitoring.audit.groups import of_group
 from certcp.reports.answers import Answer
 from certcp.reports.questions import restated
@@ -105,6 +107,7 @@ class Log:
         self.sizes: Sizes | None = None
         self.totals: Ints | None = None
         self.counts: list[Any] = []
+        self.bounded: Mask | None = None
         self.names: dict[str, Any] = {}
         bare = not (flags or rule.thresholds or columns.given - {"y"})
         if bare and (outcomes.model or columns.y or not self.sheet.find("covered")):
@@ -186,6 +189,23 @@ class Log:
         answer = Answer(headline, facts + answer.facts, answer.fields | fields, answer.listing)
         return restated(with_sizes(answer, self.sizes, "Seen"), question)
 
+    def shows_an_end(self, group: Any, rows: Any) -> bool:
+        """Whether a group's threshold, or an end of some interval in its rows, is finite."""
+        if self.rule.thresholds is None:
+            return self.bounded is not None and bool(self.bounded[rows].any())
+        ends = of_group(self.rule.thresholds, group, "threshold")
+        return any(abs(extended(end, "threshold")) != math.inf for end in ends)
+
+    def refuse_other_levels(self, alpha: Fraction | None) -> None:
+        """Rows of counts that are added up must have the one target."""
+        if self.totals is not None and self.sheet.find("alpha"):
+            others = np.array([x != alpha for x in alphas(self.sheet)])
+            for row in others.nonzero()[0][:1]:
+                raise InputError(
+                    f"{self.sheet.place(int(row))}: its alpha is not that of --alpha; make them "
+                    "agree, select rows with --where, or rename the column"
+                )
+
     def _find_intervals(self, target: Fraction | None) -> None:
         if ends := interval_columns(self.sheet, target, self.outcomes.model):
             y = self.columns.y or next(filter(self.sheet.find, ("y", "y_test", "y_true")), "y")
@@ -227,6 +247,7 @@ class Log:
         exact, held = map(np.logical_and, *ends)
         self.counts = [exact] if np.array_equal(exact, held) else [exact, held]
         self.sizes = Sizes.between(lower.keys, upper.keys)
+        self.bounded = (lower.keys != -np.inf) | (upper.keys != np.inf)
         roles = (self.names[role] for role in ("lower", "y", "upper") if role in self.names)
         self.words = (" < " if strict else " <= ").join(roles)
 
@@ -234,13 +255,22 @@ class Log:
         role, total = "missed" if self.outcomes.missed else "covered", self.outcomes.total
         name = self.sheet.spelt(self.outcomes.missed or self.outcomes.covered or "covered")
         self._set_aside(name, [])
-        if total is None and self.sheet.find("total") and flags_in(self.sheet, name).has_nulls():
-            total = "total"
+        guessed = not (self.outcomes.covered or self.outcomes.missed)
+        if total is None and self.sheet.find("total"):
+            if flags_in(self.sheet, name).has_nulls():
+                total = "total"
+            elif guessed and _could_be_counts(self.sheet, name):
+                raise InputError(
+                    f"{self.sheet.source}: {brief(name)} could be flags, or counts out of 'total'; "
+                    f"pass --covered {name} for flags, or --total total"
+                )
         self.names = {role: name}
         if total is None:
             flags, what = read_flags(self.sheet, name), "misses" if role == "missed" else "flags"
             self.counts = [~flags if role == "missed" else flags]
             self.words = f"{what} in column {name!r}"
+            if guessed:
+                refuse_contradicted(self.sheet, name, flags)
             return
         self.names["total"] = self.sheet.spelt(total)
         if self.names["total"] == name:
@@ -273,6 +303,17 @@ def whole_numbers(sheet: Sheet, name: str) -> Ints:
     whole = (keys == np.floor(keys)) & (keys >= 0) & (keys <= _MOST_CASES)
     sheet.refuse_rows(~whole, f"{brief(name)} must be a whole number from 0 to 10^12")
     return keys.astype(np.int64)
+
+
+def alphas(sheet: Sheet) -> list[Fraction]:
+    return [level(x, "alpha") for x in sheet.numerals("alpha").fill_null(sheet.text("alpha"))]
+
+
+def _could_be_counts(sheet: Sheet, name: str) -> bool:
+    some, total = sheet.floats(name), sheet.floats("total")
+    if some is None or total is None:
+        return False
+    return bool(((some <= total) & (total == np.floor(total))).all() and (total != 1).any())
 
 
 def untested(answer: Answer, named: Iterable[str], tested: Iterable[str]) -> Answer:

@@ -22,7 +22,6 @@ from certcp.files.labels import CROSS, read_units
 from certcp.files.reading import Reading
 from certcp.files.score_columns import Columns
 from certcp.inputs.columns import Positions
-from certcp.inputs.levels import level
 from certcp.inputs.numbers import count
 from certcp.monitoring import claims
 from certcp.monitoring.audit.holdout import audit_holdout, under_rounding, with_finite_intervals
@@ -32,6 +31,7 @@ from certcp.monitoring.commands._logs import (
     Log,
     Outcomes,
     Tallies,
+    alphas,
     outcome_options,
     significance_option,
     untested,
@@ -139,10 +139,15 @@ def _test_log(
         members, names["bins"] = _in_bins(log, bins, members)
         words = f", in bins of {names['bins']}"
     if log.totals is not None and unit is None:
-        members = members or {_row_name(log, row): np.array([row]) for row in range(len(log.sheet))}
+        rows = np.flatnonzero(log.totals).tolist()
+        members = members or {_row_name(log, row): np.array([row]) for row in rows}
         settings = _of_backtests(log, members, settings)
         if type(settings["n"]) is dict and "n" in log.names and test.keywords["delta"]:
             raise InputError("--delta would be shared among the backtests; test one at a time")
+        if own := [f"{x} from {log.names[x]!r}" for x in ("n", "alpha") if x in log.names]:
+            words += f", with {' and '.join(own)}"
+    else:
+        log.refuse_other_levels(settings["alpha"])
 
     def tested(codes: Positions | None) -> Holdout:
         def judge(*tallies: Tallies) -> Holdout:
@@ -166,10 +171,8 @@ def _test_log(
                     f"{log.sheet.source}: the verdict turns on which rows depend on each other; "
                     f"pass {remedy}, or name --y, --lower and --upper if none do"
                 )
-    if log.sizes is not None and log.sizes.kind == "width":
-        finite = np.isfinite(log.sizes.values)
-        parts = members or EVERY_ROW
-        result = with_finite_intervals(result, {x: finite[y].any() for x, y in parts.items()})
+    parts = members or EVERY_ROW
+    result = with_finite_intervals(result, {x: log.shows_an_end(x, y) for x, y in parts.items()})
     answer = log.restate(result.answer(), words, **names)
     return result, answer._replace(headline=answer.headline + doubt)
 
@@ -200,11 +203,7 @@ def _of_backtests(log: Log, members: Members, settings: dict[str, Any]) -> dict[
     for role in filter(sheet.find, ("n", "alpha")):
         if sheet.spelt(role) in log.names.values():
             continue
-        cells: list[Any] = (
-            whole_numbers(sheet, role).tolist()
-            if role == "n"
-            else [level(x, role) for x in sheet.numerals(role).fill_null(sheet.text(role))]
-        )
+        cells: list[Any] = whole_numbers(sheet, role).tolist() if role == "n" else alphas(sheet)
         found[role], log.names[role] = {}, sheet.spelt(role)
         for name, rows in members.items():
             values: set[int | Fraction] = {cells[row] for row in rows}

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
 from typing import Any
 
 import click
@@ -88,10 +87,11 @@ def command(
     with writing(delivery.paths(), [file, columns.labels]):
         target = 1 - levels[0]
         log = Log(file, outcomes, columns, rule, target, reading, selection, group, named, [time])
-        time, today = log.sheet.spelt(time), as_of.date() if as_of else date.today()
+        log.refuse_other_levels(levels[0])
+        time = log.sheet.spelt(time)
         if log.totals is not None and (every or "").strip()[:1].isdigit():
             raise InputError("a row of counts is many cases; give --every a day, week or month")
-        periods = read_periods(log.sheet, time, every, date_order, today)
+        periods = read_periods(log.sheet, time, every, date_order, as_of and as_of.date())
 
         def judge(covered: Tallies, total: Tallies) -> Monitor:
             return monitor_coverage(
@@ -116,4 +116,7 @@ def command(
             doubt = " Rows of a backtest were taken as independent; see holdout --unit."
             answer = answer._replace(headline=answer.headline + doubt)
         answer = untested(answer, named, result.groups)
-        return delivery.conclude(result, answer, lambda: claims.monitor(result), as_json)
+        due = result.decided or delivery.certificate  # A pack can do without one.
+        return delivery.conclude(
+            result, answer, lambda: claims.monitor(result) if due else None, as_json
+        )

@@ -97,8 +97,7 @@ def audit_online(
     found = [x.verdict for x in (moved, checked, flagged) if x]
     if lost_in or (projected and not waived):
         found.append(verdicts.INVALID)
-    logged = thresholds is not None or intervals is not None
-    if logged and not skip_thresholds and (not checked or 2 * blind > len(flags)):
+    if thresholds is not None and not skip_thresholds and (not checked or 2 * blind > len(flags)):
         found.append(verdicts.INCONCLUSIVE)
     _, lower, upper, *_ = replay.level.totals()
     return OnlineAudit(
@@ -114,6 +113,7 @@ def audit_online(
         thresholds=checked,
         unchecked=blind,
         errors=flagged,
+        from_intervals=intervals is not None,
         bound=None if obstacle else miss_rate_bound(log.step, log.first, len(flags)),
         reason=obstacle or _assurance(reached, moved, flagged),
         lost_in=lost_in,

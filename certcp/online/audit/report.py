@@ -28,6 +28,10 @@ _CHECKS = {
     ),
     "errors": ("Errors", "every error is score > threshold", "thresholds and scores"),
 }
+_OF_INTERVALS = {
+    "thresholds": ("", "the scores; intervals do not show how they were chosen"),
+    "errors": ("every error is a y outside its interval", ""),
+}
 _SCALARS = (
     *("verdict", "first_round", "alpha", "step", "projected", "window", "plus_one", "rounds"),
     *("misses", "unchecked", "guaranteed", "bound", "reason", "lower", "upper"),
@@ -53,6 +57,7 @@ class OnlineAudit(Result):
     unchecked: int
     """How many of the first thresholds go unchecked, because their window is not known."""
     errors: Departure | None
+    from_intervals: bool = False
     bound: Fraction | None
     """The guarantee on |misses / rounds - alpha|, if it applies."""
     reason: str
@@ -95,6 +100,8 @@ class OnlineAudit(Result):
         record = {name: json_value(getattr(self, name)) for name in _SCALARS}
         for name, (label, holds, needs) in _CHECKS.items():
             found = self.departures.get(name)
+            if self.from_intervals:
+                holds, needs = _OF_INTERVALS.get(name, (holds, needs))
             record[name] = found and {key: json_value(value) for key, value in vars(found).items()}
             facts.append(
                 (

@@ -17,6 +17,7 @@ from certcp.cli.printing import progress_bar, writing
 from certcp.cli.score_options import html_option, score_options
 from certcp.errors import InputError
 from certcp.files.flags import read_flags
+from certcp.files.forecasts import refuse_contradicted
 from certcp.files.layout import canonical
 from certcp.files.reading import Reading
 from certcp.files.score_columns import Columns, read_intervals, read_scores, signed_or_absolute
@@ -214,6 +215,8 @@ def audit(
             errors = read_flags(rounds, names["error"])
         elif "covered" in names:
             errors = ~read_flags(rounds, names["covered"])
+            if not (covered or final) and thresholds is None:
+                refuse_contradicted(rounds, names["covered"], ~errors)
         else:
             errors = misses(*rule["intervals"])[0]
         if columns.given or rule["window"] or (thresholds is not None and sheet.find("score")):
