@@ -20,10 +20,11 @@ from certcp.reports.questions import Question
 
 
 class Selection(NamedTuple):
-    """``--where`` and ``--literal``."""
+    """``--where``, ``--literal`` and ``--date-order``."""
 
     where: Sequence[str] = ()
     literal: Sequence[str] = ()
+    date_order: str | None = None
 
 
 class Cases:
@@ -47,7 +48,8 @@ class Cases:
         literal = [*selection.literal, *(condition.value for condition in where)]
         literal += [part for name in named for part in (name, *name.split(CROSS))]
         used = [*expected, *groups, *(condition.column for condition in where)]
-        self.whole = replace(read_forecasts(file, used, reading).with_rows(), literal=literal)
+        whole = read_forecasts(file, used, reading).with_rows()
+        self.whole = replace(whole, literal=literal, date_order=selection.date_order)
         if "horizon" in map(canonical, used):
             self.whole = with_horizon(self.whole)
         self.label = columns.label if columns else None

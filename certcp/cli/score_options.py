@@ -12,6 +12,7 @@ from certcp.cli.options import gathered, together
 from certcp.errors import InputError
 from certcp.files.labels import label
 from certcp.files.score_columns import Columns
+from certcp.files.times import ORDERS
 from certcp.scores.class_rules import SCORE_TYPES
 
 Value = TypeVar("Value")
@@ -51,8 +52,11 @@ _column_options = gathered(
 _where_option = click.option(
     "--where", metavar="COL=VALUE", multiple=True, help="Only these rows; also COL>=X, COL=A..B."
 )
+_order_option = click.option(
+    "--date-order", type=click.Choice(ORDERS), help="Of 01/02/03. [default: found]"
+)
 score_options = together(
-    _column_options, gathered("selection", Selection, _where_option, literal_option)
+    _column_options, gathered("selection", Selection, _where_option, literal_option, _order_option)
 )
 
 

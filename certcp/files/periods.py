@@ -26,18 +26,16 @@ class Periods(NamedTuple):
     words: str
 
 
-def read_periods(
-    sheet: Sheet, name: str, every: str | None, order: str | None, as_of: date | None
-) -> Periods:
+def read_periods(sheet: Sheet, name: str, every: str | None, as_of: date | None) -> Periods:
     """Without `every`, dates go by month, and other numbers by their values.
 
     `as_of` is the day on which the log was saved, if that is not today.
     """
-    times, length = read_times(sheet, name, order), (every or "month").strip().lower()
+    times, length = read_times(sheet, name), (every or "month").strip().lower()
     length = _ADVERBS.get(length, length)
     if length not in _LENGTHS and not length[:1].isdigit():
         raise InputError(f"every={brief(every)} is unknown; pass {', '.join(_LENGTHS)} or a count")
-    if times is None and (order or (every and length in _LENGTHS)):
+    if times is None and (sheet.date_order or (every and length in _LENGTHS)):
         raise InputError(
             f"{sheet.source}: {brief(name)} holds numbers, not dates; leave out --every and "
             "--date-order for a period to each number, or give --every a count of rows"

@@ -50,6 +50,7 @@ class Sheet:
     literal: Collection[str] = ()
     """Names of groups or classes, though they look like missing values."""
     title: str = ""
+    date_order: str | None = None
 
     @classmethod
     def of(cls, source: str, names: list[str], cells: pl.DataFrame) -> "Sheet":

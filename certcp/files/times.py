@@ -45,7 +45,7 @@ class Times(NamedTuple):
     remark: str = ""
 
 
-def read_times(sheet: Sheet, name: str, order: str | None = None) -> Times | None:
+def read_times(sheet: Sheet, name: str) -> Times | None:
     """None for a column of other numbers, such as steps."""
     column = sheet.column(name)
     if column.dtype in (pl.Date, pl.Datetime):
@@ -64,7 +64,7 @@ def read_times(sheet: Sheet, name: str, order: str | None = None) -> Times | Non
         return None
     parts = text.str.extract_groups(_CLOCK).struct.unnest()
     days = parts["day"].unique(maintain_order=True)
-    read = _dates(sheet, name, parts["day"], days.to_list(), order)
+    read = _dates(sheet, name, parts["day"], days.to_list())
     number = {x: pl.col(x).cast(pl.Int64).fill_null(0) for x in ("h", "m", "s", "zh", "zm")}
     half = pl.col("half").str.to_lowercase()
     hour = (
@@ -133,11 +133,10 @@ def _epoch(text: pl.Series) -> pl.Series | None:
     return None
 
 
-def _dates(
-    sheet: Sheet, name: str, cells: pl.Series, days: Sequence[str], order: str | None
-) -> Sequence[date | None]:
+def _dates(sheet: Sheet, name: str, cells: pl.Series, days: Sequence[str]) -> Sequence[date | None]:
     """In the one order of day, month and year that fits them all."""
-    readings = {x: [_date(day, x) for day in days] for x in ([order] if order else ORDERS)}
+    tried = [sheet.date_order] if sheet.date_order else ORDERS
+    readings = {x: [_date(day, x) for day in days] for x in tried}
     best, *others = sorted(readings.values(), key=lambda dates: dates.count(None))
     if None in best:
         _refuse(sheet, name, cells == days[best.index(None)])
@@ -146,7 +145,7 @@ def _dates(
         orders = " or ".join(x for x, dates in readings.items() if None not in dates)
         raise InputError(
             f"{sheet.place(cells.index_of(day) or 0)}: {brief(day)} could be {one} or {two}; "
-            f"pass --date-order {orders} to certcp monitor, or write dates like 2024-01-31"
+            f"pass --date-order {orders}, or write dates like 2024-01-31"
         )
     return best
 

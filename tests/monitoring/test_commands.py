@@ -270,3 +270,17 @@ def test_a_warning_has_a_pack_without_a_certificate(ask):
     assert "no certificate" in ask(
         f"{command} --certificate c.json", t=["2024-04-02"] * 9, covered=1
     )
+
+
+def test_a_filter_reads_dates_in_the_stated_order(run, tmp_path):
+    (log := tmp_path / "log.csv").write_text("day,covered\n" + "01/02/2024,1\n02/01/2024,0\n" * 50)
+    asked = "holdout", log, "--alpha=0.1", "--where=day<2024-02"
+    assert "--date-order" in run(*asked).err
+    assert [run(*asked, f"--date-order={order}").status for order in ("mdy", "dmy")] == [0, 1]
+
+
+def test_a_log_of_two_levels_is_not_pooled(run, tmp_path):
+    rows = "99,1\n" * 100 + "90,1\n" * 80 + "90,0\n" * 20
+    (log := tmp_path / "log.csv").write_text(f"level,covered\n{rows}")
+    assert "seems to stack" in run("holdout", log, "--alpha=0.1").err
+    assert run("holdout", log, "--alpha=0.1", "--where=level=90").status == 1

@@ -101,6 +101,8 @@ class Log:
         rule.check(columns)
         expected = [flags or "covered", *columns.names, *filter(None, [outcomes.total, *others])]
         self.cases = Cases(file, expected, reading, selection, groups, named, columns)
+        if not outcomes.total:  # Each row of counts may state its own level.
+            self.cases.unmixed()
         self.rule, self.outcomes, self.aside = rule, outcomes, dict[str, int]()
         self.columns, self.found = replace(columns, label=self.cases.label), False
         self.scored: Scored | None = None

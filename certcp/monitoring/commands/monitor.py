@@ -19,7 +19,6 @@ from certcp.files.forecasts import series_columns
 from certcp.files.periods import read_periods
 from certcp.files.reading import Reading
 from certcp.files.score_columns import Columns
-from certcp.files.times import ORDERS
 from certcp.inputs.numbers import count
 from certcp.monitoring import claims
 from certcp.monitoring.audit.monitor import monitor_coverage, under_rounding
@@ -47,7 +46,6 @@ from certcp.split.commands._rules import Rule, rule_options
 @significance_option
 @click.option("--group", metavar="COL", multiple=True, help="Watch each. Several are crossed.")
 @click.option("--expected", metavar="COUNT", help="Cases in a period to come. [default: as lately]")
-@click.option("--date-order", type=click.Choice(ORDERS), help="Of 01/02/03. [default: found]")
 @click.option(
     "--as-of",
     type=click.DateTime(["%Y-%m-%d"]),
@@ -66,7 +64,6 @@ def command(
     levels: Levels,
     n: Sequence[str],
     group: Sequence[str],
-    date_order: str | None,
     as_of: Any,
     outcomes: Outcomes,
     rule: Rule,
@@ -91,7 +88,7 @@ def command(
         time = log.sheet.spelt(time)
         if log.totals is not None and (every or "").strip()[:1].isdigit():
             raise InputError("a row of counts is many cases; give --every a day, week or month")
-        periods = read_periods(log.sheet, time, every, date_order, as_of and as_of.date())
+        periods = read_periods(log.sheet, time, every, as_of and as_of.date())
 
         def judge(covered: Tallies, total: Tallies) -> Monitor:
             return monitor_coverage(
