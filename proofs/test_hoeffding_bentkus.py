@@ -14,10 +14,10 @@ with the same mean raises E g(S), by convexity. So does making the means equal (
 and then lowering them to alpha. So E g(S) <= E g(B). With g(x) = exp(t (s - x)), Markov's
 inequality at the best t gives P(S <= s) <= H(s) (Hoeffding, 1963).
 
-For Bentkus's bound (2004), let j = ceil s < n and c = ln(F(j + 1) / F(j)) > 0. F is log-concave on
-the integers, so P(B <= t) <= F(j) exp(c (t - j)) for every t. With h = j + 1/c and
-g(x) = max(h - x, 0), P(S <= j) <= c E g(B), and E g(B) is the integral of P(B <= t) up to h, which
-is at most e F(j) / c. So p(s) >= P(S <= s) for every s, which makes p(S) a p-value.
+For Bentkus's bound (2004), let j = ceil s. At j = n it is e. Else let c = ln(F(j + 1) / F(j)) > 0.
+F is log-concave on the integers, so P(B <= t) <= F(j) exp(c (t - j)) for every t. With h = j + 1/c
+and g(x) = max(h - x, 0), P(S <= j) <= c E g(B), and E g(B) is the integral of P(B <= t) up to h,
+which is at most e F(j) / c. So p(s) >= P(S <= s) for every s, which makes p(S) a p-value.
 
 e F is irrational, so enclosures part it from delta. H / delta is a product of integers with
 rational exponents. Replacing x^a y^b by (x/d)^a (y/d)^b d^(a + b), with d = gcd(x, y), keeps the

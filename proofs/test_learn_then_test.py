@@ -8,7 +8,8 @@ at most delta (Angelopoulos, Bates, Candes, Jordan and Lei, 2021). For precision
 a p-value, where s of the c flagged rows are wrong; it is 1 if c = 0. A float64 threshold whose
 p-value is at most delta / 2^64 is certified however it was picked.
 
-Assumptions: The rows are i.i.d., and the candidates were fixed beforehand.
+Assumptions: The rows are i.i.d., and the candidates were fixed beforehand. A candidate has one
+p-value at all of Holm's steps, so its bets are sized for delta / m throughout.
 
 Proof: Given which rows are flagged, each is wrong independently with the chance one less the
 precision, so risk-monotone applies for each c. Let b candidates be bad. Bonferroni errs only if one

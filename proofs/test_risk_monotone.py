@@ -17,9 +17,10 @@ alpha passes unless the first such one does, and that one is fixed by the law. W
 the totals never rise with caution, and the binomial and Hoeffding-Bentkus p-values rise with the
 total, so the candidates that pass alone are just those that the sequence reaches, and bisection
 finds them. For recall, the positive rows are i.i.d. given their number. A threshold passes exactly
-when it is at least as cautious as their score of the PAC rank, so pac-bound covers all of these at
-once. The negative rows serve the false-positive rate alike. A binomial median is at most the mean
-rounded up (Kaas and Buhrman, 1980), so a total of n alpha or more fails at any delta under 1/2.
+when it flags their score of the PAC rank, from the top. It then flags every larger score, so
+pac-bound covers all of these at once. For the false-positive rate it must leave that of the
+negative rows, from the bottom, unflagged. A binomial median is at most the mean rounded up (Kaas
+and Buhrman, 1980), so a total of n alpha or more fails at any delta under 1/2.
 
 Checked: Three laws of monotone rows up to n = 6, for all three p-values; the rank up to n = 12,
 with delta on each tail.
@@ -32,6 +33,9 @@ import numpy as np
 
 import certcp
 from certcp import risk
+from certcp.risk.corrections import MONOTONE, certify
+from certcp.risk.losses import as_losses
+from certcp.risk.promises import Promise
 from proofs.support.cases import levels
 from proofs.support.risks import failure
 from tests import oracles
@@ -46,7 +50,7 @@ def test_the_chance_of_a_wrong_certificate():
         n = 4 if test == "betting" else 6
 
         def certified(rows):
-            return risk.control(rows, alpha, delta, test=test).certified
+            return certify(as_losses(rows), Promise(alpha, delta, test), MONOTONE)[0]
 
         assert 0 < failure(law, n, alpha, certified, ordered=test == "betting") <= delta
 

@@ -36,13 +36,15 @@ def amount(text: object, name: str) -> Fraction:
     return Fraction(number(text, name, RATIONAL))
 
 
-def bets_win(losses: list[Fraction], most: Fraction, alpha: Fraction, delta: Fraction) -> bool:
+def bets_win(
+    losses: list[Fraction], most: Fraction, alpha: Fraction, delta: Fraction, staked_for: Fraction
+) -> bool:
     """Whether a capital of 1 ever reaches 1 / delta. Floats size each bet from earlier rows alone,
     and any such bets are valid.
 
     Proof: risk-betting.
     """
-    n, twice_log = len(losses), 0.0866 * math.ceil(delta**-16).bit_length()
+    n, twice_log = len(losses), 0.0866 * math.ceil(staked_for**-16).bit_length()
     stride = next(x for x in range(n * 618034 // 10**6, n + 1) if math.gcd(x, n) == 1)
     factors, total, squares = [], 0.0, 0.0
     for i in range(n):
@@ -159,7 +161,8 @@ def risk_control(claim: Fields) -> list[str]:
         if delta is None:
             return total + most <= alpha * (n + 1)
         if test == "betting":
-            return bets_win(columns[j], most, alpha, delta / ways)
+            first = size if correction == "holm" else ways  # Each of Holm's steps bets alike.
+            return bets_win(columns[j], most, alpha, delta / ways, delta / first)
         if test == "hoeffding-bentkus":
             return mean_is_below(total / most, n, alpha / most, delta / ways)
         limit_trials(n)
@@ -183,7 +186,8 @@ def risk_control(claim: Fields) -> list[str]:
         *words,
         f"{promise}: {claim.words('alpha', 'delta', 'bound')}.",
         f"Assumes {assumption} rows, and that {PREMISES[correction]}."
-        + " The counts are taken as given." * (form == "counts"),
+        + " The counts are taken as given." * (form == "counts")
+        + " The rows must be in random order." * (test == "betting"),
     ]
 
 

@@ -21,11 +21,23 @@ _BLOCK = 240
 
 
 def betting_order(n: int) -> Positions:
-    """A fixed order that strides through the rows, so that a sorted file gains nothing."""
+    """A fixed order that strides through the rows, which evens out a slow drift."""
     stride = n * 618_034 // 10**6
     while math.gcd(stride, n) > 1:
         stride += 1
     return np.arange(n) * stride % n
+
+
+def looks_ordered(losses: Reals) -> bool:
+    """Whether the losses are sorted, or bunched as random orders are once in 10,000 (Kuiper).
+
+    No fixed order of bets is valid for such rows. This only ever withholds a pass.
+    """
+    steps = np.diff(losses)
+    if not ((steps > 0).any() and (steps < 0).any()):
+        return bool(steps.any())
+    gaps = losses - losses.mean()
+    return bool(np.ptp(gaps.cumsum()) > 2.6 * np.sqrt(gaps @ gaps))
 
 
 def stakes(losses: Reals, delta: Fraction) -> Reals:

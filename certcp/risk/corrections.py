@@ -71,7 +71,10 @@ def certify(
     size, certified = len(evidence), np.zeros(len(evidence), bool)
 
     def shared(ways: int) -> Promise:
-        return replace(promise, delta=promise.delta and promise.delta / ways)
+        if promise.delta is None:
+            return promise
+        # Holm's steps need one p-value for each candidate, so its bets stay those of the first.
+        return replace(promise, delta=promise.delta / ways, staked_for=promise.delta / size)
 
     if correction == MONOTONE and promise.test != BETTING:  # The totals never rise.
         certified[least_true(lambda j: evidence.meets(j, promise), 0, size - 1, size // 2) :] = True

@@ -16,7 +16,7 @@ from certcp.exact.real import Real
 from certcp.inputs.columns import Mask, Positions, Reals, widened
 from certcp.inputs.matrices import Rows, as_matrix, column_names
 from certcp.inputs.numbers import rational, to_text
-from certcp.risk.betting import BettingPValue, betting_order
+from certcp.risk.betting import BettingPValue, betting_order, looks_ordered
 from certcp.risk.promises import BETTING, Promise
 from certcp.scores.columns import Scores, as_finite
 from certcp.scores.decimals import common_scale, scaled_integers
@@ -90,7 +90,11 @@ class Losses:
             return [integers[code] / (scale * bound) for code in codes[order[:rows]].tolist()]
 
         floats = self._nearest(candidate)[order] / float(bound)
-        return BettingPValue(floats, exactly, promise.alpha / bound, promise.delta)
+        level = promise.staked_for or promise.delta
+        return BettingPValue(floats, exactly, promise.alpha / bound, level)
+
+    def looks_ordered(self, candidate: int) -> bool:
+        return looks_ordered(self._nearest(candidate))
 
     def _nearest(self, candidate: int) -> Reals:
         if self.scale == 1 and self.values.dtype in (np.float64, np.bool_):

@@ -24,6 +24,8 @@ class Promise:
     delta: Fraction | None
     test: str
     bound: Fraction = Fraction(1)
+    staked_for: Fraction | None = None
+    """The level that bets are sized for, where it is not delta."""
 
     def is_met(self, total: Fraction | int, n: int) -> bool:
         """Whether n losses with this total certify it. A smaller total never does worse.

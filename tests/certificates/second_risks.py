@@ -127,7 +127,8 @@ def risk_due(claim, data):
         if claim["test"] == "binomial":
             return plain.lower_tail(int(total / bound), n, alpha / bound) <= delta
         if claim["test"] == "betting":
-            return plain.peak_capital(columns[j], alpha, delta, bound) * delta >= 1
+            staked = number(claim["delta"]) / len(pairs) if correction == "holm" else delta
+            return plain.peak_capital(columns[j], alpha, staked, bound) * delta >= 1
         if claim["test"] == "hoeffding-bentkus":
             return plain.bounded_passes(total / bound, n, alpha / bound, delta)
         return total + bound <= alpha * (n + 1)

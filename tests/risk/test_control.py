@@ -9,6 +9,7 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.stats import binom
 
 import certcp
 from certcp import InputError, certificates, risk
@@ -44,6 +45,16 @@ def verified(result):
     claim = certcp.verify(*made) if isinstance(made, tuple) else certcp.verify(made)
     assert claim.passed == result.passed
     return {int(x) - 1 for x in claim["certified"]}
+
+
+def bet(*arguments, **options):
+    """None where the order of the rows is refused."""
+    try:
+        return risk.control(*arguments, test="betting", **options)
+    except InputError as error:
+        if "shuffle" not in str(error):
+            raise
+        return None
 
 
 def marked(result):
@@ -93,14 +104,45 @@ def test_betting(rows, form, alpha, nudge):
     columns = list(zip(*rows, strict=True))
     delta = 1 / plain.peak_capital(columns[-1], alpha, Fraction(1, 10)) + nudge
     if delta < 1:
-        result = risk.control(form(rows), alpha, delta, test="betting")
         due = plain.corrected(
             lambda j, level: plain.peak_capital(columns[j], alpha, level) * level >= 1,
             range(len(columns))[::-1],
             delta,
             "monotone",
         )
-        assert marked(result) == verified(result) == due
+        if (result := bet(form(rows), alpha, delta)) is None:
+            assert any(list(columns[j]) in (x := sorted(columns[j]), x[::-1]) for j in due)
+        else:
+            assert marked(result) == verified(result) == due
+
+
+def test_holms_steps_share_one_betting_p_value():
+    """Bets that were sized anew at each step would give the first column a second chance."""
+    losses = np.zeros((60, 8))
+    losses[:, 0], delta = np.random.RandomState(8).rand(60) < 0.25, Fraction(1, 10)
+    column = list(map(Fraction, losses[:, 0]))
+    first, anew = (plain.peak_capital(column, Fraction(2, 5), x) for x in (delta / 8, delta))
+    assert first < 1 / delta <= anew
+    result = bet(losses, 0.4, delta, correction="holm")
+    assert marked(result) == verified(result) == set(range(1, 8))
+
+
+@pytest.mark.parametrize(("n", "alpha"), [(330, 0.05), (117, 0.05), (56, 0.1), (1110, 0.01)])
+def test_sorted_rows_are_wrongly_certified_no_more_often_than_delta(n, alpha):
+    """At these sizes the stride passes over the losses at one end for long."""
+    for losses in (np.arange(n)[:, None], np.arange(n)[::-1, None]):
+        columns = [(losses < s) * 1.0 for s in range(25)]
+        chances = binom.pmf(range(25), n, alpha)
+        assert chances @ [bool(bet(x, alpha, 0.05)) for x in columns] <= 0.05
+        p = [risk.p_value(x, alpha, test="betting", delta=0.05) for x in columns]
+        assert chances @ [x <= 0.05 for x in p] <= 0.05
+
+
+def test_rows_sorted_by_something_like_the_loss_are_refused():
+    losses = np.zeros((330, 1))
+    losses[[*range(1, 9), *range(10, 18)]] = 1
+    assert plain.peak_capital(losses[:, 0], Fraction(1, 20), Fraction(1, 20)) > 20
+    assert bet(losses, 0.05, 0.05) is None
 
 
 def test_a_sorted_file_does_not_win_its_bets():

@@ -6,7 +6,7 @@ from typing import Any
 from certcp.binomial.tails import check_trials
 from certcp.errors import InputError, LimitError, brief
 from certcp.exact.real import Real
-from certcp.inputs.columns import Column, is_column
+from certcp.inputs.columns import Column, Mask, is_column
 from certcp.inputs.levels import level, optional_level
 from certcp.inputs.matrices import Rows
 from certcp.inputs.numbers import Number, count, rational, to_text
@@ -59,6 +59,8 @@ def control(
     if deployed is not None and deployed not in matrix.names:
         raise InputError(f"{brief(deployed)} is no candidate; choose from {brief(matrix.names)}")
     certified, each = certify(matrix, promise, how)
+    if promise.test == BETTING:
+        _refuse_ordered(matrix, certified, each)
     return RiskControl(
         promise=promise,
         each=each,
@@ -83,13 +85,18 @@ def p_value(
     """The p-value of "the mean loss is alpha or more", from one candidate's i.i.d. losses.
 
     `test` is as in `control`. Betting sizes its bets for the level `delta`, and is valid at any.
+    For losses that are sorted or bunched it gives no less than Hoeffding-Bentkus.
 
     Proofs: risk-monotone, hoeffding-bentkus, risk-betting.
     """
     matrix = as_losses(losses, or_column=True)
     if len(matrix) > 1:
         raise InputError(f"losses has {len(matrix)} columns; pass one candidate's")
-    return matrix.p_value(0, _promise(matrix, alpha, level(delta, "delta"), bound, test))
+    promise = _promise(matrix, alpha, level(delta, "delta"), bound, test)
+    found = matrix.p_value(0, promise)
+    if promise.test == BETTING and matrix.looks_ordered(0):
+        return max(found, promise.p_value(matrix.total(0), len(matrix.values)))
+    return found
 
 
 def learn_then_test(
@@ -160,6 +167,17 @@ def _promise(
         fault = f"and the binomial test is for losses of 0 or {to_text(most)}; choose another"
         losses.refuse(~losses.is_binary(most), fault)
     return Promise(risk, delta, kind, most)
+
+
+def _refuse_ordered(losses: Losses, certified: Mask, each: Promise) -> None:
+    """Unless Hoeffding-Bentkus, to which the order is nothing, certifies those candidates too."""
+    for j in certified.nonzero()[0].tolist():
+        if losses.looks_ordered(j) and not each.is_met(losses.total(j), len(losses.values)):
+            raise InputError(
+                f"the losses of candidate {brief(losses.names[j])} are sorted or bunched, and "
+                "betting needs rows in random order; shuffle them once, or choose the test "
+                "hoeffding-bentkus"
+            )
 
 
 def _notes(losses: Losses, promise: Promise, test: str | None) -> tuple[str, ...]:
