@@ -66,12 +66,35 @@ def test_what_cannot_be_judged():
             audit_model(model, X[rows], 0.2, y=Y[rows], **options)
 
 
-def test_a_sequence_that_was_learnt_on_other_rows():
-    model = binary("precision", 0.8)
-    model.fwer_method = "split_fixed_sequence"
-    model.learn_fixed_sequence_order(X[::-1] ** 1.01, Y[::-1], np.logspace(-6, 0, 20), binary=True)
-    audit = audit_model(model.calibrate(X, Y), X, 0.2, 0.1, y=Y)
-    assert (audit.verdict, audit.correction) == ("valid", "fixed_sequence")
+def test_a_sequence_counts_only_if_it_was_learnt_on_other_rows():
+    def audit(x, y):
+        model = binary("precision", 0.8)
+        model.fwer_method = "split_fixed_sequence"
+        model.learn_fixed_sequence_order(x, y, np.logspace(-6, 0, 20), binary=True)
+        return audit_model(model.calibrate(X, Y), X, 0.2, 0.1, y=Y)
+
+    other, chance = np.random.default_rng(1).random((2, 1500))
+    apart = audit(other, chance < other**0.5)
+    assert (apart.verdict, apart.correction) == ("valid", "fixed_sequence")
+    assert "chosen on these rows" in audit(X, Y).reason
+
+
+def test_labels_in_a_column_are_counted_once():
+    """MAPIE's accuracy then compares each label with every prediction, and finds one above 1."""
+    model = binary("accuracy", 0.9, list_predict_params=np.array([0.3, 0.5])).calibrate(
+        X, Y[:, None]
+    )
+    audit = audit_model(model, X, 0.1, 0.1, y=Y[:, None])
+    wrong = str((model.predict(X) != Y).sum())
+    assert (audit.verdict, audit.to_dict()["errors"]) == ("invalid", wrong)
+    assert "accuracy at least 0.9" in str(audit)
+
+
+def test_the_target_is_not_taken_for_alpha():
+    with pytest.raises(InputError, match=r"precision at least 0\.8, pass 0\.2"):
+        audit_model(binary("precision", 0.8), X, 0.8, 0.1, y=Y)
+    with pytest.raises(InputError, match=r"pass 0\.1"):
+        audit_model(multi_label("recall", "crc", [0.8, 0.9]), CHANCES, 0.9, y=TRUTH)
 
 
 @pytest.mark.parametrize("alpha", [TENTH, Fraction(1, 100)])

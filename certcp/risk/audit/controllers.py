@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from certcp.errors import InputError, brief
+from certcp.inputs.numbers import to_text
 from certcp.risk.audit.candidates import control, of_counts
 from certcp.risk.audit.report import RiskControl
 from certcp.risk.corrections import FIXED_SEQUENCE, HOLM, MONOTONE, Counts
@@ -68,18 +69,22 @@ def _binary(fitted: Any, X: Any, y: Any, levels: Levels) -> RiskControl:
     _require_rows(np.allclose(again.p_values, fitted.p_values, 1e-6, 0, equal_nan=True))
     (risk,), (alpha, delta), method = fitted._risk, levels, fitted.fwer_method
     grid, metric, correction = np.asarray(fitted._predict_params), _metric_of(risk), HOLM
+    notes = _own_level(metric, fitted._alpha, alpha)
     if metric.is_monotone and grid.ndim == 1:
         grid, correction = np.unique(grid)[:: -1 if metric is RECALL else 1], MONOTONE
     elif delta is None:
         raise InputError(f"{metric.words} has no guarantee in expectation; give delta")
-    elif method == "split_fixed_sequence":
+    elif method == "split_fixed_sequence" and not _is_order_of(fitted, X, y):
         grid, correction = np.asarray(fitted._learned_fixed_sequence, grid.dtype), FIXED_SEQUENCE
     elif grid.ndim == 1:
         grid = np.unique(grid)
-    outputs, labels = fitted._get_predictions_per_param(X, grid), y.astype(int)
+    # MAPIE would compare a column of labels with every prediction, and count n^2 cases.
+    outputs, labels = fitted._get_predictions_per_param(X, grid), y.astype(int).ravel()
     place = _place(grid, fitted.best_predict_param)
     _require_outputs(np.array_equal(fitted.predict(X), outputs[place], equal_nan=True))
-    rates = [risk.get_value_and_effective_sample_size(labels, own) for own in outputs]
+    rates = [risk.get_value_and_effective_sample_size(labels, own.ravel()) for own in outputs]
+    if not all(0 <= rate <= 1 for rate, _ in rates):
+        raise Unreadable("its risk is no share of the rows, from 0 to 1", _BY_HAND)
     sizes = [max(int(size), 0) for _, size in rates]
     counts = Counts([round(x * size) for (x, _), size in zip(rates, sizes, strict=True)], sizes)
     promise = Promise(alpha, delta, BINOMIAL if delta else EXPECTATION)
@@ -89,7 +94,7 @@ def _binary(fitted: Any, X: Any, y: Any, levels: Levels) -> RiskControl:
         deployed=place,
         metric=metric,
         n=len(y),
-        notes=_own_level(metric, fitted._alpha[0], alpha),
+        notes=notes,
     )
     is_usual = correction != HOLM or method in ("bonferroni", "bonferroni_holm")
     if not (result or is_usual) and counts.meets(place, promise):
@@ -102,12 +107,20 @@ def _binary(fitted: Any, X: Any, y: Any, levels: Levels) -> RiskControl:
     return result
 
 
+def _is_order_of(fitted: Any, X: Any, y: Any) -> bool:
+    """Whether the learnt sequence is in the very order that these rows would teach."""
+    again, learnt = copy.copy(fitted), fitted._learned_fixed_sequence
+    again._predict_params = np.asarray(learnt, np.asarray(fitted._predict_params).dtype)
+    orders = (again.learn_fixed_sequence_order(X, y, binary=x) for x in (False, True))
+    return any(np.array_equal(x._learned_fixed_sequence, learnt) for x in orders)
+
+
 def _metric_of(risk: Any) -> Metric:
     known = {"precision": PRECISION, "recall": RECALL, "false_positive_rate": FPR}
-    for name, metric in known.items():
-        if risk is getattr(sys.modules["mapie.risk_control"], name, None):
-            return metric
-    return Metric("risk", "controlled rate", "cases", risk.higher_is_better)
+    named = vars(sys.modules["mapie.risk_control"])
+    name = next((x for x in (*known, *named) if named.get(x) is risk), "")
+    words = name.replace("_", " ") or "controlled rate"
+    return known.get(name) or Metric(name or "risk", words, "cases", risk.higher_is_better)
 
 
 def _multi_label(fitted: Any, X: Any, y: Any, levels: Levels) -> RiskControl:
@@ -116,7 +129,9 @@ def _multi_label(fitted: Any, X: Any, y: Any, levels: Levels) -> RiskControl:
     (alpha, delta), is_recall = levels, fitted._risk_name == "recall"
     if delta is None and not is_recall:
         raise InputError("precision has no guarantee in expectation; give delta")
-    own = int(np.argmin(abs(fitted._alpha - float(alpha))))
+    metric = Metric(fitted._risk_name, f"mean {fitted._risk_name} of a row", "rows", is_gain=True)
+    notes = _own_level(metric, fitted._alpha, alpha)
+    own = _nearest(fitted._alpha, alpha)
     if math.isnan(best := fitted.best_predict_param[own]):
         raise Unreadable(_NO_THRESHOLD, _BY_HAND)
     chances = fitted._transform_pred_proba(fitted._predict_function(X))[:, :, 0]
@@ -141,8 +156,7 @@ def _multi_label(fitted: Any, X: Any, y: Any, levels: Levels) -> RiskControl:
         correction=None if is_recall else HOLM,
         deployed=grid[place].item(),
     )
-    metric = Metric(fitted._risk_name, f"mean {fitted._risk_name} of a row", "rows", is_gain=True)
-    return replace(result, metric=metric, notes=_own_level(metric, fitted._alpha[own], alpha))
+    return replace(result, metric=metric, notes=notes)
 
 
 def _place(grid: Any, best: Any) -> int:
@@ -151,9 +165,18 @@ def _place(grid: Any, best: Any) -> int:
     raise Unreadable("its threshold is not on its grid", _BY_HAND)
 
 
-def _own_level(metric: Metric, own: float, alpha: Fraction) -> tuple[str, ...]:
-    if math.isclose(own, alpha):
+def _nearest(alphas: Any, alpha: Fraction) -> int:
+    return int(np.argmin(abs(alphas - float(alpha))))
+
+
+def _own_level(metric: Metric, alphas: Any, alpha: Fraction) -> tuple[str, ...]:
+    if math.isclose(own := alphas[_nearest(alphas, alpha)], alpha):
         return ()
+    if 2 * alpha > 1 and np.isclose(alphas, float(1 - alpha)).any():
+        raise InputError(
+            f"alpha is the risk allowed, not the target; for {metric.goal(1 - alpha)}, pass "
+            f"{to_text(1 - alpha)}"
+        )
     return (f"It was itself calibrated for {metric.goal(Fraction(f'{own:.12g}'))}.",)
 
 
