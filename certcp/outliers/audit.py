@@ -1,14 +1,14 @@
 """The discoveries, and the verdict on someone's list of them."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
 from certcp.errors import InputError
-from certcp.inputs.columns import Column, Mask, Reals
+from certcp.inputs.columns import Column, Ints, Mask, Reals
 from certcp.inputs.flags import as_mask
 from certcp.inputs.levels import level
 from certcp.inputs.numbers import Number, as_flag, extended, to_text
@@ -39,6 +39,8 @@ class Discoveries(Result):
     reported: Mask | None
     tests: Tests = field(repr=False)
     notes: tuple[str, ...] = ()
+    lines: tuple[str, Ints] | None = None
+    """What a file calls its lines, and that of each test."""
     title, assumption = "Outlier discoveries", "exchangeable"
     __repr__ = Result.__str__
 
@@ -96,6 +98,7 @@ class Discoveries(Result):
             extra, missed = listed & ~self.rejected, self.rejected & ~listed
             counts = {"extra": int(extra.sum()), "missed": int(missed.sum())}
             meaning = _MEANINGS[self.verdict].format_map(counts)
+            meaning = meaning if listed.any() else "the list is empty"
             headline, shown = f"{self.verdict.upper()}: {meaning}. {headline}", extra | missed
             words = "{:,} tests: {extra:,} are no discoveries, and {missed:,} are left out"
             facts.append(("Reported", words.format(int(listed.sum()), **counts)))
@@ -106,7 +109,10 @@ class Discoveries(Result):
             words = f"n is too small for a lone discovery, which needs {self.min_size:,}; {limit}"
             facts.append(("Size", words))
             headline += f" With n = {self.n}, {limit}." * (not found)
+        headline += self._doubt()
         assumed = "the inliers among the tests are exchangeable with the calibration scores"
+        if self.verdict == CONSERVATIVE and listed is not None and listed.any():
+            assumed += "; and the lower rate was fixed before these scores were seen"
         facts += [("Assumes", f"given the outliers, {assumed}")]
         facts += [("Note", note) for note in self.notes]
         names = "n", "m", "min_size", "fewest_discoveries", "assumption"
@@ -122,18 +128,31 @@ class Discoveries(Result):
         }
         return Answer(headline, facts, record, self._listing(np.flatnonzero(shown).tolist()))
 
+    def _doubt(self) -> str:
+        """For the headline: signs that other tests, or the other direction, were meant."""
+        if self and self.reported is not None and self.reported.all():
+            return " Every test is listed: if unlisted ones were left out, this does not hold."
+        if self.rejected.any():
+            return ""
+        other = replace(self.tests, higher_is_better=not self.tests.higher_is_better)
+        if not (found := int(other.rejected(self.fdr).sum())):
+            return ""
+        side, verb = ("smaller", "pass") if other.higher_is_better else ("larger", "drop")
+        return f" If a {side} score is stranger, {found:,} are: {verb} --higher-is-better."
+
     def _listing(self, places: list[int]) -> Listing:
         """The discoveries; or for a list, the tests on which it differs."""
+        unit, numbers = self.lines or ("test, from 1", np.arange(1, self.m + 1))
 
         def row(place: int) -> list[str]:
             p = Fraction(int(self.tests.numerators[place]), self.n + 1)
             score = to_text(extended(self.tests.scores.element(place), "score"))
-            return [str(place + 1), score, at_most(p), "yes" if self.rejected[place] else "no"]
+            return [str(numbers[place]), score, at_most(p), "yes" if self.rejected[place] else "no"]
 
         def record() -> dict[str, list[object]]:
             return {"rejected": self.rejected.tolist(), "p_values": self.p_values.tolist()}
 
-        header = ["test, from 1", "score", "p-value", "discovered"]
+        header = [unit, "score", "p-value", "discovered"]
         return (Listing if places else _Unlisted)(header, places, row, record)
 
     def pictures(self) -> list[Axes]:

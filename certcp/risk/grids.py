@@ -48,6 +48,8 @@ def _span(text: str) -> list[Fraction]:
             f"the grid {brief(text)} is empty or malformed; write FIRST:LAST:STEP, as 0:1:0.01"
         )
     first, last, step = numbers
+    if 0 < last - first < step:
+        raise InputError(f"the grid {brief(text)} steps past its end; give the step, not a count")
     _limit(size := (last - first) // step + 1)
     return [first + i * step for i in range(size)]
 

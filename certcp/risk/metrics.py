@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
+import numpy as np
+
 from certcp.inputs.columns import Mask
 from certcp.inputs.numbers import Number, to_text
 from certcp.risk.corrections import Counts
-from certcp.scores.columns import Scores, as_scores
+from certcp.scores.columns import Scores, as_scores, doubles
 
 
 class Metric(NamedTuple):
@@ -58,6 +60,15 @@ class Flagging:
         if not len(scores):
             return [0] * len(self.thresholds)
         return list((len(scores) - scores.counts(as_scores(self.thresholds))[self.strict]).tolist())
+
+    @property
+    def is_reversed(self) -> bool:
+        """Whether the positive rows score lower, by three deviations of Mann and Whitney's U."""
+        keys = doubles(self.scores.keys)
+        wanted, rest = np.sort(keys[self.positive]), np.sort(keys[~self.positive])
+        pairs = len(wanted) * len(rest)
+        lead = sum(int(rest.searchsorted(wanted, x).sum()) for x in ("left", "right")) - pairs
+        return lead < 0 and lead**2 > 3 * pairs * (len(keys) + 1)
 
     def counts(self, metric: Metric) -> Counts:
         positives, size = int(self.positive.sum()), len(self.thresholds)

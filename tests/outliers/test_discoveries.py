@@ -120,3 +120,29 @@ def test_one_file_and_two_ways_to_print_a_tie(run, folder):
     parts = "--where", "part=cal", "--test-where", "part=test"
     result = run("outliers", "f.csv", "f.csv", *parts, "--fdr", 0.1, "--json")
     assert json.loads(result.out)["rejected"] == [False, True]
+
+
+def test_rows_are_not_selected_by_score_or_by_the_list(run, folder):
+    """Alone, the four that are listed would all be discovered."""
+    pl.DataFrame({"score": CALIBRATION}).write_csv("a.csv")
+    tests = {"score": [0] * 6 + [50, 45, 38.5, 37.5], "alarm": [0] * 6 + [1] * 4, "day": [1, 2] * 5}
+    pl.DataFrame(tests, strict=False).write_csv("b.csv")
+    asked = "outliers", "a.csv", "b.csv", "--fdr", 0.1, "--reported", "alarm"
+    assert run(*asked).status == 1
+    for option, rows in [("test-", "alarm=1"), ("test-", "score>9"), ("", "score<38")]:
+        assert "voids" in run(*asked, f"--{option}where", rows).err
+    listing = run(*asked, "--test-where", "day=2").out.splitlines()[-2:]
+    assert [line.split()[:2] for line in listing] == [["9", "45"], ["11", "37.5"]]
+
+
+def test_the_report_says_what_a_pass_rests_on():
+    def told(tests, reported=None):
+        return " ".join(
+            str(outliers.discoveries(CALIBRATION, tests, 0.1, reported=reported)).split()
+        )
+
+    assert "lower rate was fixed before" in told(TESTS, [1, 1, 0, 0, 0])
+    assert "the list is empty" in told(TESTS, [0] * 5)
+    assert "Every test is listed" in told(TESTS[:3], [1] * 3)
+    assert "If a smaller score is stranger, 3 are" in told([40 - x for x in TESTS])
+    assert "--higher-is-better" not in told([20, 21])

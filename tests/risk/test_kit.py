@@ -73,6 +73,17 @@ def test_the_fault_is_named(check, fn, kind):
             exec(finding.code, {fn.__name__: fn, "fn": fn})
 
 
+def test_faults_at_the_ends_of_the_range_are_invalid():
+    def spoilt(errors, n, alpha):
+        return binom.cdf(errors % n if errors > 1 else errors, n, alpha)
+
+    def unsigned(calibration, test, fdr):
+        return found()(abs(calibration), abs(test), fdr)
+
+    assert testing.check_risk_p_value(spoilt, max_n=50).verdict == "invalid"
+    assert testing.check_discoveries(unsigned, max_n=50).verdict == "invalid"
+
+
 def test_each_wrapper_of_a_peer_gives_answers_that_the_kit_can_read():
     pytest.importorskip("mapie")
     script = runpy.run_path(str(Path(__file__).parents[2] / "docs/examples/risk_peers.py"))

@@ -99,6 +99,7 @@ def test_a_float_grid_is_its_grid():
         ({"labels": ["0", "1"]}, r"labels\[0\]"),
         ({"grid": []}, "grid is empty"),
         ({"grid": "1:0:0.1"}, "empty"),
+        ({"grid": "0:1:100"}, "not a count"),
         ({"grid": [0.5], "deployed": 0.51}, "not on the grid"),
         ({"grid": [0.5], "deployed": 0.5, "held_out": True}, "no grid"),
         ({"held_out": True}, "give that threshold"),
@@ -169,6 +170,68 @@ def test_named_classes_and_answers(run, flagged):
     assert run(*asked[:-2], "--correct", "label", *error, 0.1).status == 0
     assert "--pred" in run(*asked, *error, 0.1).err
     assert "no use for --pred" in run(*asked, *PRECISION, "--pred", "answer").err
+
+
+def test_answers_are_compared_as_classes(run, folder):
+    def errors(label, pred):
+        pl.DataFrame({"score": 1, "label": label, "pred": pred}).write_csv("f.csv")
+        asked = "--metric", "error", "--target", 0.1, "--delta", 0.1, "--pred", "pred", "--json"
+        result = run("risk", "f.csv", *asked)
+        return result.err or json.loads(result.out)["errors"]
+
+    assert errors([1, 0, 0], [True, False, True]) == "1"
+    assert errors(["N", "F"], ["N", "N"]) == "1"
+    assert errors(["a", "b", "b"], ["A", "B", "A"]) == "1"
+    assert "line 3: 'A' and 'a' could be one class or two" in errors(["a", "A"], ["a", "a"])
+    assert "spell the classes alike" in errors(["cat", "dog"], [0, 1])
+    asked = "--metric", "recall", "--target", 0.5, "--label", "pred", "--positive", "A"
+    pl.DataFrame({"score": [1, 2], "pred": ["a", "A"]}).write_csv("f.csv")
+    assert "only in letter case" in run("risk", "f.csv", *asked).err
+
+
+def test_rows_are_not_selected_by_what_is_judged(run, flagged):
+    asked = *flagged(right=np.arange(200) % 2 == 0), "--threshold", 0.7, "--delta", 0.05, "--target"
+    for question in (
+        (0.9, "--metric", "precision", "--where", "label=1"),
+        (0.9, "--metric", "recall", "--where", "score>0.5"),
+        (0.1, "--metric", "error", "--correct", "right", "--where", "right=true"),
+        (0.1, "--metric", "loss", "--losses", "score", "--where", "score<0.5"),
+    ):
+        assert "is being judged" in run(*asked, *question).err
+    for harmless in ("label=1", "score!=", "right=true"):
+        assert run(*asked, 0.9, "--metric", "recall", "--where", harmless).status == 1
+
+
+def test_a_pass_says_that_the_rows_are_all_of_one_kind():
+    scores, labels = np.linspace(0.5, 1, 200), np.arange(200) >= 100
+    for deployed in (0.5, 0.6):
+        result = risk.threshold(scores, labels, "recall", 0.9, deployed=deployed)
+        assert ("It flags every row" in result.answer().headline) == (deployed == 0.5)
+    assert "score lower" in str(risk.threshold(-scores, labels, "recall", 0.9))
+    assert "No row is negative" in str(risk.threshold(scores, labels | True, "precision", 0.9, 0.1))
+
+
+def test_scores_that_run_the_other_way_do_not_pass(run, flagged):
+    """To flag the low scores up to 0.1 finds none of the class 0."""
+    asked = *flagged(), "--metric", "recall", "--target", 0.9, "--threshold", 0.1
+    assert run(*asked).status == 0
+    assert "score lower than the others" in run(*asked, "--positive", 0).err
+
+
+def test_a_sequence_says_where_it_stops():
+    scores, labels = np.repeat([0.2, 0.6, 0.9], [100, 100, 5]), np.arange(205) >= 100
+    asked = {"correction": "fixed_sequence", "grid": [0.5, 0.8], "deployed": 0.5}
+    facts = dict(risk.threshold(scores, labels, "precision", 0.9, 0.05, **asked).answer().facts)
+    assert facts["Stops at"].startswith("0.8: precision 1 on 5 flagged rows")
+
+
+@pytest.mark.parametrize("names", ["0.7,0.6,0.5,0.4", "0.1,0.2,0.3,0.4"])
+def test_thresholds_as_names_are_not_read_as_losses(run, folder, names):
+    Path("f.csv").write_text("\n".join([names, *(",".join(map(str, x)) for x in CRC)]))
+    asked = "risk", "f.csv", "--metric", "loss", "--target", 0.29, "--json"
+    assert "line 1 could be a header" in run(*asked).err
+    record = json.loads(run(*asked, "--header-line", 1).out)
+    assert (record["n"], record["safe_threshold"]) == (4, "0.4")
 
 
 def test_a_file_of_losses(run, folder):

@@ -66,7 +66,8 @@ def _search(options: DataOptions, draws: Draws) -> Iterator[DiscoveryProbe]:
     on_the_line = [n for n in (9, 19, 39, 49, 99, 199) * 40 if n in options.sizes(199)]
     for n in (*on_the_line, *options.drawn_sizes(draws, 250, 2000)):
         m, fdr = draws.size(1, 30), Fraction(draws.one_of((5, 10, 15, 20, 25, 30, 50)), 100)
-        ordered = np.sort(draws.uniform(n) * n * 4).round(draws.one_of((0, 3))) - draws.whole(0, n)
+        ordered = np.sort(draws.uniform(n) * n * 4).round(draws.one_of((0, 3)))
+        ordered -= draws.whole(0, 5 * n)  # Some are all negative, as many detectors' are.
         outliers, tests = draws.whole(0, m), []
         for i in range(1, m + 1):
             rank = int(i * fdr * (n + 1) / m) + draws.one_of((0, 0, 0, 1, 1, -1))

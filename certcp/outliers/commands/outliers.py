@@ -1,6 +1,8 @@
 """``certcp outliers``."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -14,6 +16,7 @@ from certcp.cli.options import json_option
 from certcp.cli.printing import writing
 from certcp.errors import InputError, brief
 from certcp.files.flags import read_flags
+from certcp.files.layout import MISSING
 from certcp.files.reading import Reading
 from certcp.files.score_columns import Columns, read_scores
 from certcp.files.sheets import Sheet
@@ -70,10 +73,12 @@ def command(
         name = inliers.columns["score"]
         is_bare = name.isdigit() or all(map(str.isdigit, theirs.sheet.names))
         tests = read_scores(theirs.sheet, Columns(score=score if is_bare else name))
-        columns, words = dict(tests.columns), tests.words
+        columns, words = dict(tests.columns), f"column {brief(tests.columns['score'])}"
         if reported is not None:
             columns["reported"] = theirs.sheet.spelt(reported)
             words += f", the list in {brief(columns['reported'])}"
+        _refuse_selection(ours, [name])
+        _refuse_selection(theirs, columns.values())
         result = discoveries(
             # As floats, so that two ways to print one score do not break its tie.
             Scores(inliers.scores.keys),
@@ -82,7 +87,8 @@ def command(
             higher_is_better=higher_is_better,
             reported=None if reported is None else read_flags(theirs.sheet, reported),
         )
-        source = ours.question(inliers.words, inliers.columns)
+        result = replace(result, lines=(theirs.sheet.unit, theirs.sheet.lines.to_numpy()))
+        source = ours.question(f"column {brief(name)}", inliers.columns)
         answer = result.answer()
         answer = answer._replace(
             facts=[("Calibration", str(source)), *answer.facts],
@@ -102,6 +108,16 @@ def _refuse_shared_rows(ours: Cases, theirs: Cases) -> None:
             raise InputError(
                 f"{whole.source}, {whole.unit} {line} is both a calibration row and a test; give "
                 "two files, or part the rows with --where and --test-where"
+            )
+
+
+def _refuse_selection(cases: Cases, judged: Collection[str]) -> None:
+    """Rows without a value may be left out."""
+    for x in cases.conditions:
+        if x.column in judged and not (x.sign == "!=" and re.match(MISSING, x.value)):
+            raise InputError(
+                f"{cases.sheet.source}: to select rows by {brief(x.column)} voids the false "
+                "discovery rate, which needs them whatever their scores; drop that condition"
             )
 
 

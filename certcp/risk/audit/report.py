@@ -16,16 +16,16 @@ from certcp.reports.words import at_least, at_most, odd_levels
 from certcp.results import Result
 from certcp.risk.audit.plots import plot_risk
 from certcp.risk.corrections import Evidence
-from certcp.risk.metrics import LOSS, Flagging, Metric
-from certcp.risk.promises import Promise
+from certcp.risk.metrics import LOSS, PRECISION, RECALL, Flagging, Metric
+from certcp.risk.promises import BETTING, Promise
 from certcp.scores.arithmetic import EXACT
 from certcp.verdicts import BORDERLINE, FAILS, HOLDS, INVALID, VALID, Verdict
 
 CERTIFIED, UNCERTIFIED = Verdict("certified", HOLDS), Verdict("uncertified", FAILS)
 _CORRECTIONS = {
-    "holm": "Holm's correction over {:,} candidates that were fixed in advance",
-    "bonferroni": "Bonferroni's correction over {:,} candidates that were fixed in advance",
-    "fixed_sequence": "{:,} candidates in a sequence that was fixed in advance",
+    "holm": "Holm's correction over {}, fixed in advance",
+    "bonferroni": "Bonferroni's correction over {}, fixed in advance",
+    "fixed_sequence": "{} in an order that was fixed in advance, until one fails",
     "monotone": "the loss is monotone, so the choice of a candidate needs no correction",
     "held_out": "one threshold, taken to have been fixed before these rows were seen",
     "any_float": "corrected for all 2^64 floats, so it does not matter how it was picked",
@@ -104,12 +104,19 @@ class RiskControl(Result):
         needed = self.each.rows_needed(Fraction(self.evidence.total(j), cases))
         return needed and max(-(-needed * self.n // cases), self.n + 1)
 
+    @property
+    def _is_sequence(self) -> bool:
+        bets = self.correction == "monotone" and self.promise.test == BETTING
+        return bets or self.correction == "fixed_sequence"
+
     @cached_property
     def _closest(self) -> int:
-        """The candidate that is about the nearest to being certified."""
+        """The candidate that is about the nearest to being certified; in a sequence, the one at
+        which it stops."""
         size, alpha = len(self.candidates), float(self.promise.alpha)
-        if self.correction == "fixed_sequence":
-            return size - 1 if self.last_first else 0
+        if self._is_sequence:
+            passed = min(int(self.certified.sum()), size - 1)
+            return size - 1 - passed if self.last_first else passed
 
         def margin(j: int) -> tuple[float, int]:
             cases = self.evidence.count(j)
@@ -135,12 +142,17 @@ class RiskControl(Result):
             headline = f"no {noun} is certified for {goal}."
         else:
             headline = f"the {noun} {self._name(safe)} has {goal}."
+        if not self and self._closest != self.deployed:
+            if self._is_sequence:
+                facts.append(("Stops at", self._seen(self._closest)))
+            elif safe is None:
+                facts.append(("Closest", self._seen(self._closest)))
         if safe is None:
-            facts += [("Closest", self._seen(self._closest))] * (self._closest != self.deployed)
-            facts.append(("Needed", self._needed()))
+            facts += [("Needed", self._needed())] * (not self)
         elif safe != self.deployed:
             facts.append(("Could use" if self.deployed and self else "Deploy", self._seen(safe)))
-        method = _CORRECTIONS[self.correction].format(len(self.candidates))
+        size = len(self.candidates)
+        method = _CORRECTIONS[self.correction].format(f"{size:,} candidate{'s' * (size > 1)}")
         facts.append(("Method", f"{promise.test} test; {method}" if promise.delta else method))
         record: dict[str, Any] = {}
         if self.flagging:
@@ -175,8 +187,21 @@ class RiskControl(Result):
             "assumption": self.assumption,
             "notes": list(self.notes),
         }
-        headline = f"{self.verdict.upper()}: {headline}{odd_levels(None, promise.delta)}"
-        return Answer(headline, facts, record)
+        headline += odd_levels(None, promise.delta) + self._doubt(judged)
+        return Answer(f"{self.verdict.upper()}: {headline}", facts, record)
+
+    def _doubt(self, j: int) -> str:
+        """For the headline of a pass: signs that other rows, or another rule, were meant."""
+        if not self or (way := self.flagging) is None:
+            return ""
+        if way.is_reversed:
+            return " The rows labelled 1 score lower: if low scores are flagged, negate them."
+        if self.metric is PRECISION and way.positive.all():
+            return " No row is negative: if those were left out, this does not hold."
+        is_spotless = self.metric is RECALL and not self.evidence.total(j)
+        if is_spotless and way.flagged(np.ones(self.n, bool))[j] == self.n:
+            return " It flags every row: if unflagged rows were left out, this does not hold."
+        return ""
 
     def _name(self, j: int) -> str:
         name = self.candidates[j]
@@ -202,8 +227,10 @@ class RiskControl(Result):
     def _needed(self) -> str:
         least = "over 10^15" if self.min_size is None else f"{self.min_size:,}"
         floor = f"{least} {self.metric.cases} even with no loss at all"
+        if not self.evidence.count(self._closest):
+            return floor
         if self.rows_needed is None:
-            return f"a better rate than any seen here, and {floor}"
+            return f"a better rate than at {self._name(self._closest)}, and {floor}"
         return f"about {self.rows_needed:,} rows at the rates seen here; {floor}"
 
     def pictures(self) -> list[Axes]:

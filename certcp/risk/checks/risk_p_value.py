@@ -73,6 +73,13 @@ class RiskPValueProbe(Probe):
         return f"assert abs({self.call_code(function)} / {self.expected!r} - 1) < 1e-9"
 
 
+def _ends(options: RiskPValueOptions) -> Iterator[RiskPValueProbe]:
+    """No errors, all errors, and one short of each."""
+    for n in (x for x in (1, 2, 10, 100) if x in options.sizes(100)):
+        for errors in sorted({0, 1, n - 1, n}):
+            yield RiskPValueProbe(errors, n, Fraction(1, 10), options.test)
+
+
 def _search(options: RiskPValueOptions, draws: Draws) -> Iterator[RiskPValueProbe]:
     for place, n in enumerate(options.drawn_sizes(draws, 400, 400)):
         errors = draws.whole(0, n // 2)
@@ -92,7 +99,7 @@ CHECK = Check(
     contract="fn(errors, n, alpha) returns P(Bin(n, alpha) <= errors), to nine digits; or with the "
     "option test, the Hoeffding-Bentkus p-value.",
     options=RiskPValueOptions,
-    probes=lambda _: (),
+    probes=_ends,
     search=_search,
     patterns=[
         FaultPattern("float-count", FLOAT_COUNT, gives(lambda x: x.miscounted(0))),

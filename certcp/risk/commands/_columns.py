@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from certcp.cli.file_options import listed_columns
 from certcp.errors import InputError, brief
@@ -35,10 +36,8 @@ def read_labelled(
     if "correct" in names:
         positive, words = read_flags(sheet, names["correct"]), "right where {correct!r} says so"
     elif "pred" in names:
-        truth, answers = (
-            read_labels(sheet, names[x]).str.to_lowercase() for x in ("label", "pred")
-        )
-        positive, words = (truth == answers).to_numpy(), "right where {pred!r} equals {label!r}"
+        positive = _right_answers(sheet, names["label"], names["pred"])
+        words = "right where {pred!r} equals {label!r}"
     else:
         positive, names["positive"] = _positives(sheet, names["label"], given["positive"])
         words = "positive where {label!r} is {positive}"
@@ -46,10 +45,45 @@ def read_labelled(
     return sheet.numbers(names["score"]), positive, words, names
 
 
+def _as_flags(sheet: Sheet, *names: str) -> list[pl.Series]:
+    """Empty unless every cell is a flag. N and F are two classes, such as normal and fraud."""
+    flags = [flags_in(sheet, name) for name in names]
+    if any(x.has_nulls() for x in flags):
+        return []
+    words = {x.lower() for name in names for x in sheet.text(name).unique()}
+    return [] if words >= {"n", "f"} or words >= {"y", "t"} else flags
+
+
+def _right_answers(sheet: Sheet, *names: str) -> Mask:
+    """True is 1, and letter case counts for nothing unless it may tell two classes apart."""
+    if flags := _as_flags(sheet, *names):
+        return (flags[0] == flags[1]).to_numpy()
+    spelt = [read_labels(sheet, x) for x in names]
+    truth, answers = folded = [x.str.to_lowercase() for x in spelt]
+    if not answers.is_in(truth.unique().implode()).any():
+        raise InputError(
+            f"{sheet.source}: no answer in {brief(names[1])} is a class of {brief(names[0])}; "
+            "spell the classes alike in both"
+        )
+    if any(x.n_unique() > y.n_unique() for x, y in zip(spelt, folded, strict=True)):
+        for row in ((truth == answers) & (spelt[0] != spelt[1])).arg_true().head(1):
+            raise InputError(
+                f"{sheet.place(row)}: {brief(spelt[0][row])} and {brief(spelt[1][row])} could be "
+                "one class or two; spell them alike, or flag the right answers for --correct"
+            )
+    return (truth == answers).to_numpy()
+
+
 def _positives(sheet: Sheet, name: str, wanted: str | None) -> tuple[Mask, str]:
-    if wanted is None and not (flags := flags_in(sheet, name)).has_nulls():
+    for flags in _as_flags(sheet, name) if wanted is None else ():
         return flags.to_numpy(), next(iter(sheet.text(name).filter(flags).head(1)), "true")
-    labels = read_labels(sheet, name).str.to_lowercase()
+    labels = read_labels(sheet, name)
+    if labels.str.to_lowercase().n_unique() == 1 < labels.n_unique():
+        raise InputError(
+            f"{sheet.source}: the classes of {brief(name)} differ only in letter case; write 1 for "
+            "the class to flag, and else 0"
+        )
+    labels = labels.str.to_lowercase()
     classes = labels.unique(maintain_order=True).to_list()
     if len(classes) > 2:
         rare = labels.value_counts(sort=True)[-1, 0]

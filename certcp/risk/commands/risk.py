@@ -22,6 +22,7 @@ from certcp.risk.audit import thresholds
 from certcp.risk.audit.candidates import control
 from certcp.risk.audit.report import RiskControl
 from certcp.risk.commands._columns import read_labelled, read_losses
+from certcp.risk.commands._doubts import refuse_doubtful_header, refuse_reversed, refuse_selection
 from certcp.risk.corrections import MONOTONE
 from certcp.risk.metrics import METRICS
 from certcp.split.commands._doubts import unless_rows_repeat
@@ -110,10 +111,13 @@ def command(
         settings = {"delta": delta, "correction": correction}
         asking = _of_losses if metric == "loss" else _of_scores
         judge, words, columns = asking(cases, metric, target, unit, settings, given)
+        if metric == "loss" and reading.header_line is None:
+            refuse_doubtful_header(cases.whole, columns["losses"])
         if unit is not None:
             columns["unit"] = cases.sheet.spelt(unit)
             words += f", one row drawn from each {columns['unit']!r}"
         result = judge(None if unit is None else _one_each(cases.units(unit)), threshold)
+        refuse_reversed(result)
         if delta is not None and unit is None and not independent:
             chosen = threshold if threshold is not None else result.safe_threshold
             result = unless_rows_repeat(
@@ -127,6 +131,9 @@ def _of_scores(
     cases: Cases, metric: str, target: str, unit: str | None, settings: Any, given: Any
 ) -> tuple[Judge, str, dict[str, Any]]:
     scores, positive, words, columns = read_labelled(cases.sheet, metric == "error", given)
+    # Recall and fpr are about one class. Precision needs the other too.
+    roles = ["score", "correct"] + ["label"] * bool(metric == "precision" and positive.all())
+    refuse_selection(cases, [columns[x] for x in roles if x in columns])
     settings |= {name: given[name] for name in ("grid", "held_out", "strict")}
 
     def judge(rows: Positions | None, deployed: Any) -> RiskControl:
@@ -144,6 +151,7 @@ def _of_losses(
 ) -> tuple[Judge, str, dict[str, Any]]:
     sheet = cases.sheet
     losses = read_losses(sheet, given["losses"], [*cases.where, *filter(None, [unit])])
+    refuse_selection(cases, losses.names)
     settings |= {"bound": given["bound"] or 1, "test": given["test"]}
 
     def judge(rows: Positions | None, deployed: Any) -> RiskControl:
