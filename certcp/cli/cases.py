@@ -1,6 +1,7 @@
 """The rows of a file that a command is asked about."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ from certcp.files.classes import read_label_file, with_labels
 from certcp.files.filters import Condition, selected
 from certcp.files.forecasts import read_forecasts, with_horizon
 from certcp.files.labels import CROSS, read_groups, read_units, spellings
-from certcp.files.layout import canonical
+from certcp.files.layout import MISSING, canonical
 from certcp.files.mixtures import refuse_mixtures
 from certcp.files.reading import Reading
 from certcp.files.score_columns import Columns
@@ -73,6 +74,15 @@ class Cases:
         used = filter(None, map(self.sheet.find, self.sheet.expected))
         refuse_mixtures(self.sheet, [*used, *self.where, *self.groups])
         return self
+
+    def refuse_selection(self, judged: Collection[str | None]) -> None:
+        """Rows may be left out for having no value in these columns, but not for their value."""
+        for x in self.conditions:
+            if x.column in judged and not (x.sign == "!=" and re.match(MISSING, x.value)):
+                raise InputError(
+                    f"{self.sheet.source}: rows are selected by {brief(x.column)}, which is being "
+                    "judged, so they are not like new rows; drop that condition"
+                )
 
     def members(self) -> Members:
         return read_groups(self.sheet, self.groups)

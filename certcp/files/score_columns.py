@@ -281,8 +281,8 @@ def _score_column(sheet: Sheet) -> str:
     if len(sheet) == 1 and sheet.names[:2] == ["1", "2"]:
         raise InputError(f"{sheet.source} has all its numbers in one row; write one on each line")
     raise InputError(
-        f"{sheet.source} has no column named score; choose one with --score, or use --y and "
-        f"--pred, from {sheet.choices(numeric if len(numeric) > 1 else None)}"
+        f"{sheet.source} has no column named score; choose one with --score, from "
+        f"{sheet.choices(numeric if len(numeric) > 1 else None)}. Audits also take --y and --pred"
     )
 
 

@@ -357,3 +357,11 @@ def test_a_code_for_a_missing_score_is_no_score(audit):
     assert audit("--threshold 17 --literal=-999").status == 0
     save(score=range(-99, 20))
     assert audit("--threshold 17").status == 0
+
+
+def test_rows_are_not_selected_by_what_is_judged(audit, run):
+    save(score=range(1, 40), covered=[1] * 29 + [0] * 10)
+    assert "which is being judged" in audit("--threshold 20 --where score<=20").err
+    assert audit("--threshold 20 --where score!=").status == 1
+    for options in ("--where=covered=1", "--where=score<=20 --threshold=20"):
+        assert "being judged" in run("holdout", "a.csv", "--alpha=0.1", *options.split()).err

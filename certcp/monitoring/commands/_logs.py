@@ -117,6 +117,7 @@ class Log:
         if outcomes.total and (rule.thresholds or self.columns.given):
             raise InputError("--total goes with a column of counts; give --covered or --misses")
         self._read()
+        self.cases.refuse_selection([*map(self.names.get, ("score", "covered", "missed"))])
 
     @property
     def sheet(self) -> Sheet:

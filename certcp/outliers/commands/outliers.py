@@ -1,7 +1,6 @@
 """``certcp outliers``."""
 
-import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,7 +15,6 @@ from certcp.cli.options import json_option
 from certcp.cli.printing import writing
 from certcp.errors import InputError, brief
 from certcp.files.flags import read_flags
-from certcp.files.layout import MISSING
 from certcp.files.reading import Reading
 from certcp.files.score_columns import Columns, read_scores
 from certcp.files.sheets import Sheet
@@ -65,7 +63,7 @@ def command(
         raise InputError("standard input can be read once; name a file for the other scores")
     with writing([*delivery.paths(), output], [calibration, test]):
         expected = [score or "score"]
-        ours = Cases(calibration, expected, reading, Selection(where, literal))
+        ours = Cases(calibration, expected, reading, Selection(where, literal)).unmixed()
         expected += filter(None, [reported])
         theirs = Cases(test, expected, reading, Selection(test_where, literal))
         _refuse_shared_rows(ours, theirs)
@@ -77,8 +75,8 @@ def command(
         if reported is not None:
             columns["reported"] = theirs.sheet.spelt(reported)
             words += f", the list in {brief(columns['reported'])}"
-        _refuse_selection(ours, [name])
-        _refuse_selection(theirs, columns.values())
+        ours.refuse_selection([name])
+        theirs.refuse_selection(columns.values())
         result = discoveries(
             # As floats, so that two ways to print one score do not break its tie.
             Scores(inliers.scores.keys),
@@ -108,16 +106,6 @@ def _refuse_shared_rows(ours: Cases, theirs: Cases) -> None:
             raise InputError(
                 f"{whole.source}, {whole.unit} {line} is both a calibration row and a test; give "
                 "two files, or part the rows with --where and --test-where"
-            )
-
-
-def _refuse_selection(cases: Cases, judged: Collection[str]) -> None:
-    """Rows without a value may be left out."""
-    for x in cases.conditions:
-        if x.column in judged and not (x.sign == "!=" and re.match(MISSING, x.value)):
-            raise InputError(
-                f"{cases.sheet.source}: to select rows by {brief(x.column)} voids the false "
-                "discovery rate, which needs them whatever their scores; drop that condition"
             )
 
 

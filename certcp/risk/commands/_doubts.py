@@ -1,26 +1,13 @@
 """Files and filters whose exact answer would be to another question than the one meant."""
 
-import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from certcp.cli.cases import Cases
-from certcp.errors import InputError, brief
-from certcp.files.layout import MISSING
+from certcp.errors import InputError
 from certcp.files.sheets import Sheet
 from certcp.risk.audit.report import RiskControl
 from certcp.risk.metrics import ERROR
-
-
-def refuse_selection(cases: Cases, judged: Collection[str]) -> None:
-    """Rows without a value may be left out."""
-    for x in cases.conditions:
-        if x.column in judged and not (x.sign == "!=" and re.match(MISSING, x.value)):
-            raise InputError(
-                f"--where selects rows by {brief(x.column)}, which is being judged, so they are "
-                "not like new rows; drop it"
-            )
 
 
 def refuse_doubtful_header(sheet: Sheet, names: Sequence[str]) -> None:

@@ -22,7 +22,7 @@ from certcp.risk.audit import thresholds
 from certcp.risk.audit.candidates import control
 from certcp.risk.audit.report import RiskControl
 from certcp.risk.commands._columns import read_labelled, read_losses
-from certcp.risk.commands._doubts import refuse_doubtful_header, refuse_reversed, refuse_selection
+from certcp.risk.commands._doubts import refuse_doubtful_header, refuse_reversed
 from certcp.risk.corrections import MONOTONE
 from certcp.risk.metrics import METRICS
 from certcp.split.commands._doubts import unless_rows_repeat
@@ -107,7 +107,7 @@ def command(
             reading,
             Selection(where, literal),
             named=filter(None, [given["positive"]]),
-        )
+        ).unmixed()
         settings = {"delta": delta, "correction": correction}
         asking = _of_losses if metric == "loss" else _of_scores
         judge, words, columns = asking(cases, metric, target, unit, settings, given)
@@ -133,7 +133,7 @@ def _of_scores(
     scores, positive, words, columns = read_labelled(cases.sheet, metric == "error", given)
     # Recall and fpr are about one class. Precision needs the other too.
     roles = ["score", "correct"] + ["label"] * bool(metric == "precision" and positive.all())
-    refuse_selection(cases, [columns[x] for x in roles if x in columns])
+    cases.refuse_selection([columns[x] for x in roles if x in columns])
     settings |= {name: given[name] for name in ("grid", "held_out", "strict")}
 
     def judge(rows: Positions | None, deployed: Any) -> RiskControl:
@@ -151,7 +151,7 @@ def _of_losses(
 ) -> tuple[Judge, str, dict[str, Any]]:
     sheet = cases.sheet
     losses = read_losses(sheet, given["losses"], [*cases.where, *filter(None, [unit])])
-    refuse_selection(cases, losses.names)
+    cases.refuse_selection(losses.names)
     settings |= {"bound": given["bound"] or 1, "test": given["test"]}
 
     def judge(rows: Positions | None, deployed: Any) -> RiskControl:

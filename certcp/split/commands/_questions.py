@@ -98,6 +98,7 @@ class Asked:
         units = None if unit is None else cases.units(unit)
         found = self._judged(units)
         result, columns = found.result, dict(found.question.columns)
+        cases.refuse_selection([columns.get("score")])
         if unit is not None:
             columns["unit"] = cases.sheet.spelt(unit)
         elif self.levels[1] is not None and not self.design.independent:
