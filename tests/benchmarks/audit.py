@@ -20,6 +20,7 @@ k = int(binom.isf(0.05, len(scores), 0.9))
 scores.partition(k)
 print(scores[k])
 """
+BARE = "import sys, polars as pl; print(pl.read_csv(sys.argv[1])['score'].sort()[900_000])"
 
 
 def write_files(folder):
@@ -48,8 +49,12 @@ def main(folder):
         ours = process(CERTCP, "audit", path, *LEVELS, "--threshold", "80", *options)
         peer = process(sys.executable, "-c", PEER, path, formula)
         compare(f"`certcp audit` of {name}, beside pandas and SciPy", ours, peer, 2)
-    print("\n| Whole process | Time | Peak memory |\n|---|--:|--:|")
     audit = CERTCP, "audit", *LEVELS, "--threshold", "80"
+    plain, bare = process(*audit, small), process(sys.executable, "-c", BARE, small)
+    compare("The million scores, beside a bare Polars read and sort", plain, bare, 0.85)
+    certified = process(*audit, small, "--certificate", f"{folder}/claim.json")
+    compare("The same with `--certificate`, beside the audit alone", certified, plain, 0.2)
+    print("\n| Whole process | Time | Peak memory |\n|---|--:|--:|")
     measure("Audit of 10^6 rows", *audit, small)
     measure("Audit of 10^7 rows", *audit, large)
     measure("Audit of 10^6 rows in 10,000 groups that fall short", *audit, small, "--group=group")

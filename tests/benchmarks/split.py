@@ -102,6 +102,13 @@ def main():
         lambda: np.quantile(scores, 0.9),
         1,
     )
+    centres = scores[: 10**6]
+    compare(
+        "`intervals` of 10^6, beside `f - q, f + q`",
+        lambda: certcp.intervals(centres, 1.7),
+        lambda: (centres - 1.7, centres + 1.7),
+        0.3,
+    )
     command = Path(sys.executable).with_name("certcp")
     compare(
         "`certcp rank`, whole process, beside a SciPy one-liner",
