@@ -142,6 +142,17 @@ def test_what_the_checker_may_learn_later_is_refused_by_name(folder, name):
     assert not Path("proof").exists()
 
 
+@pytest.mark.parametrize("limit", ["lower", "two-sided"])
+@pytest.mark.parametrize("axis", [("--n", "20:60"), ("--order", "1:3")])
+def test_a_table_of_other_limits_is_stated_as_its_one_sided_claim(run, folder, axis, limit):
+    levels = "--coverage", "90%", "--confidence", "95%"
+    run("table", *axis, *levels, "--limit", limit, "--certificate", "claim.json")
+    result = run("verify", "claim.json", "--coq", "proof")
+    assert (result.status, f"serve for {limit} limits" in result.out) == (0, True)
+    if (axis[0], limit) == ("--order", "two-sided"):  # CMH-17's sizes for orders 2, 4 and 6.
+        assert "[(2,46); (4,76); (6,103)]" in Path("proof/Claim.v").read_text()
+
+
 def test_those_examples_have_every_kind():
     assert {stored(name)[0]["claim"]["kind"] for name in STATED.split()} == set(KINDS)
 

@@ -111,6 +111,9 @@ def _table(
         state(column, promise := Promise(column), script, f"column_{place}")
         column.finish()
         iid |= promise.delta is not None
+    if "limit" in claim.left:  # It leaves the truth of the claim as it is.
+        limit = claim.choice("limit", "lower", "two-sided")
+        script.leave_out(f"that these ranks and orders of one upper limit serve for {limit} limits")
     finish(claim, iid)
 
 
