@@ -72,6 +72,25 @@ def test_a_guard_is_right_at_six_places_but_not_at_fifteen(name):
     testing.assert_threshold(zoo.GUARDED[name], max_n=12)
 
 
+def snapped(scores, alpha):
+    """A relative tolerance, which gives a wrong rank only among over 1,000 scores."""
+    x = (len(scores) + 1) * (1 - alpha)
+    return zoo.pick(scores, round(x) if math.isclose(x, round(x)) else math.ceil(x))
+
+
+@pytest.mark.parametrize(
+    ("check", "fn"),
+    [
+        ("threshold", snapped),
+        ("class_thresholds", lambda s, y, k, a: [snapped(s[y == j], a) for j in range(k)]),
+    ],
+)
+def test_a_relative_guard_is_wrong_at_large_sizes(check, fn):
+    report = getattr(testing, f"check_{check}")(fn, max_n=5000)
+    assert report.verdict == "invalid"
+    assert_counterexamples_fail(report, fn)
+
+
 def fine(level):
     return round(level, 10)
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from certcp.split.checks.drawn_scores import drawn_samples
-from certcp.split.checks.levels import Level, drawn_levels
+from certcp.split.checks.levels import Level, drawn_levels, large_near_misses
 from certcp.split.checks.rank_faults import OFF_BY_ONE, rank_fault
 from certcp.split.checks.score_faults import SCORE_PATTERNS
 from certcp.split.checks.score_patterns import Sample
@@ -97,9 +97,11 @@ class ClassThresholdsProbe(ScoreProbe):
 
 def _search(options: CalibrationOptions, draws: Draws) -> Iterator[ClassThresholdsProbe]:
     """Classes of even or very uneven sizes, in any order, some of them with no row."""
+    near = set(large_near_misses(options))  # A class meets these only if it has every row.
     for n, level in drawn_levels(options, draws, 300):
         for sample in drawn_samples(draws, 3 if n <= 300 else 1, n, level.ranks(n)[0], options):
             classes = draws.one_of((1, 2, 2, 3, 5, draws.size(2, 300))) if n < 10**4 else 2
+            classes = 1 if (n, level.alpha) in near else classes
             shares = draws.uniform(min(n, _CYCLE))
             shares = (
                 np.square(np.square(np.square(shares)))

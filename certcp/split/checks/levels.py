@@ -164,11 +164,24 @@ def drawn_alpha(draws: Draws, n: int, options: LevelOptions) -> Fraction | None:
     return None
 
 
+def large_near_misses(options: LevelOptions) -> Iterator[tuple[int, Fraction]]:
+    """Where (n + 1)(1 - alpha) is as little over a whole number as it can be, and n is large.
+
+    A relative tolerance, as in `math.isclose`, blurs no miss at a small n.
+    """
+    scale = 10 ** min(options.places, 6)
+    for n in (*options.sizes(LARGEST)[:LARGEST][-3:], *options.large_sizes(LARGE[1])):
+        top, bottom = Fraction(n + 1, scale).as_integer_ratio()
+        if n and accepts(options, alpha := Fraction(-pow(top, -1, bottom) % bottom, scale)):
+            yield n, alpha
+
+
 def drawn_levels(options: LevelOptions, draws: Draws, many: int) -> Iterator[tuple[int, Level]]:
-    """Sizes and levels at random; then large sizes, at a familiar level and at tiny ones."""
+    """Sizes and levels at random; then large sizes, at familiar, tiny and near-whole ones."""
     pairs = [(n, drawn_alpha(draws, n, options)) for n in options.drawn_sizes(draws, many, LARGEST)]
     for n, alphas in zip(LARGE, _AT_LARGE, strict=True):
         pairs += [(n, x) for x in allowed(options, alphas)[:3] if options.large_sizes(n)]
+    pairs += large_near_misses(options)
     return ((n, Level.of(alpha, options.confidence)) for n, alpha in pairs if alpha)
 
 
