@@ -25,6 +25,7 @@ LATEX = r"""\documentclass{article}\begin{document}
 2 & 46 & 93 \\ \bottomrule
 \end{tabular}\end{table}\end{document}
 """
+LONG = r"\begin{longtable}{rr} order & n \\ \endhead %s 1 & 29 \\ \end{longtable}"
 
 
 @pytest.fixture
@@ -78,6 +79,17 @@ def verify(run):
         (LATEX, "--confidence 95%", 4),
         ('order,coverage,n\n1,99.9%,"2,995"\n2,95%,93\n', "--confidence 95%", 2),
         (",Coverage,\nn,90%,95%\n5,,\n96,88,93\n", "", 4),
+        (
+            "No. of failures,Reliability,Minimum size\n0,90%,29\n,95%,59\n1,90%,46\n,95%,93\n",
+            "--confidence 95%",
+            4,
+        ),
+        (f"{GRID}\nNote: at 95% confidence, as in the handbook\n", "--confidence 95%", 6),
+        (
+            "```\n| **order** | `n` |\n|---|---|\n| 2 | **93** |\n```\n\nSource: Wilks\n",
+            "--coverage 95% --confidence 95%",
+            1,
+        ),
     ],
 )
 def test_a_printed_table_passes_as_it_stands_and_fails_with_one_cell_lower(
@@ -147,6 +159,11 @@ def test_pairs_of_ranks(verify):
             0,
             "74% should be 74.1%",
         ),
+        ("n,90%,95%\n10,79.4,74.1\n59,96.1,95.0\n", "--across confidence", 0, "as high as"),
+        ("n,90%,95%\n10,.651,.401\n", "--across coverage", 0, "as high as"),
+        ("n,rank\n29,1\n30,\n", f"{B_LEVELS} --limit lower", 0, "(no finite rank) should be 1"),
+        ("n,rank\n46,2\n28,\n", f"{B_LEVELS} --limit lower", 0, "and minimal"),
+        (GRID, "--across coverage", 0, "for coverage on average"),
         ("n,reliability reached\n20,0.86089165933\n", "--confidence 95%", 0, "safe and as high"),
         ("n,reliability reached\n20,0.8608916593317348\n", "--confidence 95%", 3, "rounded up"),
         ("n,failures,good,beta\n1036,40,0.03,0.05\n", "--alpha 5% --delta 5%", 0, "and minimal"),
@@ -204,6 +221,19 @@ def test_what_is_said_of_a_table_that_is_not_right_as_read(verify, text, options
         ("order,n,achieved confidence\n1,29,0.99\n", B_LEVELS, "not the confidence"),
         ("n,coverage_reached\n29,0.9\n", B_LEVELS, "no alpha"),
         ("n,good,beta\n1036,0.03,0.05\n", "--alpha 0.05 --delta 0.05", "plans need"),
+        (GRID.replace("473", "373"), "--across coverage", "those for 95%"),
+        (GRID.replace("failures", ""), "--confidence 95%", "no line of column names"),
+        ("n,rank\n29,29\n30,\n", B_LEVELS, "line 3: 'rank' is empty"),
+        ("n,rank\n46,2\n45,\n", f"{B_LEVELS} --limit lower", "repeats the cell above"),
+        ("n,rank\n29,29\n500 and over,n-3\n", B_LEVELS, "line 3"),
+        ("n,rank\n29,29\nall the rest,n-3\n", B_LEVELS, "line 3"),
+        ("B-basis\nn,rank\n29,29\n", B_LEVELS, "--limit lower"),
+        ("Upper limits\nn,rank\n29,1\n", f"{B_LEVELS} --limit lower", "--limit upper"),
+        (f"Equal-tailed limits\n{PAIRS}", "--alpha 0.1 --delta 0.01", "each tail"),
+        ("Ranks at 90% CL\nn,rank\n9,9\n", "--coverage 90%", "speaks of a confidence"),
+        (LATEX + r"$\begin{array}{rr}3 & 1\end{array}$", "--confidence 95%", "rows outside"),
+        (LONG % r"3 & 1 \\ \endlastfoot", B_LEVELS, "a foot has 3"),
+        (LONG % r"\multicolumn{2}{l}{Two-sided} \\ \endfoot", B_LEVELS, "--sides 2"),
         (LATEX, "--confidence 90%", "title says '95% confidence'"),
         (LATEX.replace("$59$", r"5\phantom{9}"), "--confidence 95%", "line 6"),
         (LATEX.replace(r"\end{tabular}", ""), "--confidence 95%", "does not end"),
@@ -212,6 +242,42 @@ def test_what_is_said_of_a_table_that_is_not_right_as_read(verify, text, options
 def test_a_table_that_leaves_its_question_open_is_refused(verify, text, options, words):
     result = verify(text, options)
     assert (result.status, result.out, words in result.err) == (2, "", True), result
+
+
+def with_words(words):
+    """The size for 90% at 95% confidence, with these words wherever a file may have them."""
+    table, latex = "order,n\n1,29\n", words.replace("%", r"\%")
+    yield f'"{words}"\n\n{table}'
+    yield f"| order | n |\n|---|---|\n| 1 | 29 |\n\nNote: {words}\n"
+    yield rf"\section{{{latex}}} \resizebox{{0.8\textwidth}}{{!}}{{{LONG % ''}}}"
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [
+        ("Two\N{EN DASH}sided limits", "One\N{EN DASH}sided limits"),
+        ("two_tailed", "single-tailed"),
+        ("Tolerance intervals", "One-sided tolerance intervals"),
+        ("With one failure allowed", "With zero failures allowed"),
+        ("Failures allowed: 2", "Table 2 Failures and sizes"),
+        ("Plans with c = 1", "Plans with c = 0"),
+        ("Second-order Wilks", "First-order Wilks, 2nd edition"),
+        ("Wilks, r = 2", "Wilks, r = 1"),
+        ("Reliability 95%, confidence 90%", "Reliability 90%, confidence 95%"),
+        ("Reliability 95% confidence 90%", "90% reliability 95% confidence"),
+        ("Confidence level 90", "Confidence level 95"),
+        ("Ninety-nine per cent confidence", "Ninety-five per cent confidence"),
+        ("Sizes for 99/95", "Sizes for 90/95, as of 1/2/2020"),
+        ("R = 0.99, C = 0.95", "R = 0.9, C = 0.95, in section 8.5.12"),
+        ("A-basis sizes", "B-basis sizes"),
+    ],
+)
+def test_words_around_a_table_must_be_about_the_question_that_was_checked(verify, wrong, right):
+    for text in with_words(wrong):
+        result = verify(text, B_LEVELS)
+        assert (result.status, "its title" in result.err) == (2, True), text
+    for text in with_words(right):
+        assert verify(text, B_LEVELS).status == 0, text
 
 
 def test_headings_in_several_rows_come_through_a_pipe(run, monkeypatch):

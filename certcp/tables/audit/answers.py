@@ -13,7 +13,7 @@ from certcp.errors import InputError, brief
 from certcp.inputs.columns import Ints
 from certcp.split.guarantees import LOWER, TWO_SIDED, UPPER
 from certcp.tables.audit import numbers
-from certcp.tables.audit.cells import Cells, RankCells, ReachCells, SizeCells
+from certcp.tables.audit.cells import WIDE, Cells, RankCells, ReachCells, SizeCells
 from certcp.tables.audit.columns import Group, TableColumns
 from certcp.tables.audit.headings import PLAN_LEVELS, SETTINGS
 from certcp.tables.audit.numbers import Levels
@@ -42,7 +42,7 @@ class Answers:
         self.columns, self.sheet, self.stated = columns, columns.sheet, stated
         self.settings, self.own = group.settings, {x: y for x, y in group.columns.items() if x}
         if None in group.columns:
-            self.own[self._role_of_cells(group.columns[None])] = group.columns[None]
+            self.own[self._role_of_cells()] = group.columns[None]
         self.of_ranks = any(map(self._has, RANK_ROLES))
         for word in ("coverage", "reliability", "confidence"):  # Under levels, these are answers.
             role = "confidence_reached" if word == "confidence" else "coverage_reached"
@@ -79,16 +79,30 @@ class Answers:
         found = [(role, name) for role in roles for name in self._has(role)]
         return found + [("mean_coverage", name) for name in self.own_coverage]
 
-    def _role_of_cells(self, name: str) -> str:
+    def refuse_dittos(self) -> None:
+        """An empty cell says that no rank exists. Where one does, it may repeat the cell above."""
+        if not self.of_ranks or not (cells := self.cells[0]).faults.any():
+            return
+        texts = [self.sheet.text(x) for role in RANK_ROLES for x in self._has(role)]
+        filled = np.any([(text != "").to_numpy() for text in texts], axis=0)
+        above, n = np.maximum.accumulate(np.arange(len(filled)) * filled), cells.counts
+        from_top = cells.role not in ("rank", "pair_of_ranks")
+        repeated = cells.given[above] + (n - n[above]) * from_top
+        for row in np.flatnonzero(
+            filled[above] & (cells.faults == WIDE) & (repeated < cells.right)
+        )[:1]:
+            raise InputError(
+                f"{self.sheet.place(row)}: {brief(cells.column)} is empty, and is not safe if it "
+                "repeats the cell above, as in merged cells; fill it in, or write none"
+            )
+
+    def _role_of_cells(self) -> str:
         """Beside n they are ranks or, if they are not whole, the level that nothing else gives."""
         if self.stated.cells or not self.columns.shared("n"):
             return self.stated.cells or "n"
         given = {SETTINGS[x] for x in SETTINGS if self.columns.shared(x)}
         given = (given | {*self.settings, *self.stated.levels}) & {"alpha", "delta"}
-        if len(given) != 1:
-            return "rank"
-        shares = self.sheet.head().text(name).str.contains(r"%|^\d\d?[.,]\d*[1-9]\d*$")
-        return REACHED["alpha" in given] if 2 * shares.sum() > len(shares) else "rank"
+        return REACHED["alpha" in given] if len(given) == 1 and self.columns.has_shares else "rank"
 
     def _ranks(self) -> Cells:
         if self.stated.order is not None or "order" in self.settings:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import polars as pl
@@ -13,7 +13,7 @@ from certcp.files.score_columns import is_row_number
 from certcp.files.sheets import Sheet
 from certcp.inputs.numbers import rational
 from certcp.tables.audit.headings import ROLES, SETTINGS, Heading, read_heading, with_setting
-from certcp.tables.audit.numbers import Levels, levels, wholes
+from certcp.tables.audit.numbers import Levels, levels, wholes, with_dittos
 
 _WORDS = {"alpha": ("alpha", "coverage"), "delta": ("delta", "confidence")}
 
@@ -37,7 +37,13 @@ class TableColumns:
         if len(chosen) < len(given) or chosen.keys() & self.ignored:
             raise InputError("a column is given two roles, or one and is ignored; give it one")
         self.open = [name for name in sheet.names if name not in self.ignored]
-        named = {x: read_heading(x) for x in self.open if x not in chosen}
+        unnamed = sheet.names == [str(x + 1) for x in range(len(sheet.names))]
+        if unnamed and not chosen:
+            raise InputError(
+                f"{sheet.source} has no line of column names; write a word such as n, failures or "
+                "reliability over the first column, or give each a role, like --column n=1"
+            )
+        named = {x: read_heading(x) for x in self.open if x not in chosen and not unnamed}
         self.headings = {x: own for x, own in named.items() if own and own.role not in given}
         for name, role in chosen.items():
             self.headings[name] = Heading(
@@ -45,7 +51,8 @@ class TableColumns:
             )
         self.used: dict[str, list[str]] = {}
         # Every group asks for the columns that they share.
-        self.wholes, self._levels = cache(partial(wholes, sheet)), cache(partial(levels, sheet))
+        self.wholes = cache(lambda name, least: wholes(with_dittos(sheet, name), name, least))
+        self._levels = cache(partial(levels, sheet))
         self.words: list[str] = []
         """The roles in which levels and orders were given."""
         self.guessed = False
@@ -54,6 +61,15 @@ class TableColumns:
     def shared(self, role: str) -> list[str]:
         """The columns of this role that hold for every group."""
         return [x for x, own in self.headings.items() if own.role == role and not _is_headed(own)]
+
+    @cached_property
+    def has_shares(self) -> bool:
+        """Whether most of the different numbers in a grid are not whole. Some may be, like 95.0."""
+        head = self.sheet.head()
+        grid = [head.text(x) for x, own in self.headings.items() if own.role is None]
+        cells = pl.concat(grid).unique()
+        shares = cells.str.contains(r"%|^\d{0,2}[.,]\d*[1-9]\d*$")
+        return bool(2 * shares.sum() > cells.str.contains(r"\d").sum())
 
     def use(self, role: str, names: Sequence[str]) -> Sequence[str]:
         """These columns are from now on accounted for."""

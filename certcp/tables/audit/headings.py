@@ -12,6 +12,7 @@ from certcp.inputs.numbers import Number, count, rational
 from certcp.split.wording import ROLE_OF
 
 _REACHED = ("reached", "achieved", "attained", "actual", "demonstrated")
+_SIZES = ("size", "sample size", "samples", "number of samples", "runs", "number of runs")
 
 
 def _reached(*words: str) -> tuple[str, ...]:
@@ -19,7 +20,7 @@ def _reached(*words: str) -> tuple[str, ...]:
 
 
 ROLES = {
-    "n": ("size", "sample size", "samples", "number of samples", "runs", "number of runs"),
+    "n": (*_SIZES, *(f"{x} {y}" for x in ("minimum", "required") for y in _SIZES)),
     "rank": ("k", "ranks"),
     "lower_rank": (),
     "upper_rank": (),
@@ -82,7 +83,7 @@ class Heading(NamedTuple):
 def read_heading(heading: str) -> Heading | None:
     """None unless every word of it is understood."""
     text = normal(heading.replace("_", " ")).casefold().lstrip("# ")
-    text = re.sub(r"(?<=[a-z]{2})-(?=[a-z])", " ", text)
+    text = re.sub(r"(?<=[a-z]{2})-(?=[a-z])", " ", text).replace("no. of ", "number of ")
     text = re.sub(
         r"(?<=[a-z]{2})(?: ?\([^\W\d]\)|, [^\W\d]$)|(?<=size) n\b", "", text
     )  # Its symbol.

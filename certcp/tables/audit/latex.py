@@ -1,12 +1,12 @@
-"""The rows and captions of the tables in a LaTeX file. What is not understood stays in its cell."""
+"""The rows and the prose of a LaTeX file. What is not understood stays in its cell."""
 
 import re
 from collections.abc import Iterator
 
 from certcp.errors import InputError
-from certcp.files.layout import Row
+from certcp.files.layout import Row, is_numeral
 
-OPENING = re.compile(r"\\begin\{(tabular[*x]?|longtable)\}")
+OPENING = re.compile(r"\\begin\{(tabular[*xy]?|longtable)\}")
 
 _GROUP = r"\{(?:[^{}\\]|\\.|\{(?:[^{}\\]|\\.|\{[^{}]*\})*\})*\}"
 _TABLE = re.compile(
@@ -20,23 +20,41 @@ _NO_ROWS = re.compile(
 )
 _HEAD_OR_FOOT = re.compile(r"\\end(?:firsthead|head|foot|lastfoot)\b")
 _ROW_END = re.compile(r"\\\\\*?(?:\[[^\]]*\])?|\\tabularnewline")
+_TWO_CELLS = re.compile(r"\d[\s$}%\\]*(?<!\\)&[\s${]*\d")
+_LENGTH = re.compile(
+    r"\{[\d.]+\}|[\d.]{1,9}\s*(?:\\[a-z]*(?:width|height|skip)|(?:cm|mm|in|pt|e[mx])\b)"
+)
 _SYMBOLS = {"infty": "inf", "le": "<=", "ge": ">=", "backslash": "/"}
 _SYMBOLS |= {name: name for name in ("alpha", "beta", "delta")}
 
 
 def latex_tables(source: str) -> Iterator[tuple[list[Row], str]]:
-    """Each table's rows, with the captions of the whole file."""
+    """Each table's rows, with its captions and feet and all the text outside the tables."""
     text = re.sub(r"(?m)(\\.)|%.*$", lambda found: found[1] or "", source)
-    title, tables = " ".join(map(_plain, _CAPTION.findall(text))), list(_TABLE.finditer(text))
+    tables, outside = list(_TABLE.finditer(text)), _TABLE.sub(";", text)
     if len(tables) != len(OPENING.findall(text)):
         raise InputError("a table in it is nested or does not end; fix it, or save it as CSV")
+    if tables and _TWO_CELLS.search(outside):
+        raise InputError("it has rows outside any tabular or longtable; put them in one")
+    prose = _plain(_LENGTH.sub(" ", outside).replace("{", " "))
     for table in tables:
-        yield list(_rows(table[2], text.count("\n", 0, table.start(2)) + 1)), title
+        head, *others = _HEAD_OR_FOOT.split(table[2])
+        body = "".join([head, *map(_blanked, others[:-1]), *others[-1:]])
+        notes = [*map(_plain, _CAPTION.findall(table[2])), *_feet(head, others[:-1])]
+        rows = _rows(body, text.count("\n", 0, table.start(2)) + 1)
+        yield list(rows), "; ".join([prose, *notes])
+
+
+def _feet(head: str, later: list[str]) -> list[str]:
+    """What a longtable's later heads and its feet say, and its first head does not."""
+    first = {x for row in _rows(head, 0) for x in row.cells} if later else set()
+    new = [x for part in later for row in _rows(part, 0) for x in row.cells if x not in first]
+    for cell in filter(is_numeral, new):
+        raise InputError(f"a later head or a foot has {cell}, which the first head has not; fix it")
+    return new
 
 
 def _rows(body: str, line: int) -> Iterator[Row]:
-    head, *others = _HEAD_OR_FOOT.split(body)
-    body = "".join([head, *map(_blanked, others[:-1]), *others[-1:]])  # Later heads, and feet.
     body = _NO_ROWS.sub(lambda found: _blanked(found[0]), body)
     folded = rf"\\(?:shortstack|makecell)(?:\[\w*\])?({_GROUP})"
     body = re.sub(folded, lambda found: found[1].replace("\\\\", " "), body, flags=re.S)

@@ -1,6 +1,7 @@
 """A lookup table as printed: in LaTeX, under several rows of headings, or folded in columns."""
 
 import os
+import re
 import tempfile
 from collections.abc import Collection
 from contextlib import suppress
@@ -20,6 +21,8 @@ from certcp.tables.audit.headings import NAMES, read_heading
 from certcp.tables.audit.latex import OPENING, latex_tables
 
 _MOST_HEADING_ROWS = 7
+_MOST_NOTES = 40
+_PROSE = re.compile(r"(?i)[^\w<>\u2264\u2265]*(?:[a-z]\S*\s.*[a-z]{2}|notes?:|source:)|```$")
 _PREAMBLE = 2**20
 """A LaTeX file begins something within so many bytes."""
 
@@ -38,15 +41,53 @@ def read_table(table: Any, named: Collection[str], reading: Reading) -> list[She
             (path := Path(folder, "table")).write_bytes(data)
         try:
             if b"\\begin{" in data[:_PREAMBLE] and (sheets := _from_latex(data, source, reading)):
-                return [part.with_rows() for sheet in sheets for part in _unfolded(sheet)]
+                return [part for sheet in sheets for part in _parts(sheet, reading)]
             del data
             sheet = replace(_from_file(path, [*named, *NAMES], reading), source=source)
         except InputError as error:
             raise InputError(
                 str(error).replace(os.fspath(path), source, path is not table)
             ) from None
+    return _parts(_without_emphasis(sheet) if sheet.delimiter == "|" else sheet, reading)
+
+
+def _parts(sheet: Sheet, reading: Reading) -> list[Sheet]:
+    sheet = _without_notes(sheet)
     sheet = sheet if reading.header_line is None else replace(sheet, title="")
     return [part.with_rows() for part in _unfolded(sheet)]
+
+
+def _without_notes(sheet: Sheet) -> Sheet:
+    """Lines of prose below the last row join the title."""
+    notes = []
+    for row in reversed(sheet.cells.tail(_MOST_NOTES).rows()):
+        cells = [text for cell in row if cell is not None and (text := str(cell).strip())]
+        clauses = sheet.delimiter in (",", ";")  # A sentence may hold these.
+        if not (cells and _PROSE.match(cells[0])) or not all(
+            clauses and re.search(r"[a-z]{2}", x) and not is_numeral(x) for x in cells[1:]
+        ):
+            break
+        notes.append(", ".join(cells))
+    if not notes:
+        return sheet
+    end = len(sheet) - len(notes)
+    return replace(
+        sheet,
+        cells=sheet.cells[:end],
+        lines=sheet.lines[:end],
+        title="; ".join([sheet.title, *reversed(notes)]),
+        remarks=(*sheet.remarks, f"notes from {sheet.unit} {sheet.line(end)}"),
+    )
+
+
+def _without_emphasis(sheet: Sheet) -> Sheet:
+    """Markdown's bold, italics and code, around the whole of a cell."""
+
+    def plain(text: pl.Expr) -> pl.Expr:
+        return text.str.replace(r"^\s*[*`$]+([^*`$]+)[*`$]+\s*$", "$1")
+
+    names = pl.select(plain(pl.lit(pl.Series(sheet.names)))).to_series().to_list()
+    return replace(sheet, names=names, cells=sheet.cells.select(plain(pl.all())))
 
 
 def _from_file(path: FilePath, expected: list[str], reading: Reading) -> Sheet:
@@ -140,9 +181,7 @@ def _from_latex(data: bytes, source: str, reading: Reading) -> list[Sheet]:
                 raise InputError(
                     "a table in it has no headings over rows of numbers; save it as CSV"
                 )
-            sheets.append(
-                replace(sheet, title="" if reading.header_line else f"{title} {sheet.title}")
-            )
+            sheets.append(replace(sheet, title=f"{title}; {sheet.title}"))
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
     return sheets

@@ -98,7 +98,7 @@ def levels(sheet: Sheet, name: str, word: str, percent: bool) -> Levels:
 
     A coverage or a confidence under 1 is never a percentage, since a spreadsheet stores 95% so.
     """
-    sheet = _with_dittos(sheet, name)
+    sheet = with_dittos(sheet, name)
     is_float = sheet.cells.dtypes[sheet.names.index(name)] == pl.Float64
     if word in COMPLEMENTS:
         percent = min(_unsigned(sheet, name), default=0) > 1
@@ -157,8 +157,8 @@ def _unsigned(sheet: Sheet, name: str) -> list[float]:
     )
 
 
-def _with_dittos(sheet: Sheet, name: str) -> Sheet:
-    """A level that stands only at the top of each of several equal blocks holds for its block."""
+def with_dittos(sheet: Sheet, name: str) -> Sheet:
+    """A value that stands only at the top of each of several equal blocks holds for its block."""
     text = sheet.text(name)
     tops = (text != "").arg_true()
     step = len(text) // max(len(tops), 1)

@@ -13,8 +13,9 @@ from certcp.inputs.numbers import Number, as_flag, count
 from certcp.split.guarantees import as_limit
 from certcp.split.wording import ROLE_OF, Wording
 from certcp.tables.audit.answers import RANK_ROLES, REACHED, Answers, Stated
-from certcp.tables.audit.cells import RIGHT, UNSAFE, Cells
+from certcp.tables.audit.cells import UNSAFE
 from certcp.tables.audit.columns import TableColumns
+from certcp.tables.audit.doubts import mostly_right, refuse_lost_delta
 from certcp.tables.audit.extras import CHECKS
 from certcp.tables.audit.headings import SETTINGS
 from certcp.tables.audit.layouts import read_table
@@ -107,11 +108,12 @@ def check_table(
     check = TableCheck(every, list(dict.fromkeys(aside)), used, replace(wording, **words), minimal)
     if not check.count(UNSAFE):
         for answers in (x for own in groups for x in own):
+            answers.refuse_dittos()
             for role, name in answers.extras:
                 CHECKS[role](answers.sheet, name, answers.cells[0])
         for part in parts:
-            check_title(part, every)
-        _refuse_lost_delta(check, parts[0].source)
+            check_title(part, every, stated.limit is not None)
+        refuse_lost_delta(check, parts[0].source)
     return check
 
 
@@ -125,13 +127,9 @@ def _answers(columns: TableColumns, stated: Stated) -> list[Answers]:
     if grid and all((sheet.text(name) == "").all() for name in grid):
         raise InputError(f"{sheet.source} has nothing under {sheet.choices(grid)}; fill it in")
     answers = [Answers(columns, group, stated) for group in groups]
-    if columns.guessed and not _mostly_right([cells for x in answers for cells in x.cells]):
+    if columns.guessed and not mostly_right([cells for x in answers for cells in x.cells]):
         raise columns.unsettled(grid)
     return answers
-
-
-def _mostly_right(columns: list[Cells]) -> bool:
-    return 2 * sum((x.faults == RIGHT).sum() for x in columns) > sum(len(x.given) for x in columns)
 
 
 def _set_aside(columns: TableColumns, groups: list[Answers], stated: Stated) -> list[str]:
@@ -142,32 +140,3 @@ def _set_aside(columns: TableColumns, groups: list[Answers], stated: Stated) -> 
         SETTINGS.get(x) == "order" for x in (*columns.used, *columns.words)
     )
     return columns.set_aside(bool(ordered) or groups[0].of_ranks)
-
-
-def _refuse_lost_delta(check: TableCheck, source: str) -> None:
-    """A table that is safe on average may have been meant to hold with a confidence."""
-    used = check.roles
-    if (
-        check.assumption == "exchangeable"
-        and check.wording.alpha == "reliability"
-        and not _mostly_right(check.columns)
-    ):
-        raise InputError(
-            f"{source} gives a reliability and no confidence; give --confidence or, to judge it by "
-            "coverage on average, call the level a coverage"
-        )
-    if (
-        check.assumption == "exchangeable"
-        and "alpha" in used
-        and used.keys() & {"coverage", "reliability"}
-    ):
-        rivals = [
-            replace(x, pairs=x.pairs._replace(deltas=x.pairs.alphas, delta=x.pairs.alpha))
-            for x in check.columns
-        ]
-        if replace(check, columns=rivals).count(UNSAFE):
-            raise InputError(
-                f"{source}: beside coverage, {brief(used['alpha'][0])} may be 1 - confidence, "
-                "and the table is then not safe; pass --column delta=NAME if it is, or "
-                "--ignore it if it is not"
-            )

@@ -1,59 +1,136 @@
-"""What a lookup table states outside its columns: in a title, a caption or a sheet's name."""
+"""What a lookup table states outside its columns: in a title, a note or a sheet's name.
+
+No list of phrases is complete, so every number that could be a level must be one that was checked.
+"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
 from certcp.errors import InputError, brief
+from certcp.files.layout import normal
 from certcp.files.sheets import Sheet
-from certcp.split.guarantees import TWO_SIDED, UPPER
+from certcp.split.guarantees import LOWER, TWO_SIDED, UPPER
 from certcp.split.wording import ROLE_OF
 from certcp.tables.audit.cells import Cells
-from certcp.tables.audit.headings import COMPLEMENTS, NAMES
+from certcp.tables.audit.headings import COMPLEMENTS
+from certcp.tables.audit.plan_cells import PlanCells
 
-_NUMBER = r"(?P<number>\d*[.,]\d+\s*%?|\d+\s*%)"
-_SPEAKS_OF_DELTA = re.compile(
-    r"(?i)confiden|toleran|wilks|[ab]-basis"
-    r"|\b(delta|\N{GREEK SMALL LETTER DELTA}|pac|9\d%?\s*/\s*9\d)\b"
+Doubts = Iterator[tuple[str, str]]
+"""What the title says, and the option that would judge the table by it."""
+
+_COUNTS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_SPELLINGS: dict[str, str | Callable[[re.Match[str]], str]] = {
+    r"\btable \w*\d(?:[.-]\w+)*": ";",
+    r"\ba[-_]basis": "; lower, 99% coverage, 95% confidence;",
+    r"\bb[-_ ]basis": "; lower, 90% coverage, 95% confidence;",
+    r"(?<=\w)[-_\u2010-\u2015](?=[a-z]{2})": " ",
+    r" ?(?:%|per ?cent\b)": "%",
+    r"\bcontent\b": "coverage",
+    "\N{GREEK SMALL LETTER ALPHA}": "alpha",
+    "\N{GREEK SMALL LETTER DELTA}": "delta",
+    r"\b(?:single|a(?= failure))\b": "1",
+    r"\b(?:double|both)\b": "2",
+    r"\bsecond\b": "2nd",
+    r"\bthird\b": "3rd",
+    r"\bfourth\b": "4th",
+    r"\bfifth\b": "5th",
+    **{rf"\b{word}\b": str(count) for count, word in enumerate(_COUNTS)},
+    r"\bninety(?: (\d))?": lambda found: f"9{found[1] or 0}",
+}
+
+_UNSIGNED = r"[5-9]\d(?:\.\d{1,20})?"
+_PAIR = rf"(?<![\d/.])({_UNSIGNED})%? ?/ ?({_UNSIGNED})%?(?![\d/])"
+_SPEAKS_OF_DELTA = rf"confiden|toleran|wilks|\b(?:delta|pac|cl)\b|{_PAIR}"
+_TWO_SIDED = (
+    r"\b2 ?(?:side|tail)|bilateral|\bsides\W+2\b"
+    r"|between the (?:smallest|lowest|min\w*) and (?:the )?(?:largest|highest|max)"
 )
-_FAILURES = re.compile(
-    r"(?i)\b(?:(\d+) failures?\b|failures?\s*[=:]\s*(\d+)\b|order\s*[=:]\s*(\d+)\b)"
+
+_WORD = "alpha|coverage|reliability|delta|confidence"
+_SHARE = r"(?:\d{0,2}[.,])?\d{1,20}%|(?:0?\.|0,)\d{1,20}"
+_LEVEL = re.compile(
+    rf"(?:(?<!- )\b(?P<before>{_WORD})(?: level)?(?P<link> ?[=:] ?| of | is | )?)?"
+    rf"(?<![\w.])(?P<number>{_SHARE}|(?(before){_UNSIGNED}|(?!)))(?!\w|\.\d)"
+    rf"(?= ?(?P<after>{_WORD})\b(?! ?[=:])|)"
 )
-_REMEDY = "or pass --header-line to set the title aside"
+"""A percentage needs no sign after its word."""
+
+_COUNT = r"(?<![\w.,])(\d{1,4})(?![.,]?\d|[%/])"
+_FAILURES = r"(?:failure|defect|defective|reject|nonconform[a-z]+|exceedance)s?"
+_ORDERS = {
+    rf"{_COUNT} (?:allow\w+ )?{_FAILURES}\b": (1,),
+    rf"\b(?:{_FAILURES}(?: allow\w+)?|acceptance number)(?: ?[=:] ?| ){_COUNT}": (1,),
+    r"\b(?:c|f|ac) ?= ?(\d)(?![.,]?\d|[%/])": (1,),
+    rf"\border(?: ?[=:] ?| ){_COUNT}": (0,),
+    rf"{_COUNT}(?:st|nd|rd|th) (?:order|largest|smallest|highest|lowest)": (0,),
+    r"\b[kmr] ?= ?(\d)(?![.,]?\d|[%/])": (0, 1),
+}
+"""With what may be added to the count to make an order. Some letters are used for either."""
 
 
-def check_title(sheet: Sheet, columns: Sequence[Cells]) -> None:
+def check_title(sheet: Sheet, columns: Sequence[Cells], limit_given: bool) -> None:
     """Refuse a title that is about another question than these cells, for which they would pass."""
-    levels = {
+    title = normal(sheet.title).casefold()
+    for pattern, plain in _SPELLINGS.items():
+        title = re.sub(pattern, plain, title)
+    doubts = _limits(title, columns, limit_given), _orders(title, columns), _levels(title, columns)
+    for fault, remedy in (doubt for kind in doubts for doubt in kind):
+        raise InputError(
+            f"{sheet.source}: its title {fault}; {remedy}, or pass --header-line to set the title "
+            "and any notes aside"
+        )
+
+
+def _limits(title: str, columns: Sequence[Cells], limit_given: bool) -> Doubts:
+    def says(pattern: str) -> bool:
+        return re.search(pattern, title) is not None
+
+    lower, upper = says(r"\blower\b"), says(r"\bupper\b")
+    on_average = columns[0].kind != "reach_table" and not any(x.pairs.deltas for x in columns)
+    if on_average and says(_SPEAKS_OF_DELTA):
+        yield "speaks of a confidence, and no column gives one", "give --confidence or --delta"
+    if any(x.limit == TWO_SIDED for x in columns):
+        if says(r"equal tail|each tail"):
+            yield "speaks of each tail, and only the two together were checked", "check each limit"
+    elif says(_TWO_SIDED):
+        yield "speaks of two-sided limits, and it was read as one-sided", "give --sides 2"
+    elif says("tolerance interval") and not (lower or upper or limit_given or says(r"\b1 ?side")):
+        yield "speaks of intervals, and it was read as one-sided", "give --sides 1 or --sides 2"
+    read = {(x.role, x.limit) for x in columns}
+    if lower and not upper and read == {("rank", UPPER)}:
+        yield "speaks of lower limits, and it was read as upper ones", "give --limit lower"
+    if upper and not lower and read == {("lower_rank", LOWER)}:
+        yield "speaks of upper limits, and it was read as lower ones", "give --limit upper"
+
+
+def _orders(title: str, columns: Sequence[Cells]) -> Doubts:
+    if columns[0].kind not in ("size_table", "reach_table"):
+        return
+    for pattern, shifts in _ORDERS.items():
+        for found in re.finditer(pattern, title):
+            orders = [int(found[1]) + shift for shift in shifts]
+            if not any(y in getattr(x, "orders", x.counts) for x in columns for y in orders):
+                fault = f"says {brief(found[0])}, which it was not checked at"
+                yield fault, "give --failures or --order"
+
+
+def _levels(title: str, columns: Sequence[Cells]) -> Doubts:
+    """A number beside a word must be that level, and any other may be any level."""
+    checked = {
         "alpha": {alpha for cells in columns for alpha in cells.pairs.alphas},
         "delta": {delta for cells in columns for delta in cells.pairs.deltas},
     }
-    title, limits, kind = sheet.title, {cells.limit for cells in columns}, columns[0].kind
-
-    def refuse(fault: str, remedy: str) -> InputError:
-        return InputError(f"{sheet.source}: its title {fault}; give {remedy}, {_REMEDY}")
-
-    if not levels["delta"] and kind != "reach_table" and _SPEAKS_OF_DELTA.search(title):
-        raise refuse("speaks of a confidence, and no column gives one", "--confidence or --delta")
-    if TWO_SIDED not in limits and re.search(r"(?i)\b(two|2|double)[- ]?sided", title):
-        raise refuse("speaks of two-sided limits, and it was read as one-sided", "--sides 2")
-    lower = re.search(r"(?i)\blower\b", title) and not re.search(r"(?i)\bupper\b", title)
-    if lower and {(x.role, x.limit) for x in columns} == {("rank", UPPER)}:
-        raise refuse("speaks of lower limits, and it was read as upper ones", "--limit lower")
-    for found in _FAILURES.finditer(title) if kind in ("size_table", "reach_table") else ():
-        order = int(found[3]) if found[3] else int(found[1] or found[2]) + 1
-        if not any((getattr(x, "orders", x.counts) == order).any() for x in columns):
-            raise refuse(
-                f"says {brief(found[0])}, which it was not checked at", "--failures or --order"
-            )
-    for word, role in ROLE_OF.items():
-        name = rf"\b(?:{'|'.join(x for x, own in NAMES.items() if own == word)})\b(?: level)?"
-        patterns = rf"(?<!- ){name}\s*(?:[=:]|of)\s*{_NUMBER}", rf"{_NUMBER}\s*{name}(?!\s*[=:])"
-        for found in (x for y in patterns if role in levels for x in re.finditer(y, title, re.I)):
-            text = found["number"].replace(",", ".")
-            value = Fraction(text.rstrip("% ")) / (100 if "%" in text else 1)
-            if (1 - value if word in COMPLEMENTS else value) not in levels[role]:
-                raise refuse(
-                    f"says {brief(found[0])}, which is not a level that it was checked at",
-                    "that one",
-                )
+    plans = (x for cells in columns if isinstance(cells, PlanCells) for x in cells.levels)
+    every = checked["alpha"].union(checked["delta"], *(plan.values() for plan in plans))
+    for found in _LEVEL.finditer(re.sub(_PAIR, r"\1%/\2%", title)):
+        number = found["number"]
+        value = Fraction(number.rstrip("%").replace(",", "."))
+        value /= 100 if "%" in number or value > 1 else 1
+        # "Reliability 99% confidence" could be either, but not with a sign such as = between.
+        after = None if (found["link"] or "").strip() else found["after"]
+        words = [word for word in (found["before"], after) if word]
+        fits = [(1 - value if x in COMPLEMENTS else value) in checked[ROLE_OF[x]] for x in words]
+        if 0 < value < 1 and not any(fits or {value, 1 - value} & every):
+            said = brief(f"{found[0]} {after}" if after else found[0])
+            yield f"says {said}, which is not a level that it was checked at", "give that one"
