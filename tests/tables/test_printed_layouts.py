@@ -280,6 +280,22 @@ def test_words_around_a_table_must_be_about_the_question_that_was_checked(verify
         assert verify(text, B_LEVELS).status == 0, text
 
 
+@pytest.mark.parametrize(
+    ("made", "rows", "status"),
+    [
+        ("--n 46 --limit lower", "n,rank,alpha,delta\n46,2,0.1,0.05\n", 0),
+        ("--n 46 --limit lower", "n,rank,alpha,delta\n46,45,0.1,0.05\n", 1),
+        ("--order 1:3 --sides 2", "order,n,alpha,delta\n2,76,0.1,0.05\n", 0),
+        ("--order 1:3 --sides 2", "order,n,alpha,delta\n2,46,0.1,0.05\n", 1),
+        ("--order 1:3", "order,n,alpha,delta,sides\n2,46,0.1,0.05,2\n", 2),
+    ],
+)
+def test_a_table_is_read_for_the_limits_of_its_certificate(run, made, rows, status):
+    run("table", *f"{made} {B_LEVELS} --certificate claim.json".split())
+    Path("rows.csv").write_text(rows)
+    assert run("verify", "claim.json", "rows.csv").status == status
+
+
 def test_headings_in_several_rows_come_through_a_pipe(run, monkeypatch):
     text = b"Failures,Confidence,\n,90%,95%\n0,45,59\n1,77,93\n"
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text)))

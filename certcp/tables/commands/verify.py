@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from certcp.tables.audit.report import TableCheck
 
 _DOES_NOT_PASS = Verdict("does not pass", CERTIFIED_FAILURE)
+_LIMIT = re.compile(rb'"limit"\s*:\s*"(lower|two-sided)"')
 _TABLE_KINDS = re.compile(rb'"kind"\s*:\s*"(rank|size|reach|plan)_table"')
 _NO_OPTIONS = "a certificate states all that it claims; drop the options for tables"
 
@@ -82,12 +83,12 @@ def command(
     """
     described = bool(terms.texts or terms.limit) or (layout, reading) != (_Layout(), Reading())
 
-    def judge(path: str) -> "tuple[list[Sheet], TableCheck]":
+    def judge(path: str, limit: str | None = None) -> "tuple[list[Sheet], TableCheck]":
         from certcp.tables.audit.layouts import read_table
         from certcp.tables.audit.reading import check_table, stated_of
 
         levels, roles = (terms.level("alpha"), terms.level("delta")), _roles(layout.column)
-        stated = stated_of(*levels, terms.order, terms.limit, layout.across, layout.cells)
+        stated = stated_of(*levels, terms.order, terms.limit or limit, layout.across, layout.cells)
         parts = read_table(path, roles.values(), reading)
         return parts, check_table(parts, stated, roles, layout.ignore, minimal, terms.wording)
 
@@ -97,7 +98,7 @@ def command(
             if minimal or (described and data is None):
                 raise InputError(_NO_OPTIONS)
             return _verify_certificate(
-                file, data, lambda path: judge(path)[1], described, as_json, coq
+                file, data, lambda path, limit: judge(path, limit)[1], described, as_json, coq
             )
         if coq is not None:
             raise InputError(f"--coq takes a certificate, and {file!r} is not one")
@@ -145,22 +146,20 @@ def _is_certificate(file: str) -> bool:
 
 
 def _is_plain(data: str) -> bool:
-    """Whether the checker can read the table, and none of its other columns has a role."""
-    from certcp.tables.audit.headings import read_heading
-
+    """Whether the checker can read the table, and no other column could change its meaning."""
     if not Path(data).is_file():
         return data != "-"
     with Path(data).open(encoding="utf-8-sig", errors="replace") as stream:
         names = {name.strip('"') for name in stream.readline(4096).strip().split(",")}
     known = names & {"n", "alpha", "delta", "rank", "order"}
     others = names - known - ({"coverage", "failure_upper"} if "rank" in names else set())
-    return len(known - {"delta"}) == 3 and "alpha" in known and not any(map(read_heading, others))
+    return len(known - {"delta"}) == 3 and "alpha" in known and not others
 
 
 def _verify_certificate(
     file: str,
     data: str | None,
-    judge: "Callable[[str], TableCheck]",
+    judge: "Callable[[str, str | None], TableCheck]",
     described: bool,
     as_json: bool,
     coq: str | None,
@@ -168,10 +167,11 @@ def _verify_certificate(
     try:
         with waiting("Checking the certificate"):
             text = read_bytes(file) if file == "-" else checker.read(file)
-            if data and _TABLE_KINDS.search(text) and (described or not _is_plain(data)):
+            limit = found[1].decode() if (found := _LIMIT.search(text)) else None
+            if data and _TABLE_KINDS.search(text) and (described or limit or not _is_plain(data)):
                 from certcp.tables.audit.certified import check_against
 
-                claim, words = check_against(text, judge(data))
+                claim, words = check_against(text, judge(data, limit))
             elif described:
                 raise InputError(_NO_OPTIONS)
             else:
