@@ -5,6 +5,7 @@ Polars' own reader is not used: it rounds a number to nine places when its colum
 
 import io
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
 import polars as pl
@@ -20,9 +21,10 @@ def workbook_grid(raw: bytes, expected: Collection[str], reading: Reading) -> Gr
     from python_calamine import CalamineError, CalamineWorkbook
 
     has_tables = b"xl/tables/" in raw  # Only xlsx has them, and others refuse to be asked.
+    merges = b"opendocument" not in raw[:100]
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw), load_tables=has_tables)
-        sheets = {x: book.get_sheet_by_name(x, load_merged_cells=False) for x in book.sheet_names}
+        sheets = {x: book.get_sheet_by_name(x, load_merged_cells=merges) for x in book.sheet_names}
         tables = list(map(book.get_table_by_name, book.table_names or ())) if has_tables else []
     except (CalamineError, pl.exceptions.PanicException) as error:
         raise InputError(
@@ -67,9 +69,17 @@ def _may_hold_data(sheet: Any, expected: Collection[str]) -> bool:
 
 
 def _rows(sheet: Any) -> list[Row]:
+    from python_calamine import MergedCellsNotSupported
+
     top, left = sheet.start  # The empty rows above may be a million, so they are not made.
     values = enumerate(sheet.to_python(preserve_errors=True), top + 1)
-    return [Row(line, [""] * left + list(map(_cell_text, cells))) for line, cells in values]
+    rows = [Row(line, [""] * left + list(map(_cell_text, cells))) for line, cells in values]
+    with suppress(MergedCellsNotSupported):
+        for (row, first), (_, last) in sheet.merged_cell_ranges:
+            cells = rows[row - top].cells if 0 <= row - top < len(rows) else []
+            if "".join(cells[first : first + 1]).isdigit():  # It stands for each of its columns.
+                cells[first : last + 1] = [cells[first]] * len(cells[first : last + 1])
+    return rows
 
 
 def _cell_text(value: object) -> str:

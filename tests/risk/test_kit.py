@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy.stats import binom
+from scipy.stats import binom, norm
 
 from certcp import testing
 from tests.risk import plain
@@ -82,6 +82,43 @@ def test_faults_at_the_ends_of_the_range_are_invalid():
 
     assert testing.check_risk_p_value(spoilt, max_n=50).verdict == "invalid"
     assert testing.check_discoveries(unsigned, max_n=50).verdict == "invalid"
+
+
+def bounded_by_the_largest_loss(losses, alpha):
+    top = Fraction(losses.max())
+    return first(lambda s, n, a: s + top <= a * (n + 1))(losses, alpha)
+
+
+def subsampled(losses, alpha):
+    return first(lambda s, n, a: s + 1 <= a * (n + 1))(losses[:10_000], alpha)
+
+
+def by_sorting(p, fdr):
+    last = max((x for i, x in enumerate(sorted(p), 1) if x * len(p) <= i * fdr), default=0)
+    return [x <= last for x in p]
+
+
+def in_batches(calibration, test, fdr):
+    batches = (test[i : i + 1000] for i in range(0, len(test), 1000))
+    return [x for batch in batches for x in found(rule=by_sorting)(calibration, batch, fdr)]
+
+
+def normal_when_large(errors, n, alpha):
+    law = norm(n * alpha, math.sqrt(n * alpha * (1 - alpha))) if n > 5000 else binom(n, alpha)
+    return law.cdf(errors + 0.5)
+
+
+@pytest.mark.parametrize(
+    ("check", "fn"),
+    [
+        (testing.check_risk_control, bounded_by_the_largest_loss),
+        (testing.check_risk_control, subsampled),
+        (testing.check_discoveries, in_batches),
+        (testing.check_risk_p_value, normal_when_large),
+    ],
+)
+def test_shortcuts_are_not_exact(check, fn):
+    assert check(fn).verdict != "exact"
 
 
 def test_each_wrapper_of_a_peer_gives_answers_that_the_kit_can_read():

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import xlsxwriter
 
 import certcp
 
@@ -313,3 +314,19 @@ def test_from_python():
     for wrong in ({"limit": "both"}, {"across": "n"}, {"cells": "alpha"}):
         with pytest.raises(certcp.InputError, match="unknown"):
             certcp.verify_table(basis, 0.1, **wrong)
+
+
+@pytest.mark.parametrize(("rank", "status"), [(96, 0), (91, 1)])
+def test_a_rank_that_spans_columns_is_judged_in_each(run, rank, status):
+    """At n = 100, 90% needs rank 91, and 95% needs 96."""
+    heads = ["n", "alpha=0.1", "alpha=0.05"]
+    Path("t.tex").write_text(
+        rf"\begin{{tabular}}{{rrr}} {' & '.join(heads)} \\ 100 & \multicolumn{{2}}{{c}}{{{rank}}}"
+        r" \\ 19 & 18 & 19 \\ \end{tabular}"
+    )
+    with xlsxwriter.Workbook("t.xlsx") as book:
+        sheet = book.add_worksheet()
+        for line, row in enumerate([heads, [100], [19, 18, 19]]):
+            sheet.write_row(line, 0, row)
+        sheet.merge_range(1, 1, 1, 2, rank)
+    assert [run("verify", f"t.{kind}").status for kind in ("tex", "xlsx")] == [status] * 2

@@ -12,7 +12,7 @@ from certcp.testing.draws import Draws
 from certcp.testing.functions import functions
 from certcp.testing.masks import MaskProbe
 from certcp.testing.model import Check, Fault, FaultPattern, Trial, gives
-from certcp.testing.options import DataOptions
+from certcp.testing.options import LARGE, DataOptions
 from certcp.testing.shrinking import fewer_rows
 
 
@@ -64,8 +64,13 @@ def _boundaries(options: DataOptions) -> Iterator[DiscoveryProbe]:
 def _search(options: DataOptions, draws: Draws) -> Iterator[DiscoveryProbe]:
     """Each p-value lies on or beside the line, where it can."""
     on_the_line = [n for n in (9, 19, 39, 49, 99, 199) * 40 if n in options.sizes(199)]
-    for n in (*on_the_line, *options.drawn_sizes(draws, 250, 2000)):
-        m, fdr = draws.size(1, 30), Fraction(draws.one_of((5, 10, 15, 20, 25, 30, 50)), 100)
+    for n in (
+        *on_the_line,
+        *options.drawn_sizes(draws, 250, 2000),
+        *options.large_sizes(*LARGE[:1] * 4),
+    ):
+        m = draws.whole(2000, 3000) if n > 10**4 else draws.size(1, 30)
+        fdr = Fraction(draws.one_of((5, 10, 15, 20, 25, 30, 50)), 100)
         ordered = np.sort(draws.uniform(n) * n * 4).round(draws.one_of((0, 3)))
         ordered -= draws.whole(0, 5 * n)  # Some are all negative, as many detectors' are.
         outliers, tests = draws.whole(0, m), []
@@ -124,6 +129,6 @@ CHECK = Check(
             _on_the_line,
         ),
     ],
-    left_out=["more than 30 tests", "infinite scores"],
+    left_out=["more than 3,000 tests", "infinite scores"],
 )
 check_discoveries, assert_discoveries = functions(CHECK, DataOptions)

@@ -86,7 +86,7 @@ class GridProbe(MaskProbe):
 
 def _search(options: GridOptions, draws: Draws) -> Iterator[GridProbe]:
     """Each count of errors lies at or beside the most that some share of delta allows."""
-    for n in options.drawn_sizes(draws, 400, 2000):
+    for n in (*options.drawn_sizes(draws, 400, 2000), *options.large_sizes() * 6):
         width, pairs = draws.size(2, 12), Pairs()
         delta = Fraction(draws.one_of((1, 5, 10, 20)), 100)
         least = min(1 + 600 // math.isqrt(n * 16), 80) // 2

@@ -11,7 +11,7 @@ from certcp.errors import InputError, brief
 from certcp.testing.draws import Draws
 from certcp.testing.functions import functions
 from certcp.testing.model import Call, Check, Fault, FaultPattern, Probe, Trial, gives
-from certcp.testing.options import DataOptions
+from certcp.testing.options import LARGE, DataOptions
 from certcp.testing.shrinking import fewer_rows
 
 
@@ -58,12 +58,13 @@ class ControlProbe(Probe):
 
 def _search(options: DataOptions, draws: Draws) -> Iterator[ControlProbe]:
     on_the_line = [n for n in (4, 9, 19, 24, 49, 99) * 12 if n in options.sizes(99)]
-    for n in (*on_the_line, *options.drawn_sizes(draws, 300, 1000)):
-        width = draws.whole(2, 12)
+    large = options.large_sizes(*LARGE[:1] * 6, *LARGE[1:2] * 2)
+    for n in (*on_the_line, *options.drawn_sizes(draws, 300, 1000), *large):
+        width, scale = (3, 10**6) if n > 10**4 else (draws.whole(2, 12), 10**4)
         starts = draws.uniform((n, 4, 1)) * draws.uniform((n, 1, 1)) * (width + draws.whole(-1, 2))
-        quarters = (np.arange(width) < starts).sum(axis=1)
+        quarters = np.minimum((np.arange(width) < starts).sum(axis=1), draws.one_of((4, 4, 2, 1)))
         edge = Fraction(int(quarters[:, draws.whole(0, width - 1)].sum()) + 4, 4 * (n + 1))
-        near = Fraction(round(edge * 10**4) + draws.one_of((0, 0, 0, -1, 1)), 10**4)
+        near = Fraction(round(edge * scale) + draws.one_of((0, 0, 0, -1, 1)), scale)
         alpha = near if 0 < near < 1 and draws.chance(0.7) else draws.decimal(2)
         yield ControlProbe(quarters, alpha)
 

@@ -11,7 +11,7 @@ from certcp.risk.promises import BINOMIAL, HOEFFDING_BENTKUS, Promise, one_of
 from certcp.testing.draws import Draws
 from certcp.testing.functions import functions
 from certcp.testing.model import Check, Fault, FaultPattern, Probe, gives
-from certcp.testing.options import DataOptions, option
+from certcp.testing.options import LARGE, DataOptions, option
 from certcp.testing.values import Answer
 
 FLOAT_COUNT = (
@@ -81,7 +81,8 @@ def _ends(options: RiskPValueOptions) -> Iterator[RiskPValueProbe]:
 
 
 def _search(options: RiskPValueOptions, draws: Draws) -> Iterator[RiskPValueProbe]:
-    for place, n in enumerate(options.drawn_sizes(draws, 400, 400)):
+    sizes = *options.drawn_sizes(draws, 400, 400), *options.large_sizes(*LARGE[:2] * 4)
+    for place, n in enumerate(sizes):
         errors = draws.whole(0, n // 2)
         if place % 2 == 0:  # Seek out a count that floats get wrong.
             way = place // 2 % 2

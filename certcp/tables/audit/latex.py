@@ -66,11 +66,12 @@ def _rows(body: str, line: int) -> Iterator[Row]:
 
 
 def _cells(text: str) -> list[str]:
-    """A cell that spans columns is given as a spreadsheet gives it: in the first of them."""
+    """As in a workbook, a number that spans columns is in each of them, and text in the first."""
     if text.strip().isdigit():
         return [text.strip()]
     span = re.fullmatch(rf"\s*\\multicolumn\{{(\d{{1,4}})\}}{_GROUP}({_GROUP})\s*", text, re.S)
-    return [_plain(span[2]), *[""] * (int(span[1]) - 1)] if span else [_plain(text)]
+    cell = _plain(span[2] if span else text)
+    return [cell, *[cell * cell.isdigit()] * (int(span[1]) - 1 if span else 0)]
 
 
 def _plain(text: str) -> str:
