@@ -83,25 +83,28 @@ def _each(value: Number | Column, size: int, name: str) -> Scores:
 
 def _enclose(lower: Scores, upper: Scores, threshold: Scores, scale: Scores) -> tuple[Reals, Reals]:
     (limit, limit_radius), (factor, factor_radius) = threshold.floats(), scale.floats()
-    ends = []
     with np.errstate(over="ignore", under="ignore", invalid="ignore"):
         margin = limit * factor
         slack = limit_radius * (factor + factor_radius) + np.abs(limit) * factor_radius
         margin += slack * (1 + 16 * U) + 12 * U * np.abs(margin)
         margin[np.isnan(margin)] = math.inf
-        for side, column in ((-1.0, lower), (1.0, upper)):
-            centre = doubles(column.keys)
-            kind = np.finfo(column.keys.dtype if is_narrow(column.keys) else float)
-            outer = np.abs(centre)
-            outer *= side * (float(kind.eps) + 4 * U)
-            outer += side * (margin + 4 * float(kind.smallest_subnormal))
-            outer += centre
-            if (margin < 0).any():  # An end that moves inward must not overflow.
-                outer = side * np.maximum(side * outer, -sys.float_info.max)
-            ends.append(outer)
+        below = _reach(lower, margin)
+        above = below if upper is lower else _reach(upper, margin)
+        ends = [doubles(lower.keys) - below, np.add(doubles(upper.keys), above, out=above)]
+    if (margin < 0).any():  # An end that moves inward must not overflow.
+        ends = [np.minimum(ends[0], sys.float_info.max), np.maximum(ends[1], -sys.float_info.max)]
     if (nothing := threshold.at_most(-math.inf)).any():
         return np.where(nothing, math.inf, ends[0]), np.where(nothing, -math.inf, ends[1])
     return ends[0], ends[1]
+
+
+def _reach(centres: Scores, margin: Reals) -> Reals:
+    """The margin, and room for the rounding of each centre and of its end."""
+    kind = np.finfo(centres.keys.dtype if is_narrow(centres.keys) else float)
+    reach = np.abs(doubles(centres.keys))
+    reach *= float(kind.eps) + 4 * U
+    reach += margin + 4 * float(kind.smallest_subnormal)
+    return reach
 
 
 def label_set(scores: Mapping[Any, Number] | Column, threshold: Number) -> set[Any]:
