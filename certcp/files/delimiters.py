@@ -24,7 +24,8 @@ _ONE_HEADING = re.compile(
 
 def find_delimiter(lines: list[str], expected: Collection[str], decimal: str | None) -> str:
     """From a file's first lines, the names that its header may hold, and any given decimal mark."""
-    filled = [line for line in lines if line.strip()]
+    if not (filled := [line for line in lines if line.strip()]):
+        raise InputError(f"its first {len(lines)} lines are blank; check the path or the export")
     sample = [line for line in filled[-40:] if re.search(r"\d", line)] or filled[-40:]
     sample = sample[len(sample) // 2 :]  # Clear of any title.
     wanted = set(map(canonical, expected))

@@ -81,6 +81,7 @@ def test_an_archive_of_probabilities_and_labels(run, tmp_path):
         (b'{"score": [1, 2, 3], "site": [1, 2]}', "differ in their rows"),
         (b'{"score": {"0": 1, "1": null}}', "row 2"),
         (b'{"score": {"0": 1, "1": 2, "0": 3}}', "'0' repeats"),
+        ("\N{NO-BREAK SPACE}".encode(), "blank"),
         (b"[1, 2, null]", "row 3"),
     ],
 )

@@ -186,7 +186,7 @@ FAULTS = {  # The entry that must notice, the function, its text, and what repla
     "sweep trusts its floats": ("float-sweep", SWEEP, "closest > bound", "closest > 0"),
     "inputs taken as exact": (
         "float-intervals",
-        "split.sets:_enclose",
+        "split.sets:_reach",
         "float(kind.eps) + 4 * U",
         "0",
     ),

@@ -47,7 +47,8 @@ def float_meaning(value):
         return None
     near = Fraction(value).limit_denominator(10**6)
     snaps = 0 < value < 1 and 0 < near < 1 and abs(near - Fraction(value)) <= Fraction(1, 2**52)
-    return near if snaps else Fraction(repr(value))
+    typed = float(f"{value:.12g}") == value
+    return near if snaps and not typed else Fraction(repr(value))
 
 
 def text_meaning(text):

@@ -21,6 +21,7 @@ from certcp.errors import CertcpError
 from certcp.files.labels import read_groups
 from certcp.files.reading import Reading
 from certcp.files.sheets import read_sheet
+from certcp.scores.columns import Listed
 
 WORDS = [*'\t;,| "#%', "\r\n", "\n\n", '""', "score", "Total", "NA", "inf", "1,234", "1.5e-3"]
 WORDS += ["\ufeff", "\u2212", "\xa0", "1e9999", "<f8", "<U3", "|S3", "|b1", "<M8[s]", "<f16"]
@@ -85,7 +86,7 @@ def check(data):
         assert filled <= set(sheet.lines)
     for name in sheet.names[:4]:
         with suppress(CertcpError):
-            assert sum(map(len, read_groups(sheet, name).values())) == len(sheet)
+            assert sum(map(len, read_groups(sheet, [name]).values())) == len(sheet)
         try:
             scores, cells = sheet.numbers(name), sheet.text(name)
             values = [scores.exact(row) for row in range(min(len(sheet), 20))]
@@ -93,7 +94,8 @@ def check(data):
             continue
         assert len(scores) == len(sheet)
         for cell, value in zip(cells, values, strict=False):
-            assert scores.items is None or not PLAIN.fullmatch(cell) or value == Fraction(cell)
+            is_text = isinstance(scores, Listed) and PLAIN.fullmatch(cell)
+            assert not is_text or value == Fraction(cell)
     return "read"
 
 
