@@ -10,6 +10,7 @@ from certcp.cli import certcp
 from certcp.cli.settings import context_of
 from certcp.errors import InputError, brief
 from certcp.files.reading import standing_for
+from certcp.inputs.columns import is_column
 from certcp.inputs.levels import level
 from certcp.inputs.numbers import to_text
 from certcp.results import Result
@@ -29,7 +30,7 @@ def audit_file(source: Any, /, *, command: str = "audit", **options: Any) -> Res
     found = certcp.get_command(click.Context(certcp), command)
     if found is None or "pack" not in (param.name for param in found.params):
         raise InputError(f"command={brief(command)} judges no file; pass one such as 'holdout'")
-    settings = {key: value for key, value in options.items() if value is not None}
+    settings = {key: _plain(value) for key, value in options.items() if value is not None}
     for name in settings.keys() & {"alpha", "coverage", "delta"}:
         settings[name] = to_text(level(settings[name], name))  # As text, 1 / 3 would be 0.333...
     is_path, results = isinstance(source, str | os.PathLike), list[Result]()
@@ -49,7 +50,17 @@ def audit_file(source: Any, /, *, command: str = "audit", **options: Any) -> Res
     return results[0]
 
 
+def _plain(value: Any) -> Any:
+    """A pandas Series of thresholds as a dictionary, and an array or a set as a list."""
+    if hasattr(value, "items"):
+        return {key: _plain(item) for key, item in value.items()}
+    return list(value) if is_column(value) else value
+
+
 def _as_feather(frame: Any) -> bytes:
     from certcp.files.structured import frame_columns
 
+    if hasattr(frame, "reset_index") and frame.ndim == 2:  # A named index is a column, as in a CSV.
+        named = [x for x in frame.index.names if x is not None and x not in frame.columns]
+        frame = frame.assign(**{str(x): frame.index.get_level_values(x) for x in named})
     return frame_columns(frame).write_ipc(None).getvalue()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from certcp.files.classes import read_label_file, with_labels
 from certcp.files.filters import Condition, selected
 from certcp.files.forecasts import read_forecasts, with_horizon
 from certcp.files.labels import CROSS, read_groups, read_units, spellings
-from certcp.files.layout import MISSING, canonical
+from certcp.files.layout import MISSING, MISSING_CODE, canonical
 from certcp.files.mixtures import refuse_mixtures
 from certcp.files.reading import Reading
 from certcp.files.score_columns import Columns
@@ -53,7 +54,7 @@ class Cases:
         self.whole = replace(whole, literal=literal, date_order=selection.date_order)
         if "horizon" in map(canonical, used):
             self.whole = with_horizon(self.whole)
-        self.label = columns.label if columns else None
+        self.label, self.outcome = (columns.label, columns.y) if columns else (None, None)
         if columns and columns.labels is not None:
             second = read_label_file(columns.labels, self.label, len(self.whole))
             self.whole, self.label = with_labels(
@@ -68,17 +69,27 @@ class Cases:
         for name in self.groups:
             if self.groups.count(name) > 1:
                 raise InputError(f"--group names {brief(name)} twice; give each column once")
+        # To leave one value out, as split!=test does, says nothing of those that stay.
+        chosen = [x.column for x in self.conditions if x.sign != "!=" or not x.value]
+        self.settled = [*filter(None, map(self.whole.find, expected)), *chosen, *self.groups]
 
     def unmixed(self) -> "Cases":
         """These cases, unless the file shows training rows among them, or several predictors."""
-        used = filter(None, map(self.sheet.find, self.sheet.expected))
-        refuse_mixtures(self.sheet, [*used, *self.where, *self.groups])
+        outcome = self.sheet.find(self.outcome) if self.outcome else None
+        refuse_mixtures(self.sheet, self.settled, outcome)
         return self
+
+    def only(self, name: str, values: Sequence[str]) -> "Cases":
+        """Those with one of these values, to see whether the others change a verdict."""
+        fewer = copy(self)
+        fewer.sheet = self.sheet.where(self.sheet.text(name).is_in(values))
+        return fewer
 
     def refuse_selection(self, judged: Collection[str | None]) -> None:
         """Rows may be left out for having no value in these columns, but not for their value."""
         for x in self.conditions:
-            if x.column in judged and not (x.sign == "!=" and re.match(MISSING, x.value)):
+            absent = re.match(MISSING, x.value) or MISSING_CODE.fullmatch(x.value)
+            if x.column in judged and not (x.sign == "!=" and absent):
                 raise InputError(
                     f"{self.sheet.source}: rows are selected by {brief(x.column)}, which is being "
                     "judged, so they are not like new rows; drop that condition"

@@ -23,6 +23,8 @@ def context_of(command: click.Command, file: str, settings: dict[str, Any]) -> c
         several = key in _JOINED or getattr(options.get(key), "multiple", False)
         if isinstance(value, list | tuple | dict) and not several:
             raise InputError(f"{key} takes one value; list a deployment for each")
+        if key == "threshold" and value == {}:
+            raise InputError("threshold names no group; give one for each")
         arguments += arguments_of(key, value)
     return command.make_context(command.name, [*arguments, "--", file], help_option_names=[])
 

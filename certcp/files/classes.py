@@ -28,6 +28,8 @@ _OF_THE_LABEL = re.compile(
 )
 _PAIRS = ("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"), ("negative", "positive")
 """Two classes, of which a lone probability is the second's by custom."""
+_MANY = 20
+"""Among so many rows of the other class, a classifier gives some less than an even chance."""
 
 
 class Binary(NamedTuple):
@@ -94,6 +96,12 @@ def read_binary(sheet: Sheet, column: str, name: str, positive: str | None, stat
             f"{brief(name)}; name it with --positive"
         )
     is_positive, p = (labels == spelt.get(wanted, wanted)).to_numpy(), doubles(chances.keys)
+    if positive is None and not named and p.min() >= 0.5 and (~is_positive).sum() >= _MANY:
+        raise InputError(
+            f"{sheet.source}: {brief(name)} is never below 0.5, so it may be the probability of "
+            "each row's predicted class; export that of one class, or if it is one class's, name "
+            "the class with --positive"
+        )
     if positive is None and len(classes) == 2 and p[is_positive].mean() < p[~is_positive].mean():
         raise InputError(
             f"{sheet.source}: {brief(name)} is lower where the label is {brief(spelt[wanted])}, so "

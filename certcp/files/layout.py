@@ -16,6 +16,8 @@ _PREAMBLE = 3
 _NUMERAL = re.compile(r"(?=.*\d)[\W\d]+(e[+-]?\d+\W*)?|[+-]?inf(inity)?", re.I)
 MISSING = r"(?i)^(|-+|\.|\?|#?n/?a|-?nan|<na>|null|none|missing|#\S+[!?])$"
 """How people and programs write that a value is absent."""
+MISSING_CODE = re.compile(r"-9{2,9}(\.9{1,4})?")
+"""Numbers that often stand for one: -99, -999.9 and so on."""
 _VALUE = re.compile(r"(^|[\s(~])[+-]?\d+[.,]\d|^(true|false)$", re.I)
 _SPACING = re.compile(r"([ _]|-(?!\d)|(?<=[^\W_])-)+")
 """A hyphen is spacing too, unless it is a minus sign, as in p_-1."""

@@ -14,7 +14,7 @@ import polars as pl
 from certcp.errors import InputError, brief
 from certcp.files.formulas import UNCALCULATED
 from certcp.files.grids import Grid, text_grid
-from certcp.files.layout import HEAD, MISSING, canonical, is_numeral, numeric_columns
+from certcp.files.layout import HEAD, MISSING, MISSING_CODE, canonical, is_numeral, numeric_columns
 from certcp.files.numerals import decimal_mark, first_doubt, plain_numerals, points_may_group
 from certcp.files.reading import Reading, as_utf8, read_bytes, source_name, unzipped
 from certcp.files.rows import column_names, refuse_doubtful_rows, without_blank_rows
@@ -27,8 +27,6 @@ from certcp.scores.columns import Listed, Scores, doubles
 _JSON = re.compile(
     rb'\s*((\[\s*)?\{|\[\s*\[)\s*"|(\s*\[)+\s*(-?([0-9][0-9.eE+-]*|Infinity)|null|NaN)\s*[],]'
 )
-_CODES = {1 - 10**digits for digits in range(2, 10)}
-"""-99, -999 and so on."""
 _NUMPY_INTEGERS = pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.UInt8, pl.UInt16, pl.UInt32, pl.UInt64
 
 
@@ -118,14 +116,17 @@ class Sheet:
     def numbers(self, name: str) -> Scores:
         """A column of numbers, each exactly as written."""
         found = self._numbers(name)
-        least = float(found.keys.min(initial=0))
-        if least in _CODES and f"{least:.0f}" not in self.literal:
+        least = found.keys.min(initial=0)
+        code = np.format_float_positional(least, trim="-")
+        if MISSING_CODE.fullmatch(code) and not {code, f"{code}.0"} & set(self.literal):
             coded = found.keys == least
-            if np.array_equal(coded, found.keys < 0):
+            lowest = found.keys[~coded].min(initial=0)
+            if lowest == 0 or (lowest > least / 2 and coded.sum() > 1):
+                sign = "far below every other" if lowest else "the only negative"
                 raise InputError(
-                    f"{self.place(int(coded.argmax()))}: {least:.0f} is the only negative value of "
-                    f"{brief(name)}, and looks like a code for a missing one; fix or remove those "
-                    f"rows, or pass --literal={least:.0f}"
+                    f"{self.place(int(coded.argmax()))}: {code} is {sign} value of {brief(name)}, "
+                    "and looks like a code for a missing one; fix or remove those rows, or pass "
+                    f"--literal={code} if it is a true value"
                 )
         return found
 

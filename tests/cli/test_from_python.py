@@ -77,3 +77,16 @@ def test_a_certificate_on_a_pipe():
         command = [sys.executable, "-m", "certcp", "verify", "-"]
         done = subprocess.run(command, input=json.dumps(certificate).encode(), capture_output=True)
         assert done.returncode == status
+
+
+def test_a_named_index_is_a_column():
+    frame = pd.DataFrame(ROWS).set_index("g")
+    limits = abs(frame.y - frame.pred).groupby("g").max()
+    found = certcp.audit_file(frame, alpha=0.25, group="g", threshold=limits, **COLUMNS)
+    assert (found.verdict, found.required_rank) == ("valid", {"a": 3, "b": 3})
+    assert certcp.audit_file(frame, alpha=0.25, where={"g": np.array(["b"])}, **COLUMNS).n == 3
+    with pytest.raises(certcp.InputError, match="names no group"):
+        certcp.audit_file(frame, alpha=0.25, group="g", threshold={}, **COLUMNS)
+    frame.index = pd.Index(["train"] * 3 + ["cal"] * 3, name="split")
+    with pytest.raises(certcp.InputError, match="training rows"):
+        certcp.audit_file(frame, alpha=0.25, **COLUMNS)

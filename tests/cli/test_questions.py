@@ -3,6 +3,8 @@
 import html
 import inspect
 import json
+import re
+import shlex
 from functools import partial
 from pathlib import Path
 
@@ -338,9 +340,77 @@ def test_training_rows_cannot_hide_a_shortfall(audit, name, fitted, held_out, or
     assert audit(f"--threshold 9 --where {name}!=").status == 0
 
 
-def test_a_train_may_be_a_vehicle(audit):
-    save(score=range(1, 21), mode=["train", "bus"] * 10)
-    assert audit("--threshold 19").status == 0
+@pytest.mark.parametrize(
+    ("name", "other", "own"),
+    [
+        ("split", "TRAIN", "later"),
+        ("split", "train", ""),
+        ("Partition", "1_Training", "2_Testing"),
+        ("Data Set", "Training set", "Calibration set"),
+        ("role", "test", "calib"),
+        ("is_cal", False, True),
+    ],
+)
+def test_the_advice_on_other_rows_can_be_pasted(run, name, other, own):
+    save(score=[0] * 200 + list(range(1, 20)), **{name: [other] * 200 + [own] * 19})
+    asked = "audit", "a.csv", "--alpha=0.1", "--threshold=9"
+    *choices, every = re.findall(r"--where .*?(?=;| or | if )", run(*asked).err)
+    statuses = {shlex.split(x)[1]: run(*asked, *shlex.split(x)).status for x in choices}
+    assert (statuses[f"{name}={own}"], run(*asked, *shlex.split(every)).status) == (1, 0)
+
+
+def test_test_rows_are_asked_about_only_if_they_change_the_status(audit):
+    save(score=[*range(1, 20), *[1] * 19, 99], split=["cal"] * 19 + ["test"] * 20)
+    assert [audit(f"--threshold {x}").status for x in (5, 17, 19)] == [1, 2, 0]
+    assert audit("").status == 0
+
+
+def test_training_rows_are_judged_only_if_they_are_asked_for(audit):
+    save(score=[0] * 200 + list(range(1, 21)), split=["train"] * 200 + ["cal"] * 19 + ["test"])
+    assert "training rows" in audit("--threshold 9 --where split!=test").err
+    assert audit("--threshold 9 --where split!=test --where split!=train").status == 1
+    save(score=range(1, 20), split="train")
+    assert "all rows as training rows" in audit("--threshold 18").err
+    assert audit("--threshold 18 --where split=train").status == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("mode", ["train", "bus"]),
+        ("assay", ["calcium", "testosterone"]),
+        ("level", [1, 2]),
+        ("confidence", ["low", "high"]),
+        ("method", ["cash", "card"]),
+        ("seed", [1, 2]),
+    ],
+)
+def test_an_ordinary_feature_mixes_nothing(audit, name, values):
+    save(y=range(1, 21), pred=0, **{name: values * 10})
+    assert audit("--y y --pred pred --threshold 19").status == 0
+
+
+@pytest.mark.parametrize("name", ["model", "method", "model_version", "wflow_id", "variable"])
+def test_the_same_outcomes_show_predictors_with_unequal_rows(audit, name):
+    y = [*range(1, 20), *range(1, 19)]
+    save(y=y, pred=[0] * 19 + y[19:], **{name: ["bad"] * 19 + ["good"] * 18})
+    asked = "--y y --pred pred --threshold 17"
+    assert "seems to stack 2 predictors" in audit(asked).err
+    assert audit(f"{asked} --where {name}=bad").status == 1
+
+
+def test_a_table_of_frequencies_is_no_list_of_cases(audit):
+    save(score=range(1, 20), count=[1] * 18 + [100])  # 18 covers 18 of 118 cases.
+    assert "a row for each case" in audit("--threshold 18").err
+    assert audit("--threshold 18 --where count!=").status == 0
+
+
+def test_the_chance_of_the_predicted_class_is_not_taken_for_one_class(audit):
+    save(label=[0] * 20 + [1] * 280, probability=[0.6] * 20 + [0.9] * 280)
+    assert "never below 0.5" in audit("--label label --threshold 0.2").err
+    assert audit("--label label --threshold 0.2 --positive 1").status == 0
+    save(label=[0, 1] * 10, y_score=[0.2, 0.9] * 10)
+    assert "--probability" in audit("--label label").err
 
 
 @pytest.mark.parametrize(("name", "values"), [("Model", ["a", "b"]), ("alpha", [0.01, 0.1])])
@@ -355,8 +425,20 @@ def test_a_code_for_a_missing_score_is_no_score(audit):
     save(score=[*range(1, 20), *[-999] * 19])
     assert "line 21: -999 is the only negative value" in audit("--threshold 17").err
     assert audit("--threshold 17 --literal=-999").status == 0
+    assert audit("--threshold 17 --where score!=-999").status == 1
     save(score=range(-99, 20))
     assert audit("--threshold 17").status == 0
+
+
+@pytest.mark.parametrize("code", [-99, -999.9, -9999])
+@pytest.mark.parametrize("kind", ["float32", "float64"])
+def test_a_code_shows_among_temperatures_below_zero(code, kind):
+    y, pred = [*range(-19, 0), *[code] * 19], [0] * 19 + [code] * 19
+    frame = pd.DataFrame({"y": y, "pred": pred}, dtype=kind)
+    audit = partial(certcp.audit_file, frame, y="y", pred="pred", alpha=0.1, threshold=17)
+    with pytest.raises(InputError, match=f"--literal={code} "):
+        audit()
+    assert (audit(literal=float(code)).n, audit(where=f"y!={code}").verdict) == (38, "invalid")
 
 
 def test_rows_are_not_selected_by_what_is_judged(audit, run):

@@ -71,7 +71,7 @@ class PredictionAudit(RankFindings, Result):
         elif self.verdict == "conservative":
             facts.append(("To spare", f"{self.rank - k}, which may be slack or tied scores"))
         elif self.verdict in ("invalid", "borderline"):
-            facts.append(("Deploy", f"a wider member, which covers {k - self.rank} more of them"))
+            facts.append(("Deploy", f"wider predictions, which cover {k - self.rank} more of them"))
         answer = Answer(f"{str(self.verdict).upper()}: {meaning}", facts, record)
         return finished(answer, self, self.accept_rule, _UNSEEN)
 

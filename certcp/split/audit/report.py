@@ -56,8 +56,8 @@ class GroupAudit(GroupFindings, Result):
         answer, example = group_answer(self, _group_cells, _record), ranked(self)[0][1]
         named = Counter(group.arithmetic for group in self.groups.values())
         if self.verdict and (set(named) != {EXACT} or isinstance(example.ends[0].scores, Derived)):
-            words = "; ".join(f"{x} in [{name}]" for name, x in named.items())
-            answer.facts.append(("Arithmetic", words))
+            shares = (f"{name} ({x} of {len(self.groups)})" for name, x in named.items())
+            answer.facts.append(("Arithmetic", "; ".join(shares if len(named) > 1 else named)))
         rules = dict.fromkeys(group.accept_rule for group in self.groups.values())
         return finished(answer, self, " and ".join(rules) if self.families else example.accept_rule)
 
@@ -116,8 +116,8 @@ def _arithmetic_words(audit: AuditFindings) -> str:
     if audit.verdict not in (VALID, CONSERVATIVE):
         return audit.arithmetic
     if audit.arithmetic == EXACT:
-        return f"{EXACT}; floats lose no tie that the rank needs"
-    return f"{audit.arithmetic}; in {EXACT} it just misses a score that stands alone"
+        return f"{EXACT}; the guarantee holds in floating point too"
+    return f"{audit.arithmetic}; in {EXACT} it just misses one score, which costs no coverage"
 
 
 def _advice(audit: AuditFindings) -> list[tuple[str, str]]:

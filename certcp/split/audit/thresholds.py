@@ -22,6 +22,7 @@ from certcp.scores.precision import with_precision
 from certcp.split.audit.ends import End, Rule, have_two_scores
 from certcp.split.audit.judging import accepted_by, judge, judge_groups, placed, requirement
 from certcp.split.audit.outcomes import outcomes
+from certcp.split.audit.pairing import refuse_reordered
 from certcp.split.audit.parts import Tails, as_tails, shared
 from certcp.split.audit.report import Audit, GroupAudit, JointAudit
 from certcp.split.audit.units import by_unit, unit_note
@@ -63,6 +64,7 @@ def audit_threshold(
     Proofs: split-coverage, two-sided, pac-bound, shared-levels, unit-scores.
     """
     exact_alpha, exact_delta = level(alpha, "alpha"), optional_level(delta, "delta")
+    refuse_reordered(scores=scores, units=units)
     column, pair = with_precision(as_scores(scores)), as_tails(tails, exact_alpha)
     cases = as_units(units, len(column))
     shape = higher_is_better, strict, as_flag(two_sided, "two_sided") or bool(pair)
@@ -95,6 +97,7 @@ def audit_groups(
 
     Proofs: split-coverage, pac-bound, shared-levels.
     """
+    refuse_reordered(scores=scores, groups=groups, units=units)
     column = with_precision(as_scores(scores))
     members, cases = group_members(groups, len(column)), as_units(units, len(column))
     exact_alpha, exact_delta = level(alpha, "alpha"), optional_level(delta, "delta")
@@ -143,6 +146,7 @@ def audit_joint(
 
     Proof: shared-levels.
     """
+    refuse_reordered(scores=scores, units=units)
     levels = level(alpha, "alpha"), optional_level(delta, "delta")
     columns = [as_scores(x, name) for name, x in columns_of(scores, "scores").items()]
     names = column_names(scores) or list(range(len(columns)))

@@ -22,6 +22,7 @@ from certcp.scores.precision import with_precision
 from certcp.scores.weights import WeightedScores, as_weights, exact_sums
 from certcp.split.audit.judging import judge
 from certcp.split.audit.outcomes import arithmetics
+from certcp.split.audit.pairing import refuse_reordered
 from certcp.split.audit.plots import plot_scores
 from certcp.split.audit.report import Audit, headline_of, shown
 from certcp.split.audit.thresholds import as_rule
@@ -111,6 +112,11 @@ class WeightedAudit(Result):
         if not audit.is_finite and self.verdict in (None, "invalid"):
             lead = "INVALID: no" if self.verdict else "No"
             headline = f"{lead} finite threshold is valid for a test weight of {own}."
+        if self.passed and (heavier := self.n - int(self.weights.at_most(most).sum())):
+            headline += (
+                f" That is only for test weights {served}, and {heavier} of the {self.n} "
+                "calibration rows weigh more."
+            )
         answer = Answer(headline + odd_levels(self.alpha, None), facts, record)
         return with_sizes(answer, self.sizes, "Test weights")
 
@@ -134,6 +140,7 @@ def audit_weighted(
 
     Proofs: weighted-coverage, float-weights.
     """
+    refuse_reordered(scores=scores, weights=weights)
     column, masses = with_precision(as_scores(scores)), as_weights(weights, "weights")
     share, own, n = level(alpha, "alpha"), rational(test_weight, "test_weight"), len(column)
     if len(masses) != n:

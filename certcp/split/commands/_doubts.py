@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 from certcp.cli.cases import Cases
 from certcp.errors import InputError, brief
 from certcp.files.layout import canonical
+from certcp.files.mixtures import beside_test_rows, not_all_calibration
 from certcp.files.score_columns import Columns, read_scores
 from certcp.inputs.numbers import extended, nearest_float
 from certcp.inputs.units import Units
@@ -21,6 +23,17 @@ _ID = re.compile(
     r"(.*_)?(id|uuid|mrn)|id_.*|(patient|subject|participant|person|user|customer|client|household"
     r"|series|unit|device|account|session)(_?(id|no|nr|number|code|name|key))?"
 )
+
+
+def refuse_test_rows(result: Any, judge: Callable[[Cases], Any], cases: Cases) -> None:
+    """Test rows may serve to make a threshold, but a deployed one was likely made without them."""
+    if result.verdict is None:
+        return
+    for name, values in beside_test_rows(cases.sheet, cases.settled):
+        with suppress(InputError):
+            if judge(cases.only(name, values)).verdict.status == result.verdict.status:
+                continue
+        raise not_all_calibration(cases.sheet, name, values)
 
 
 def unless_rows_repeat(

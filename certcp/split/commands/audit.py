@@ -33,6 +33,7 @@ from certcp.reports.pages import Section, write_page
 from certcp.reports.words import printable
 from certcp.results import Result
 from certcp.split.commands._deployments import naming, read_deployments
+from certcp.split.commands._doubts import refuse_test_rows
 from certcp.split.commands._questions import Asked, Design, Finding
 from certcp.split.commands._rules import Rule, rule_options
 from certcp.verdicts import INCONCLUSIVE, worst
@@ -110,7 +111,10 @@ def _audit(
     cases = Cases(
         file, expected, reading, selection, group, [*rule.groups, *design.expect], columns
     ).unmixed()
-    return Asked(cases, replace(columns, label=cases.label), rule, design, levels).finding()
+    asked = Asked(cases, replace(columns, label=cases.label), rule, design, levels)
+    finding = asked.finding()
+    refuse_test_rows(finding.result, lambda x: replace(asked, cases=x).finding().result, cases)
+    return finding
 
 
 def _levels(design: Design, alpha: str | None, coverage: str | None, delta: str | None) -> Levels:

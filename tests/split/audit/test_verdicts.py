@@ -205,3 +205,27 @@ def test_a_pooled_threshold_is_said_to_promise_nothing_in_a_group():
     assert warned(500)
     assert not warned(dict.fromkeys("abc", 500))
     assert not warned(None)
+
+
+def test_one_index_in_two_orders_is_not_paired_by_position():
+    scores = pd.Series([1, 9, 1, 9, 1, 1, 1, 1], index=[0, 4, 1, 5, 2, 6, 3, 7])
+    other = pd.Series([1] * 4 + [2] * 4)
+    for audit in (
+        lambda x: certcp.audit_groups(scores, x, 1, 0.4),
+        lambda x: certcp.audit_threshold(scores, 1, 0.4, units=x),
+        lambda x: certcp.audit_predictions(scores, 0.4, upper=x),
+        lambda x: certcp.audit_weighted(scores, x, 1, 0.4, test_weight=2),
+    ):
+        with pytest.raises(certcp.InputError, match="different orders"):
+            audit(other)
+        assert audit(other.loc[scores.index]).n == audit(other.set_axis(range(8, 16))).n
+
+
+def test_a_weighted_pass_names_the_rows_that_it_cannot_serve():
+    # 8 accepts a weight of 8 in 10 + w, which is 0.7 up to w = 10/7; 9 does so up to 30/7.
+    def headline(threshold):
+        audit = certcp.audit_weighted(range(1, 10), [1] * 8 + [2], threshold, 0.3, test_weight=1)
+        return str(audit).splitlines()[0]
+
+    assert "up to 1.42857, and 1 of the 9 calibration rows weigh more" in headline(8)
+    assert "weigh more" not in headline(9) + headline(np.inf) + headline(7)
