@@ -82,8 +82,8 @@ def find_layout(head: list[Row], expected: Collection[str], header_line: int | N
                 return Layout(row, row.line + 1)
         raise InputError(f"line {header_line} is blank or too far down to be the header")
     numeric = numeric_columns([row.cells for row in head[len(head) // 2 :]])
-    candidates = _rows_of_words(head, numeric)
     wanted = set(map(canonical, expected))
+    candidates = _rows_of_words(head, numeric, wanted)
     if not candidates:
         for row in head:
             if any(_is_word(x) and canonical(x) in wanted for x in map(row.cell, numeric)):
@@ -122,14 +122,18 @@ def _is_word(cell: str) -> bool:
     return not is_numeral(cell) and re.match(MISSING, cell.strip()) is None
 
 
-def _rows_of_words(head: list[Row], numeric: list[int]) -> list[Row]:
-    """The rows above the data that have words where the data has numbers."""
+def _rows_of_words(head: list[Row], numeric: list[int], wanted: set[str]) -> list[Row]:
+    """The rows above the data that have words where the data has numbers.
+
+    The only numbers may be the row numbers of pandas or R, which have no name.
+    """
     if not numeric:
         return head[:10]
     rows = []
     for row in head:
         cells = [row.cell(column) for column in numeric]
-        if any(map(_is_word, cells)):
+        over_index = numeric == [0] and not cells[0]
+        if any(map(_is_word, cells)) or (over_index and wanted & set(map(canonical, row.cells))):
             rows.append(row)
         elif any(map(is_numeral, cells)) and (
             row.filled > 1 or len(head[-1].cells) == 1 or not rows

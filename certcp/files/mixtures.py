@@ -43,8 +43,8 @@ def refuse_mixtures(sheet: Sheet, settled: Collection[str], outcome: str | None 
     """The `settled` columns are those that the user has given a part; `outcome` is that of y."""
     for name, cells in _unsettled(sheet, settled):
         _refuse_training(sheet, name, cells)
-        if _stacks(sheet, name, cells, outcome):
-            fault = f"seems to stack {cells.n_unique()} predictors, of which one could hide another"
+        if sign := _sign_of_stacking(sheet, name, cells, outcome):
+            fault = f"seems to stack {cells.n_unique()} predictors, as its values have {sign}"
             raise _mixed(sheet, name, fault, [sheet.text(name)[0]], "one predictor made them all")
         if _counts_cases(sheet, name):
             raise InputError(
@@ -89,30 +89,30 @@ def _refuse_training(sheet: Sheet, name: str, cells: pl.Series) -> None:
         if not flags.has_nulls() and flags.n_unique() == 2:
             if _TRAINING.fullmatch(plain):
                 raise _with_training(sheet, name, [text.filter(~flags)[0]])
-            raise not_all_calibration(sheet, name, sorted(text.unique()))
+            raise not_all_calibration(sheet, name, [text.filter(flags)[0]])
     training, calibration, test, others = _parts(sheet, name, cells)
     if training and (calibration or test or _SPLIT.fullmatch(plain)):
         raise _with_training(sheet, name, calibration + test or others)
 
 
-def _stacks(sheet: Sheet, name: str, cells: pl.Series, outcome: str | None) -> bool:
-    """Several predictors show by the same cases under each, or by as many rows."""
+def _sign_of_stacking(sheet: Sheet, name: str, cells: pl.Series, outcome: str | None) -> str:
+    """Why the column seems to tell several predictors apart, or nothing."""
     plain = canonical(name)
     named = _PREDICTOR.fullmatch(plain) or (_LEVEL.fullmatch(plain) and _holds_levels(sheet, name))
     if not (named or _PERHAPS_PREDICTOR.fullmatch(plain)):
-        return False
+        return ""
     values, sizes = cells.rename("value").value_counts(sort=True)
     if len(sizes) < 2 or sizes[1] < _BLOCK:
-        return False
+        return ""
     if outcome is not None:
         blocks = (sheet.where(cells.eq_missing(x)).text(outcome) for x in values[:2])
         first, second = (Counter(block.to_list()) for block in blocks)
         if len(first) >= max(_BLOCK, sizes[0] / 2):  # Few values would recur by chance.
             if (first & second).total() >= _MOST * sizes[0]:
-                return True
+                return "the same outcomes"
             if plain == "method":  # An everyday word, as for a method of payment.
-                return False
-    return bool(named) and sizes.n_unique() == 1
+                return ""
+    return "as many rows each" if named and sizes.n_unique() == 1 else ""
 
 
 def _holds_levels(sheet: Sheet, name: str) -> bool:

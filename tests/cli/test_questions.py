@@ -399,6 +399,14 @@ def test_the_same_outcomes_show_predictors_with_unequal_rows(audit, name):
     assert audit(f"{asked} --where {name}=bad").status == 1
 
 
+@pytest.mark.parametrize("corner", ["", '""'])
+def test_a_header_is_found_where_only_the_unnamed_index_holds_numbers(record, corner):
+    rows = "".join(f"{i},cat,{'cat|dog' if i < 17 else 'dog'}\n" for i in range(19))
+    Path("a.csv").write_text(f"{corner},label,set\n{rows}")
+    found = record("--label label --set set")
+    assert (found["n"], found["accepted"], found["verdict"]) == (19, 17, "invalid")
+
+
 def test_a_table_of_frequencies_is_no_list_of_cases(audit):
     save(score=range(1, 20), count=[1] * 18 + [100])  # 18 covers 18 of 118 cases.
     assert "a row for each case" in audit("--threshold 18").err
