@@ -84,9 +84,10 @@ class WeightedAudit(Result):
         if audit.arithmetic != EXACT:
             facts.append(("Arithmetic", audit.arithmetic))
         needed = f"{to_text(1 - self.alpha)} is required"
+        share = f"{at_least(self.share)} of all the weight, the test case's included"
         served = "any" if isinstance(most, float) else f"up to {at_least(most)}"
         facts += [
-            ("Weight", f"it accepts {at_least(self.share)} of it, with the test case's; {needed}"),
+            ("Weight", f"it accepts {share}; {needed}"),
             ("Test weights", f"it serves {'none' if most <= 0 else served}"),
             ("Required", shown(audit, self.required_threshold)),
         ]
