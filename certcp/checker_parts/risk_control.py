@@ -67,18 +67,16 @@ def bets_win(
     return any(math.prod(factors[:i]) * delta >= 1 for i in peaks[1])
 
 
-def flagged_tallies(claim: Fields, monotone: bool) -> tuple[list[Tally], list[str], str]:
-    """Each threshold's errors and cases, its name, and the risk in words."""
+def flagged_tallies(claim: Fields) -> tuple[list[Tally], list[str], str, bool]:
+    """Each threshold's errors and cases, its name, the risk in words, and if it is monotone."""
     metric, sign = claim.choice("metric", *RATES), claim.choice("flags", ">=", ">")
     limits = [number(x, "a threshold") for x in claim.items("thresholds")]
     texts, labels = attached(claim, "score", "label")
     require(set(labels) <= {"0", "1"}, "a label must be 0 or 1", Rejected)
     rows = [(number(text, "a score"), label) for text, label in zip(texts, labels, strict=True)]
     negative, positive = (sorted(x for x, label in rows if label == own) for own in "01")
-    if monotone:
-        rising = limits[:: -1 if metric == "recall" else 1]
-        fits = metric in ("recall", "fpr") and all(a <= b for a, b in pairwise(rising))
-        require(fits, "these thresholds do not give a monotone loss")
+    rising = limits[:: -1 if metric == "recall" else 1]
+    in_order = metric in ("recall", "fpr") and all(a <= b for a, b in pairwise(rising))
     tallies, unflagged = [], bisect_left if sign == ">=" else bisect_right
     for limit in limits:
         false, missed = len(negative) - unflagged(negative, limit), unflagged(positive, limit)
@@ -86,7 +84,7 @@ def flagged_tallies(claim: Fields, monotone: bool) -> tuple[list[Tally], list[st
         errors, cases = own.get(metric, (false, false + len(positive) - missed))
         tallies.append((Fraction(errors), cases))
     names = [f"score {sign} {text}" for text in claim.given["thresholds"]]
-    return tallies, names, RATES[metric] + origin(claim)
+    return tallies, names, RATES[metric] + origin(claim), in_order
 
 
 def loss_columns(claim: Fields, most: Fraction, test: str) -> list[list[Fraction]]:
@@ -147,7 +145,7 @@ def risk_control(claim: Fields) -> list[str]:
         in_order = not monotone or all(a is b or a >= b for own in pairs for a, b in own)
     else:
         bound(claim)
-        tallies, names, risk = flagged_tallies(claim, monotone)
+        tallies, names, risk, in_order = flagged_tallies(claim)
     claim.choice("accept_rule", "risk <= alpha")
     assumption = claim.choice("assumption", "i.i.d." if delta else "exchangeable")
     claim.finish()

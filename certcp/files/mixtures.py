@@ -53,12 +53,21 @@ def refuse_mixtures(sheet: Sheet, settled: Collection[str], outcome: str | None 
             )
 
 
-def beside_test_rows(sheet: Sheet, settled: Collection[str]) -> Iterator[tuple[str, list[str]]]:
-    """Each column that marks both calibration and test rows, with its values for the former."""
+def refuse_calibration_rows(sheet: Sheet, settled: Collection[str]) -> None:
+    """In a log, where they are covered by construction."""
+    for name, _, test in beside_test_rows(sheet, settled):
+        fault = "marks some rows as calibration rows, which the threshold was made to cover"
+        raise _mixed(sheet, name, fault, test, "it was made from none of them")
+
+
+def beside_test_rows(
+    sheet: Sheet, settled: Collection[str]
+) -> Iterator[tuple[str, list[str], list[str]]]:
+    """Each column that marks both calibration and test rows, with its values for each."""
     for name, cells in _unsettled(sheet, settled):
         _, calibration, test, _ = _parts(sheet, name, cells)
         if calibration and test:
-            yield name, calibration
+            yield name, calibration, test
 
 
 def not_all_calibration(sheet: Sheet, name: str, values: Sequence[str]) -> InputError:

@@ -284,3 +284,11 @@ def test_a_log_of_two_levels_is_not_pooled(run, tmp_path):
     (log := tmp_path / "log.csv").write_text(f"level,covered\n{rows}")
     assert "seems to stack" in run("holdout", log, "--alpha=0.1").err
     assert run("holdout", log, "--alpha=0.1", "--where=level=90").status == 1
+
+
+def test_calibration_rows_do_not_pad_a_log(run, tmp_path):
+    rows = "cal,1\n" * 900 + "cal,0\n" * 100 + "test,1\n" * 40 + "test,0\n" * 15
+    (log := tmp_path / "log.csv").write_text(f"split,covered\n{rows}")
+    assert "--where split=test" in run("holdout", log, "--alpha=0.1").err
+    statuses = (run("holdout", log, "--alpha=0.1", f"--where=split{x}") for x in ("=test", "!="))
+    assert [result.status for result in statuses] == [1, 0]

@@ -17,6 +17,7 @@ from certcp.files.flags import flags_in, read_flags
 from certcp.files.forecasts import interval_columns, refuse_contradicted
 from certcp.files.label_sets import read_sets
 from certcp.files.labels import blank_cells
+from certcp.files.mixtures import refuse_calibration_rows
 from certcp.files.reading import Reading
 from certcp.files.score_columns import Columns, Scored, read_intervals, read_scores
 from certcp.files.sheets import Sheet
@@ -102,7 +103,7 @@ class Log:
         expected = [flags or "covered", *columns.names, *filter(None, [outcomes.total, *others])]
         self.cases = Cases(file, expected, reading, selection, groups, named, columns)
         if not outcomes.total:  # Each row of counts may state its own level.
-            self.cases.unmixed()
+            refuse_calibration_rows(self.cases.unmixed().sheet, self.cases.settled)
         self.rule, self.outcomes, self.aside = rule, outcomes, dict[str, int]()
         self.columns, self.found = replace(columns, label=self.cases.label), False
         self.scored: Scored | None = None

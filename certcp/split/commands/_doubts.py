@@ -29,7 +29,7 @@ def refuse_test_rows(result: Any, judge: Callable[[Cases], Any], cases: Cases) -
     """Test rows may serve to make a threshold, but a deployed one was likely made without them."""
     if result.verdict is None:
         return
-    for name, values in beside_test_rows(cases.sheet, cases.settled):
+    for name, values, _ in beside_test_rows(cases.sheet, cases.settled):
         with suppress(InputError):
             if judge(cases.only(name, values)).verdict.status == result.verdict.status:
                 continue
