@@ -90,13 +90,13 @@ def drawn_samples(
 def shuffles(draws: Draws, options: ScoreOptions) -> Iterator[list[Sample]]:
     """Plain scores, then the same in many orders, at a few sizes.
 
-    A partition at the wrong index is right in about 98 orders of 100, and always on short arrays.
+    NumPy's partition at the wrong index is right in about 98 orders of 100, and always on short
+    arrays. With AVX-512 it is right in 997 of 1,000, and always on 256 scores or fewer.
     """
-    for n in (n for n in (120, 150, 170, 200, 230, 260) if n in options.sizes(n)):
+    for n in (n for n in (120, 200, 260, 270, 280, 290) if n in options.sizes(n)):
         (plain,) = samples(n, (), options)
-        orders = (
-            draws.stream.permutation(plain.scores) for _ in range(80 * (not options.presorted))
-        )
+        many = 0 if options.presorted else 250 if n > 256 else 80
+        orders = (draws.stream.permutation(plain.scores) for _ in range(many))
         yield [plain, *(Sample("shuffled", x, plain.ordered, options) for x in orders)]
 
 
