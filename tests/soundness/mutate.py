@@ -27,7 +27,7 @@ from tests.soundness.mutants import ROOT, TARGETS, digest, functions_of, mutants
 from tests.soundness.trials import FAILED, PASSED, STOPPED, Session, forked
 
 SUITES = "inputs exact binomial scores enumeration split tables certificates"
-SUITES += " full weighted online soundness"
+SUITES += " full weighted online risk outliers monitoring soundness"
 FOLDERS = [*(ROOT / "tests" / name for name in SUITES.split()), ROOT / "proofs"]
 LEFT_OUT = {
     "tests/full/test_inputs.py",
