@@ -95,6 +95,24 @@ def test_the_rows_show_whether_the_labels_have_a_header(audit, header, classes):
     assert (record["n"], Fraction(record["required_threshold"])) == (3, Fraction(3, 10))
 
 
+def test_randomised_aps(audit):
+    rng = np.random.default_rng(0)
+    counts, labels = rng.multinomial(8, [0.5, 0.3, 0.2], 39), rng.integers(3, size=39)
+    draws = rng.integers(1, 1000, 39)
+    columns = {f"p_{j}": counts[:, j] / 8 for j in range(3)}
+    pl.DataFrame(columns | {"y": labels, "u": draws / 1000}).write_csv("a.csv")
+    scores = [
+        [int(1000 * row[row > p].sum() + u * row[row == p].sum()) for p in row]
+        for row, u in zip(counts, draws, strict=True)
+    ]
+    due = sorted(row[y] for row, y in zip(scores, labels, strict=True))[31]
+    options = "--label y --score-type aps --draw u --alpha 0.2 --threshold"
+    record = audit("a.csv", f"{options} {due / 8000}")
+    assert (record["verdict"], record["accepted"]) == ("valid", 32)
+    assert record["sizes"]["mean"] == f"{(np.array(scores) <= due).sum(1).mean():.6g}"
+    assert audit("a.csv", f"{options} {(due - 1) / 8000}")["verdict"] == "invalid"
+
+
 def test_unequal_tails(audit):
     options = "--y y --lower lo --upper hi --tails 0.03:0.07"
     assert required(audit("asym.csv", options)) == {"lower": "-17", "upper": "79"}

@@ -1,7 +1,8 @@
 """Measure the test kit as one measures a test suite: python -m tests.soundness.kit.measure
 
 Each mutant of each right implementation gets its true verdict from `truth`, and the kit's verdict
-under the default options. It fails if an invalid mutant passes, or if a right implementation fails.
+under the default options. It fails if an invalid mutant gets another verdict, or if a right
+implementation fails.
 """
 
 import argparse
