@@ -109,7 +109,7 @@ def test_randomised_aps(audit):
     options = "--label y --score-type aps --draw u --alpha 0.2 --threshold"
     record = audit("a.csv", f"{options} {due / 8000}")
     assert (record["verdict"], record["accepted"]) == ("valid", 32)
-    assert record["sizes"]["mean"] == f"{(np.array(scores) <= due).sum(1).mean():.6g}"
+    assert record["sizes"]["mean"] == f"{(np.array(scores) <= due).sum(1).mean():.4f}"
     assert audit("a.csv", f"{options} {(due - 1) / 8000}")["verdict"] == "invalid"
 
 

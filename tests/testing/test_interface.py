@@ -212,7 +212,7 @@ def test_pytest_cases(tmp_path):
     )
     command = [sys.executable, "-m", "pytest", "-rfx", "--disable-plugin-autoload"]
     out = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
-    assert "XFAIL test_mine.py::test_rank[rank-float-rounding] - known and harmless" in out
+    assert "XFAIL test_mine.py::test_rank[rank-float-rounding] - known and harmless" in out, out
     assert "FAILED test_mine.py::test_rank[rank-clamped-rank]" in out
     assert "FAILED test_mine.py::test_rank[rank-wrong-tail]" in out
     assert "2 failed" in out
