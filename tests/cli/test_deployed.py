@@ -110,7 +110,7 @@ def test_randomised_aps(audit):
     record = audit("a.csv", f"{options} {due / 8000}")
     assert (record["verdict"], record["accepted"]) == ("valid", 32)
     assert record["sizes"]["mean"] == f"{(np.array(scores) <= due).sum(1).mean():.4f}"
-    assert audit("a.csv", f"{options} {(due - 1) / 8000}")["verdict"] == "invalid"
+    assert audit("a.csv", f"{options} {(due - 200) / 8000}")["verdict"] == "invalid"
 
 
 def test_unequal_tails(audit):

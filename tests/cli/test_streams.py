@@ -71,7 +71,9 @@ def test_a_log_that_is_appended_to_is_kept(path):
 
 @pytest.mark.parametrize("command", ["table --n 1:20000 --alpha 0.1", "vectors --max-n 30"])
 def test_a_short_write_fails(command):
-    assert shell(f"ulimit -f 2; PYTHONUNBUFFERED=1 certcp {command} > t.csv").returncode == 2
+    # Python would leave a .pyc that is cut short, for every later process to trip over.
+    limited = "ulimit -f 2; PYTHONDONTWRITEBYTECODE=1 PYTHONUNBUFFERED=1"
+    assert shell(f"{limited} certcp {command} > t.csv").returncode == 2
 
 
 def test_a_pause_on_standard_input_is_not_its_end():
