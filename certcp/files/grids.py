@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Collection, Iterable, Iterator
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -15,6 +16,9 @@ from certcp.files.layout import HEAD, Layout, Row, below_rule, find_layout, is_n
 from certcp.files.reading import Reading
 
 _MARKUP = re.compile(rb"(?m)^\s*(\\begin\{(tabular|longtable)|<(table|html)\b)")
+_WIDE, _SLICE = 2 * 10**11, 2**24
+"""Polars keeps a buffer for each column of each small piece of a file. Past so many bytes times
+columns, those take gigabytes, so the file is read in slices, each copied into snug buffers."""
 
 
 class Grid(NamedTuple):
@@ -128,19 +132,30 @@ def _in_bulk(
     """The cells, if Polars finds one row on each line; anything else needs a closer look."""
     if f'{delimiter} "'.encode() in data[: 2**16]:
         return None
+    schema = {f"column_{column + 1}": pl.String for column in range(width)}
+    read = partial(pl.read_csv, has_header=False, separator=delimiter, schema=schema)
     try:
-        cells = pl.read_csv(
-            data,
-            has_header=False,
-            separator=delimiter,
-            skip_lines=first - 1,
-            schema={f"column_{column + 1}": pl.String for column in range(width)},
-        )
+        if len(data) * width < _WIDE:
+            cells = read(data, skip_lines=first - 1)
+        else:
+            parts = (read(x).rechunk().select(pl.all() + "") for x in _slices(data, first))
+            cells = pl.concat(parts)
     except (pl.exceptions.PolarsError, OSError):  # It takes text that starts with x^ for zlib.
         return None
     last = data.count(b"\n") + 1 - data.endswith(b"\n")
     lines = pl.int_range(first, last + 1, dtype=pl.UInt32, eager=True)
     return (cells, lines) if len(lines) == cells.height else None
+
+
+def _slices(data: bytes, first: int) -> Iterator[bytes]:
+    """Whole lines, from this one on."""
+    stream = io.BytesIO(data)
+    for _ in range(first - 1):
+        stream.readline()
+    while part := stream.read(_SLICE) + stream.readline():
+        if part.count(b'"') % 2:
+            raise pl.exceptions.ComputeError("the slice may end inside a quoted cell")
+        yield part
 
 
 def _row_by_row(rows: Iterable[Row], layout: Layout, width: int) -> tuple[pl.DataFrame, pl.Series]:

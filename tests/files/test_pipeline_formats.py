@@ -98,3 +98,13 @@ def test_a_folder_with_other_data_is_refused(stray, message, run, tmp_path):
     parts(path := tmp_path / "data")
     (path / stray).write_text("score\n9\n")
     assert message in run("audit", path, "--alpha", 0.3).err
+
+
+@pytest.mark.parametrize("size", [1, 9, 40])
+@pytest.mark.parametrize("note", ["a", '"a, b"', '"a\nb"', ""])
+def test_a_wide_file_loses_no_row_between_its_slices(size, note, run, tmp_path, monkeypatch):
+    monkeypatch.setattr("certcp.files.grids._WIDE", 0)
+    monkeypatch.setattr("certcp.files.grids._SLICE", size)
+    rows = "\n".join(f"{score},{note}" for score in SCORES)
+    (path := tmp_path / "a.csv").write_text(f"Scores\n\nscore,note\n{rows}")
+    assert audited(run, path) == (6, 3)
