@@ -470,7 +470,7 @@ def discoveries(claim: Fields) -> list[str]:
     roles, texts = attached(claim, "role", "score")
     claim.finish()
     require(set(roles) <= {"calibration", "listed", "unlisted"}, "a role is unknown", Rejected)
-    rows = [(role, number(text, "a score")) for role, text in zip(roles, texts, strict=True)]
+    rows = list(zip(roles, read_scores(texts), strict=True))
     inliers = sorted(x for role, x in rows if role == "calibration")
     n, m = len(inliers), len(rows) - len(inliers)
     require(m > 0, "the data has no tests", Rejected)
@@ -958,7 +958,7 @@ def flagged_tallies(claim: Fields) -> tuple[list[Tally], list[str], str, bool]:
     limits = [number(x, "a threshold") for x in claim.items("thresholds")]
     texts, labels = attached(claim, "score", "label")
     require(set(labels) <= {"0", "1"}, "a label must be 0 or 1", Rejected)
-    rows = [(number(text, "a score"), label) for text, label in zip(texts, labels, strict=True)]
+    rows = list(zip(read_scores(texts), labels, strict=True))
     negative, positive = (sorted(x for x, label in rows if label == own) for own in "01")
     rising = limits[:: -1 if metric == "recall" else 1]
     in_order = metric in ("recall", "fpr") and all(a <= b for a, b in pairwise(rising))

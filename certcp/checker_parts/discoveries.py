@@ -3,8 +3,8 @@
 from bisect import bisect_left, bisect_right
 from fractions import Fraction
 
-from .data import attached, bound
-from .fields import KINDS, Fields, Rejected, number, require
+from .data import attached, bound, read_scores
+from .fields import KINDS, Fields, Rejected, require
 
 
 def step_up(numerators: list[int], n: int, fdr: Fraction) -> int:
@@ -23,7 +23,7 @@ def discoveries(claim: Fields) -> list[str]:
     roles, texts = attached(claim, "role", "score")
     claim.finish()
     require(set(roles) <= {"calibration", "listed", "unlisted"}, "a role is unknown", Rejected)
-    rows = [(role, number(text, "a score")) for role, text in zip(roles, texts, strict=True)]
+    rows = list(zip(roles, read_scores(texts), strict=True))
     inliers = sorted(x for role, x in rows if role == "calibration")
     n, m = len(inliers), len(rows) - len(inliers)
     require(m > 0, "the data has no tests", Rejected)

@@ -10,7 +10,7 @@ from functools import cache
 from itertools import pairwise, takewhile
 
 from .bounded_means import mean_is_below
-from .data import attached, bound
+from .data import attached, bound, read_scores
 from .end import origin
 from .fields import KINDS, RATIONAL, Fields, PastLimit, Rejected, number, require
 from .tails import TOO_CLOSE, compare, limit_trials
@@ -73,7 +73,7 @@ def flagged_tallies(claim: Fields) -> tuple[list[Tally], list[str], str, bool]:
     limits = [number(x, "a threshold") for x in claim.items("thresholds")]
     texts, labels = attached(claim, "score", "label")
     require(set(labels) <= {"0", "1"}, "a label must be 0 or 1", Rejected)
-    rows = [(number(text, "a score"), label) for text, label in zip(texts, labels, strict=True)]
+    rows = list(zip(read_scores(texts), labels, strict=True))
     negative, positive = (sorted(x for x, label in rows if label == own) for own in "01")
     rising = limits[:: -1 if metric == "recall" else 1]
     in_order = metric in ("recall", "fpr") and all(a <= b for a, b in pairwise(rising))

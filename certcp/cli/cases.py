@@ -60,10 +60,7 @@ class Cases:
             self.whole, self.label = with_labels(
                 self.whole, replace(second, literal=literal), self.label
             )
-        self.where: dict[str, list[str]] = {}
         self.conditions = [x._replace(column=self.whole.spelt(x.column)) for x in where]
-        for name, _, value in self.conditions:
-            self.where.setdefault(name, []).append(value)
         self.sheet = selected(self.whole, self.conditions)
         self.groups = list(map(self.whole.spelt, groups))
         for name in self.groups:
@@ -72,6 +69,11 @@ class Cases:
         # To leave one value out, as split!=test does, says nothing of those that stay.
         chosen = [x.column for x in self.conditions if x.sign != "!=" or not x.value]
         self.settled = [*filter(None, map(self.whole.find, expected)), *chosen, *self.groups]
+
+    @property
+    def where(self) -> list[str]:
+        """The columns that the conditions are on."""
+        return list(dict.fromkeys(condition.column for condition in self.conditions))
 
     def unmixed(self) -> "Cases":
         """These cases, unless the file shows training rows among them, or several predictors."""

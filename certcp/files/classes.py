@@ -117,10 +117,11 @@ def read_label_file(path: str, column: str | None, rows: int) -> Sheet:
         with suppress(InputError):
             bare = read_sheet(path, reading=Reading(header_line=0))
             cells = bare.with_rows().text("1")
-            if len(bare.names) == 1 and len(bare) == rows and (cells == cells[0]).sum() > 1:
+            lone, starts_with_0 = len(bare.names) == 1, cells[0] == "0"
+            if lone and len(bare) == rows and (starts_with_0 or (cells == cells[0]).sum() > 1):
                 return bare
-            if len(bare.names) == 1 and len(bare) in (rows, rows + 1) and cells[0] == "0":
-                return read_sheet(path, reading=Reading(header_line=len(bare) - rows))
+            if lone and len(bare) == rows + 1 and starts_with_0:
+                return read_sheet(path, reading=Reading(header_line=1))
     return read_sheet(path, [column or "label"]).with_rows()
 
 

@@ -25,3 +25,18 @@ def read_flags(sheet: Sheet, name: str) -> Mask:
             "write true or false, or 1 or 0"
         )
     return flags.to_numpy()
+
+
+def refuse_contradicted(sheet: Sheet, name: str, covered: Mask) -> None:
+    """Flags that nobody named are not taken on trust beside intervals that deny them."""
+    roles = ("y", "lower", "upper")
+    if not all(map(sheet.find, roles)):
+        return
+    y, lower, upper = map(sheet.floats, roles)
+    if y is None or lower is None or upper is None:
+        return
+    for row in (covered & ((y < lower) | (y > upper))).nonzero()[0][:1]:
+        raise InputError(
+            f"{sheet.place(int(row))}: {brief(name)} says covered, but y is outside its ends; pass "
+            f"--y, --lower and --upper to go by those, or --covered {name} to go by the flags"
+        )

@@ -14,7 +14,6 @@ from certcp.errors import InputError, brief
 from certcp.files.reading import Reading
 from certcp.files.sheets import Sheet, read_sheet
 from certcp.files.times import read_times
-from certcp.inputs.columns import Mask
 from certcp.inputs.numbers import to_text
 
 _NIXTLA = re.compile(r"(?i)(.*?)[-_ .]?(?<![a-z])(lo|hi)[-_ .](\d+(?:\.\d+)?)")
@@ -61,21 +60,6 @@ def interval_columns(sheet: Sheet, target: Fraction | None, model: str | None) -
         f"{sheet.source} has these intervals: {held}; choose one with --model and --coverage, or "
         "name its --y, --lower and --upper"
     )
-
-
-def refuse_contradicted(sheet: Sheet, name: str, covered: Mask) -> None:
-    """Flags that nobody named are not taken on trust beside intervals that deny them."""
-    roles = ("y", "lower", "upper")
-    if not all(map(sheet.find, roles)):
-        return
-    y, lower, upper = map(sheet.floats, roles)
-    if y is None or lower is None or upper is None:
-        return
-    for row in (covered & ((y < lower) | (y > upper))).nonzero()[0][:1]:
-        raise InputError(
-            f"{sheet.place(int(row))}: {brief(name)} says covered, but y is outside its ends; pass "
-            f"--y, --lower and --upper to go by those, or --covered {name} to go by the flags"
-        )
 
 
 def series_columns(sheet: Sheet) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -61,7 +62,7 @@ class Flagging:
             return [0] * len(self.thresholds)
         return list((len(scores) - scores.counts(as_scores(self.thresholds))[self.strict]).tolist())
 
-    @property
+    @cached_property
     def is_reversed(self) -> bool:
         """Whether the positive rows score lower, by three deviations of Mann and Whitney's U."""
         keys = doubles(self.scores.keys)

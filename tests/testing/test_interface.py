@@ -202,7 +202,6 @@ def test_right_code_that_is_too_slow_for_huge_sizes(monkeypatch):
 
 
 def test_pytest_cases(tmp_path):
-    (tmp_path / "pytest.ini").touch()  # So that it looks no higher.
     (tmp_path / "test_mine.py").write_text(
         "import math, certcp.testing\n"
         "def rank(n, alpha): return min(math.ceil((n + 1) * (1 - alpha)), n)\n"

@@ -13,8 +13,8 @@ import polars as pl
 from certcp.cli.cases import Cases, Selection
 from certcp.cli.options import gathered
 from certcp.errors import InputError, brief
-from certcp.files.flags import flags_in, read_flags
-from certcp.files.forecasts import interval_columns, refuse_contradicted
+from certcp.files.flags import flags_in, read_flags, refuse_contradicted
+from certcp.files.forecasts import interval_columns
 from certcp.files.label_sets import read_sets
 from certcp.files.labels import blank_cells
 from certcp.files.mixtures import refuse_calibration_rows
@@ -25,12 +25,13 @@ from certcp.inputs.columns import Ints, Mask, Positions
 from certcp.inputs.levels import level
 from certcp.inputs.numbers import count, extended
 from certcp.monitoring.audit.groups import of_group
+from certcp.monitoring.audit.monitor import MAX_CASES
 from certcp.reports.answers import Answer
 from certcp.reports.questions import restated
 from certcp.reports.sizes import Sizes, with_sizes
 from certcp.scores.columns import Scores
 from certcp.scores.precision import with_precision
-from certcp.split.audit.bounds import reaches
+from certcp.split.audit.bounds import inside
 from certcp.split.audit.thresholds import count_accepted
 from certcp.split.commands._rules import Rule, unambiguous
 
@@ -39,7 +40,6 @@ Tallies = dict[Any, list[int]]
 """For each group, or for None, a count for each period or unit."""
 
 EVERY_ROW: Mapping[Any, Any] = {None: slice(None)}
-_MOST_CASES = 10**12
 _BRACKET = r"^[\[{(]"
 
 
@@ -247,8 +247,7 @@ class Log:
     def _read_intervals(self) -> None:
         parts, self.names = read_intervals(self.sheet, self.columns)
         (y, lower, upper), strict = map(with_precision, parts), self.rule.strict
-        ends = reaches(y, lower, -1, strict), reaches(y, upper, 1, strict)
-        exact, held = map(np.logical_and, *ends)
+        exact, held = inside(y, lower, upper, strict)
         self.counts = [exact] if np.array_equal(exact, held) else [exact, held]
         self.sizes = Sizes.between(lower.keys, upper.keys)
         self.bounded = (lower.keys != -np.inf) | (upper.keys != np.inf)
@@ -281,7 +280,7 @@ class Log:
             raise InputError(f"the count and its --total both name {brief(name)}; name two columns")
         some, self.totals = whole_numbers(self.sheet, name), whole_numbers(self.sheet, total)
         self.sheet.refuse_rows(some > self.totals, f"{brief(name)} is more than {brief(total)}")
-        count(sum(self.totals.tolist()), "the number of cases", 1, _MOST_CASES)
+        count(sum(self.totals.tolist()), "the number of cases", 1, MAX_CASES)
         self.counts = [self.totals - some if role == "missed" else some]
         self.words = f"{name!r} {role} of {self.names['total']!r}"
 
@@ -304,7 +303,7 @@ class Log:
 def whole_numbers(sheet: Sheet, name: str) -> Ints:
     numbers: Scores = sheet.numbers(name)
     keys = numbers.keys.astype(float)
-    whole = (keys == np.floor(keys)) & (keys >= 0) & (keys <= _MOST_CASES)
+    whole = (keys == np.floor(keys)) & (keys >= 0) & (keys <= MAX_CASES)
     sheet.refuse_rows(~whole, f"{brief(name)} must be a whole number from 0 to 10^12")
     return keys.astype(np.int64)
 

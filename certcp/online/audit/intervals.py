@@ -3,18 +3,11 @@
 import numpy as np
 
 from certcp.errors import InputError
-from certcp.inputs.columns import Column, Mask
+from certcp.inputs.columns import Column
 from certcp.online.audit.findings import BORDERLINE, DRIFT, EXACT, INVALID, VERDICTS, Departure
-from certcp.scores.columns import Scores, as_scores
+from certcp.scores.columns import as_scores
 from certcp.scores.precision import ULPS, coarsest_place, spacing, with_precision
-from certcp.split.audit.bounds import reaches
-
-
-def misses(y: Scores, lower: Scores, upper: Scores) -> list[Mask]:
-    """Which rounds have y outside its interval: exactly, and in the floats that held them."""
-    y, lower, upper = map(with_precision, (y, lower, upper))
-    sides = zip(reaches(y, lower, -1), reaches(y, upper, 1), strict=True)
-    return [~(above & below) for above, below in sides]
+from certcp.split.audit.bounds import inside
 
 
 @np.errstate(all="ignore")
@@ -23,7 +16,8 @@ def against_intervals(flags: list[bool], y: Column, lower: Column, upper: Column
     columns = [with_precision(as_scores(x, "intervals")) for x in (y, lower, upper)]
     if any(len(column) != len(flags) for column in columns):
         raise InputError(f"there are {len(flags)} rounds; pass a y and two ends for each")
-    logged, (exact, held) = np.array(flags), misses(*columns)
+    exact, held = map(np.logical_not, inside(columns[0], columns[1], columns[2]))
+    logged = np.array(flags)
     if not (wrong := logged != exact).any():
         return Departure(VERDICTS[EXACT])
     value, low, high = (column.floats()[0] for column in columns)

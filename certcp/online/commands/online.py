@@ -16,14 +16,12 @@ from certcp.cli.options import alpha_options, json_option, read_alpha, together
 from certcp.cli.printing import progress_bar, writing
 from certcp.cli.score_options import html_option, score_options
 from certcp.errors import InputError
-from certcp.files.flags import read_flags
-from certcp.files.forecasts import refuse_contradicted
+from certcp.files.flags import read_flags, refuse_contradicted
 from certcp.files.layout import canonical
 from certcp.files.reading import Reading
 from certcp.files.score_columns import Columns, read_intervals, read_scores, signed_or_absolute
 from certcp.online import OLCP, Method, OLCPHedge, Run
 from certcp.online.audit import audit_online
-from certcp.online.audit.intervals import misses
 from certcp.online.audit.report import OnlineAudit
 from certcp.online.claims import online_run
 from certcp.online.files import (
@@ -36,6 +34,8 @@ from certcp.online.files import (
 from certcp.online.states import METHODS
 from certcp.output import check_apart, replacing
 from certcp.reports.questions import Question, restated
+from certcp.scores.precision import with_precision
+from certcp.split.audit.bounds import inside
 
 _METHODS = {name.lower(): method for name, method in METHODS.items()}
 _LEVELS = ("level", "alpha_t")
@@ -218,7 +218,8 @@ def audit(
             if not (covered or final) and thresholds is None:
                 refuse_contradicted(rounds, names["covered"], ~errors)
         else:
-            errors = misses(*rule["intervals"])[0]
+            y, lower, upper = map(with_precision, rule["intervals"])
+            errors = ~inside(y, lower, upper)[0]
         if columns.given or rule["window"] or (thresholds is not None and sheet.find("score")):
             scored = read_scores(sheet, columns)
             words, names = f"{words}, scores from {scored.words}", names | scored.columns

@@ -120,3 +120,10 @@ def reaches(y: Scores, end: Scores, sign: int, strict: bool = False) -> tuple[Ma
     exact[rows] = residuals.at_most(0, strict=strict)
     left, right = (as_held(y), as_held(end))[::sign]
     return exact, left < right if strict else left <= right
+
+
+def inside(y: Scores, lower: Scores, upper: Scores, strict: bool = False) -> tuple[Mask, Mask]:
+    """As `reaches`, for both ends of columns that have their precision."""
+    ends = reaches(y, lower, -1, strict), reaches(y, upper, 1, strict)
+    exact, held = map(np.logical_and, *ends)
+    return exact, held
