@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 from certcp.errors import InputError, brief
 from certcp.output import FilePath
-from certcp.reports.answers import Answer, Record
+from certcp.reports.answers import Answer, Record, with_premises
 from certcp.reports.pages import Section, notebook_html, write_page
 from certcp.reports.plots import Axes
-from certcp.reports.premises import Doubt, Premise, with_premises
+from certcp.reports.premises import Doubt, Premise
 from certcp.reports.provenance import Provenance
 from certcp.reports.questions import Question, restated
 from certcp.verdicts import HOLDS, INCONCLUSIVE, Verdict
@@ -101,6 +101,10 @@ class Result(ABC):
         import pandas
 
         return pandas.DataFrame(self.rows())
+
+    def details(self) -> str:
+        """What ``--verbose`` prints: the summary, each premise in full, and the method."""
+        return self.report().details()
 
     def __str__(self) -> str:
         return str(self.report())

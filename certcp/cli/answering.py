@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from certcp.cli.certifying import certificate_option, certify
-from certcp.cli.options import gathered, json_option
+from certcp.cli.options import gathered, report_options
 from certcp.cli.printing import show
 from certcp.files.writing import writing
 from certcp.reports.answers import Answer
@@ -24,4 +24,4 @@ def _finisher(certificate: str | None, as_json: bool) -> Finish:
     return finish
 
 
-answer_options = gathered("finish", _finisher, certificate_option, json_option)
+answer_options = gathered("finish", _finisher, certificate_option, report_options)

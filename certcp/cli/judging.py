@@ -8,7 +8,7 @@ import click
 
 from certcp.cases.requests import Request
 from certcp.cli.file_options import click_option
-from certcp.cli.options import json_option, together
+from certcp.cli.options import report_options, together
 from certcp.cli.printing import show, waiting
 from certcp.deployments.calling import delivered
 from certcp.deployments.jobs import Summaries, parts_of
@@ -58,5 +58,5 @@ def judging_command(name: str, kind: type[Request], lists: bool = False) -> clic
 
     arguments = [click.argument(x, required=kind.needs_source) for x in kind.sources]
     parts = [*parts_of(kind), Summaries] if lists else parts_of(kind)
-    decorated = together(*arguments, options_from(*parts), json_option)(judge)
+    decorated = together(*arguments, options_from(*parts), report_options)(judge)
     return click.command(name, cls=Sectioned, help=kind.__doc__)(decorated)

@@ -68,6 +68,14 @@ def _level_option(name: str, text: str) -> Callable[[Any], Any]:
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+_verbose_option = click.option(
+    "--verbose",
+    is_flag=True,
+    expose_value=False,
+    callback=lambda context, _, given: context.meta.update(verbose=given),
+    help="Also print each premise in full, and the method.",
+)
+report_options = together(_verbose_option, json_option)
 alpha_options = together(
     _level_option("--alpha", "Miscoverage allowed, such as 0.1, 1/10 or 10%."),
     _level_option("--coverage", "Target coverage, such as 90%, in place of --alpha."),

@@ -12,7 +12,12 @@ from certcp.reports.answers import Answer
 
 
 def show(answer: Answer, as_json: bool) -> None:
-    click.echo(json_text(answer.record) if as_json else str(answer))
+    if as_json:
+        click.echo(json_text(answer.record))
+    elif click.get_current_context().meta.get("verbose"):
+        click.echo(answer.details())
+    else:
+        click.echo(str(answer))
 
 
 def json_text(record: dict[str, Any]) -> str:

@@ -5,14 +5,14 @@ from fractions import Fraction
 from typing import Any, NamedTuple, Protocol
 
 from certcp.inputs.numbers import to_text
-from certcp.reports.words import (
-    ROWS_SHOWN,
-    columns,
-    summary,
-)
+from certcp.reports.premises import Premise, in_short
+from certcp.reports.words import ROWS_SHOWN, TO_DO, columns, labelled, summary
 
 Record = dict[str, Any]
 """What ``--json`` prints. Rationals are strings."""
+
+Fact = tuple[str, str]
+"""A label, and what is said under it."""
 
 
 class Details(Protocol):
@@ -39,21 +39,51 @@ class Listing(NamedTuple):
 
 class Answer(NamedTuple):
     headline: str
-    facts: list[tuple[str, str]]
+    """The verdict, with the promise or what broke it, in the user's own words."""
+    facts: list[Fact]
+    """The few lines that decide."""
     fields: Record
     listing: Details | None = None
-    premises: Sequence[Any] = ()
+    premises: Sequence[Premise] = ()
+    method: Sequence[Fact] = ()
+    """The statistician's lines, for ``--verbose`` and the foot of a page."""
 
     @property
     def record(self) -> Record:
         return self.fields | (self.listing.record() if self.listing else {})
 
-    def __str__(self) -> str:
-        premises = summary("Premises", [(x.state, x.words) for x in self.premises])
-        parts = [summary(self.headline, self.facts), str(self.listing or "")]
-        if self.premises:
-            parts.append(premises.replace("\n\n", "\n", 1))
+    def details(self) -> str:
+        """With each premise in full, and the method."""
+        premises = [(x.state.capitalize(), x.words) for x in self.premises]
+        blocks = {"Premises": premises, "Method": self.method}
+        more = [f"{title}\n{labelled(facts)}" for title, facts in blocks.items() if facts]
+        parts = [summary(self.headline, self.facts), str(self.listing or ""), *more]
         return "\n\n".join(filter(None, parts))
+
+    def __str__(self) -> str:
+        facts = [*self.facts, *in_short(self.premises)]
+        return "\n\n".join(filter(None, [summary(self.headline, facts), str(self.listing or "")]))
+
+
+def with_premises(answer: Answer, premises: Sequence[Premise], as_keywords: bool) -> Answer:
+    """The answer with its premises. Doubts take the lead, and the finding becomes conditional."""
+    doubts = [doubt for premise in premises for doubt in premise.doubts]
+    fields = answer.fields | {
+        "premises": [{"name": x.name, "state": x.state, "words": x.words} for x in premises],
+        "doubts": [doubt.record() for doubt in doubts],
+    }
+    answer = answer._replace(fields=fields, premises=premises)
+    if not doubts:
+        return answer
+    facts = []
+    for place, doubt in enumerate(doubts):
+        if place:
+            facts.append(("Also in doubt", doubt.evidence))
+        facts += [(TO_DO, remedy.words(as_keywords)) for remedy in doubt.remedies]
+    facts.append(("Apart from this", answer.headline))
+    which = "that is" if len(doubts) == 1 else f"all {len(doubts)} doubts are"
+    headline = f"INCONCLUSIVE: {doubts[0].evidence} This is no pass until {which} settled."
+    return answer._replace(headline=headline, facts=[*facts, *answer.facts])
 
 
 def level_record(alpha: Fraction, delta: Fraction | None) -> dict[str, str | None]:

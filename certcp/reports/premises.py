@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from certcp.inputs.options import flag
-from certcp.reports.answers import Answer, Record
+from certcp.reports.words import listed
 
 CHECKED, DECLARED, ASSUMED, DOUBTED = "checked", "declared", "assumed", "doubted"
 
@@ -24,8 +24,17 @@ STATEMENTS = {
     INDEPENDENCE: "Each row is its own case",
     SAMPLE: "The rows are one sample, like the cases to come",
     FIXED: "The model and the rule were fixed before these rows were seen",
-    EXCHANGEABILITY: "New cases are exchangeable with these",
+    EXCHANGEABILITY: "New cases are drawn just as these were",
 }
+_FAULTS = {
+    RULE: "a misread rule",
+    VALUES: "altered values",
+    INDEPENDENCE: "linked rows",
+    SAMPLE: "a mixed sample",
+    FIXED: "a rule tuned on these rows",
+    EXCHANGEABILITY: "a change in the cases",
+}
+"""What would break each premise."""
 
 
 class Remedy(NamedTuple):
@@ -61,7 +70,7 @@ class Doubt:
     def remedy(self, as_keywords: bool = False) -> str:
         return "\n".join(x.words(as_keywords) for x in self.remedies)
 
-    def record(self) -> Record:
+    def record(self) -> dict[str, Any]:
         remedies = [{"if": x.condition, "options": dict(x.options)} for x in self.remedies]
         words = {"premise": self.premise, "evidence": self.evidence, "remedy": self.remedy()}
         return words | {"remedies": remedies}
@@ -81,23 +90,15 @@ class Premise:
         return STATEMENTS[self.name] + (f": {self.reason}." if self.reason else ".")
 
 
-def with_premises(answer: Answer, premises: Sequence[Premise], as_keywords: bool) -> Answer:
-    """The answer with its premises. Doubts take the lead, and the finding becomes conditional."""
-    doubts = [doubt for premise in premises for doubt in premise.doubts]
-    fields = answer.fields | {
-        "premises": [{"name": x.name, "state": x.state, "words": x.words} for x in premises],
-        "doubts": [doubt.record() for doubt in doubts],
-    }
-    if not doubts:
-        return answer._replace(fields=fields, premises=premises)
-    facts = []
-    for doubt in doubts:
-        facts.append(("Doubt", doubt.evidence))
-        facts += [("  Remedy", remedy.words(as_keywords)) for remedy in doubt.remedies]
-    facts.append(("Otherwise", answer.headline))
-    more = f" {len(doubts)} doubts are open." if len(doubts) > 1 else ""
-    headline = f"INCONCLUSIVE: {doubts[0].evidence}{more} This is no pass."
-    return Answer(headline, [*facts, *answer.facts], fields, answer.listing, premises)
+def in_short(premises: Sequence[Premise]) -> list[tuple[str, str]]:
+    """A line for each state, in place of one for each premise. Doubts have their own lines."""
+    lines = []
+    if sought := [_FAULTS[x.name] for x in premises if x.state == CHECKED]:
+        lines.append(("Checked", f"Nothing that matters points to {listed(sought, 'or')}."))
+    for state in (DECLARED, ASSUMED):
+        if said := [f"{STATEMENTS[x.name]}." for x in premises if x.state == state]:
+            lines.append((state.capitalize(), " ".join(said)))
+    return lines
 
 
 def _arguments(name: str, value: Any) -> str:

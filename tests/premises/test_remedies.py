@@ -188,7 +188,7 @@ def test_a_doubt_and_its_remedies(run, case):
     record, text = json.loads(run(*asked, "--json").out), run(*asked)
     states = {x["name"]: x["state"] for x in record["premises"]}
     assert (text.status, record["verdict"], states[premise]) == (3, "inconclusive", "doubted")
-    doubts = [re.findall(r"Remedy .*? (--.*)", x) for x in text.out.split("  Doubt")[1:]]
+    doubts = [re.findall(r"What to do .*? (--.*)", x) for x in text.out.split("  Also in doubt")]
     advice = [shlex.split(x) for x in doubts[0]]
     declared = [word for other in doubts[1:] for word in shlex.split(other[-1])]
     assert [run(*asked, *x, *declared).status for x in advice] == statuses

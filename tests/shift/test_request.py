@@ -67,7 +67,7 @@ def test_a_filter_on_one_file_alone_is_doubted_and_each_remedy_settles_it(run):
         pd.DataFrame({"score": rng.normal(2 * site), "site": site}).to_csv(name, index=False)
     asked = "shift", *FILES, "--where", "site=0"
     done = run(*asked)
-    remedies = [x.partition(", pass ")[2] for x in done.out.splitlines() if "Remedy" in x]
+    remedies = [x.partition(", pass ")[2] for x in done.out.splitlines() if "What to do" in x]
     assert [done.status, *(run(*asked, *shlex.split(x)).status for x in remedies)] == [3, 0, 1]
 
 

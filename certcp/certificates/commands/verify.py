@@ -8,7 +8,7 @@ import click
 
 from certcp import checker
 from certcp.cli.lookup_tables import TableOptions, table_options
-from certcp.cli.options import json_option
+from certcp.cli.options import report_options
 from certcp.cli.printing import json_text, show, waiting
 from certcp.errors import CertificateError, InputError
 from certcp.files.reading import read_bytes, standing_for
@@ -26,7 +26,7 @@ _NO_OPTIONS = "a certificate states all that it claims; drop the options for tab
 @click.argument("data", required=False)
 @table_options
 @click.option("--coq", metavar="DIR", help="Write a folder in which make has Coq check the claim.")
-@json_option
+@report_options
 def command(
     file: str, data: str | None, table: TableOptions, coq: str | None, as_json: bool
 ) -> int:

@@ -11,7 +11,7 @@ import click
 from certcp import full
 from certcp.cases.selection import question_of
 from certcp.cli.file_options import literal_option, reading_options
-from certcp.cli.options import alpha_options, json_option, read_alpha
+from certcp.cli.options import alpha_options, read_alpha, report_options
 from certcp.cli.printing import progress_bar, show
 from certcp.errors import InputError
 from certcp.extras import require
@@ -62,7 +62,7 @@ class Fit(NamedTuple):
 @click.option("--plot-row", metavar="N", help="Which test row to draw. [default: 1]")
 @literal_option
 @reading_options
-@json_option
+@report_options
 def command(
     train: str,
     test: str | None,

@@ -102,6 +102,6 @@ def group_answer(
 def finished(answer: Answer, audit: RankFindings | GroupFindings, rule: str) -> Answer:
     beside = "Coverage" if any(label == "Coverage" for label, _ in answer.facts) else "Inputs"
     sized = with_sizes(answer, audit.sizes, beside)
-    headline, facts, record, listing, _ = with_terms(sized, audit.assumption, rule)
+    headline, facts, record, listing, *_ = with_terms(sized, audit.assumption, rule)
     facts += [("Note", note) for note in audit.notes]
     return Answer(headline, facts, {**record, "notes": list(audit.notes)}, listing)

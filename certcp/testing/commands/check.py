@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from certcp.cli.options import json_option
+from certcp.cli.options import report_options
 from certcp.cli.printing import progress_bar, show
 from certcp.errors import InputError, brief
 from certcp.testing.callers import Caller, FunctionCaller
@@ -29,7 +29,7 @@ from certcp.verdicts import HOLDS
 @click.option("--command", "program", metavar="TEXT", help="A program that speaks JSON lines.")
 @click.option("--allow", metavar="KIND", multiple=True, help="Excuse this kind of fault.")
 @click.option("--allow-conservative", is_flag=True, help="Excuse all that loses no coverage.")
-@json_option
+@report_options
 @check_options
 def command(
     target: str | None,
