@@ -30,13 +30,18 @@ def sample_of_scores(
             limit = nearest_float(end.height(threshold))
             is_split = len(part.ends) > 1 or _is_a_tail(audit)
             values = (low if end.sign < 0 else high) if is_split else doubles(scores.keys)
-            excess[rows] = np.fmax(excess[rows], end.sign * values[rows] - limit)
+            gaps = values[rows] - limit if end.sign > 0 else -limit - values[rows]
+            excess[rows] = np.fmax(excess[rows], gaps, out=gaps)
             signs.add(end.sign)
             limits.add(limit)
-    heights = excess if len(signs) > 1 else max(signs, default=1) * doubles(scores.keys)
+    heights = excess if len(signs) > 1 else doubles(scores.keys)
+    if signs == {-1}:
+        heights = -heights
+    over = np.flatnonzero(missed := excess > 0)
+    missed[over] = excess[over] > 1e-12 * np.abs(heights[over]).clip(max=1e300)
     sample = Sample(
         scores=heights,
-        missed=excess > 1e-12 * np.abs(heights).clip(max=1e300),
+        missed=missed,
         rate=audit.alpha,
         values=values_of(scores),
         members=members,
