@@ -16,6 +16,7 @@ _COMMA_NUMBER = re.compile(
     re.I,
 )
 _SPACED_NUMBER = re.compile(r"[+\u2212-]?\d{1,3}( \d{3})*([.,]\d+)?")
+_MARKDOWN_RULE = re.compile(r"(?m)^ *\|?( *:?---+:? *\|)+( *:?---+:?)? *$")
 _ONE_HEADING = re.compile(
     r'(?i),\s|[(\[][^)\]]*,|^"[^"]*"$|,([kcm]?[mglsw]|%|h|min|kwh?|eur|usd|abs\.?)$'
 )
@@ -26,6 +27,9 @@ def find_delimiter(lines: list[str], expected: Collection[str], decimal: str | N
     """From a file's first lines, the names that its header may hold, and any given decimal mark."""
     if not (filled := [line for line in lines if line.strip()]):
         raise InputError(f"its first {len(lines)} lines are blank; check the path or the export")
+    rule = _MARKDOWN_RULE.search(text := "".join(lines))
+    if rule and text.count('"', 0, rule.start()) % 2 == 0:  # A quoted cell of CSV may hold one.
+        return "|"
     sample = [line for line in filled[-40:] if re.search(r"\d", line)] or filled[-40:]
     sample = sample[len(sample) // 2 :]  # Clear of any title.
     wanted = set(map(canonical, expected))

@@ -16,7 +16,7 @@ from certcp.errors import InputError, brief
 from certcp.inputs.options import option
 from certcp.output import FilePath
 
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _RECORDS: ContextVar[tuple[dict[str, str], ...]] = ContextVar("records", default=())
 _STAND_IN: ContextVar[tuple[str, bytes | None]] = ContextVar("stand-in", default=("", None))
 
@@ -108,13 +108,23 @@ def as_utf8(raw: bytes, encoding: str | None) -> bytes:
     """Text in the form that Polars reads."""
     from charset_normalizer import from_bytes
 
-    # In the order given, not by their looks: some names in UTF-8 look better as cp1252.
+    # The first that fits, not the best by its looks: some names in UTF-8 look better as cp1252.
+    # With a sample of one byte there are no looks to compare, and the file is decoded only once.
     encodings = [encoding.lower().removesuffix("-sig")] if encoding else _ENCODINGS
-    matches = from_bytes(raw, threshold=math.inf, cp_isolation=encodings)
+    matches = from_bytes(
+        raw,
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        cp_isolation=encodings,
+        preemptive_behaviour=False,
+    )
     match = min(matches, key=lambda x: x.encoding == "cp1252", default=None)
-    if match is None or b"\0" in (data := raw if match.encoding == "ascii" else match.output()):
+    if match is not None and (match.encoding != "utf_8" or match.bom):
+        raw = match.output()
+    if match is None or b"\0" in raw:
         raise InputError(
             f"this is not text in {encoding or 'UTF-8, UTF-16 or cp1252'}, nor another format that "
             "certcp reads; name its encoding with --encoding, unpack it, or save it as CSV in UTF-8"
         )
-    return data
+    return raw

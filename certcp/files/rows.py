@@ -26,6 +26,9 @@ _BY_CHANCE = 1e-5
 
 def without_blank_rows(grid: Grid) -> tuple[Grid, int]:
     """The rows that hold something, and how many blank ones lay among them."""
+    begins_in_print = grid.cells.to_series(0).is_between(pl.lit("!"), pl.lit("~"))
+    if begins_in_print.fill_null(False).all():  # Far quicker than trimming each cell.
+        return grid, 0
     # In a single column of text, "" is how pandas writes a missing value; a blank line is not.
     is_text_column = grid.cells.width == 1 and grid.delimiter
     blank = _EMPTY & pl.all().ne_missing("") if is_text_column else _EMPTY
