@@ -138,12 +138,12 @@ class Judgement(Result):
 
     def report(self) -> Answer:
         granted = replace(self, premises=()) if self.doubts else self
-        answer = restated(granted.answer(), self.question)
-        if not self.premises:
-            return answer
-        answer = with_premises(answer, self.premises, as_keywords=self.question is None)
-        verdicts = {"verdict": self.verdict, "finding": self.finding}
-        return answer._replace(fields=answer.fields | verdicts)
+        answer = granted.answer()
+        if self.premises:
+            answer = with_premises(answer, self.premises, as_keywords=self.question is None)
+            verdicts = {"verdict": self.verdict, "finding": self.finding}
+            answer = answer._replace(fields=answer.fields | verdicts)
+        return restated(answer, self.question)
 
     def certificate(self) -> Certified | None:
         return None if self.verdict == INCONCLUSIVE else self._claim()

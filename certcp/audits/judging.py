@@ -44,8 +44,8 @@ from certcp.verdicts import CONSERVATIVE
 from certcp.weighted.audit import judged_weights
 
 _LEFT_OUT = (
-    "A group that occurs only in rows that --where leaves out is audited too, since production may "
-    "see it. To set it aside, choose the groups with --where on their own column."
+    "A group that occurs only in rows that --where leaves out still counts, since production may "
+    "see it. If it will not, name the groups that it will see with --where."
 )
 _LISTED = "score", "y", "pred", "scale", "lower", "upper"
 

@@ -83,7 +83,7 @@ def with_premises(answer: Answer, premises: Sequence[Premise], as_keywords: bool
     facts.append(("Apart from this", answer.headline))
     which = "that is" if len(doubts) == 1 else f"all {len(doubts)} doubts are"
     headline = f"INCONCLUSIVE: {doubts[0].evidence} This is no pass until {which} settled."
-    return answer._replace(headline=headline, facts=[*facts, *answer.facts])
+    return answer._replace(headline=headline, facts=facts, method=[*answer.facts, *answer.method])
 
 
 def level_record(alpha: Fraction, delta: Fraction | None) -> dict[str, str | None]:

@@ -47,6 +47,11 @@ def label_groups(ax: Axes, names: list[str], groups: int, title: str, axis: str)
     legend_below(ax, columns=3)
 
 
+def in_percent(axis: Any) -> None:
+    """Label an axis of shares."""
+    axis.set_major_formatter(lambda share, _: f"{100 * share:.10g}%")
+
+
 def legend_below(ax: Axes, columns: int = 1) -> None:
     """Below the axes, where it hides no data."""
     if ax.get_legend_handles_labels()[0]:

@@ -94,10 +94,13 @@ def in_short(premises: Sequence[Premise]) -> list[tuple[str, str]]:
     """A line for each state, in place of one for each premise. Doubts have their own lines."""
     lines = []
     if sought := [_FAULTS[x.name] for x in premises if x.state == CHECKED]:
-        lines.append(("Checked", f"Nothing that matters points to {listed(sought, 'or')}."))
-    for state in (DECLARED, ASSUMED):
-        if said := [f"{STATEMENTS[x.name]}." for x in premises if x.state == state]:
-            lines.append((state.capitalize(), " ".join(said)))
+        lines.append(
+            ("Checked", f"No sign of {listed(sought, 'or')} that would change the verdict.")
+        )
+    if declared := [x.words for x in premises if x.state == DECLARED]:
+        lines.append(("Declared", " ".join(declared)))
+    if assumed := [f"{STATEMENTS[x.name]}." for x in premises if x.state == ASSUMED]:
+        lines.append(("Assumed", " ".join(assumed)))
     return lines
 
 

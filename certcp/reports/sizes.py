@@ -53,7 +53,7 @@ class Sizes:
         else:
             ax.hist(shown, 30, range=(0, 1.05 * shown.max(initial=0) or 1), color=INK)
         infinite = f" ({len(sizes) - len(shown)} are infinite)" if len(shown) < len(sizes) else ""
-        ax.set(title=f"{self.kind.capitalize()}s{infinite}", xlabel=self.kind, ylabel="rows")
+        ax.set(title=f"{self.kind.capitalize()}s{infinite}", xlabel=self.kind, ylabel="cases")
         return ax
 
 
@@ -62,11 +62,13 @@ def with_sizes(answer: Answer, sizes: Sizes | None, after: str) -> Answer:
     if sizes is None or not len(sizes.values):
         return answer
     record = sizes.record()
-    words = "mean {mean}, median {median}, largest {largest}".format_map(record)
-    words = record["mean"] if record["mean"] == record["largest"] else words
+    mean, largest = (f"{float(record[x]):,.5g}" for x in ("mean", "largest"))
+    words = (
+        f"{mean} for every case" if mean == largest else f"{mean} on average, and at most {largest}"
+    )
     if record["empty"]:
-        words += f"; {record['empty']} of {record['rows']} are empty"
+        words += f"; {record['empty']:,} of {record['rows']:,} are empty"
     place = 1 + [label for label, _ in answer.facts].index(after)
-    fact = sizes.kind.capitalize(), words + sizes.remark
+    fact = sizes.kind.capitalize(), f"{words}{sizes.remark}."
     facts = [*answer.facts[:place], fact, *answer.facts[place:]]
     return answer._replace(facts=facts, fields=answer.fields | {"sizes": record})

@@ -28,10 +28,11 @@ from certcp.scores.weights import WeightedScores, as_weights, exact_sums
 from certcp.split.audit.claim_parts import end_fields, issue_with_rows, plain_verdict
 from certcp.split.audit.claims import refuse_too_many
 from certcp.split.audit.doubts import Declarations, split_off, stated
+from certcp.split.audit.headlines import headline_of, shown
 from certcp.split.audit.judging import judge
 from certcp.split.audit.outcomes import arithmetics
 from certcp.split.audit.plots import plot_scores
-from certcp.split.audit.report import Audit, headline_of, shown
+from certcp.split.audit.report import Audit
 from certcp.split.audit.rules import Comparison
 from certcp.split.audit.samples import sample_of_scores
 from certcp.verdicts import Verdict

@@ -45,6 +45,8 @@ class RankFindings(Judgement):
     notes: tuple[str, ...] = ()
     sizes: Sizes | None = field(default=None, repr=False, compare=False)
     """Of the sets or intervals on the calibration rows, where those are known."""
+    cover: str | None = None
+    """If the cases are units: whether "all" their rows must be covered, or "any"."""
 
     @property
     def is_finite(self) -> bool:
@@ -124,6 +126,9 @@ class GroupFindings(Judgement):
     families: Mapping[Any, Any] = field(default_factory=dict)
     """Where groups are parts that share alpha: the family that each must hold together with."""
     sizes: Sizes | None = field(default=None, repr=False, compare=False)
+    cover: str | None = None
+    is_pooled: bool = False
+    """Whether one threshold serves all the groups."""
 
     @classmethod
     def of(

@@ -10,15 +10,13 @@ from certcp.inputs.numbers import Extended, Number
 from certcp.scores.arithmetic import EXACT
 from certcp.scores.precision import last_place
 from certcp.split.audit.diagnosis import float_noise, last_within_rounding, likely_recipes
-from certcp.split.audit.ends import End, Placement, Rule, have_two_scores
+from certcp.split.audit.ends import End, Placement, Rule
 from certcp.split.audit.outcomes import Outcome, deciding, joined, outcomes, safe_thresholds
 from certcp.split.audit.parts import Alphas, alpha_of
 from certcp.split.audit.report import Audit, GroupAudit
 from certcp.split.ranks import rank, two_sided_ranks
 from certcp.split.sizes import size_needed
 from certcp.verdicts import BORDERLINE, CONSERVATIVE, INVALID, VALID, Verdict
-
-_TWO_SCORES = "Each end has a score of its own, and the ranks that the two reject add up."
 
 
 def judge_groups(
@@ -59,12 +57,13 @@ def judge(
 
     verdict: Verdict | None = None
     recipes: tuple[str, ...] = ()
-    notes = [_TWO_SCORES] if have_two_scores(ends) else []
+    notes = []
     if decisive is not None and (decisive.rank < required or last < required):
         verdict = VALID if decisive.rank >= required else BORDERLINE
         first = last = decisive.rank
         accepted, between = decisive.total, verdict == BORDERLINE
-        notes += [_lost_in_rounding(decisive, found)] * between
+        if between:
+            notes.append(_lost_in_rounding(decisive, found))
     elif deployed is not None:
         if last >= required:
             verdict = CONSERVATIVE if _has_room(placements, last - required) else VALID

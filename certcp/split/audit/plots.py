@@ -7,6 +7,7 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 
 from certcp.errors import InputError
+from certcp.inputs.columns import Reals
 from certcp.inputs.numbers import extended, nearest_float
 from certcp.reports.plots import (
     INK,
@@ -15,18 +16,19 @@ from certcp.reports.plots import (
     TARGET,
     Axes,
     colour_of,
+    in_percent,
     label_groups,
     legend_below,
     new_axes,
 )
-from certcp.reports.words import ROWS_SHOWN, at_most
+from certcp.reports.words import ROWS_SHOWN, how_sure, percent, percent_at_most
 from certcp.split.audit.findings import (
     AuditFindings,
     GroupFindings,
     RankFindings,
+    failure_bound,
     ranked,
 )
-from certcp.split.law import CoverageLaw
 
 _POINTS = 1500
 
@@ -75,7 +77,9 @@ def plot_scores(audit: AuditFindings, ax: Axes | None = None) -> Axes:
         ax.plot([], [], style, color=colour, label=label)
         for value in (x for x in values if abs(x) <= LARGEST):
             ax.axhline(value, color=colour, linestyle=style, linewidth=1.3)
-    ax.set(title="Calibration scores", xlabel="rank", ylabel="score")
+    ax.set(
+        title="Calibration scores", xlabel="cases, from the best score to the worst", ylabel="score"
+    )
     ax.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
     legend_below(ax)
     return ax
@@ -98,32 +102,48 @@ def plot_coverage(audit: RankFindings, ax: Axes | None = None) -> Axes:
     Examples
     --------
     >>> certcp.plot_coverage(certcp.audit_threshold(range(1, 100), 90, 0.1)).get_title()
-    'Coverage over calibration sets'
+    'The coverage that such a calibration may give'
     """
     _expect(audit, "an Audit", RankFindings)
     ax = new_axes(ax)
-    target, n = float(1 - audit.alpha), audit.n
+    target, n, goal = float(1 - audit.alpha), audit.n, percent(1 - audit.alpha)
     laws = [("required", audit.required_rank, REQUIRED, "-")]
     if audit.verdict:
         laws.append(("deployed", audit.rank, colour_of(audit.verdict), "--"))
     for name, rank, colour, style in laws:
         if not 1 <= rank <= n:
-            ax.axvline(bool(rank), color=colour, linestyle=style, label=f"{name}: rank {rank}")
+            label = f"{name}: {'covers everything' if rank else 'promises nothing'}"
+            ax.axvline(bool(rank), color=colour, linestyle=style, label=label)
             continue
-        law = CoverageLaw(n, rank)
-        mean, spread = float(law.mean), math.sqrt(law.variance)
-        grid = np.linspace(max(mean - 5 * spread, 0), min(mean + 4 * spread, 1), 161)
-        grid = np.sort(np.append(grid, np.clip(target, grid[0], grid[-1])))
-        density = np.array([float(law.pdf(Fraction(v))) for v in grid])
-        label = f"{name}: rank {rank}, {at_most(law.failure(audit.alpha), 3)} under target"
-        ax.plot(grid, density, style, color=colour, label=label)
+        grid, density = _beta_density(n, rank, target)
+        chance = percent_at_most(failure_bound(n, rank, audit.alpha), audit.delta)
+        ax.plot(
+            grid, density, style, color=colour, label=f"{name}: {chance} chance of under {goal}"
+        )
         ax.fill_between(grid, density, where=list(grid <= target), color=colour, alpha=0.15, lw=0)
-    ax.axvline(target, color=TARGET, linestyle=":", label=f"target: {target:.6g}")
+    ax.axvline(target, color=TARGET, linestyle=":", label=f"target: {goal}")
+    title = "The coverage that such a calibration may give"
     ax.set(
-        title="Coverage over calibration sets", xlabel="coverage", ylabel="density", ylim=(0, None)
+        title=title,
+        xlabel="share of new cases covered",
+        ylabel="how likely",
+        ylim=(0, None),
+        yticks=[],
     )
+    in_percent(ax.xaxis)
     legend_below(ax)
     return ax
+
+
+def _beta_density(n: int, rank: int, target: float) -> tuple[Reals, Reals]:
+    """Where most of the law of this rank's coverage lies, with a point at the target."""
+    mean = rank / (n + 1)
+    spread = math.sqrt(mean * (1 - mean) / (n + 2))
+    grid = np.linspace(max(mean - 5 * spread, 1e-12), min(mean + 4 * spread, 1 - 1e-12), 161)
+    grid = np.sort(np.append(grid, np.clip(target, grid[0], grid[-1])))
+    logs = (rank - 1) * np.log(grid) + (n - rank) * np.log1p(-grid)
+    scale = math.lgamma(n + 1) - math.lgamma(rank) - math.lgamma(n + 1 - rank)
+    return grid, np.exp(logs + scale)
 
 
 def plot_groups(result: GroupFindings | _DrawsGroups, ax: Axes | None = None) -> Axes:
@@ -143,7 +163,7 @@ def plot_groups(result: GroupFindings | _DrawsGroups, ax: Axes | None = None) ->
     Examples
     --------
     >>> certcp.plot_groups(certcp.audit_groups(range(40), [*"ab"] * 20, 39, 0.1)).get_title()
-    'Groups'
+    'What each group is promised'
     """
     if not isinstance(result, GroupFindings):
         _expect(result, "a GroupAudit or Holdout", _DrawsGroups)
@@ -151,7 +171,7 @@ def plot_groups(result: GroupFindings | _DrawsGroups, ax: Axes | None = None) ->
     rows = ranked(result)[:ROWS_SHOWN]
     levels = {group.alpha for group in result.groups.values()}
     target = 1 - levels.pop() if len(levels) == 1 else Fraction(0)
-    axis = f"coverage guaranteed {'at delta' if result.delta else 'on average'}"
+    axis = f"least coverage, {how_sure(result.delta)}"
     ax = new_axes(ax, 1.9 + 0.24 * len(rows))
     for place, (_, audit) in enumerate(rows):
         verdict, at_delta = audit.verdict, audit.coverage_at_delta_lower
@@ -162,9 +182,10 @@ def plot_groups(result: GroupFindings | _DrawsGroups, ax: Axes | None = None) ->
             own = float(1 - audit.alpha)
             ax.plot(own, place, "|", color=TARGET, markersize=14, label=None if place else "target")
     if target:
-        ax.axvline(float(target), color=TARGET, linestyle=":", label=f"target: {float(target):.6g}")
-    names = [f"{name} (n = {audit.n})" for name, audit in rows]
-    label_groups(ax, names, len(result.groups), "Parts" if result.families else "Groups", axis)
+        ax.axvline(float(target), color=TARGET, linestyle=":", label=f"target: {percent(target)}")
+    title = f"What each {'part' if result.families else 'group'} is promised"
+    label_groups(ax, [str(name) for name, _ in rows], len(result.groups), title, axis)
+    in_percent(ax.xaxis)
     return ax
 
 

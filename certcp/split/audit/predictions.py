@@ -198,7 +198,7 @@ def _judge_outputs(
         result = PredictionGroups.of(audits, largest, delta, joint)
     notes = [] if units is None else [unit_note(n, units)]
     found: PredictionAudit | PredictionGroups = replace(
-        result, sizes=sizes, notes=(*notes, *result.notes)
+        result, sizes=sizes, notes=(*notes, *result.notes), cover=units and units.cover
     )
     return found
 

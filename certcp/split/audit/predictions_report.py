@@ -5,21 +5,25 @@ from dataclasses import dataclass, field
 from certcp.inputs.label_sets import LabelSets
 from certcp.reports.answers import Answer, Record, level_record
 from certcp.reports.plots import Axes
-from certcp.reports.words import level_words
+from certcp.reports.words import counted
 from certcp.scores.arithmetic import EXACT
 from certcp.split.audit.bounds import Bound
 from certcp.split.audit.findings import GroupFindings, RankFindings
+from certcp.split.audit.group_words import group_answer
 from certcp.split.audit.plots import plot_coverage, plot_groups
-from certcp.split.audit.wording import failure_text, finished, group_answer, guarantees_of
-from certcp.split.report import needed_words
-
-_MEANINGS = {
-    "valid": "the predictions cover as many of their calibration cases as is required.",
-    "conservative": "the predictions cover more calibration cases than is required.",
-    "borderline": "rounding decides whether enough calibration cases are covered. This is no pass.",
-    "inconclusive": "the count alone does not settle it; see the note. This is no pass.",
-    "invalid": "the predictions cover too few of their own calibration cases.",
-}
+from certcp.split.audit.wording import (
+    COLLECT,
+    case_noun,
+    covered_words,
+    failure_text,
+    finished,
+    guarantee_facts,
+    guarantee_method,
+    promise,
+    target_words,
+    too_few,
+)
+from certcp.verdicts import BORDERLINE, CONSERVATIVE, HOLDS, INCONCLUSIVE, VALID
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,34 +42,26 @@ class PredictionAudit(RankFindings):
         return "lower < y < upper" if self.strict else "lower <= y <= upper"
 
     def answer(self) -> Answer:
-        n, k, record = (
-            self.n,
-            self.required_rank,
-            _record(self, level_record(self.alpha, self.delta)),
+        record = _record(self, level_record(self.alpha, self.delta))
+        covered = (
+            f"The {_outputs(self)} cover {self.accepted:,} of {counted(self.n, case_noun(self))}"
         )
-        covered = f"{self.accepted} of the {n} calibration cases"
-        if self.parameters > 1:
-            covered += f", which with {self.parameters} thresholds is rank {self.rank}"
-        else:
-            covered += ", taking them to share one threshold"
-        facts = [
-            ("Inputs", f"n = {n}, {level_words(self.alpha, self.delta)}"),
-            ("Covered", covered),
+        if self.parameters == 1 and self.is_finite:
+            covered += f", and must cover {self.required_rank:,}"
+        reached = (
+            f"{self.rank}, taking calibration to have set {counted(self.parameters, 'threshold')}"
+        )
+        method = [
+            *guarantee_method(self, record),
+            ("Required", f"rank k = {self.required_rank}"),
+            ("Rank reached", reached),
         ]
         if self.arithmetic != EXACT:
-            facts.append(("Arithmetic", self.arithmetic))
-        facts += [*guarantees_of(self, record), ("Required", f"rank k = {k}")]
-        meaning = _MEANINGS[self.verdict or ""]
-        if not self.is_finite:
-            facts.append(("Needed", f"{needed_words(self.min_size)} to leave anything out"))
-            if self.verdict == "invalid":
-                meaning = f"with {n} cases, only predictions that leave nothing out are valid."
-        elif self.verdict == "conservative":
-            facts.append(("To spare", f"{self.rank - k}, which may be slack or tied scores"))
-        elif self.verdict in ("invalid", "borderline"):
-            facts.append(("Deploy", f"wider predictions, which cover {k - self.rank} more of them"))
-        answer = Answer(f"{str(self.verdict).upper()}: {meaning}", facts, record)
-        return finished(answer, self, self.accept_rule)
+            method.append(("Arithmetic", self.arithmetic))
+        facts = [("Calibration", f"{covered}."), *guarantee_facts(self)]
+        return finished(
+            Answer(_headline(self), facts, record, method=method), self, self.accept_rule
+        )
 
     def pictures(self) -> list[Axes]:
         return [plot_coverage(self), *([self.sizes.picture()] if self.sizes else [])]
@@ -76,20 +72,43 @@ class PredictionGroups(GroupFindings):
 
     def answer(self) -> Answer:
         rule = next(iter(self.groups.values())).accept_rule
-        return finished(group_answer(self, _cells, _record), self, rule)
+        remedy = "Calibrate each of them by itself."
+        return finished(group_answer(self, _cells, _record, remedy), self, rule)
 
     def pictures(self) -> list[Axes]:
         return [plot_groups(self), *([self.sizes.picture()] if self.sizes else [])]
 
 
+def _outputs(audit: PredictionAudit) -> str:
+    return "sets" if isinstance(audit.bounds[0].source, LabelSets) else "intervals"
+
+
+def _headline(audit: PredictionAudit) -> str:
+    verdict, outputs, target = audit.verdict or VALID, _outputs(audit), target_words(audit)
+    gap = abs(audit.required_rank - audit.rank)
+    if verdict.status == HOLDS:
+        kept = promise(audit, f"{covered_words(audit)} by their {outputs}")
+        if verdict == CONSERVATIVE:
+            kept += f". The {outputs} cover {gap:,} more than they must, by slack or by tied scores"
+        return f"{verdict.upper()}: {kept}."
+    if verdict == INCONCLUSIVE:
+        return f"INCONCLUSIVE: a count cannot show {target} here; see the note. This is no pass."
+    if not audit.is_finite:
+        return f"{verdict.upper()}: {too_few(audit)}. {COLLECT}"
+    if verdict == BORDERLINE:
+        return (
+            f"BORDERLINE: rounding decides whether the {outputs} can promise {target}. This is no "
+            "pass. Widen them slightly, or save them with all their digits."
+        )
+    return (
+        f"INVALID: the {outputs} are too narrow to promise {target}. Widen their threshold until "
+        f"they cover {counted(gap, f'more calibration {case_noun(audit)}')}."
+    )
+
+
 def _cells(audit: PredictionAudit) -> dict[str, str]:
-    return {
-        "Verdict": str(audit.verdict),
-        "n": str(audit.n),
-        "Covered": str(audit.accepted),
-        "k": str(audit.required_rank),
-        "Coverage": f">= {audit.rank}/{audit.n + 1}",
-    }
+    short = audit.required_rank - audit.rank
+    return {"Covered": f"{audit.accepted:,}", "Short by": f"{short:,}" if short > 0 else ""}
 
 
 def _record(audit: PredictionAudit, levels: Record) -> Record:

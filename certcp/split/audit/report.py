@@ -6,43 +6,40 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from certcp.inputs.numbers import extended, nearest_float, to_text
-from certcp.reports.answers import Answer, Record, level_record
+from certcp.inputs.numbers import nearest_float, to_text
+from certcp.reports.answers import Answer, Fact, Record, level_record
 from certcp.reports.plots import Axes
-from certcp.reports.words import level_words
+from certcp.reports.words import counted, level_words, percent
 from certcp.results import Judgement
 from certcp.scores.arithmetic import EXACT
 from certcp.scores.derived import Derived
-from certcp.split.audit.ends import End
+from certcp.split.audit.ends import End, have_two_scores
 from certcp.split.audit.findings import AuditFindings, GroupFindings, ranked
+from certcp.split.audit.group_words import group_answer
+from certcp.split.audit.headlines import headline_of, shown, texts
 from certcp.split.audit.plots import plot_coverage, plot_groups, plot_scores
-from certcp.split.audit.wording import failure_text, finished, group_answer, guarantees_of
+from certcp.split.audit.wording import (
+    case_noun,
+    failure_text,
+    finished,
+    guarantee_facts,
+    guarantee_method,
+)
 from certcp.split.guarantees import assumption
-from certcp.split.report import needed_words
 from certcp.verdicts import CONSERVATIVE, INCONCLUSIVE, VALID, Verdict
-
-_MEANINGS = {
-    "valid": "the threshold reaches the required score and accepts none beyond it.",
-    "conservative": "the threshold is safe, but wider than it needs to be.",
-    "borderline": "the threshold falls short, by no more than rounding explains. This is no pass.",
-    "invalid": "the threshold falls short of the required score.",
-}
 
 
 class Audit(AuditFindings):
     """One threshold against one set of scores."""
 
     def answer(self) -> Answer:
-        n, record = self.n, _record(self, level_record(self.alpha, self.delta))
-        facts = [("Inputs", f"n = {n}, {level_words(self.alpha, self.delta)}")]
-        guarantees = guarantees_of(self, record)
-        if self.verdict:
-            place = f"{_rank_words(self)}; it accepts {self.accepted} of the {n} scores"
-            facts += [("Deployed", f"{shown(self, self.threshold)}, {place}"), *guarantees]
-            if self.arithmetic != EXACT or isinstance(self.ends[0].scores, Derived):
-                facts.insert(2, ("Arithmetic", _arithmetic_words(self)))
-        facts += _advice(self) + ([] if self.verdict else guarantees)
-        return finished(Answer(headline_of(self), facts, record), self, self.accept_rule)
+        record = _record(self, level_record(self.alpha, self.delta))
+        facts = [("Calibration", _evidence(self)), *guarantee_facts(self)]
+        if self.recipes:
+            facts.append(("Likely cause", f"It matches this recipe: {'; or '.join(self.recipes)}."))
+        method = [*guarantee_method(self, record), *_method(self)]
+        answer = Answer(headline_of(self), facts, record, method=method)
+        return finished(answer, self, self.accept_rule)
 
     def pictures(self) -> list[Axes]:
         return [plot_scores(self), plot_coverage(self)]
@@ -52,11 +49,12 @@ class GroupAudit(GroupFindings):
     """An audit for each group."""
 
     def answer(self) -> Answer:
-        answer, example = group_answer(self, _group_cells, _record), ranked(self)[0][1]
-        named = Counter(group.arithmetic for group in self.groups.values())
+        answer = group_answer(self, _group_cells, _record, "Deploy the thresholds in the table.")
+        example, named = ranked(self)[0][1], Counter(x.arithmetic for x in self.groups.values())
         if self.verdict and (set(named) != {EXACT} or isinstance(example.ends[0].scores, Derived)):
             shares = (f"{name} ({x} of {len(self.groups)})" for name, x in named.items())
-            answer.facts.append(("Arithmetic", "; ".join(shares if len(named) > 1 else named)))
+            arithmetic = "Arithmetic", "; ".join(shares if len(named) > 1 else named)
+            answer = answer._replace(method=[*answer.method, arithmetic])
         rules = dict.fromkeys(group.accept_rule for group in self.groups.values())
         return finished(answer, self, " and ".join(rules) if self.families else example.accept_rule)
 
@@ -107,8 +105,14 @@ class Inconclusive(Judgement):
             "reason": self.reason,
             "holds": self.holds,
         }
-        facts = [("Inputs", level_words(self.alpha, self.delta)), ("What holds", self.holds)]
-        return Answer(f"INCONCLUSIVE: {self.reason}.", facts, record)
+        facts, method = (
+            [("What holds", self.holds)],
+            [("Inputs", level_words(self.alpha, self.delta))],
+        )
+        headline = (
+            f"INCONCLUSIVE: {self.reason}. So {percent(1 - self.alpha)} coverage is not shown."
+        )
+        return Answer(headline, facts, record, method=method)
 
 
 def _arithmetic_words(audit: AuditFindings) -> str:
@@ -119,52 +123,42 @@ def _arithmetic_words(audit: AuditFindings) -> str:
     return f"{audit.arithmetic}; in {EXACT} it just misses one score, which costs no coverage"
 
 
-def _advice(audit: AuditFindings) -> list[tuple[str, str]]:
-    k = audit.required_rank
-    counted = ", counted from the largest score" if audit.ends[-1].sign < 0 else ""
-    where = f"k = {k} ranks apart" if len(audit.ends) > 1 else f"rank k = {k}{counted}"
-    facts = [("Required", f"{shown(audit, audit.required_threshold)}, {where}")]
-    if not audit.is_finite:
-        facts.append(("Needed", f"{needed_words(audit.min_size)} for a finite threshold"))
-    if audit.verdict == "conservative":
-        facts.append(("Wider by", _excess_words(audit)))
-    if audit.recipes:
-        facts.append(("Likely recipe", "; or ".join(audit.recipes)))
-    if audit.verdict not in (None, "valid"):
-        facts.append(("Deploy", shown(audit, audit.safe_threshold)))
-    return facts
-
-
-def headline_of(audit: AuditFindings) -> str:
-    if audit.verdict is None and audit.is_finite:
-        return f"The required threshold is {shown(audit, audit.safe_threshold)}."
+def _evidence(audit: AuditFindings) -> str:
+    cases = counted(audit.n, case_noun(audit))
     if audit.verdict is None:
-        return f"No finite threshold exists: that takes {needed_words(audit.min_size)}."
-    if audit.verdict == "invalid" and audit.required_rank > audit.n:
-        return f"INVALID: no finite threshold is valid with {audit.n} scores."
-    if audit.verdict == "borderline" and audit.arithmetic != EXACT:
-        return "BORDERLINE: production's rounding can take the threshold short. This is no pass."
-    return f"{audit.verdict.upper()}: {_MEANINGS[audit.verdict]}"
+        return f"{cases}."
+    words = f"The threshold covers {audit.accepted:,} of {cases}"
+    if len(audit.ends) == 1 and audit.is_finite:
+        return f"{words}, and must cover {audit.required_rank:,}."
+    return f"{words}."
+
+
+def _method(audit: AuditFindings) -> list[Fact]:
+    k = audit.required_rank
+    order = ", counted from the largest score" if audit.ends[-1].sign < 0 else ""
+    where = f"k = {k} ranks apart" if len(audit.ends) > 1 else f"rank k = {k}{order}"
+    method = [("Required", f"{shown(audit, audit.required_threshold)}, {where}")]
+    if audit.verdict:
+        method.append(("Deployed", f"{shown(audit, audit.threshold)}, {_rank_words(audit)}"))
+        if audit.arithmetic != EXACT or isinstance(audit.ends[0].scores, Derived):
+            method.append(("Arithmetic", _arithmetic_words(audit)))
+    if audit.verdict == CONSERVATIVE:
+        method.append(("Wider by", _excess_words(audit)))
+    if have_two_scores(audit.ends):
+        method.append(("Two ends", "each has its own score, and the ranks that they reject add up"))
+    return method
 
 
 def _group_cells(audit: AuditFindings) -> dict[str, str]:
-    """A group's row, by heading. With no deployed threshold, three columns have nothing to say."""
-    cells = {
-        "Verdict": audit.verdict,
-        "n": audit.n,
-        "Deployed": audit.verdict and shown(audit, audit.threshold),
-        "Accepts": audit.verdict and audit.accepted,
-        "k": audit.required_rank,
-        "Deploy": shown(audit, audit.safe_threshold),
-        "Coverage": f">= {audit.rank}/{audit.n + 1}",
-    }
-    return {heading: str(cell) for heading, cell in cells.items() if cell is not None}
+    """A group's own columns, by heading."""
+    deploy = {"To deploy": shown(audit, audit.safe_threshold)}
+    return {"Deployed": shown(audit, audit.threshold), **deploy} if audit.verdict else deploy
 
 
 def _record(audit: AuditFindings, levels: Record) -> Record:
     def spelt(value: Any) -> str | list[str]:
-        texts = _texts(audit, value)
-        return texts if len(texts) > 1 else texts[0]
+        ends = texts(audit, value)
+        return ends if len(ends) > 1 else ends[0]
 
     required, safe = spelt(audit.required_threshold), audit.safe_threshold
     return {
@@ -186,17 +180,6 @@ def _record(audit: AuditFindings, levels: Record) -> Record:
         "arithmetic": audit.arithmetic,
         "recipes": list(audit.recipes),
     }
-
-
-def _texts(audit: AuditFindings, threshold: Any) -> list[str]:
-    return [to_text(extended(x, "threshold")) for x in audit.per_end(threshold)]
-
-
-def shown(audit: AuditFindings, threshold: Any) -> str:
-    return " to ".join(
-        f"{text} (about {nearest_float(Fraction(text)):.6g})" if "/" in text else text
-        for text in _texts(audit, threshold)
-    )
 
 
 def _rank_words(audit: AuditFindings) -> str:

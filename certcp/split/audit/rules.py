@@ -28,9 +28,9 @@ from certcp.split.thresholds import GroupThresholds
 _Found = TypeVar("_Found", bound=Audit | GroupAudit)
 _NOBODY = np.empty(0, np.intp)
 _POOLED = (
-    "One threshold serves every group, and that alone promises nothing within a group, which may "
-    "have passed by luck. A group's guarantee is for deploying its required threshold or a wider "
-    "one, whatever its scores turn out to be."
+    "One threshold for all groups promises nothing within a group, which may have passed by luck. "
+    "To keep the promise there, give each group its own threshold at every calibration, or a wider "
+    "one."
 )
 
 
@@ -133,7 +133,7 @@ def judge_each_group(
     else:
         audit = judge_groups(rules, alpha, delta, each)
     if by_group is None and thresholds is not None and len(names) > 1:
-        audit = replace(audit, notes=(_POOLED, *audit.notes))
+        audit = replace(audit, notes=(_POOLED, *audit.notes), is_pooled=True)
     return _noted(audit, units, comparison)
 
 
@@ -178,7 +178,8 @@ def _noted(audit: _Found, units: Units | None, comparison: Comparison) -> _Found
             f"Production is declared to work out the score in {comparison.arithmetic}, and to "
             "compare that with the threshold. No other arithmetic was tried."
         )
-    return replace(audit, notes=(*notes, *audit.notes)) if notes else audit
+    cover = None if units is None else units.cover
+    return replace(audit, notes=(*notes, *audit.notes), cover=cover) if notes else audit
 
 
 def _parts(column: Scores, rows: Sequence[Positions]) -> list[Scores]:

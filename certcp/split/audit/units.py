@@ -20,10 +20,7 @@ from certcp.split.audit.outcomes import arithmetics
 def unit_note(rows: int, units: Units) -> str:
     which = "rows" if units.counted is None else "rows that count"
     event = f"at least one of its {which} is" if units.cover == ANY else f"all its {which} are"
-    note = (
-        f"The {rows} rows belong to {units.size} units, and n counts those. A unit is covered when "
-        f"{event}, and the guarantee is that a new unit is covered."
-    )
+    note = f"The {rows:,} rows belong to {units.size:,} units. A unit is covered when {event}."
     if units.counted is not None and (empty := int((~units.largest(units.counted)).sum())):
         outcome = "missed" if units.cover == ANY else "covered"
         note += f" {empty} have no row that counts, and are {outcome}."

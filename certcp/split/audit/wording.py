@@ -1,30 +1,87 @@
-"""What the reports of all audits share: their guarantees, their groups and their terms."""
+"""What the reports of all audits share: their promise, their guarantees and their terms."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
 
-from certcp.inputs.numbers import to_text
-from certcp.reports.answers import Answer, Listing, Record, level_record
+from certcp.reports.answers import Answer, Fact, Record
 from certcp.reports.sizes import with_sizes
-from certcp.reports.words import at_least, at_most, level_words
-from certcp.split.audit.findings import GroupFindings, RankFindings, failure_bound, ranked
-from certcp.split.report import guarantee_facts, needed_words, with_terms
-from certcp.verdicts import INCONCLUSIVE
+from certcp.reports.words import (
+    ASSUMPTIONS,
+    at_least,
+    at_most,
+    how_sure,
+    level_words,
+    percent,
+    percent_at_least,
+    percent_at_most,
+)
+from certcp.split.audit.findings import GroupFindings, RankFindings, failure_bound
+from certcp.verdicts import HOLDS, INCONCLUSIVE, VALID
+
+Findings = RankFindings | GroupFindings
+COLLECT = "Collect more, or promise less."
 
 
-def guarantees_of(audit: RankFindings, record: Record) -> list[tuple[str, str]]:
-    """The facts. The coverage at delta goes into the record too."""
-    facts = guarantee_facts(audit.n, audit.rank, audit.alpha, audit.delta, audit.failure_upper)
-    if audit.delta and (reached := audit.coverage_at_delta_lower) is not None:
-        record["coverage_at_delta_lower"] = floor = at_least(reached, 12)
-        share, shown = to_text(audit.delta), at_least(Fraction(floor))
-        facts.append(("At delta", f"all but {share} of them cover at least {shown}"))
-    if audit.verdict == INCONCLUSIVE:
-        return [(label, f"if the note does not apply, {text}") for label, text in facts[:1]]
+def case_noun(audit: Findings) -> str:
+    return "case" if audit.cover is None else "unit"
+
+
+def covered_words(audit: Findings) -> str:
+    """What happens to a case that is covered."""
+    rows = {None: "", "all": " in all their rows", "any": " in at least one of their rows"}
+    return f"be covered{rows[audit.cover]}"
+
+
+def promise(audit: Findings, event: str) -> str:
+    share = f"at least {percent(1 - audit.alpha)} of new {case_noun(audit)}s"
+    return f"{how_sure(audit.delta)}, {share} will {event}"
+
+
+def target_words(audit: Findings) -> str:
+    words = f"{percent(1 - audit.alpha)} coverage"
+    return words if audit.delta is None else f"{words} {how_sure(audit.delta)}"
+
+
+def too_few(audit: RankFindings) -> str:
+    """Where only a rule that leaves nothing out would do."""
+    needed = f"at least {audit.min_size:,}" if audit.min_size else "over 10^15"
+    return f"{target_words(audit)} takes {needed} calibration {case_noun(audit)}s, not {audit.n:,}"
+
+
+def reached(audit: RankFindings) -> str:
+    """The coverage that the deployment can promise, on average or at its confidence."""
+    at_delta = audit.coverage_at_delta_lower
+    return percent_at_least(audit.coverage_lower if at_delta is None else at_delta, 1 - audit.alpha)
+
+
+def guarantee_facts(audit: RankFindings) -> list[Fact]:
+    """What the headline's promise leaves unsaid."""
+    facts, verdict = [], audit.verdict or VALID
+    if verdict not in (VALID, INCONCLUSIVE):
+        most = f"{reached(audit)} coverage, {how_sure(audit.delta)}"
+        facts.append(("As deployed", f"It can promise {most}."))
+    if verdict.status == HOLDS and audit.delta is None and audit.failure_upper > Fraction(1, 20):
+        share, target = percent_at_most(audit.failure_upper), percent(1 - audit.alpha)
+        words = f"That is an average: up to {share} of calibrations of this size cover less than"
+        facts.append(("Caution", f"{words} {target}. To limit that chance, ask for a confidence."))
     return facts
+
+
+def guarantee_method(audit: RankFindings, record: Record) -> list[Fact]:
+    """The coverage at delta goes into the record too."""
+    n, rank, target = audit.n, audit.rank, percent(1 - audit.alpha)
+    mean = f"at least {rank}/{n + 1} ({at_least(audit.coverage_lower)}) on average"
+    under = (
+        f"at most {at_most(audit.failure_upper)} of i.i.d. calibration sets cover under {target}"
+    )
+    method = [("Coverage", mean), ("Under target", under)]
+    if audit.delta and (floor := audit.coverage_at_delta_lower) is not None:
+        record["coverage_at_delta_lower"] = text = at_least(floor, 12)
+        least = at_least(Fraction(text))
+        method.append(("At delta", f"{percent(1 - audit.delta)} of them cover at least {least}"))
+    if audit.verdict == INCONCLUSIVE:
+        method = [("Coverage", f"if the note does not apply, {mean}")]
+    return [("Inputs", f"n = {n}, {level_words(audit.alpha, audit.delta)}"), *method]
 
 
 @lru_cache(4096)
@@ -33,75 +90,12 @@ def failure_text(n: int, rank: int, alpha: Fraction) -> str:
     return at_most(failure_bound(n, rank, alpha), 12)
 
 
-def group_answer(
-    audit: GroupFindings,
-    cells_of: Callable[[Any], Mapping[str, str]],
-    record_of: Callable[[Any, Record], Record],
-) -> Answer:
-    """From what each group has to show in its row and in JSON."""
-    groups, size, are_parts = ranked(audit), len(audit.groups), bool(audit.families)
-    noun, example = "part" if are_parts else "group", groups[0][1]
-    short = [group for _, group in groups if not group.is_finite]
-    counted = f"{size} parts" if are_parts else f"n = {audit.n} in {size} groups"
-    levels = level_words(audit.alpha, audit.delta)
-    if not (are_parts or audit.has_one_alpha):
-        levels = levels.replace("alpha =", "an alpha for each, up to")
-    facts = [("Inputs", f"{counted}, {levels}")]
-    record = {
-        "verdict": audit.verdict,
-        "n": audit.n,
-        **level_record(audit.alpha, audit.delta),
-        "accepted": audit.accepted,
-    }
-    if are_parts:
-        least, record["coverage_lower"] = at_least(audit.coverage_lower), str(audit.coverage_lower)
-        which = "all" if len(set(audit.families.values())) == 1 else "each group's"
-        facts.append(("Coverage", f"at least {least} on average, for {which} parts at once"))
-    if audit.each:
-        record["each"] = True
-        facts.append(("Each group", "has the whole of delta, so some of them may well fall short"))
-    elif example.delta:
-        share = to_text(example.delta)
-        facts.append(("Shared delta", f"{share} for each, so that all hold at once"))
-    if short:
-        needed = needed_words(short[0].min_size)
-        facts.append(
-            ("Too small", f"{len(short)} of {size} {noun}s: a finite threshold takes {needed}")
-        )
-    if audit.verdict is None:
-        headline = f"{size - len(short)} of {size} {noun}s have a finite threshold."
-    else:
-        tally = Counter(group.verdict for _, group in groups)
-        verdicts = ", ".join(f"{number} {verdict}" for verdict, number in tally.items())
-        headline = f"{audit.verdict.upper()}: of {size} {noun}s, {verdicts}."
-
-    def cells(name: Any, group: RankFindings) -> dict[str, str]:
-        found = {noun.capitalize(): str(name), "alpha": to_text(group.alpha), **cells_of(group)}
-        if group.sizes is not None:
-            found[f"Mean {group.sizes.kind}"] = group.sizes.mean
-        lacking = "" if group.is_finite or not group.min_size else group.min_size - group.n
-        return found | {"More needed": str(lacking)}
-
-    def records() -> Record:
-        levels, found = lru_cache(level_record), {}
-        for name, group in audit.groups.items():
-            found[str(name)] = record_of(group, levels(group.alpha, group.delta))
-            if group.sizes is not None and len(group.sizes.values):
-                found[str(name)]["sizes"] = group.sizes.record()
-        return {"groups": found}
-
-    def row(group: tuple[Any, RankFindings]) -> list[str]:
-        found = cells(*group)
-        return [found.get(heading, "") for heading in header]
-
-    shows_alpha = are_parts or not audit.has_one_alpha
-    header = [heading for heading in cells(*groups[0]) if shows_alpha or heading != "alpha"]
-    return Answer(headline, facts, record, Listing(header, groups, row, records))
-
-
-def finished(answer: Answer, audit: RankFindings | GroupFindings, rule: str) -> Answer:
-    beside = "Coverage" if any(label == "Coverage" for label, _ in answer.facts) else "Inputs"
-    sized = with_sizes(answer, audit.sizes, beside)
-    headline, facts, record, listing, *_ = with_terms(sized, audit.assumption, rule)
-    facts += [("Note", note) for note in audit.notes]
-    return Answer(headline, facts, {**record, "notes": list(audit.notes)}, listing)
+def finished(answer: Answer, audit: Findings, rule: str) -> Answer:
+    """With the sizes, the notes and the terms."""
+    answer = with_sizes(answer, audit.sizes, "Calibration")
+    terms = {"accept_rule": rule, "assumption": audit.assumption, "notes": list(audit.notes)}
+    return answer._replace(
+        facts=[*answer.facts, *(("Note", note) for note in audit.notes)],
+        fields=answer.fields | terms,
+        method=[*answer.method, ("Accept rule", rule), ("Assumes", ASSUMPTIONS[audit.assumption])],
+    )
