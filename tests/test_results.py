@@ -1,6 +1,7 @@
 """Every verdict is one kind of result, and carries its own status."""
 
 import copy
+import html
 import inspect
 import json
 import pickle
@@ -55,8 +56,8 @@ def test_the_contract(name, tmp_path):
     assert json.loads(json.dumps(record)) == record
     certcp.write_report(result, path := tmp_path / "page.html")
     headline = str(result).splitlines()[0].partition("<")[0]
-    assert headline in path.read_text()
-    assert headline in result._repr_html_()
+    assert headline in html.unescape(path.read_text())
+    assert headline in html.unescape(result._repr_html_())
     for other in (copy.deepcopy(result.verdict), pickle.loads(pickle.dumps(result.verdict))):
         assert (other, other.severity) == (verdict, result.verdict.severity)
 

@@ -121,7 +121,7 @@ def test_exit_statuses(run, scores, options, status):
 def test_standard_input():
     command = [sys.executable, "-m", "certcp", "audit", "-", "--alpha", "0.25"]
     assert subprocess.check_output(command, input=b"3\n1\n2\n").startswith(
-        b"The required threshold is 3."
+        b"The required threshold is 3:"
     )
 
 

@@ -254,8 +254,8 @@ def test_every_output_restates_the_question(run, command):
     save(y=range(40), f=3, site=["north", "<south>"] * 20, h=np.arange(40) // 20)
     options = [*command.split(), "--alpha", "0.125", "--where", "site=<south>", "--html", "a.html"]
     text, fields = " ".join(run(*options).out.split()), json.loads(run(*options, "--json").out)
-    words = ["a.csv", "|y - f|", "site = <south> (20 of 40 rows)", "alpha = 0.125"]
-    words += ["near h"] if "online" in command else ["by h", "12.5", "score < threshold", "0.25"]
+    words = ["a.csv", "|y - f|", "site = <south> (20 of 40 rows)", "87.5%"]
+    words += ["near h"] if "online" in command else ["by h", "12.5", "score < threshold", "75%"]
     for output in (text, html.unescape(Path("a.html").read_text())):
         assert [x for x in words if x not in output] == []
     question = fields["question"]

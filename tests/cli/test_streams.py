@@ -86,7 +86,7 @@ def test_a_pause_on_standard_input_is_not_its_end():
             time.sleep(0.01)
         os.write(sink, SCORES[50:].encode())
         os.close(sink)
-        assert "n = 99" in process.communicate()[0]
+        assert "99 cases" in process.communicate()[0]
     os.close(source)
 
 

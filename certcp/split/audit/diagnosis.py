@@ -1,4 +1,8 @@
-"""Why a threshold falls short: by rounding, or by a faulty recipe. Neither makes it pass."""
+"""Why a threshold falls short: by rounding, or by a faulty recipe. Neither makes it pass.
+
+Rounding explains a gap of 8 float spacings, plus half a unit in the last printed place of the
+threshold or of the scores. So 87.2 may stand for 87.2026, and 87.200 may not.
+"""
 
 import math
 from collections.abc import Iterator

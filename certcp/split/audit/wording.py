@@ -94,8 +94,8 @@ def finished(answer: Answer, audit: Findings, rule: str) -> Answer:
     """With the sizes, the notes and the terms."""
     answer = with_sizes(answer, audit.sizes, "Calibration")
     terms = {"accept_rule": rule, "assumption": audit.assumption, "notes": list(audit.notes)}
-    return answer._replace(
-        facts=[*answer.facts, *(("Note", note) for note in audit.notes)],
-        fields=answer.fields | terms,
-        method=[*answer.method, ("Accept rule", rule), ("Assumes", ASSUMPTIONS[audit.assumption])],
-    )
+    facts = [*answer.facts, *(("Note", note) for note in audit.notes)]
+    method = [*answer.method, ("Assumes", ASSUMPTIONS[audit.assumption])]
+    is_usual = "<=" in rule or rule == "label in set"
+    (method if is_usual else facts).append(("Accept rule", rule))
+    return answer._replace(facts=facts, fields=answer.fields | terms, method=method)

@@ -1,0 +1,70 @@
+"""A headline says the promise in the user's words, and its advice is safe to follow."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import certcp
+
+pytestmark = pytest.mark.usefixtures("folder")
+LEVELS = ["--coverage", "90%", "--confidence", "95%"]
+
+
+@pytest.fixture
+def errors():
+    rng = np.random.default_rng(3)
+    rows = pd.DataFrame({"pred": rng.normal(50, 9, 300).round(1), "site": [*"abc"] * 100})
+    rows["y"] = (rows["pred"] + rng.normal(0, 4, 300)).round(1)
+    rows.to_csv("a.csv", index=False)
+    return (rows["y"] - rows["pred"]).abs()
+
+
+def test_the_threshold_that_a_failure_advises_keeps_the_promise_that_is_printed(run, errors):
+    command = ["audit", "a.csv", "--y", "y", "--pred", "pred", *LEVELS, "--threshold"]
+    advised = re.search(r"Deploy (\S+) instead", run(*command, 5).out)[1]
+    done = run(*command, advised)
+    promise = f"with 95% confidence, at least 90% of new cases will be within {advised} of the"
+    assert (done.status, promise in done.out.splitlines()[0]) == (0, True)
+    assert (errors <= float(advised)).sum() >= certcp.rank(300, 0.1, 0.05)
+
+
+@pytest.mark.parametrize("more", ["", "--threshold 5", "--threshold 7.6", "--group site"])
+def test_the_statistics_wait_for_verbose(run, errors, more):
+    command = ["audit", "a.csv", "--y", "y", "--pred", "pred", *LEVELS, *more.split()]
+    short, whole = run(*command), run(*command, "--verbose")
+    assert not re.search(r"alpha|delta|rank|\b[nk] =", short.out)
+    assert "alpha 0.1" in whole.out
+    assert (short.status, short.out.splitlines()[0]) == (whole.status, whole.out.splitlines()[0])
+
+
+@pytest.mark.parametrize(
+    ("rule", "threshold", "words"),
+    [
+        ({}, 90, "a score of at most 90"),
+        ({"strict": True}, 91, "a score below 91"),
+        ({"higher_is_better": True}, 10, "a score of at least 10"),
+        ({"higher_is_better": True, "strict": True}, 9, "a score above 9"),
+    ],
+)
+def test_a_promise_names_its_side_and_claims_only_an_average(rule, threshold, words):
+    headline = str(certcp.audit_threshold(range(1, 100), threshold, 0.1, **rule)).splitlines()[0]
+    assert headline.startswith("VALID: on average")
+    assert words in headline
+
+
+def test_groups_are_promised_no_more_than_was_shown():
+    scores, groups = [*range(1, 100)] * 2, ["a"] * 99 + ["b"] * 99
+    pooled = certcp.audit_groups(scores, groups, 90, 0.1)
+    each = certcp.audit_groups(scores, groups, {"a": 95, "b": 95}, 0.1, 0.05, each=True)
+    assert (pooled.passed, "will be" in str(pooled).splitlines()[0]) == (True, False)
+    assert (each.passed, "one group at a time" in str(each).splitlines()[0]) == (True, True)
+
+
+def test_a_page_reads_from_its_verdict_down_to_its_method():
+    certcp.write_report(certcp.audit_threshold(range(1, 100), 89, 0.1), "a.html")
+    with open("a.html") as file:
+        page = file.read()
+    places = [page.index(x) for x in ("Does not pass", "INVALID", "rests on", "<img", ">Method<")]
+    assert places == sorted(places)
