@@ -1,6 +1,7 @@
 """A headline says the promise in the user's words, and its advice is safe to follow."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -64,7 +65,6 @@ def test_groups_are_promised_no_more_than_was_shown():
 
 def test_a_page_reads_from_its_verdict_down_to_its_method():
     certcp.write_report(certcp.audit_threshold(range(1, 100), 89, 0.1), "a.html")
-    with open("a.html") as file:
-        page = file.read()
+    page = Path("a.html").read_text()
     places = [page.index(x) for x in ("Does not pass", "INVALID", "rests on", "<img", ">Method<")]
     assert places == sorted(places)
