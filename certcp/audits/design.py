@@ -15,22 +15,34 @@ _declared = partial(option, section="Premises")
 
 @dataclass(frozen=True)
 class Design:
-    intervals: bool = option("--lower and --upper are what is deployed.", section="Columns")
-    quantiles: bool = option("They are quantiles that a threshold widens.", section="Columns")
-    group: Sequence[str] = _of_groups("Audit each group. Several are crossed.", "COL", default=())
-    expect: Sequence[str] = _of_groups("A group that production will see.", "GROUP", default=())
-    together: bool = _of_groups("The groups must all hold at once, as horizons.")
-    each: bool = _of_groups("Each group has the whole of delta, not a share of it.")
+    intervals: bool = option("--lower and --upper are the deployed intervals.", section="Columns")
+    quantiles: bool = option(
+        "--lower and --upper are quantiles that a threshold widens.", section="Columns"
+    )
+    group: Sequence[str] = _of_groups(
+        "Promise coverage within each group. Several columns are crossed.", "COL", default=()
+    )
+    expect: Sequence[str] = _of_groups(
+        "A group that production will see, though no row has it.", "GROUP", default=()
+    )
+    together: bool = _of_groups(
+        "A case must be covered in all its groups at once, as with forecast horizons."
+    )
+    each: bool = _of_groups("The confidence is for one group at a time, not for all at once.")
     two_sided: bool = _of_ends("Require a lower and an upper threshold.")
-    tails: str | None = _of_ends("The parts of alpha that fall below and above.", "A:B", joins=True)
-    parameters: str | None = _of_ends("How many thresholds made them. [default: found]", "COUNT")
-    weight: str | None = _of_ends("Likelihood ratios, under covariate shift.", "COL")
+    tails: str | None = _of_ends(
+        "The shares that may fall below and above, such as 3%:7%.", "A:B", joins=True
+    )
+    parameters: str | None = _of_ends(
+        "How many thresholds made the intervals. [default: found]", "COUNT"
+    )
+    weight: str | None = _of_ends("How much more common each row's kind is among new cases.", "COL")
     test_weight: str | None = _of_ends("The largest weight of a test case.", "W")
     one_case: bool = _of_ends("The threshold is for one test case, of exactly that weight.")
     margin: bool = _declared("The rule is wider than these rows require, on purpose.")
     held_out: bool = _declared("The model and the rule were fixed before these rows were seen.")
     arithmetic: str | None = _declared(
-        "In which production works out the score. [default: any]", choices=ARITHMETICS
+        "How production works out the score. [default: try each]", choices=ARITHMETICS
     )
 
     @property

@@ -15,8 +15,10 @@ Value = TypeVar("Value")
 
 @dataclass(frozen=True)
 class Confidence:
-    delta: str | None = option("The chance that the target is missed, such as 0.05.", "LEVEL")
-    confidence: str | None = option("Such as 95%, in place of --delta.", "LEVEL")
+    delta: str | None = option(
+        "The chance that the promise fails, such as 0.05, in place of --confidence.", "LEVEL"
+    )
+    confidence: str | None = option("How sure the promise must be, such as 95%.", "LEVEL")
 
     def exact(self) -> Fraction | None:
         """delta, if it is given."""
@@ -30,10 +32,10 @@ class Confidence:
 @dataclass(frozen=True)
 class Target:
     alpha: Sequence[str] = option(
-        "Miscoverage allowed, such as 0.1, 1/10 or 10%.", "LEVEL", default=()
+        "The share that may be missed, such as 0.1, in place of --coverage.", "LEVEL", default=()
     )
     coverage: Sequence[str] = option(
-        "Target coverage, such as 90%, in place of --alpha.", "LEVEL", default=()
+        "The share of new cases that must be covered, such as 90%.", "LEVEL", default=()
     )
 
     def __bool__(self) -> bool:

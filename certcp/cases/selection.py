@@ -27,7 +27,10 @@ from certcp.reports.questions import Question
 @dataclass(frozen=True)
 class Selection:
     where: Sequence[str] = option(
-        "Only these rows; also COL>=X, COL=A..B.", "COL=VALUE", default=(), section="Rows"
+        "Use only these rows. COL>=X and COL=A..B work too.",
+        "COL=VALUE",
+        default=(),
+        section="Rows",
     )
     independent: bool = option("Each row is its own case, though some are alike.")
     ignore: Sequence[str] = option(
@@ -39,7 +42,9 @@ class Selection:
         default=(),
     )
     date_order: str | None = option(
-        "Of 01/02/03. [default: found]", choices=ORDERS, section="Reading the file"
+        "How to read a date like 01/02/03. [default: found]",
+        choices=ORDERS,
+        section="Reading the file",
     )
     section = "Premises"
 

@@ -35,6 +35,13 @@ class _Commands(click.Group):
         home = _homes().get(cmd_name)
         return import_module(f"certcp.{home}.commands.{cmd_name}").command if home else None
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Each command's first sentence in full, where Click would cut it at the line's end."""
+        commands = {name: self.get_command(ctx, name) for name in self.list_commands(ctx)}
+        rows = [(name, x.get_short_help_str(limit=200)) for name, x in commands.items() if x]
+        with formatter.section("Commands"):
+            formatter.write_dl(rows)
+
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
@@ -45,10 +52,15 @@ class _Commands(click.Group):
         return name, command, rest
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(package_name="certcp")
 def certcp() -> None:
     """Exact verification and certification for conformal prediction.
+
+    To check a deployed model, start with `certcp init`. To judge one threshold, use `certcp audit`.
 
     Exit status: 0 holds; 1 does not hold; 2 bad input, or a crash; 3 borderline or inconclusive;
     4 a true certificate of a deployment that does not pass.

@@ -23,7 +23,7 @@ class Sectioned(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections: dict[str, list[tuple[str, str]]] = {"Options": []}
         for parameter in self.get_params(ctx):
-            if record := parameter.get_help_record(ctx):
+            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
                 heading = getattr(parameter, "section", "Output") or "Options"
                 sections.setdefault(heading, []).append(record)
         for heading in sorted(sections, key=lambda x: _LAST.index(x) if x in _LAST else -1):

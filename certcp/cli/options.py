@@ -77,8 +77,8 @@ _verbose_option = click.option(
 )
 report_options = together(_verbose_option, json_option)
 alpha_options = together(
-    _level_option("--alpha", "Miscoverage allowed, such as 0.1, 1/10 or 10%."),
-    _level_option("--coverage", "Target coverage, such as 90%, in place of --alpha."),
+    _level_option("--alpha", "The share that may be missed, such as 0.1, in place of --coverage."),
+    _level_option("--coverage", "The share of new cases that must be covered, such as 90%."),
 )
 
 

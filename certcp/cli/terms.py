@@ -15,11 +15,11 @@ from certcp.split.guarantees import ACCEPT_RULES, TWO_SIDED, UPPER, sides
 from certcp.split.wording import ROLE_OF, Wording
 
 _HELP = {
-    "alpha": "Miscoverage allowed, such as 0.1, 1/10 or 10%.",
-    "coverage": "Target coverage, such as 90%, in place of --alpha.",
+    "alpha": "The share that may be missed, such as 0.1, in place of --coverage.",
+    "coverage": "The share of new cases that must be covered, such as 90%.",
     "reliability": "Another word for --coverage, which needs a confidence.",
-    "delta": "Share of calibration sets that may fall under target, such as 0.05.",
-    "confidence": "Such as 95%, in place of --delta.",
+    "delta": "The chance that the promise fails, such as 0.05, in place of --confidence.",
+    "confidence": "How sure the promise must be, such as 95%.",
     "order": "Which score is the limit, counted from its own end.",
     "failures": "Scores allowed beyond the limit: one less than --order.",
 }

@@ -52,15 +52,21 @@ class Columns:
     label: str | None = _of_classes("True classes, with probabilities or --set.", "COL")
     set: str | None = _of_classes("Prediction sets, or the prefix of their flags.", "COL")
     p_values: str | None = _of_classes("The prefix of each class's conformal p-value.", "TEXT")
-    prefix: str | None = _of_classes("Of the probability columns. [default: found]", "TEXT")
-    probability: str | None = _of_classes("Of one of two classes. [default: found]", "COL")
-    positive: str | None = _of_classes("That class. [default: found]", "CLASS")
+    prefix: str | None = _of_classes(
+        "How the names of the probabilities start. [default: found]", "TEXT"
+    )
+    probability: str | None = _of_classes(
+        "The probability of one of two classes. [default: found]", "COL"
+    )
+    positive: str | None = _of_classes(
+        "The class that --probability is for. [default: found]", "CLASS"
+    )
     labels: str | None = _of_classes("The true classes, if FILE lacks them.", "FILE", is_path=True)
     score_type: str | None = _of_classes(
         "The score of a label. [default: lac, which is 1 - p(label)]", choices=SCORE_TYPES
     )
-    penalty: str | None = _of_classes("Of raps, for each rank past --k-reg.", "X")
-    k_reg: str | None = _of_classes("Of raps: the ranks that bear no penalty.", "K")
+    penalty: str | None = _of_classes("What raps adds for each rank past --k-reg.", "X")
+    k_reg: str | None = _of_classes("How many ranks bear no penalty in raps.", "K")
     draw: str | None = _of_classes("The uniform draws of randomised aps or raps, or 1-COL.", "COL")
     section = "Columns"
 
