@@ -31,7 +31,7 @@ from contextvars import ContextVar
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache, lru_cache, partial
-from itertools import accumulate, compress, pairwise, takewhile
+from itertools import accumulate, compress, islice, pairwise, takewhile
 from pathlib import Path
 from statistics import median_low
 from typing import Any, NamedTuple, Self
@@ -158,10 +158,12 @@ KINDS: dict[str, Callable[[Fields], list[str]]] = {}
 
 # The data file that a claim may be about.
 
-SHORT_DECIMAL = re.compile(r"-?[0-9]{1,99}\.?[0-9]{0,99}(?:e[+-]?[0-9]{1,3})?")
+SHORT = re.compile(r"-?(?:[0-9]{1,99}\.?[0-9]{0,99}(?:[eE][+-]?[0-9]{1,3})?|inf)")
+
+Columns = list[list[str]]
 
 
-def attached(claim: Fields, *names: str, without: str | None = None) -> list[list[str]]:
+def attached(claim: Fields, *names: str, without: str | None = None) -> Columns:
     """The cells of these columns in the CSV file that came with the certificate."""
     data, claim.data = claim.data, None
     if data is None:
@@ -169,25 +171,39 @@ def attached(claim: Fields, *names: str, without: str | None = None) -> list[lis
     try:
         lines = io.StringIO(data.decode("utf-8-sig"), newline="")
         rows = filter(None, csv.reader(lines, strict=True))
-        header, cells = next(rows, []), list[str]()
+        header, columns = next(rows, []), [list[str]() for _ in names]
         for name in names:
             fault = f"the data must be CSV, not pivoted, with one column {name}"
             require(header.count(name) == 1, fault, Rejected)
         require(without not in header, f"the data has a {without}, unlike the claim", Rejected)
         pick = [header.index(name) for name in names]
-        for row in rows:
-            require(len(row) == len(header), "the data's rows differ in length", Rejected)
-            cells += map(row.__getitem__, pick)
+        while some := list(islice(rows, 256)):
+            even = set(map(len, some)) == {len(header)}
+            require(even, "the data's rows differ in length", Rejected)
+            cells = list(zip(*some, strict=True))
+            for column, place in zip(columns, pick, strict=True):
+                column += cells[place]
     except (UnicodeError, csv.Error) as error:
         raise Rejected(f"the data is not CSV in UTF-8: {error}") from None
-    return [cells[place :: len(names)] for place in range(len(names))]
+    return columns
 
 
-def read_scores(texts: list[str]) -> list[Number]:
+def by_place(count: int, what: str, places: list[str], *columns: list[str]) -> list[Columns]:
+    """The columns of each of so many parts. `places` has each row's part, counted from 1."""
+    rows: dict[str, list[int]] = {str(place + 1): [] for place in range(count)}
+    require(set(places) <= set(rows), f"the data has {what} that the claim has not", Rejected)
+    if count == 1:
+        return [list(columns)]
+    for row, place in enumerate(places):
+        rows[place].append(row)
+    return [[list(map(x.__getitem__, own)) for x in columns] for own in rows.values()]
+
+
+def read_scores(texts: list[str], name: str = "a score") -> list[Number]:
     """Short decimals are within every limit, so a column of them is read at once."""
-    if all(map(SHORT_DECIMAL.fullmatch, texts)):
+    if all(map(SHORT.fullmatch, texts)):
         return list(map(Decimal, texts))
-    return [number(text, "a score") for text in texts]
+    return [number(text, name) for text in texts]
 
 
 def bound(claim: Fields) -> None:
@@ -380,7 +396,8 @@ def accepted_by(end: Fields, texts: list[str]) -> tuple[list[bool], bool, str]:
     sign, threshold = end.choice("accepts", *TESTS), end.number("threshold")
     ceiling = end.probability("ceiling") if "ceiling" in end.left else INF
     scores, accepts = read_scores(texts), TESTS[sign]
-    require(max(scores, default=MINUS_INF) <= ceiling, "a score exceeds the ceiling", Rejected)
+    under = ceiling == INF or max(scores, default=MINUS_INF) <= ceiling
+    require(under, "a score exceeds the ceiling", Rejected)
     within = [accepts(score, threshold) for score in scores]
     extreme, infinity = (ceiling, INF) if "<" in sign else (MINUS_INF, MINUS_INF)
     endless = accepts(extreme, threshold) or (threshold == extreme == infinity and all(within))
@@ -1776,9 +1793,8 @@ KINDS["min_size"] = min_size
 
 # An audit in parts, each with its own rows and its own share of alpha.
 
-Rows = list[tuple[str, ...]]
-Count = Callable[[Fields, Rows], tuple[int, int, str]]
-"""From a part and its rows: n, the rank that it reaches, and what was counted, in words."""
+Count = Callable[[Fields, Columns], tuple[int, int, str]]
+"""From a part and its data: n, the rank that it reaches, and what was counted, in words."""
 
 
 def audit_parts(claim: Fields, columns: list[str], count: Count) -> list[str]:
@@ -1789,12 +1805,9 @@ def audit_parts(claim: Fields, columns: list[str], count: Count) -> list[str]:
     rule, parts = Rule.read(claim), [Fields(x, "a group") for x in claim.items("groups")]
     require(bool(parts), "an audit in parts needs a group", Rejected)
     bound(claim)
-    rows: dict[str, Rows] = {str(place + 1): [] for place in range(len(parts))}
-    for place, *cells in zip(*attached(claim, "group", *columns), strict=True):
-        require(place in rows, "the data has a group that the claim has not", Rejected)
-        rows[place].append(tuple(cells))
+    data = by_place(len(parts), "a group", *attached(claim, "group", *columns))
     words, due, spent = [], [], dict[int, Fraction]()
-    for part, own in zip(parts, rows.values(), strict=True):
+    for part, own in zip(parts, data, strict=True):
         require(isinstance(name := part.take("name"), str), "a name must be text", Rejected)
         family, alpha = part.whole("family"), part.level("alpha")
         spent[family] = spent.get(family, 0) + alpha
@@ -2256,12 +2269,12 @@ KINDS["monitor"] = monitor
 # Thresholds that each have scores of their own: tails, outputs, and two quantiles.
 
 
-def count_ends(part: Fields, rows: Rows) -> tuple[int, int, str]:
+def count_ends(part: Fields, data: Columns) -> tuple[int, int, str]:
     """An end that accepts c scores rejects n + 1 - c ranks, and those add up. Proof: two-scores."""
     ends = [Fields(value, "an end") for value in part.items("ends")]
-    columns = [[x for end, x in rows if end == str(place + 1)] for place in range(len(ends))]
-    even = len(set(map(len, columns))) == 1 and sum(map(len, columns)) == len(rows)
-    require(even, "each end needs as many scores as the others, and no others", Rejected)
+    columns = [scores for (scores,) in by_place(len(ends), "an end", *data)]
+    even = len(set(map(len, columns))) == 1
+    require(even, "each end needs as many scores as the others", Rejected)
     n, rejected, words = len(columns[0]), 0, []
     for end, texts in zip(ends, columns, strict=True):
         within, endless, said = accepted_by(end, texts)
@@ -2279,59 +2292,65 @@ KINDS["ends_audit"] = lambda claim: audit_parts(claim, ["end", "score"], count_e
 TINY, TOO_SLACK = Fraction(1, 10**300), "a slack is more than rounding could explain"
 
 
-def count_sets(part: Fields, rows: Rows) -> tuple[int, int, str]:
+def count_sets(part: Fields, data: Columns) -> tuple[int, int, str]:
     """Proof: nested-family."""
-    require(all(label for _, label, _ in rows), "a label is empty", Rejected)
-    n = len({case for case, _, _ in rows})
+    cases, labels, _ = data
+    require(all(labels), "a label is empty", Rejected)
+    n, rows = len(set(cases)), zip(*data, strict=True)
     missed = {case for case, label, members in rows if label not in members.split(" ")}
     return n, n - len(missed), f"The sets hold the labels of {n - len(missed)} of {n} cases"
 
 
-def limit_slacks(rows: Rows, parameters: int) -> None:
+def limit_slacks(
+    moves: dict[int, Fraction], outputs: list[str], y: list[Number], parameters: int
+) -> None:
     """A far end explains some rounding of the near one, but not a gap of the size of y.
 
     So a slack must be small beside its own y or the median one. A lone row on an end may have one
     that is only small beside the largest, since heavy tails make intervals very wide.
     """
-    moved = [(row[1], row[2], x) for row in rows if (x := number(row[-1], "a cell"))]
-    sizes, lone = {output: list[Number]() for output, _, _ in moved}, 0
-    for _, output, text, *_ in rows:
-        if output in sizes and (y := number(text, "a cell")):
-            sizes[output].append(y.copy_abs() if isinstance(y, Decimal) else abs(y))
+    sizes, lone = {outputs[row]: list[Number]() for row in moves}, 0
+    for output, value in zip(outputs, y, strict=True):
+        if output in sizes and value:
+            sizes[output].append(value.copy_abs() if isinstance(value, Decimal) else abs(value))
     scales = {name: (median_low(x), max(x)) if x else (1, 1) for name, x in sizes.items()}
-    for output, text, slack in moved:
-        needed, (median, largest) = 2**10 * (abs(Fraction(slack)) - TINY), scales[output]
-        lone += needed > median and needed > abs(Fraction(number(text, "a cell")))
+    for row, slack in moves.items():
+        needed, (median, largest) = 2**10 * (abs(slack) - TINY), scales[outputs[row]]
+        lone += needed > median and needed > abs(Fraction(y[row]))
         require(needed / 2**7 <= largest and lone <= parameters, TOO_SLACK, Rejected)
 
 
-def count_intervals(part: Fields, rows: Rows) -> tuple[int, int, str]:
+def count_intervals(part: Fields, data: Columns) -> tuple[int, int, str]:
     """Proofs: nested-family, two-scores."""
     parameters, holds = part.whole("parameters"), TESTS[part.choice("accepts", "<=", "<")]
     require(parameters > 0, "parameters must be 1 or more", Rejected)
-    missed, endless, moves = defaultdict[tuple[str, int], set[str]](set), bool(rows), []
-    for case, output, *texts in rows:
-        y, lower, upper, slack = (number(text, "a cell") for text in texts)
-        require(not {y, slack} & {INF, MINUS_INF}, "y and slack must be finite", Rejected)
-        if slack:
-            size = max(abs(Fraction(x)) for x in (y, lower, upper) if x not in (INF, MINUS_INF))
-            spend(8, size.numerator.bit_length(), Fraction(slack).denominator.bit_length())
-            require(abs(Fraction(slack)) <= size / 2**20 + TINY, TOO_SLACK, Rejected)
-        endless &= (lower, upper) == (MINUS_INF, INF)
-        low: Number = Fraction(y) + Fraction(slack) if slack else y
-        high: Number = Fraction(y) - Fraction(slack) if slack else y
-        moves += [abs(Fraction(slack))] if slack else []
-        for side, within in enumerate((holds(lower, low), holds(high, upper))):
-            missed[output, side].update([] if within else [case])
+    cases, outputs, *texts = data
+    y, lower, upper, slacks = (read_scores(column, "a cell") for column in texts)
+    finite = all(x not in column for x in (INF, MINUS_INF) for column in (y, slacks))
+    require(finite, "y and slack must be finite", Rejected)
+    moves = {row: Fraction(slack) for row, slack in enumerate(slacks) if slack}
+    low, high = y.copy(), y.copy()
+    for row, slack in moves.items():
+        cells = y[row], lower[row], upper[row]
+        size = max(abs(Fraction(x)) for x in cells if x not in (INF, MINUS_INF))
+        spend(8, size.numerator.bit_length(), slack.denominator.bit_length())
+        require(abs(slack) <= size / 2**20 + TINY, TOO_SLACK, Rejected)
+        low[row], high[row] = Fraction(y[row]) + slack, Fraction(y[row]) - slack
     if moves:
-        limit_slacks(rows, parameters)
-    n = len({row[0] for row in rows})
-    covered = n - len(set[str]().union(*missed.values()))
-    rank = covered if parameters == 1 else n + 1 - parameters - sum(map(len, missed.values()))
+        limit_slacks(moves, outputs, y, parameters)
+    missed = {
+        (cases[row], outputs[row], side)
+        for side, within in enumerate((map(holds, lower, low), map(holds, high, upper)))
+        for row, is_within in enumerate(within)
+        if not is_within
+    }
+    n, endless = len(set(cases)), 0 < len(y) == lower.count(MINUS_INF) == upper.count(INF)
+    covered = n - len({case for case, _, _ in missed})
+    rank = covered if parameters == 1 else n + 1 - parameters - len(missed)
     which = "intervals" if part.given["accepts"] == "<=" else "open intervals"
     words = f"The {which} cover {covered} of {n} cases{origin(part)}"
     if moves:
-        most = float(min(max(moves), Fraction(10**300)))
+        most = float(min(max(map(abs, moves.values())), Fraction(10**300)))
         words += f", with {len(moves)} moved for rounding by up to about {most:.3g}"
     words += f", with {parameters} thresholds" if parameters > 1 else ", with one threshold"
     if endless:
@@ -2490,10 +2509,10 @@ def digest(scores: list[Number]) -> str:
 class Sample:
     """One set of scores in an audit, and what is claimed about it."""
 
-    def __init__(self, part: Fields, texts: list[str], accept_rule: str) -> None:
+    def __init__(self, part: Fields, texts: list[str], accept_rule: str, is_bound: bool) -> None:
         self.scores = read_scores(texts)
-        bound = part.take("scores_sha256") == digest(self.scores)
-        require(bound, "this is not the data that scores_sha256 stands for", Rejected)
+        same = is_bound or part.take("scores_sha256") == digest(self.scores)
+        require(same, "this is not the data that scores_sha256 stands for", Rejected)
         self.n, self.k, self.accepted = map(part.whole, ("n", "required_rank", "accepted"))
         self.ceiling = part.probability("ceiling") if "ceiling" in part.left else INF
         self.ends = [(part.number(name), test) for name, test in ENDS[accept_rule].items()]
@@ -2515,7 +2534,8 @@ class Sample:
         """
         scores, n, k, proviso = self.scores, self.n, self.k, ""
         require(n == len(scores), f"there are {len(scores)} scores, not {n}")
-        require(max(scores, default=MINUS_INF) <= self.ceiling, "a score exceeds the ceiling")
+        under = self.ceiling == INF or max(scores, default=MINUS_INF) <= self.ceiling
+        require(under, "a score exceeds the ceiling")
         rule.least_rank(n, n, n - k)
         spare, inside, steps = n + 1 - k, n, []
         for threshold, accepts in self.ends:
@@ -2548,20 +2568,18 @@ def audit(claim: Fields, grouped: bool) -> list[str]:
     rule, accept_rule = TableRule.read(claim), claim.given.get("accept_rule")
     if not isinstance(accept_rule, str) or accept_rule not in ENDS:
         raise Rejected(f"the accept rule {quote(accept_rule)} is unknown")
+    if is_bound := "data_sha256" in claim.left:  # In place of each scores_sha256.
+        bound(claim)
     if grouped:
         groups = [Fields(value, "a group") for value in claim.items("groups")]
         require(bool(groups), "an audit of groups needs a group", Rejected)
-        texts: dict[str, list[str]] = {str(place + 1): [] for place in range(len(groups))}
-        for place, text in zip(*attached(claim, "group", "score"), strict=True):
-            require(place in texts, "the data has a group that the claim has not", Rejected)
-            texts[place].append(text)
-        samples = []
-        for group, own in zip(groups, texts.values(), strict=True):
+        samples, data = [], by_place(len(groups), "a group", *attached(claim, "group", "score"))
+        for group, (own,) in zip(groups, data, strict=True):
             require(isinstance(name := group.take("name"), str), "a name must be text", Rejected)
-            samples.append((f"Group {quote(name)}: ", Sample(group, own, accept_rule)))
+            samples.append((f"Group {quote(name)}: ", Sample(group, own, accept_rule, is_bound)))
             group.finish()
     else:
-        samples = [("", Sample(claim, attached(claim, "score")[0], accept_rule))]
+        samples = [("", Sample(claim, attached(claim, "score")[0], accept_rule, is_bound))]
     terms = claim.terms(rule.delta is not None, accept_rule)
     meaning = f"Unless invalid, a threshold {promise(rule)}, if its rank was fixed in advance"
     if len(ENDS[accept_rule]) > 1:

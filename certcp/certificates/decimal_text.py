@@ -24,7 +24,9 @@ def score_texts(scores: Scores) -> list[str]:
     if not isinstance(scores, Listed):
         return texts(scores.keys)
     if not isinstance(scores, Derived):
-        return list(map(_text, scores.items))
+        items = list(scores.items)
+        is_ready = set(map(type, items)) == {str} and all(map(checker.SHORT.fullmatch, items))
+        return items if is_ready else list(map(_text, items))
     values, which = scores.distinct(np.arange(len(scores)))
     spelt = list(map(to_text, values))
     return [spelt[place] for place in which.tolist()]

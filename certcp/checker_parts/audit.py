@@ -3,7 +3,7 @@
 import hashlib
 import operator
 
-from .data import attached, read_scores
+from .data import attached, bound, by_place, read_scores
 from .fields import INF, KINDS, MINUS_INF, Fields, Number, Rejected, quote, require
 from .rules import Rule, promise
 from .table_rules import TableRule
@@ -37,10 +37,10 @@ def digest(scores: list[Number]) -> str:
 class Sample:
     """One set of scores in an audit, and what is claimed about it."""
 
-    def __init__(self, part: Fields, texts: list[str], accept_rule: str) -> None:
+    def __init__(self, part: Fields, texts: list[str], accept_rule: str, is_bound: bool) -> None:
         self.scores = read_scores(texts)
-        bound = part.take("scores_sha256") == digest(self.scores)
-        require(bound, "this is not the data that scores_sha256 stands for", Rejected)
+        same = is_bound or part.take("scores_sha256") == digest(self.scores)
+        require(same, "this is not the data that scores_sha256 stands for", Rejected)
         self.n, self.k, self.accepted = map(part.whole, ("n", "required_rank", "accepted"))
         self.ceiling = part.probability("ceiling") if "ceiling" in part.left else INF
         self.ends = [(part.number(name), test) for name, test in ENDS[accept_rule].items()]
@@ -62,7 +62,8 @@ class Sample:
         """
         scores, n, k, proviso = self.scores, self.n, self.k, ""
         require(n == len(scores), f"there are {len(scores)} scores, not {n}")
-        require(max(scores, default=MINUS_INF) <= self.ceiling, "a score exceeds the ceiling")
+        under = self.ceiling == INF or max(scores, default=MINUS_INF) <= self.ceiling
+        require(under, "a score exceeds the ceiling")
         rule.least_rank(n, n, n - k)
         spare, inside, steps = n + 1 - k, n, []
         for threshold, accepts in self.ends:
@@ -95,20 +96,18 @@ def audit(claim: Fields, grouped: bool) -> list[str]:
     rule, accept_rule = TableRule.read(claim), claim.given.get("accept_rule")
     if not isinstance(accept_rule, str) or accept_rule not in ENDS:
         raise Rejected(f"the accept rule {quote(accept_rule)} is unknown")
+    if is_bound := "data_sha256" in claim.left:  # In place of each scores_sha256.
+        bound(claim)
     if grouped:
         groups = [Fields(value, "a group") for value in claim.items("groups")]
         require(bool(groups), "an audit of groups needs a group", Rejected)
-        texts: dict[str, list[str]] = {str(place + 1): [] for place in range(len(groups))}
-        for place, text in zip(*attached(claim, "group", "score"), strict=True):
-            require(place in texts, "the data has a group that the claim has not", Rejected)
-            texts[place].append(text)
-        samples = []
-        for group, own in zip(groups, texts.values(), strict=True):
+        samples, data = [], by_place(len(groups), "a group", *attached(claim, "group", "score"))
+        for group, (own,) in zip(groups, data, strict=True):
             require(isinstance(name := group.take("name"), str), "a name must be text", Rejected)
-            samples.append((f"Group {quote(name)}: ", Sample(group, own, accept_rule)))
+            samples.append((f"Group {quote(name)}: ", Sample(group, own, accept_rule, is_bound)))
             group.finish()
     else:
-        samples = [("", Sample(claim, attached(claim, "score")[0], accept_rule))]
+        samples = [("", Sample(claim, attached(claim, "score")[0], accept_rule, is_bound))]
     terms = claim.terms(rule.delta is not None, accept_rule)
     meaning = f"Unless invalid, a threshold {promise(rule)}, if its rank was fixed in advance"
     if len(ENDS[accept_rule]) > 1:

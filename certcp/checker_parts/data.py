@@ -5,13 +5,16 @@ import hashlib
 import io
 import re
 from decimal import Decimal
+from itertools import islice
 
 from .fields import Fields, Number, Rejected, number, require
 
-SHORT_DECIMAL = re.compile(r"-?[0-9]{1,99}\.?[0-9]{0,99}(?:e[+-]?[0-9]{1,3})?")
+SHORT = re.compile(r"-?(?:[0-9]{1,99}\.?[0-9]{0,99}(?:[eE][+-]?[0-9]{1,3})?|inf)")
+
+Columns = list[list[str]]
 
 
-def attached(claim: Fields, *names: str, without: str | None = None) -> list[list[str]]:
+def attached(claim: Fields, *names: str, without: str | None = None) -> Columns:
     """The cells of these columns in the CSV file that came with the certificate."""
     data, claim.data = claim.data, None
     if data is None:
@@ -19,25 +22,39 @@ def attached(claim: Fields, *names: str, without: str | None = None) -> list[lis
     try:
         lines = io.StringIO(data.decode("utf-8-sig"), newline="")
         rows = filter(None, csv.reader(lines, strict=True))
-        header, cells = next(rows, []), list[str]()
+        header, columns = next(rows, []), [list[str]() for _ in names]
         for name in names:
             fault = f"the data must be CSV, not pivoted, with one column {name}"
             require(header.count(name) == 1, fault, Rejected)
         require(without not in header, f"the data has a {without}, unlike the claim", Rejected)
         pick = [header.index(name) for name in names]
-        for row in rows:
-            require(len(row) == len(header), "the data's rows differ in length", Rejected)
-            cells += map(row.__getitem__, pick)
+        while some := list(islice(rows, 256)):
+            even = set(map(len, some)) == {len(header)}
+            require(even, "the data's rows differ in length", Rejected)
+            cells = list(zip(*some, strict=True))
+            for column, place in zip(columns, pick, strict=True):
+                column += cells[place]
     except (UnicodeError, csv.Error) as error:
         raise Rejected(f"the data is not CSV in UTF-8: {error}") from None
-    return [cells[place :: len(names)] for place in range(len(names))]
+    return columns
 
 
-def read_scores(texts: list[str]) -> list[Number]:
+def by_place(count: int, what: str, places: list[str], *columns: list[str]) -> list[Columns]:
+    """The columns of each of so many parts. `places` has each row's part, counted from 1."""
+    rows: dict[str, list[int]] = {str(place + 1): [] for place in range(count)}
+    require(set(places) <= set(rows), f"the data has {what} that the claim has not", Rejected)
+    if count == 1:
+        return [list(columns)]
+    for row, place in enumerate(places):
+        rows[place].append(row)
+    return [[list(map(x.__getitem__, own)) for x in columns] for own in rows.values()]
+
+
+def read_scores(texts: list[str], name: str = "a score") -> list[Number]:
     """Short decimals are within every limit, so a column of them is read at once."""
-    if all(map(SHORT_DECIMAL.fullmatch, texts)):
+    if all(map(SHORT.fullmatch, texts)):
         return list(map(Decimal, texts))
-    return [number(text, "a score") for text in texts]
+    return [number(text, name) for text in texts]
 
 
 def bound(claim: Fields) -> None:

@@ -13,7 +13,8 @@ def accepted_by(end: Fields, texts: list[str]) -> tuple[list[bool], bool, str]:
     sign, threshold = end.choice("accepts", *TESTS), end.number("threshold")
     ceiling = end.probability("ceiling") if "ceiling" in end.left else INF
     scores, accepts = read_scores(texts), TESTS[sign]
-    require(max(scores, default=MINUS_INF) <= ceiling, "a score exceeds the ceiling", Rejected)
+    under = ceiling == INF or max(scores, default=MINUS_INF) <= ceiling
+    require(under, "a score exceeds the ceiling", Rejected)
     within = [accepts(score, threshold) for score in scores]
     extreme, infinity = (ceiling, INF) if "<" in sign else (MINUS_INF, MINUS_INF)
     endless = accepts(extreme, threshold) or (threshold == extreme == infinity and all(within))

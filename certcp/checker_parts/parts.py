@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from fractions import Fraction
 
-from .data import attached, bound
+from .data import Columns, attached, bound, by_place
 from .fields import Fields, Rejected, quote, require
 from .rules import Rule, promise
 
-Rows = list[tuple[str, ...]]
-Count = Callable[[Fields, Rows], tuple[int, int, str]]
-"""From a part and its rows: n, the rank that it reaches, and what was counted, in words."""
+Count = Callable[[Fields, Columns], tuple[int, int, str]]
+"""From a part and its data: n, the rank that it reaches, and what was counted, in words."""
 
 
 def audit_parts(claim: Fields, columns: list[str], count: Count) -> list[str]:
@@ -20,12 +19,9 @@ def audit_parts(claim: Fields, columns: list[str], count: Count) -> list[str]:
     rule, parts = Rule.read(claim), [Fields(x, "a group") for x in claim.items("groups")]
     require(bool(parts), "an audit in parts needs a group", Rejected)
     bound(claim)
-    rows: dict[str, Rows] = {str(place + 1): [] for place in range(len(parts))}
-    for place, *cells in zip(*attached(claim, "group", *columns), strict=True):
-        require(place in rows, "the data has a group that the claim has not", Rejected)
-        rows[place].append(tuple(cells))
+    data = by_place(len(parts), "a group", *attached(claim, "group", *columns))
     words, due, spent = [], [], dict[int, Fraction]()
-    for part, own in zip(parts, rows.values(), strict=True):
+    for part, own in zip(parts, data, strict=True):
         require(isinstance(name := part.take("name"), str), "a name must be text", Rejected)
         family, alpha = part.whole("family"), part.level("alpha")
         spent[family] = spent.get(family, 0) + alpha

@@ -1,71 +1,77 @@
 """Sets or intervals cover enough of their own calibration cases."""
 
-from collections import defaultdict
 from decimal import Decimal
 from fractions import Fraction
 from statistics import median_low
 
+from .data import Columns, read_scores
 from .end import TESTS, origin
-from .fields import INF, KINDS, MINUS_INF, Fields, Number, Rejected, number, require
-from .parts import Rows, audit_parts
+from .fields import INF, KINDS, MINUS_INF, Fields, Number, Rejected, require
+from .parts import audit_parts
 from .work import spend
 
 TINY, TOO_SLACK = Fraction(1, 10**300), "a slack is more than rounding could explain"
 
 
-def count_sets(part: Fields, rows: Rows) -> tuple[int, int, str]:
+def count_sets(part: Fields, data: Columns) -> tuple[int, int, str]:
     """Proof: nested-family."""
-    require(all(label for _, label, _ in rows), "a label is empty", Rejected)
-    n = len({case for case, _, _ in rows})
+    cases, labels, _ = data
+    require(all(labels), "a label is empty", Rejected)
+    n, rows = len(set(cases)), zip(*data, strict=True)
     missed = {case for case, label, members in rows if label not in members.split(" ")}
     return n, n - len(missed), f"The sets hold the labels of {n - len(missed)} of {n} cases"
 
 
-def limit_slacks(rows: Rows, parameters: int) -> None:
+def limit_slacks(
+    moves: dict[int, Fraction], outputs: list[str], y: list[Number], parameters: int
+) -> None:
     """A far end explains some rounding of the near one, but not a gap of the size of y.
 
     So a slack must be small beside its own y or the median one. A lone row on an end may have one
     that is only small beside the largest, since heavy tails make intervals very wide.
     """
-    moved = [(row[1], row[2], x) for row in rows if (x := number(row[-1], "a cell"))]
-    sizes, lone = {output: list[Number]() for output, _, _ in moved}, 0
-    for _, output, text, *_ in rows:
-        if output in sizes and (y := number(text, "a cell")):
-            sizes[output].append(y.copy_abs() if isinstance(y, Decimal) else abs(y))
+    sizes, lone = {outputs[row]: list[Number]() for row in moves}, 0
+    for output, value in zip(outputs, y, strict=True):
+        if output in sizes and value:
+            sizes[output].append(value.copy_abs() if isinstance(value, Decimal) else abs(value))
     scales = {name: (median_low(x), max(x)) if x else (1, 1) for name, x in sizes.items()}
-    for output, text, slack in moved:
-        needed, (median, largest) = 2**10 * (abs(Fraction(slack)) - TINY), scales[output]
-        lone += needed > median and needed > abs(Fraction(number(text, "a cell")))
+    for row, slack in moves.items():
+        needed, (median, largest) = 2**10 * (abs(slack) - TINY), scales[outputs[row]]
+        lone += needed > median and needed > abs(Fraction(y[row]))
         require(needed / 2**7 <= largest and lone <= parameters, TOO_SLACK, Rejected)
 
 
-def count_intervals(part: Fields, rows: Rows) -> tuple[int, int, str]:
+def count_intervals(part: Fields, data: Columns) -> tuple[int, int, str]:
     """Proofs: nested-family, two-scores."""
     parameters, holds = part.whole("parameters"), TESTS[part.choice("accepts", "<=", "<")]
     require(parameters > 0, "parameters must be 1 or more", Rejected)
-    missed, endless, moves = defaultdict[tuple[str, int], set[str]](set), bool(rows), []
-    for case, output, *texts in rows:
-        y, lower, upper, slack = (number(text, "a cell") for text in texts)
-        require(not {y, slack} & {INF, MINUS_INF}, "y and slack must be finite", Rejected)
-        if slack:
-            size = max(abs(Fraction(x)) for x in (y, lower, upper) if x not in (INF, MINUS_INF))
-            spend(8, size.numerator.bit_length(), Fraction(slack).denominator.bit_length())
-            require(abs(Fraction(slack)) <= size / 2**20 + TINY, TOO_SLACK, Rejected)
-        endless &= (lower, upper) == (MINUS_INF, INF)
-        low: Number = Fraction(y) + Fraction(slack) if slack else y
-        high: Number = Fraction(y) - Fraction(slack) if slack else y
-        moves += [abs(Fraction(slack))] if slack else []
-        for side, within in enumerate((holds(lower, low), holds(high, upper))):
-            missed[output, side].update([] if within else [case])
+    cases, outputs, *texts = data
+    y, lower, upper, slacks = (read_scores(column, "a cell") for column in texts)
+    finite = all(x not in column for x in (INF, MINUS_INF) for column in (y, slacks))
+    require(finite, "y and slack must be finite", Rejected)
+    moves = {row: Fraction(slack) for row, slack in enumerate(slacks) if slack}
+    low, high = y.copy(), y.copy()
+    for row, slack in moves.items():
+        cells = y[row], lower[row], upper[row]
+        size = max(abs(Fraction(x)) for x in cells if x not in (INF, MINUS_INF))
+        spend(8, size.numerator.bit_length(), slack.denominator.bit_length())
+        require(abs(slack) <= size / 2**20 + TINY, TOO_SLACK, Rejected)
+        low[row], high[row] = Fraction(y[row]) + slack, Fraction(y[row]) - slack
     if moves:
-        limit_slacks(rows, parameters)
-    n = len({row[0] for row in rows})
-    covered = n - len(set[str]().union(*missed.values()))
-    rank = covered if parameters == 1 else n + 1 - parameters - sum(map(len, missed.values()))
+        limit_slacks(moves, outputs, y, parameters)
+    missed = {
+        (cases[row], outputs[row], side)
+        for side, within in enumerate((map(holds, lower, low), map(holds, high, upper)))
+        for row, is_within in enumerate(within)
+        if not is_within
+    }
+    n, endless = len(set(cases)), 0 < len(y) == lower.count(MINUS_INF) == upper.count(INF)
+    covered = n - len({case for case, _, _ in missed})
+    rank = covered if parameters == 1 else n + 1 - parameters - len(missed)
     which = "intervals" if part.given["accepts"] == "<=" else "open intervals"
     words = f"The {which} cover {covered} of {n} cases{origin(part)}"
     if moves:
-        most = float(min(max(moves), Fraction(10**300)))
+        most = float(min(max(map(abs, moves.values())), Fraction(10**300)))
         words += f", with {len(moves)} moved for rounding by up to about {most:.3g}"
     words += f", with {parameters} thresholds" if parameters > 1 else ", with one threshold"
     if endless:

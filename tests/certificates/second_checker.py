@@ -171,6 +171,9 @@ def audit_fields(part, scores, rule, k):
 
 def audit_is_true(claim, data):
     parts = list(audited(claim, data))
+    if "data_sha256" in claim:
+        expect(claim["data_sha256"] == hashlib.sha256(data).hexdigest())
+        parts = [(x | {"scores_sha256": due["scores_sha256"]}, y, due) for x, y, due in parts]
     expect(all(part["scores_sha256"] == due["scores_sha256"] for part, _, due in parts))
     return all(
         part | due == part and all(x <= number(part.get("ceiling", "inf")) for x in scores)

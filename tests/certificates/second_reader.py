@@ -120,7 +120,8 @@ def fields_of(claim):
         return second_risks.fields_of(claim)
     ends = ("lower", "upper") if "lower" in str(claim.get("accept_rule")) else ("threshold",)
     part = dict.fromkeys(("n", "accepted", "required_rank"), WHOLE) | dict.fromkeys(ends, NUMBER)
-    part |= {"ceiling?": PROBABILITY, "arithmetic?": is_text, "scores_sha256": is_text}
+    part |= {"ceiling?": PROBABILITY, "arithmetic?": is_text}
+    part |= {} if "data_sha256" in claim else {"scores_sha256": is_text}
     part["verdict"] = one_of("valid", "conservative", "invalid")
     run = dict.fromkeys(("misses", "infinite", "empty"), WHOLE)
     run |= {"scores": list_of(lambda x: NUMBER(x) and x != "-inf"), "thresholds": list_of(NUMBER)}
@@ -130,7 +131,7 @@ def fields_of(claim):
         run |= {"alpha": LEVEL, "step": WIDTH}
     if claim.get("update") == "unprojected":
         run["bound"] = NUMBER
-    audit = LEVELS | {"accept_rule": one_of(*RULES)}
+    audit = LEVELS | {"accept_rule": one_of(*RULES), "data_sha256?": is_text}
     return {
         "rank": LEVELS | {"n": WHOLE, "rank": WHOLE},
         "min_size": LEVELS | {"order": ORDER, "n": WHOLE},

@@ -139,3 +139,23 @@ def test_no_audit_is_issued_whose_data_file_is_past_the_limit(monkeypatch):
     monkeypatch.setattr(checker, "MAX_BYTES", 1000)
     with pytest.raises(certcp.LimitError, match="1,000 bytes"):
         certcp.certify_audit(certcp.audit_threshold(range(1000), 900, "0.1"))
+
+
+@pytest.mark.parametrize("groups", [None, ["a", "b"] * 20])
+def test_many_scores_are_bound_by_the_digest_of_their_file(monkeypatch, groups):
+    scores = [f"{x}.50" for x in range(40)]
+    audit = certcp.audit_threshold(scores, "38.5", 0.1, held_out=True)
+    if groups:
+        audit = certcp.audit_groups(scores, groups, {"a": "36.5", "b": "37.5"}, 0.1)
+    by_value = audit.certificate()[0]["claim"]
+    monkeypatch.setattr("certcp.split.audit.claims.MAX_SPELT", 39)
+    certificate, data = audit.certificate()
+    claim = certificate["claim"]
+    unbound = {name: x for name, x in claim.items() if name != "data_sha256"}
+    for fields, rows, due in [
+        (claim, data, 0),
+        (claim, data.replace(b"0.50", b"0.5"), 2),
+        (unbound, data, 2),
+        (by_value | {"data_sha256": claim["data_sha256"]}, data, 2),
+    ]:
+        assert status(fields, rows) == second.status(document(fields), rows) == due

@@ -4,7 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from itertools import count, repeat
+from itertools import chain, count, repeat
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,7 @@ from certcp.split.audit.predictions_report import PredictionAudit
 from certcp.split.audit.report import Audit
 
 Certified = tuple[Certificate, bytes]
-_Part = tuple[dict[str, Any], Iterable[Sequence[Any]]]
+_Part = tuple[dict[str, Any], Iterable[Sequence[str]]]
 """Its own fields in the claim, and its rows of data."""
 
 _RULE = "every end accepts"
@@ -33,8 +33,8 @@ _HAIR = Fraction(1, 10**330)
 def ends_claim(audit: Audit | GroupFindings) -> Certified:
     def part(own: Audit) -> _Part:
         ends = list(end_fields(own))
-        rows = ((place, x) for place, (_, scores) in enumerate(ends, 1) for x in scores)
-        return {"ends": [fields for fields, _ in ends]}, rows
+        rows = (zip(repeat(str(place)), x) for place, (_, x) in enumerate(ends, 1))
+        return {"ends": [fields for fields, _ in ends]}, chain(*rows)
 
     return _in_parts("ends_audit", audit, "end,score", part)
 
@@ -53,18 +53,20 @@ def _in_parts(
     numbers, groups, rows = defaultdict[Any, int](count(1).__next__), [], []
     for place, (name, own) in enumerate(parts.items(), 1):
         fields, found = part(own)
-        rows += [(place, *row) for row in found]
+        rows.append(zip(repeat(str(place)), map(",".join, found)))
         head = {"name": str(name), "family": numbers[families.get(name, name)], "alpha": own.alpha}
         counts = {"n": own.n, "required_rank": own.required_rank, "verdict": plain_verdict(own)}
         groups.append(head | counts | fields)
     levels = {"alpha": audit.alpha, "delta": audit.delta}
-    return issue_with_rows(kind, audit, f"group,{header}", rows, **levels, **more, groups=groups)
+    return issue_with_rows(
+        kind, audit, f"group,{header}", chain(*rows), **levels, **more, groups=groups
+    )
 
 
 def issue_with_rows(
-    kind: str, audit: Any, header: str, rows: Iterable[Any], /, **fields: Any
+    kind: str, audit: Any, header: str, rows: Iterable[Sequence[str]], /, **fields: Any
 ) -> Certified:
-    data = "\n".join([header, *(",".join(map(str, row)) for row in rows), ""]).encode()
+    data = "\n".join([header, *map(",".join, rows), ""]).encode()
     fields |= {"data_sha256": hashlib.sha256(data).hexdigest(), "accept_rule": _RULE}
     return issue(kind, audit.assumption, data=data, **fields), data
 
@@ -94,8 +96,8 @@ def end_fields(audit: Audit) -> Iterator[tuple[dict[str, Any], list[str]]]:
         yield fields, scores
 
 
-def _cases(bound: Bound) -> Iterable[int]:
-    return range(1, len(bound.rows) + 1) if bound.units is None else bound.units.codes + 1
+def _cases(bound: Bound) -> list[str]:
+    return texts(1 + (np.arange(len(bound.rows)) if bound.units is None else bound.units.codes))
 
 
 def _sets(audit: PredictionAudit) -> _Part:
@@ -108,7 +110,7 @@ def _sets(audit: PredictionAudit) -> _Part:
         return " ".join(map(str, sorted(map(numbers.__getitem__, found))))
 
     rows = zip(_cases(bound), bound.rows.tolist(), strict=True)
-    return {}, [(case, numbers[sets.labels[row]], members(row)) for case, row in rows]
+    return {}, [(case, str(numbers[sets.labels[row]]), members(row)) for case, row in rows]
 
 
 def _intervals(audit: PredictionAudit) -> _Part:
@@ -127,6 +129,9 @@ def _intervals(audit: PredictionAudit) -> _Part:
                 gap = sign * (Fraction(y.exact(row)) - Fraction(end.exact(row)))
                 hair = _HAIR * audit.strict if within[row, reading] else -_HAIR
                 slack[row] = to_text(gap + hair)
-        rows += zip(_cases(bounds[0]), repeat(output + 1), score_texts(y), *ends.values(), slack)
+        heads = _cases(bounds[0]), repeat(str(output + 1))
+        rows.append(zip(*heads, score_texts(y), *ends.values(), slack, strict=False))
     fields = {"parameters": audit.parameters, "accepts": "<" if audit.strict else "<="}
-    return fields | {"arithmetic": None if audit.arithmetic == EXACT else audit.arithmetic}, rows
+    return fields | {"arithmetic": None if audit.arithmetic == EXACT else audit.arithmetic}, chain(
+        *rows
+    )

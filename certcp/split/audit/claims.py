@@ -1,5 +1,6 @@
 """A certificate for an audit, bound to its scores by a digest."""
 
+import hashlib
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -26,6 +27,9 @@ from certcp.split.audit.report import Audit, GroupAudit, JointAudit
 from certcp.verdicts import INCONCLUSIVE
 
 MAX_SCORES = 2 * 10**6
+MAX_SPELT = 10**5
+"""Up to so many scores, their digest ignores their order and spelling. That takes several times as
+long as the rest of the check, so more are bound by the digest of their file."""
 
 
 def certify_audit(audit: Result) -> tuple[Certificate, bytes]:
@@ -69,8 +73,9 @@ def certify_audit(audit: Result) -> tuple[Certificate, bytes]:
     differ = isinstance(audit, GroupAudit) and not audit.has_one_alpha
     if isinstance(audit, JointAudit) or differ or any(have_two_scores(part.ends) for part in parts):
         return ends_claim(audit)
+    by_value = audit.n <= MAX_SPELT
     if isinstance(audit, Audit):
-        kind, example, (fields, texts) = "audit", audit, _part(audit)
+        kind, example, (fields, texts) = "audit", audit, _part(audit, by_value)
         lines = ["score", *texts]
     else:
         kind, example = "group_audit", next(iter(audit.groups.values()))
@@ -78,10 +83,11 @@ def certify_audit(audit: Result) -> tuple[Certificate, bytes]:
         for place, (name, group) in enumerate(audit.groups.items(), 1):
             if group.accept_rule != example.accept_rule:
                 raise InputError("the groups have different accept rules; certify them one by one")
-            part, texts = _part(group)
+            part, texts = _part(group, by_value)
             fields["groups"].append({"name": str(name), **part})
             lines += [f"{place},{text}" for text in texts]
     data = "\n".join([*lines, ""]).encode()
+    fields["data_sha256"] = None if by_value else hashlib.sha256(data).hexdigest()
     levels = {"alpha": audit.alpha, "delta": audit.delta}
     rule = example.accept_rule
     return issue(kind, example.assumption, data=data, **levels, **fields, accept_rule=rule), data
@@ -102,13 +108,13 @@ def refuse_too_many(n: int) -> None:
         raise LimitError(f"{n:,} scores are past the limit of {MAX_SCORES:,} for a certificate")
 
 
-def _part(audit: Audit) -> tuple[dict[str, Any], list[str]]:
+def _part(audit: Audit, by_value: bool) -> tuple[dict[str, Any], list[str]]:
     """One set of scores: its fields in the claim, and each score as text."""
     audit, arithmetic = _restated(audit)
     scores = audit.ends[0].scores
     texts = score_texts(scores)
     with refusals():
-        digest = checker.digest(checker.read_scores(texts))
+        digest = checker.digest(checker.read_scores(texts)) if by_value else None
     names = ["threshold"] if len(audit.ends) == 1 else ["lower", "upper"]
     deployed = map(End.as_compared, audit.ends, audit.per_end(audit.threshold))
     thresholds = [to_text(extended(x, "threshold")) for x in deployed]
