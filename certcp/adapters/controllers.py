@@ -10,13 +10,18 @@ from typing import Any
 
 import numpy as np
 
-from certcp.adapters.observing import Levels, Unreadable, predicting
+from certcp.adapters.controller_rows import with_marks
+from certcp.adapters.held_out import of_controller
+from certcp.adapters.observing import Trial, Unreadable, judged_with, predicting
+from certcp.cases.samples import Judged
 from certcp.errors import InputError, brief
 from certcp.inputs.levels import level
 from certcp.inputs.numbers import to_text
-from certcp.risk.audit.candidates import LossDesign, of_counts, one_matrix
+from certcp.risk.audit import candidates
+from certcp.risk.audit.candidates import LossDesign, of_counts
 from certcp.risk.audit.report import RiskControl
 from certcp.risk.corrections import FIXED_SEQUENCE, HOLM, MONOTONE, Counts
+from certcp.risk.design import Spelling
 from certcp.risk.losses import Losses
 from certcp.risk.metrics import FPR, NPV, PRECISION, RECALL, Metric, Risk
 from certcp.risk.promises import BETTING, BINOMIAL, EXPECTATION, Promise
@@ -32,34 +37,37 @@ def controller_kind(fitted: Any) -> str | None:
     return kind if (kind := next(kinds, None)) in _READERS else None
 
 
-def audit_controller(
-    fitted: Any, X: Any, y: Any, levels: Levels, options: dict[str, Any]
-) -> RiskControl | Inconclusive:
+def audit_controller(trial: Trial) -> Judged[RiskControl | Inconclusive]:
     """alpha is the risk allowed, such as 0.1 for a precision of 0.9.
 
     Proofs: risk-expectation, risk-monotone, learn-then-test, risk-together.
     """
-    kind = controller_kind(fitted) or ""
-    if options:
-        raise InputError(f"a {kind} predicts without options; leave out {brief(min(options))}")
+    kind, (alpha, delta) = controller_kind(trial.fitted) or "", trial.levels
+    if trial.options:
+        raise InputError(
+            f"a {kind} predicts without options; leave out {brief(min(trial.options))}"
+        )
     try:
-        if y is None:
+        if trial.y is None:
             raise Unreadable(
                 "a controller promises a risk, which only labelled rows can show",
                 "Nothing is established yet. Pass its calibration rows as X and y.",
             )
         with predicting(), warnings.catch_warnings(action="ignore"):
             try:
-                result = _READERS[kind](fitted, X, np.asarray(y), levels)
+                judged = _READERS[kind](trial)
             except AttributeError as error:
                 reason = f"this release of MAPIE lays out its {kind} otherwise ({error})"
                 raise Unreadable(reason, _BY_HAND) from None
     except Unreadable as stop:
-        return Inconclusive(reason=stop.reason, holds=stop.holds, alpha=levels[0], delta=levels[1])
-    return replace(result, notes=(f"Observed on a fitted {kind}.", *result.notes))
+        return Judged(Inconclusive(reason=stop.reason, holds=stop.holds, alpha=alpha, delta=delta))
+    notes = f"Observed on a fitted {kind}.", *judged.result.notes
+    fitting = judged_with(replace(judged.result, notes=notes), of_controller(trial))
+    return replace(fitting, sample=judged.sample, doubts=[*fitting.doubts, *judged.doubts])
 
 
-def _binary(fitted: Any, X: Any, y: Any, levels: Levels) -> RiskControl:
+def _binary(trial: Trial) -> Judged[RiskControl]:
+    fitted, X, y, levels = trial.fitted, trial.X, np.asarray(trial.y), trial.levels
     if fitted.best_predict_param is None:
         if fitted.p_values is None:
             raise InputError("this controller has no threshold yet; call calibrate first")
@@ -82,30 +90,30 @@ def _binary(fitted: Any, X: Any, y: Any, levels: Levels) -> RiskControl:
     outputs, labels = fitted._get_predictions_per_param(X, grid), y.astype(int).ravel()
     place = _place(grid, fitted.best_predict_param)
     _require_outputs(np.array_equal(fitted.predict(X), outputs[place], equal_nan=True))
-    first, *also = risks = [
-        Risk(
-            metric,
-            Promise(own, delta, BINOMIAL if delta else EXPECTATION),
-            _counts(x, labels, outputs),
+
+    def judge(rows: Any) -> RiskControl:
+        first, *also = (
+            Risk(
+                metric,
+                Promise(own, delta, BINOMIAL if delta else EXPECTATION),
+                _counts(x, labels[rows], outputs[:, rows]),
+            )
+            for metric, own, x in zip(metrics, alphas, fitted._risk, strict=True)
         )
-        for metric, own, x in zip(metrics, alphas, fitted._risk, strict=True)
-    ]
-    result = replace(
-        of_counts(first, correction, also),
-        candidates=grid.tolist(),
-        deployed=place,
-        n=len(y),
-        notes=notes,
-    )
+        found = of_counts(first, correction, also)
+        return replace(found, candidates=grid.tolist(), deployed=place, n=len(y), notes=notes)
+
+    result = judge(slice(None))
     is_usual = correction != HOLM or method in ("bonferroni", "bonferroni_holm")
-    if not (result or is_usual) and all(x.evidence.meets(place, x.promise) for x in risks):
+    if not (result or is_usual) and all(x.evidence.meets(place, x.promise) for x in result.risks):
         raise Unreadable(
             "its threshold passes alone but not with Holm's correction, and its own order of "
             "tests may have been chosen on these rows",
             "Nothing is established. If the order was fixed beforehand, pass the counts in that "
             'order to learn_then_test with correction="fixed_sequence".',
         )
-    return result
+    scores = np.asarray(fitted._predict_function(X)[:, 1], float) if grid.ndim == 1 else None
+    return with_marks(result, judge, scores, labels == 1, trial)
 
 
 def _counts(risk: Any, labels: Any, outputs: Any) -> Counts:
@@ -144,7 +152,8 @@ def _metric_of(risk: Any) -> Metric:
     return known.get(name) or Metric(name or "risk", words, "cases", risk.higher_is_better)
 
 
-def _multi_label(fitted: Any, X: Any, y: Any, levels: Levels) -> RiskControl:
+def _multi_label(trial: Trial) -> Judged[RiskControl]:
+    fitted, X, y, levels = trial.fitted, trial.X, np.asarray(trial.y), trial.levels
     if not hasattr(fitted, "best_predict_param"):
         raise InputError("this controller has no threshold yet; call calibrate first")
     (alpha, delta), is_recall = levels, fitted._risk_name == "recall"
@@ -176,8 +185,12 @@ def _multi_label(fitted: Any, X: Any, y: Any, levels: Levels) -> RiskControl:
         correction=None if is_recall else HOLM,
         deployed=grid[place].item(),
     )
-    result = one_matrix(Losses(shares, grid.tolist(), scale), design)
-    return replace(result, metric=metric, notes=notes)
+    losses = Losses(shares, grid.tolist(), scale)
+    judged: Judged[Any] = candidates.judged(losses, design, None, None, Spelling())
+    assert judged.sample is not None
+    # A loss has few values, so it is the probabilities that show a row to be a copy.
+    sample = replace(judged.sample(), scores=chances.sum(axis=1, dtype=float))
+    return Judged(replace(judged.result, metric=metric, notes=notes), lambda: sample)
 
 
 def _place(grid: Any, best: Any) -> int:

@@ -41,7 +41,7 @@ def of_controller(trial: Trial) -> Iterator[Doubt | Premise]:
     """A controller of risk holds a function of the model. X is its calibration rows."""
     if trial.held_out:
         yield Premise(FIXED, DECLARED)
-    elif trial.y is not None:
+    else:
         with warnings.catch_warnings(action="ignore"):
             function = vars(trial.fitted).get("_predict_function")
             mark = mark_of_fitting(function, trial.X, slice(None))

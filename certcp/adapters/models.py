@@ -8,8 +8,7 @@ from typing import Any
 from certcp.adapters import crepes, mapie
 from certcp.adapters.controllers import audit_controller, controller_kind
 from certcp.adapters.coverage import CoverageAudit, judge_coverage
-from certcp.adapters.held_out import of_controller
-from certcp.adapters.observing import Observer, Trial, judged_with
+from certcp.adapters.observing import Observer, Trial
 from certcp.cases.premises import examined
 from certcp.cases.samples import Judged
 from certcp.errors import InputError
@@ -36,6 +35,7 @@ def audit_model(
     batched: bool = False,
     independent: bool = False,
     literal: bool = False,
+    ignore: str | Iterable[str] = (),
     **options: Any,
 ) -> CoverageAudit | RiskControl:
     """Audit a calibrated MAPIE or crepes object by what it predicts for the rows of X.
@@ -54,6 +54,9 @@ def audit_model(
     held_out, batched, independent, literal
         Each settles a doubt: no part of the model was fitted on the calibration rows; production
         predicts in large batches; the rows are independent; a heaped value is a real one.
+    ignore
+        For a controller: "labels" or "scores", to declare that no row was picked or left out by
+        those. Its rows get the doubts of `risk.threshold`.
     options
         For its method of prediction, as production passes them. crepes is asked for
         ``confidence=1 - alpha`` unless you give its own `confidence`; for MAPIE that word is
@@ -92,12 +95,15 @@ def audit_model(
         "literal": literal,
     }
     declared = {name: as_flag(value, name) for name, value in given.items()}
-    trial = Trial(fitted, kind, X, y, levels, options, **declared)
+    ignored = {ignore} if isinstance(ignore, str) else set(ignore)
+    if ignored - ({"scores", "labels"} if controller_kind(fitted) else set()):
+        raise InputError("ignore is for a controller, and takes scores and labels; fix it")
+    trial = Trial(fitted, kind, X, y, levels, options, ignore=ignored, **declared)
     judged: Judged[CoverageAudit | RiskControl]
     if controller_kind(fitted):
         if groups is not None or batched:
             raise InputError("a controller takes neither groups nor batched; leave that out")
-        judged = judged_with(audit_controller(fitted, X, y, levels, options), of_controller(trial))
+        judged = audit_controller(trial)
     elif groups is not None and y is None:
         raise InputError("groups are judged on the calibration rows; pass those as X and y")
     else:

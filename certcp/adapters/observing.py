@@ -1,6 +1,6 @@
 """What the readers of all libraries share."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
@@ -77,6 +77,7 @@ class Trial:
     batched: bool = False
     independent: bool = False
     literal: bool = False
+    ignore: Collection[str] = ()
 
 
 class Observer(Protocol):
