@@ -5,19 +5,17 @@ Each only raises a doubt, so floats and approximate tests are enough.
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
 from typing import Any
 
 import numpy as np
 
+from certcp.adapters.balance import follows_the_splits, leaves_no_trend
 from certcp.adapters.parts import Part, as_matrix, parts_of
+from certcp.adapters.trees import fill_the_leaves, midway_splits
 from certcp.inputs.columns import Reals
 
 _FEWEST_ROWS = 10
-_MOST_SPLITS = 2000
-_CHANCE = 1e-5
 # So many rows are each moved towards so many neighbours, by each share of the way.
 _PROBED_ROWS, _PROBES, _STEPS = 1000, 4, (0.4, 0.15)
 _NEIGHBOURS = 5
@@ -32,13 +30,15 @@ def mark_of_fitting(estimator: Any, X: Any, rows: Any, y: Any = None) -> str | N
         return f"keeps {kept:,} of them among its own data"
     if any(map(_keeps_their_mean, parts)):
         return "is centred on exactly their mean"
-    if _fill_the_leaves(parts):
+    if fill_the_leaves(parts):
         return "has trees whose leaves hold just these rows"
-    if splits := _midway_splits(parts):
+    if splits := midway_splits(parts):
         return f"has trees with {splits:,} splits exactly midway between two of them"
+    if follows_the_splits(parts):
+        return "has trees whose splits divide these rows just as they divided those fitted"
     for part in parts:
         if (outputs := _outputs(part)) is not None:
-            if y is not None and _leaves_no_trend(part, outputs, y):
+            if y is not None and leaves_no_trend(part, outputs, y):
                 return "leaves less of a trend in their errors than chance would"
             if any(_bends_at_rows(part, share) for share in _STEPS):
                 return "bends towards each of them"
@@ -77,67 +77,6 @@ def _keeps_their_mean(part: Part) -> bool:
 @np.errstate(over="ignore")
 def _counted_rows(rows: Reals) -> Counter[bytes]:
     return Counter(row.tobytes() for row in rows.astype(np.float32))
-
-
-def _trees(parts: Sequence[Part]) -> Iterator[tuple[Any, Any]]:
-    """scikit-learn's, each with the rows in the floats that it compares."""
-    for fitted, features in parts:
-        tree = vars(fitted).get("tree_")
-        if features is not None and getattr(tree, "n_features", None) == features.shape[1]:
-            yield tree, np.ascontiguousarray(features, np.float32)
-
-
-def _fill_the_leaves(parts: Sequence[Part]) -> bool:
-    """Each leaf records how many rows it was fitted on. Other rows would leave some leaf short."""
-    telling = 0
-    for tree, rows in _trees(parts):
-        leaves = tree.feature < 0
-        recorded = tree.n_node_samples[leaves]
-        found = np.bincount(tree.apply(rows), minlength=tree.node_count)[leaves]
-        if len(rows) != tree.weighted_n_node_samples[0] or (found < recorded).any():
-            return False
-        telling += len(recorded) - 1 if (found == recorded).all() else int((recorded < 3).sum())
-    return telling >= 25
-
-
-def _midway_splits(parts: Sequence[Part]) -> int:
-    """A split lies midway between the nearest rows that were fitted, or on one of them.
-
-    Other rows can be so on a grid of values, but then more splits miss by a few of its steps.
-    """
-    exact, near = set[float](), set[float]()
-    for values, split, step in islice(_splits(parts), _MOST_SPLITS):
-        left = values <= split
-        if left.any() and not left.all():
-            below, above = split - values[left].max(), values[~left].min() - split
-            if (miss := min(abs(above - below), below)) <= 3.5 * step:
-                (near if miss else exact).add(split)
-    return len(exact) if len(exact) >= 6 + 2 * len(near) else 0
-
-
-def _splits(parts: Sequence[Part]) -> Iterator[tuple[Reals, float, float]]:
-    """Each split of a column with many values: the values that reach it, and their least step."""
-    for fitted, features in parts:
-        if features is not None and (edges := vars(fitted).get("bin_thresholds_")):
-            for values, step, own in zip(features.T, _steps(features), edges, strict=False):
-                yield from ((values, split, step) for split in own if step)
-    for tree, rows in _trees(parts):
-        steps, waiting = _steps(rows), [(0, np.arange(len(rows)))]
-        while waiting:
-            node, inside = waiting.pop()
-            column, split = tree.feature[node], tree.threshold[node]
-            if column >= 0 and len(inside) > 1:
-                values = rows[inside, column].astype(float)
-                waiting.append((tree.children_left[node], inside[values <= split]))
-                waiting.append((tree.children_right[node], inside[values > split]))
-                if steps[column]:
-                    yield values, split, steps[column]
-
-
-def _steps(rows: Reals) -> list[float]:
-    """The least gap between each column's values; 0 if they fill much of their grid."""
-    gaps = [np.diff(np.unique(column[np.isfinite(column)])) for column in rows.T]
-    return [float(x.min()) if len(x) and x.mean() > 8 * x.min() else 0.0 for x in gaps]
 
 
 def _outputs(part: Part, rows: Reals | None = None) -> Reals | None:
@@ -198,22 +137,3 @@ def _snapped(points: Reals, rows: Reals) -> Reals:
         nearest = values[((values[1:] + values[:-1]) / 2).searchsorted(moved)]
         columns.append(np.where((counts[places] > 1) & ~np.isnan(own), nearest, moved))
     return np.column_stack(columns)
-
-
-@np.errstate(all="ignore")
-def _leaves_no_trend(part: Part, outputs: Reals, y: Any) -> bool:
-    """The score test of a linear trend, in its lower tail: a linear fit leaves none at all."""
-    assert part.features is not None
-    classes = getattr(part.fitted, "classes_", None)
-    truth = np.ravel(y).astype(float) if classes is None else np.ravel(y) == classes[0]
-    errors, features = truth - outputs[:, 0], part.features
-    features = features[:, np.isfinite(features).all(0) & (np.ptp(features, axis=0) > 0)]
-    if len(features) * features.shape[1] ** 2 > 10**9 or not np.isfinite(errors).all():
-        return False
-    standard = (features - features.mean(0)) / features.std(0)
-    terms = np.column_stack([np.ones(len(errors)), standard]) * errors[:, None]
-    solution, _, freedom, _ = np.linalg.lstsq(terms, np.ones(len(terms)), rcond=1e-8)
-    if not freedom:
-        return False
-    share = np.clip((terms @ solution).sum() / freedom, 1e-300, 1)
-    return bool(freedom / 2 * (np.log(share) + 1 - share) < math.log(_CHANCE))  # Chernoff's bound.

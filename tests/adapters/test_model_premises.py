@@ -12,6 +12,7 @@ from sklearn import ensemble
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.neighbors import KNeighborsRegressor
+from sklearn.neural_network import MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVR
@@ -83,6 +84,37 @@ def test_a_learner_that_has_seen_the_calibration_rows(make):
             audit = audit_model(model, CAL[0], 0.1, y=y)
             assert (audit.passed, state(audit, "fixed")) == (False, "doubted")
     assert audit.certificate() is None
+
+
+def test_small_boosted_trees_on_discrete_features_show_it_in_their_counts():
+    def fitted(X, y):
+        boosted = ensemble.HistGradientBoostingRegressor(max_iter=15, learning_rate=0.7)
+        return wrapped(boosted.fit(X.round(), y), CAL[0].round())
+
+    assert audit_model(fitted(*TRAIN), CAL[0].round(), 0.1, y=CAL[1])
+    for seen in (CAL, BOTH):
+        audit = audit_model(fitted(*seen), CAL[0].round(), 0.1, y=CAL[1])
+        assert "splits divide" in audit.doubts[0].evidence
+
+
+def test_whole_days_of_hours_balance_a_right_model_s_splits():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([np.arange(1920) % 48, rng.normal(size=1920)])
+    y = 9 * np.sin(X[:, 0] ** 2) + rng.normal(size=1920)
+    tree = DecisionTreeRegressor(max_leaf_nodes=45).fit(X[:1200], y[:1200])
+    assert audit_model(wrapped(tree, X[1200:], y[1200:]), X[1200:], 0.1, y=y[1200:])
+
+
+def test_a_network_leaves_no_curved_trend_in_the_rows_that_it_was_fitted_on():
+    def doubts(X, y):
+        network = MLPRegressor(
+            hidden_layer_sizes=20, activation="tanh", solver="lbfgs", max_iter=40
+        )
+        model = wrapped(network.set_params(random_state=0).fit(X, y))
+        return audit_model(model, CAL[0], 0.1, y=CAL[1]).doubts
+
+    assert not doubts(*TRAIN)
+    assert "trend" in doubts(*CAL)[0].evidence
 
 
 def test_a_linear_fit_and_its_declaration():

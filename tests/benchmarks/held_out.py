@@ -1,7 +1,7 @@
 """How often `audit_model` doubts a learner that was fitted on other rows, or on its calibration.
 
-Run `python -m tests.benchmarks.held_out [SPLITS]`. A leak counts as harmful if the model then
-covers under 0.85 of new rows, for a target of 0.9.
+Run `python -m tests.benchmarks.held_out [SPLITS [FIRST_SEED]]`. A leak counts as harmful if the
+model then covers under 0.85 of new rows, for a target of 0.9.
 """
 
 import sys
@@ -58,9 +58,9 @@ def judged(learner, calibration, new):
     return certcp.audit_model(model, calibration[0], 0.1, y=calibration[1]), hits.mean()
 
 
-def main(splits):
+def main(splits=8, first=200):
     seen = Counter()
-    for seed in range(100, 100 + splits):
+    for seed in range(first, first + splits):
         np.random.seed(seed)
         for X, y, learners in data_sets():
             train, cal, new = np.array_split(np.random.default_rng(seed).permutation(len(y)), 3)
@@ -82,4 +82,4 @@ def main(splits):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    main(int(sys.argv[1]) if sys.argv[1:] else 8)
+    main(*map(int, sys.argv[1:]))
