@@ -131,7 +131,7 @@ def _targets(
     others = [level(float(x), "its target") for x in own[1:]]
     notes = _own_level(metrics[0], own[:1], alpha)
     if others:
-        notes += ("alpha is for its first risk, and the others are held to its own targets.",)
+        notes += ("Your target is for its first risk, and the others are held to its own targets.",)
     return [alpha, *others], notes
 
 

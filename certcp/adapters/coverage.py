@@ -50,8 +50,8 @@ def judge_coverage(reader: type[Observer], trial: Trial, groups: Any) -> Judged[
             remarks = [*observer.remarks, *held_out(observer, counted)]
     except Unreadable as stop:
         return Judged(_without_a_rank(stop, trial))
-    notes = f"Observed on a fitted {trial.kind}.", *observer.notes
-    return judged_with(_noted(audit, notes), remarks)
+    note = " ".join([f"Observed on a fitted {trial.kind}.", *observer.notes])
+    return judged_with(_noted(audit, (note,)), remarks)
 
 
 def _audit(observer: Observer, groups: Any) -> tuple[Any, Counted | None]:
@@ -140,4 +140,5 @@ def _without_a_rank(stop: Unreadable, trial: Trial) -> Inconclusive | LevelAudit
     if not isinstance(stop, Unguaranteed) or trial.y is None:
         return Inconclusive(**found)
     assumed = f"{assumption(delta)} scores"
-    return LevelAudit(finding=INVALID, coverage_lower=Fraction(0), assumption=assumed, **found)
+    found |= {"assumption": assumed, "advice": "Use a method that has a guarantee."}
+    return LevelAudit(finding=INVALID, coverage_lower=Fraction(0), **found)

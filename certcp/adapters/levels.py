@@ -3,12 +3,11 @@
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from certcp.inputs.numbers import to_text
 from certcp.reports.answers import Answer, level_record
 from certcp.reports.sizes import Sizes, with_sizes
-from certcp.reports.words import at_least, level_words
+from certcp.reports.words import how_sure, level_words, percent, percent_at_least
 from certcp.results import Judgement
-from certcp.verdicts import Verdict
+from certcp.verdicts import FAILS, HOLDS, Verdict
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,19 +23,25 @@ class LevelAudit(Judgement):
     coverage_lower: Fraction
     """On average over calibration sets."""
     assumption: str
+    advice: str
+    """What to do if it does not pass."""
+    proviso: str = ""
+    """The end of the promise's sentence."""
     required_rank: int | None = None
     accepted: int | None = None
     notes: tuple[str, ...] = ()
     sizes: Sizes | None = field(default=None, repr=False, compare=False)
 
     def answer(self) -> Answer:
-        least, target = at_least(self.coverage_lower), to_text(1 - self.alpha)
-        facts = [
+        least = percent_at_least(self.coverage_lower, 1 - self.alpha)
+        sure = f"Its method guarantees {least} coverage, {how_sure(None)}."
+        facts = [("Guarantee", sure if self.coverage_lower else "It has none.")]
+        facts += [("Note", note) for note in self.notes]
+        method = [
             ("Inputs", f"n = {self.n}, {level_words(self.alpha, self.delta)}"),
-            ("Coverage", f"at least {least} on average, for a target of {target}"),
+            ("Finding", self.reason),
             ("What holds", self.holds),
             ("Assumes", self.assumption),
-            *(("Note", note) for note in self.notes),
         ]
         names = "accepted", "required_rank", "reason", "holds", "assumption", "notes"
         record = {
@@ -46,5 +51,13 @@ class LevelAudit(Judgement):
             "coverage_lower": str(self.coverage_lower),
             **{name: getattr(self, name) for name in names},
         }
-        headline = f"{self.finding.upper()}: {self.reason}."
-        return with_sizes(Answer(headline, facts, record), self.sizes, "Coverage")
+        answer = Answer(self._headline(), facts, record, method=method)
+        return with_sizes(answer, self.sizes, "Guarantee")
+
+    def _headline(self) -> str:
+        word, target, sure = self.finding.upper(), percent(1 - self.alpha), how_sure(self.delta)
+        if self.finding.status == HOLDS:
+            return f"{word}: {sure}, at least {target} of new cases will be covered{self.proviso}."
+        target += " coverage" if self.delta is None else f" coverage {sure}"
+        fault = "cannot promise" if self.finding.status == FAILS else "is not shown to give"
+        return f"{word}: the model {fault} {target}, since {self.reason}. {self.advice}"

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,7 @@ from certcp.adapters.sets import last_accepted, set_rule
 from certcp.errors import InputError
 from certcp.inputs.columns import as_array
 from certcp.reports.premises import ASSUMED, RULE, Doubt, Premise
+from certcp.reports.words import percent
 
 
 class Observer:
@@ -61,9 +63,9 @@ class Observer:
         alphas = _alphas(fitted, options)
         nearest = int(np.argmin(abs(alphas - alpha)))
         self.model = Model(fitted, part, method, options, nearest, float(alphas[nearest]))
-        asked = "It was asked for the" if "alpha" in options else "It has the"
+        asked = "was asked" if "alpha" in options else "is set"
         own = f"{1 - self.model.alpha:.12g}"
-        self.notes: tuple[str, ...] = (f"{asked} confidence level {own}.",)
+        self.notes: tuple[str, ...] = (f"It {asked} for {percent(Fraction(own))} coverage.",)
         self.remarks: list[Doubt | Premise] = []
         if len(alphas) > 1 or "alpha" in options:
             self.remarks.append(Premise(RULE, ASSUMED, f"production must use the level {own}"))
@@ -116,7 +118,7 @@ class Observer:
             return
         raise Unguaranteed(
             f"{name} chooses the ranks by looking at the calibration scores",
-            "No coverage guarantee holds: a bag of 40 scores is covered 29/40 at alpha = 0.2.",
+            "No coverage guarantee holds: a bag of 40 scores is covered 29/40 at a target of 80%.",
             n,
         )
 

@@ -21,15 +21,15 @@ from certcp.inputs.levels import level
 from certcp.inputs.numbers import rational
 from certcp.reports.premises import DECLARED, FIXED, INDEPENDENCE, Doubt, Premise, Remedy
 from certcp.reports.sizes import Sizes
-from certcp.reports.words import at_least
+from certcp.reports.words import percent_at_least
 from certcp.scores.columns import Scores
 from certcp.split.leave_out import minmax_coverage, plus_coverage, shifted
 from certcp.split.ranks import marginal_rank
 from certcp.verdicts import BORDERLINE, INCONCLUSIVE, INVALID, VALID
 
 _NONE = (
-    "No coverage guarantee is established. Use the plus method with KFold or LeaveOneOut, which "
-    "covers about 1 - 2 alpha at the least, or a split method. certcp holdout tests a log."
+    "No coverage guarantee is established. Use a split method, or the plus method with KFold or "
+    "LeaveOneOut, which may miss twice as often as it is set to. certcp holdout tests a log."
 )
 _BY_GROUP = "GroupKFold", "LeaveOneGroupOut", "StratifiedGroupKFold"
 _PARTITIONS = "KFold", "LeaveOneOut", "StratifiedKFold", *_BY_GROUP
@@ -68,22 +68,26 @@ def audit_cross(model: Model, trial: Trial) -> tuple[LevelAudit, list[Doubt | Pr
     if reached < needed:
         holds += f", where its level needs {needed}"
     verdict = VALID if least >= 1 - alpha else INVALID
-    reason = f"the coverage that is guaranteed is {at_least(least)}"
+    reason = f"its method guarantees {percent_at_least(least, 1 - alpha)}"
+    advice = "Calibrate it for a higher coverage, or use a split method."
     if verdict == INVALID:
-        reason += ", which is under target"
+        reason = f"its method guarantees only {percent_at_least(least, 1 - alpha)}"
         holds += (
             ". The plus methods guarantee 1 - 2 alpha, less a term for folds of several rows, "
-            "though they often cover about 1 - alpha. Lower its alpha, or use a split method"
+            "though they often cover about 1 - alpha"
         )
     elif delta is not None:
-        verdict, reason = INCONCLUSIVE, f"{reason} on average, and nothing is established at delta"
+        verdict, reason = INCONCLUSIVE, f"{reason} only on average"
+        advice = "Promise the average alone, or use a split method."
     elif loses_a_tie:
         verdict, reason = BORDERLINE, "rounding takes some ends just inside a tied value of y"
+        advice = "Round each interval's ends outward in production."
     rows = "exchangeable rows" if len(counts) == n else "i.i.d. rows"
     audit = LevelAudit(
         finding=verdict,
         reason=reason,
         holds=f"{holds}.",
+        advice=advice,
         n=n,
         alpha=alpha,
         delta=delta,
@@ -170,8 +174,8 @@ def _sets(model: Model, X: Any, y: Any, folds: Positions) -> tuple[int, int, boo
         raise Unreadable(
             "only lac with agg_scores='crossval' compares each case with the models that scored "
             "the rows",
-            "No coverage guarantee is established. Use those settings, here and in production, for "
-            "about 1 - 2 alpha at the least; or use a split method.",
+            "No coverage guarantee is established. Use a split method; or those settings, here and "
+            "in production, which may miss twice as often as they are set to.",
             n,
         )
     sets, classes = np.asarray(model.predict(X, n)[1], bool), list(inner.label_encoder_.classes_)

@@ -69,6 +69,23 @@ def audit_model(
         `PredictionGroups` where rows are counted; a `LevelAudit` for smoothed and cross-conformal
         methods; a `risk.RiskControl` for a controller; or `Inconclusive`.
 
+    Notes
+    -----
+    MAPIE's split and quantile regressors, its classifiers with ``lac``, and crepes' unsmoothed
+    models are judged by their thresholds. Of several confidence levels, the one nearest to the
+    target is judged, and MAPIE 0.9 needs ``cv="prefit"`` or ``"split"`` for this. APS, RAPS, top-k
+    and intervals cut by ``y_min`` or ``y_max`` are judged by how many calibration rows they cover;
+    pass those in their order.
+
+    A bare crepes regressor takes point predictions for X, with ``sigmas`` and ``bins``, and a bare
+    classifier takes each label's score. Each Mondrian bin is a group, and one that has no scores is
+    invalid, since crepes predicts [0, 0] there. Smoothed p-values must lie in the exact range that
+    a draw can give them; with delta, every draw must reach the required rank.
+
+    Cross-conformal outputs must hold the exact CV+ or jackknife+ ones, to within rounding. Made for
+    a miscoverage a, a plus method guarantees 1 - 2a, less a term for folds of several rows, and
+    minmax with one row in each fold guarantees 1 - a. A `LevelAudit` has no certificate.
+
     Examples
     --------
     >>> from crepes import ConformalRegressor

@@ -16,7 +16,7 @@ from certcp.inputs.columns import Mask, Reals
 from certcp.inputs.numbers import to_text
 from certcp.reports.premises import ASSUMED, DECLARED, RULE, Doubt, Premise, Remedy
 from certcp.reports.sizes import Sizes
-from certcp.reports.words import at_least
+from certcp.reports.words import percent, percent_at_least
 from certcp.scores.arithmetic import Floats
 from certcp.split.ranks import rank
 from certcp.verdicts import CONSERVATIVE, INCONCLUSIVE, INVALID, VALID, Verdict, worst
@@ -43,14 +43,17 @@ def audit_smoothed(
     strays = sum(_strays(group, 1 - confidence) for group in groups.values())
     holds = f"Smoothed sets cover exactly {to_text(confidence)} on average, ties or not."
     required = accepted = None
+    advice = (
+        f"Ask crepes for a confidence of at least {to_text(1 - alpha)}, here and in production."
+    )
     if strays:
-        verdict, holds = INVALID, "Nothing is established. Mend the p-values, or do not smooth."
-        reason = f"{strays} of the labels for X have a p-value, or a fate, that no draw can give"
+        verdict, holds, advice = INVALID, "Nothing is established.", "Do not smooth its p-values."
+        reason = f"{strays:,} of its labels got a p-value, or a place, that no draw can give"
     elif delta is None:
         verdict = VALID if confidence == 1 - alpha else CONSERVATIVE
         verdict = INVALID if confidence < 1 - alpha else verdict
-        reason = f"every p-value lies in its exact range, so the sets cover {to_text(confidence)}"
-        reason += " if the draws are fresh" if verdict != INVALID else ", which is under target"
+        reason = f"its sets are made to cover {percent(confidence)}"
+        holds += " Every p-value lies in its exact range."
     else:
         needed = [rank(len(x.scores), alpha, delta / len(groups)) for x in groups.values()]
         found = [
@@ -60,14 +63,16 @@ def audit_smoothed(
         verdict = worst(verdict for verdict, _ in found) or INCONCLUSIVE
         required, accepted = needed[0] if len(groups) == 1 else None, sum(x for _, x in found)
         reason = {
-            INVALID: "the smoothed sets can leave out the score that delta requires",
-            INCONCLUSIVE: "the draws decide whether a tie that delta requires is kept",
-        }.get(verdict, "whatever is drawn, the sets reach the rank that delta requires")
-        holds += " With smoothing=False, here and in production, the audit names a rank to deploy."
+            INVALID: "its random sets can leave out a score that must be covered",
+            INCONCLUSIVE: "random draws decide whether a tied score is covered",
+        }.get(verdict, "whatever is drawn, the sets reach the rank that is required")
+        advice = "Pass smoothing=False, here and in production, to learn which threshold to deploy."
     return LevelAudit(
         finding=verdict,
         reason=reason,
         holds=holds,
+        advice=advice,
+        proviso=", if each gets a fresh random draw" if delta is None else "",
         n=n,
         alpha=alpha,
         delta=delta,
@@ -87,7 +92,7 @@ def repeated_draws(
         return Premise(RULE, DECLARED, "production predicts in large batches, so its draws differ")
     words = (
         "model is seeded, so each call repeats its draws, and row by row it may cover only "
-        + at_least(coverage, 3)
+        + percent_at_least(coverage, 1 - alpha)
     )
     if 1 - alpha - coverage <= max(_NEGLIGIBLE * alpha, Fraction(1, n + 1)):
         return Premise(RULE, ASSUMED, f"production predicts in large batches. The {words}")

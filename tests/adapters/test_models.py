@@ -105,7 +105,7 @@ def test_what_no_rank_describes_never_passes():
     )
     for audit, words in (
         (audit_model(aps, PIXELS[:9], 0.1), "as X and y"),
-        (audit_model(boot, X[NEW], 0.1), "1 - 2 alpha"),
+        (audit_model(boot, X[NEW], 0.1), "twice as often"),
         (
             audit_model(mapie_regressor(), X[NEW], 0.1, minimize_interval_width=True),
             "No coverage guarantee",
