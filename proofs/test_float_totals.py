@@ -9,11 +9,13 @@ t (e + (n + 1) 2^-52) + n d.
 
 Assumptions: The sum does not overflow, which the limit on the bound ensures.
 
-Proof: A float's shortest decimal rounds to it, so it is within e / 2 of it relatively, or d / 2. A
-wider float is moved once more, by as much, on its way to float64. A sum of terms of one sign is off
-by at most (1 + U)^(n - 1) - 1 relatively, and additions do not underflow. The stated bound is twice
-the sum of the first-order terms, less what a wider type needs, which covers their products. Each
-test is monotone in the total, so where both ends agree the exact total does too.
+Proof: A float's shortest decimal rounds to it, as does the text that it was read from. So either is
+within e / 2 of it relatively, or d / 2. Rounding keeps order, so where no two different texts, nor
+a text and 0, share a float, the floats are also in the exact order of the texts. A wider float is
+moved once more, by as much, on its way to float64. A sum of terms of one sign is off by at most (1
++ U)^(n - 1) - 1 relatively, and additions do not underflow. The stated bound is twice the sum of
+the first-order terms, less what a wider type needs, which covers their products. Each test is
+monotone in the total, so where both ends agree the exact total does too.
 
 Checked: Sampled against fractions, in four types of float.
 """

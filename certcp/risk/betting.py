@@ -59,8 +59,8 @@ class BettingPValue(Real):
 
     floats: Reals
     """The losses from 0 to 1 in the order of betting, each to within 4 U."""
-    losses: Callable[[int], Sequence[Fraction]]
-    """So many of the first, exactly."""
+    losses: Callable[[int], tuple[Sequence[int], Fraction]]
+    """So many of the first, exactly, as integers over one scale."""
     alpha: Fraction
     delta: Fraction
 
@@ -89,9 +89,14 @@ class BettingPValue(Real):
         blocks = max(block for block, peak in enumerate(peaks) if peak[0] >= power - 1)
         return mantissa, power, min(blocks * _BLOCK, len(self.floats))
 
-    def _factors(self) -> Iterator[Fraction]:
-        for stake, loss in zip(self._stakes.tolist(), self.losses(self._peak[2]), strict=False):
-            yield 1 + Fraction(stake) * (self.alpha - loss)
+    def _factors(self) -> tuple[Iterator[int], int]:
+        """Each 1 + stake (alpha - loss), over one denominator."""
+        losses, scale = self.losses(self._peak[2])
+        top, bottom = self.alpha.as_integer_ratio()
+        alpha, unit = top * scale.numerator, bottom * scale.denominator
+        common, sizes = 1024 * bottom * scale.numerator, (1024 * self._stakes).astype(int).tolist()
+        bets = zip(sizes, losses, strict=False)
+        return (common + size * (alpha - unit * loss) for size, loss in bets), common
 
     def _ball(self, bits: int) -> Any:
         with precision(bits + 48):
@@ -101,15 +106,18 @@ class BettingPValue(Real):
                 ends = [to_ball(Fraction(mantissa) * (1 + side * error)) for side in (-1, 1)]
                 return to_ball(Fraction(2)) ** -power / ends[0].union(ends[1])
             capital = peak = to_ball(Fraction(1))
-            for factor in self._factors():
-                capital *= to_ball(factor)
+            factors, common = self._factors()
+            share = to_ball(Fraction(1, common))
+            for factor in factors:
+                capital *= share * factor
                 peak = peak.max(capital)
             return 1 / peak
 
     def _fraction(self) -> Any:
         capital = peak = to_fmpq(Fraction(1))
-        for factor in self._factors():
-            capital *= to_fmpq(factor)
+        factors, common = self._factors()
+        for factor in factors:
+            capital *= to_fmpq(Fraction(factor, common))
             peak = max(peak, capital)
         return 1 / peak
 

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from certcp.certificates.decimal_text import score_texts
+from certcp import checker
+from certcp.certificates.decimal_text import score_texts, texts
 from certcp.certificates.documents import Certificate, issue
 from certcp.errors import InputError, brief
 from certcp.inputs.numbers import extended, to_text
@@ -184,6 +185,14 @@ def _digits(values: Any) -> list[str]:
 
 
 def _texts(losses: Losses, candidate: int) -> list[str]:
-    integers, scale, codes = losses.distinct(candidate)
-    spelt = [to_text(Fraction(x, scale)) for x in integers]
+    values, codes = np.unique(losses.values[:, candidate], return_inverse=True)
+    if losses.written is not None:
+        spelt = losses.written.of(values)
+    else:
+        spelt = texts(values) if values.dtype.kind == "f" else [""] * len(values)
+    # The checker reads plain decimals as they stand. Any other spelling is written afresh.
+    spelt = [
+        text if checker.RATIONAL.fullmatch(text) else to_text(losses.meaning(value))
+        for text, value in zip(spelt, values, strict=True)
+    ]
     return [spelt[code] for code in codes.tolist()]

@@ -14,7 +14,7 @@ from certcp.files.score_columns import is_row_number
 from certcp.files.sheets import Sheet, listed_columns
 from certcp.inputs.columns import Mask
 from certcp.risk.losses import Losses, of_columns
-from certcp.scores.columns import Listed, Scores, as_finite
+from certcp.scores.columns import Scores, as_finite
 from certcp.scores.derived import keys_are_exact
 
 _PAIRS = ("-1", "1"), ("negative", "positive")
@@ -121,10 +121,9 @@ def read_losses(sheet: Sheet, listed: Sequence[str], in_use: Sequence[str]) -> L
                 f"{sheet.source}: {brief(others[0])} holds no losses; list them with --losses"
             )
         columns = [as_finite(sheet.numbers(x), x, sheet.place) for x in names]
-        plain = [
-            Scores(x.keys) if isinstance(x, Listed) and keys_are_exact(x) else x for x in columns
-        ]
-        losses = of_columns(plain, names)
+        if all(map(keys_are_exact, columns)):
+            columns = [Scores(x.keys) for x in columns]
+        losses = of_columns(columns, names)
     return replace(losses, place=sheet.place)
 
 
@@ -150,9 +149,9 @@ def other_candidates(sheet: Sheet, in_use: Sequence[str], most: float, bound: fl
     found = []
     for name in (x for x in sheet.names if x not in in_use and not is_row_number(x)):
         try:
-            head = read_losses(sheet.head(), [name], ()).nearest(0)
+            head = read_losses(sheet.head(), [name], ()).rough(0)
             if head.min() >= 0 and head.max() <= bound:
-                own = read_losses(sheet, [name], ()).nearest(0)
+                own = read_losses(sheet, [name], ()).rough(0)
                 if 0 <= own.min() < own.max() <= bound and own.mean() <= most:
                     found.append(name)
         except InputError:  # It holds no losses.

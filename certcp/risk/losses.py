@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
 from operator import mul
@@ -18,18 +18,24 @@ from certcp.inputs.matrices import Rows, as_matrix, column_names
 from certcp.inputs.numbers import rational, to_text
 from certcp.risk.betting import BettingPValue, betting_order, looks_ordered
 from certcp.risk.promises import BETTING, Promise
-from certcp.scores.columns import Scores, as_finite
+from certcp.risk.written import Written
+from certcp.scores.columns import Scores, as_finite, doubles
 from certcp.scores.decimals import common_scale, scaled_integers
+from certcp.scores.nearest_floats import WHOLE
 
 
 @dataclass(frozen=True, eq=False)
 class Losses:
-    """Each loss is what its entry in `values` means, over `scale`. Floats have the scale 1."""
+    """Each loss is what its entry in `values` means, over `scale`. Floats have the scale 1.
+
+    A float means its shortest decimal, or else its text in `written`.
+    """
 
     values: NDArray[Any]
     names: Sequence[Any]
     scale: int = 1
     place: Callable[[int], str] = "row {} of losses".format
+    written: Written | None = None
 
     def __len__(self) -> int:
         return len(self.names)
@@ -37,15 +43,21 @@ class Losses:
     def count(self, candidate: int) -> int:
         return len(self.values)
 
-    def loss(self, row: int, candidate: int) -> Fraction:
-        return rational(self.values[row, candidate], "a loss") / self.scale
+    def meaning(self, value: Any) -> Fraction:
+        """Of one entry."""
+        exact = value if self.written is None else self.written.of(np.array([value]))[0]
+        return rational(exact, "a loss") / self.scale
+
+    def as_integers(self, entries: NDArray[Any]) -> tuple[list[int], int]:
+        """Their meanings, over one scale."""
+        if entries.dtype.kind != "f":
+            return list(map(int, entries.tolist())), self.scale
+        return scaled_integers(self.written.of(entries) if self.written else entries, "losses")
 
     def distinct(self, candidate: int) -> tuple[list[int], int, Positions]:
         """A column's values as integers over one scale, and which of them each row holds."""
         values, codes = np.unique(self.values[:, candidate], return_inverse=True)
-        if values.dtype.kind == "f":
-            return *scaled_integers(values, "losses"), codes
-        return list(map(int, values.tolist())), self.scale, codes
+        return *self.as_integers(values), codes
 
     def total(self, candidate: int) -> Fraction:
         if self.values.dtype == bool:
@@ -61,16 +73,20 @@ class Losses:
         return {}
 
     def rough_total(self, candidate: int) -> float:
-        if self.values.dtype.kind != "f":
-            return float(self.total(candidate))
-        return float(self.values[:, candidate].sum(dtype=np.float64))
+        return float(self.rough(candidate).sum())
+
+    def rough(self, candidate: int) -> Reals:
+        """A column as floats, where a float32 stays the binary number that it is."""
+        if self.values.dtype.kind == "f":
+            return doubles(self.values[:, candidate])
+        return self.nearest(candidate)
 
     def rate(self, candidate: int) -> Fraction:
         return self.total(candidate) / len(self.values)
 
     def take(self, rows: Positions) -> "Losses":
-        return Losses(
-            self.values[rows], self.names, self.scale, partial(_place_among, self.place, rows)
+        return replace(
+            self, values=self.values[rows], place=partial(_place_among, self.place, rows)
         )
 
     def meets(self, candidate: int, promise: Promise) -> bool:
@@ -102,28 +118,30 @@ class Losses:
             return promise.p_value(self.total(candidate), len(self.values))
         order, bound = betting_order(len(self.values)), promise.bound
 
-        def exactly(rows: int) -> list[Fraction]:
+        def exactly(rows: int) -> tuple[list[int], Fraction]:
             integers, scale, codes = self.distinct(candidate)
-            return [integers[code] / (scale * bound) for code in codes[order[:rows]].tolist()]
+            return [integers[code] for code in codes[order[:rows]].tolist()], scale * bound
 
         floats = self.nearest(candidate)[order] / float(bound)
         level = promise.staked_for or promise.delta
         return BettingPValue(floats, exactly, promise.alpha / bound, level)
 
     def looks_ordered(self, candidate: int) -> bool:
-        return looks_ordered(self.nearest(candidate))
+        return looks_ordered(self.rough(candidate))
 
     def nearest(self, candidate: int) -> Reals:
         """A column as floats."""
-        if self.scale == 1 and self.values.dtype in (np.float64, np.bool_):
-            return self.values[:, candidate].astype(np.float64)
+        column = self.values[:, candidate]
+        if self.scale == 1 and column.dtype in (np.float64, np.bool_):
+            return column.astype(np.float64)
+        if column.dtype.kind in "iu" and max(self.scale, column.max()) <= WHOLE:
+            return np.asarray(column / self.scale)
         integers, scale, codes = self.distinct(candidate)
         return np.array([x / scale for x in integers])[codes]
 
     @cached_property
     def extremes(self) -> tuple[Fraction, Fraction]:
-        least, most = (rational(pick(self.values), "a loss") for pick in (np.min, np.max))
-        return least / self.scale, most / self.scale
+        return self.meaning(self.values.min()), self.meaning(self.values.max())
 
     def is_binary(self, bound: Fraction) -> Mask:
         """Which losses are 0 or the bound."""
@@ -136,7 +154,7 @@ class Losses:
             row, column = map(int, np.unravel_index(bad.argmax(), bad.shape))
             value = self.values[row, column]
             finite = self.values.dtype.kind != "f" or math.isfinite(value)
-            shown = to_text(self.loss(row, column)) if finite else value
+            shown = to_text(self.meaning(value)) if finite else value
             raise InputError(
                 f"{self.place(row)}: the loss of candidate {brief(self.names[column])} is "
                 f"{shown}, {fault}"
@@ -153,7 +171,7 @@ class Losses:
     def by_caution(self) -> "Losses":
         """With the largest total first."""
         order = sorted(range(len(self)), key=self.rough_total, reverse=True)
-        return Losses(self.values[:, order], [self.names[j] for j in order], self.scale, self.place)
+        return replace(self, values=self.values[:, order], names=[self.names[j] for j in order])
 
     def rises(self) -> Mask:
         """Which losses exceed that of the candidate before."""
@@ -200,6 +218,8 @@ def of_columns(columns: Sequence[Scores], names: Sequence[Any]) -> Losses:
     """From finite numbers of any kind."""
     if all(type(x) is Scores and x.keys.dtype == columns[0].keys.dtype for x in columns):
         return Losses(np.column_stack([x.keys for x in columns]), names)
+    if (written := Written.of_columns(columns)) is not None:
+        return Losses(np.column_stack([x.keys for x in columns]), names, written=written)
     spelt = [column.spellings() for column in columns]
     scaled = [scaled_integers(_listed(distinct), "losses") for distinct, _ in spelt]
     scale = common_scale((own for _, own in scaled), "losses")

@@ -20,7 +20,7 @@ from certcp.risk.corrections import Counts
 from certcp.risk.losses import Losses
 from certcp.risk.metrics import Metric
 from certcp.risk.ratios import Bets, Kinds, Ratios
-from certcp.scores.decimals import common_scale, scaled_integers
+from certcp.scores.decimals import common_scale
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,9 +104,10 @@ class UnitRule:
         sizes = self.sizes(counted)
         order = np.flatnonzero(counted)[self.units.codes[counted].argsort(kind="stable")]
         values, scale, held = losses.values[order], losses.scale, sizes > 0
+        written = losses.written
         is_lost = self.cover == ANY and not held.all()
-        if self.cover == MEAN or (is_lost and bound != 1) or scale != 1:
-            values, scale = _as_integers(values, scale, bound)
+        if self.cover == MEAN or (is_lost and (bound != 1 or written)) or scale != 1:
+            (values, scale), written = _as_integers(losses, values, bound), None
         combined = {ALL: np.maximum, ANY: np.minimum, MEAN: np.add}[self.cover]
         found = np.zeros((len(sizes), len(losses)), values.dtype)
         found[held] = combined.reduceat(values, (sizes.cumsum() - sizes)[held])
@@ -118,7 +119,7 @@ class UnitRule:
             scale *= common
         if found.dtype.hasobject and bound * scale < 2**63:
             found = found.astype(np.int64)
-        return Losses(found, losses.names, scale)
+        return Losses(found, losses.names, scale, written=written)
 
     def words(self, metric: Metric) -> str:
         """What the promise means for a unit, as a sentence."""
@@ -159,12 +160,9 @@ def _deeper(depths: Ints, size: int) -> list[int]:
     return list((len(depths) - np.bincount(depths, minlength=size).cumsum()[:size]).tolist())
 
 
-def _as_integers(values: Ints, scale: int, bound: Fraction) -> tuple[Ints, int]:
+def _as_integers(losses: Losses, values: Ints, bound: Fraction) -> tuple[Ints, int]:
     """Python's integers, over a scale at which the bound is whole too."""
     distinct, codes = np.unique(values, return_inverse=True)
-    if values.dtype.kind == "f":
-        integers, scale = scaled_integers(distinct, "losses")
-    else:
-        integers = list(map(int, distinct.tolist()))
+    integers, scale = losses.as_integers(distinct)
     common = common_scale((scale, bound.denominator), "losses")
     return (np.array(integers, object) * (common // scale))[codes.reshape(values.shape)], common

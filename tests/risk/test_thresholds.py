@@ -267,3 +267,26 @@ def test_a_file_of_losses(run, folder):
     for cell in ("1.5", "NaN", "", "0.3"):
         Path("crc.csv").write_text("\n".join([*lines, f"9,1,0.2,{cell},0"]))
         assert "crc.csv, line 6" in run(*asked).err
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "errors"),
+    [
+        (["0.30000000000000000001,0.1000000000000000055"] * 9, (), "0.9000000000000000495"),
+        (["0.3,1.000000000000000056e-01", "0.30,0"] * 5, (), "0.500000000000000028"),
+        (["0.3,0.1", "0.3,0.10000000000000000001"] * 5, (), "1.00000000000000000005"),
+        (["0.3,1e-400", "0.3,0"] * 5, (), "5e-400"),
+        (["0.3,0.3000000000000000000001"] * 9, (), None),
+        (["1.00000000000000000001,0.1"] * 9, (), None),
+        (["0.3,-1e-400"] * 9, (), None),
+        (["0.3,0.1000000000000000055", "0.3,0"] * 9, ("--unit", "u"), "0.9000000000000000495"),
+    ],
+)
+def test_a_file_of_losses_means_all_its_digits(run, folder, rows, options, errors):
+    Path("f.csv").write_text("\n".join(["a,b,u", *(f"{x},{i // 2}" for i, x in enumerate(rows))]))
+    asked = "risk", "f.csv", "--metric", "loss", "--target", 0.29, "--losses", "a,b", "--held-out"
+    found = run(*asked, *options, "--threshold", "b", "--json", "--certificate", "c.json")
+    if errors is None:
+        assert found.status == 2
+    else:
+        assert (found.status, json.loads(found.out)["errors"]) == (0, errors)

@@ -49,7 +49,7 @@ def plot_risk(
     ax.plot(x, shown(seen), color=INK, marker=dots, label="on these rows")
     if not isinstance(evidence, Ratios):  # Its losses hold for the one alpha.
         if isinstance(evidence, Losses) and each.test == BETTING:
-            bounds = [_betting_bound(evidence.nearest(j), each) for j in places]
+            bounds = [_betting_bound(evidence.rough(j), each) for j in places]
         else:
             bounds = [_bound(rough, j, each) for j in places]
         ax.plot(x, shown(bounds), color=REQUIRED, marker=dots, label="bound, at each test's level")
