@@ -31,6 +31,10 @@ _UNSEEN = object()
 class NeighboursRegressor(Regressor):
     """The score is the absolute residual from the mean of the neighbours' y.
 
+    A row's neighbours are all the others no farther than its k-th nearest, so ties all count.
+    Euclidean distances are compared exactly. That is slower where most of them tie, or where rows
+    lie in clusters about 10^12 times farther apart than they are wide.
+
     With `signed`, the residual is tested on each side at alpha / 2 instead.
 
     Proof: neighbour-update.
@@ -75,7 +79,9 @@ class NeighboursClassifier:
     """The score is the share of the neighbours that have another label.
 
     `labels` is the label space, which must hold the true label. Without it any label can occur, and
-    a set holds those that y lacks wherever their p-value says so.
+    a set holds those that y lacks wherever their p-value says so: `in` is then true of them, though
+    iterating gives only the labels in y. Neighbours are as for `NeighboursRegressor`. A small k
+    gives few distinct scores, and so large sets. Distinct rows times labels may be up to 2 * 10^7.
 
     Proof: neighbour-update.
     """

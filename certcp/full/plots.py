@@ -7,9 +7,9 @@ from typing import Any
 
 from certcp.full import PFunction
 from certcp.inputs.levels import optional_level, with_complements
-from certcp.inputs.numbers import Number, nearest_float, to_text
+from certcp.inputs.numbers import Number, nearest_float
 from certcp.reports.plots import INK, LARGEST, REQUIRED, TARGET, Axes, legend_below, new_axes
-from certcp.reports.words import ROWS_SHOWN, printable
+from certcp.reports.words import ROWS_SHOWN, percent, printable
 
 _DOTS = 60
 
@@ -38,8 +38,8 @@ def plot_p_function(
 
     Examples
     --------
-    >>> certcp.plot_p_function(certcp.full.mean_p_function([0, 1, 2]), 0.25).get_ylabel()
-    'p-value'
+    >>> certcp.plot_p_function(certcp.full.mean_p_function([0, 1, 2]), 0.25).get_title()
+    'How plausible each value is'
     """
     share, ax = optional_level(alpha, "alpha"), new_axes(ax)
     if isinstance(function, PFunction):
@@ -47,8 +47,14 @@ def plot_p_function(
     else:
         _draw_labels(ax, function, share)
     if share is not None:
-        ax.axhline(float(share), color=TARGET, linestyle=":", label=f"alpha = {to_text(share)}")
-    ax.set(title="Full conformal p-values", ylabel="p-value", ylim=(0, 1.05))
+        ax.axhline(
+            float(share),
+            color=TARGET,
+            linestyle=":",
+            label=f"limit for {percent(1 - share)} coverage",
+        )
+    ax.set(title="How plausible each value is", ylabel="rows that fit no better", ylim=(0, 1.05))
+    ax.yaxis.set_major_formatter(lambda p, _: f"{100 * p:g}%")
     legend_below(ax, columns=2)
     return ax
 
@@ -72,7 +78,7 @@ def _draw_steps(ax: Axes, function: PFunction, alpha: Fraction | None) -> None:
     for place, piece in enumerate(pieces):
         label = None if place else "prediction set"
         ax.axvspan(*map(clipped, piece), color=REQUIRED, alpha=0.15, linewidth=1.5, label=label)
-    ax.set(xlabel="candidate y", xlim=(left, right))
+    ax.set(xlabel="value", xlim=(left, right))
 
 
 def _draw_labels(ax: Axes, p_values: Mapping[Any, Fraction], alpha: Fraction | None) -> None:

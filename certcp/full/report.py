@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from certcp.exact.sets import RealSet
 from certcp.inputs.numbers import to_text
 from certcp.reports.answers import Answer, Listing
-from certcp.reports.words import FORMULA, at_least, level_words, printable
+from certcp.reports.words import FORMULA, at_least, counted, level_words, percent, percent_of
 from certcp.split.guarantees import ACCEPT_RULE
 from certcp.split.ranks import marginal_rank
 from certcp.split.sizes import marginal_size
@@ -42,23 +42,32 @@ def sets_answer(study: Study) -> Answer:
     coverage = 1 - Fraction(misses, n + 1)
     sets = [x.accepted for x in predictions if isinstance(x.accepted, RealSet)]
     known = [x.p_value > alpha for x in predictions if x.p_value is not None]
-    inputs = ", ".join(settings["features"])
-    facts = [
+    target, inputs = settings["y"], ", ".join(settings["features"])
+    made = f"{counted(len(predictions), 'prediction set')} from {counted(n, 'training row')}"
+    headline = (
+        f"{made}: on average over training sets, at least {percent(1 - alpha)} of new cases will "
+        f"have their {target} in their set."
+    )
+    if not misses:
+        headline = (
+            f"{made}, which are too few for {percent(1 - alpha)} coverage: each set holds any "
+            f"{target}. Collect at least {marginal_size(alpha, sides):,} training rows."
+        )
+    source = f" from {inputs}" if inputs else ""
+    facts = [("Model", f"It predicts {target}{source} by {study.model}.")]
+    split, rays = sum(len(x.intervals) > 1 for x in sets), sum(not x.is_bounded for x in sets)
+    if misses and (split or rays):
+        shapes = f"Sets with a gap: {split:,}. Sets with no limit on one side or both: {rays:,}."
+        facts.append(("Shapes", shapes))
+    if known:
+        share = percent_of(sum(known), len(known), 1 - alpha)
+        rows = counted(len(known), "test row")
+        facts.append(("Covered", f"The set held the true {target} in {share} of {rows}."))
+    facts.append(("Assumed", "Training and test rows are drawn in the same way, each on its own."))
+    method = [
         ("Inputs", f"n = {n}, {level_words(alpha, None)}"),
-        ("Model", study.model),
-        ("Columns", printable(settings["y"] + (f" from {inputs}" if inputs else ""))),
         ("Score", study.score),
         ("Coverage", f"at least {coverage} ({at_least(coverage)}) on average, for each set"),
-    ]
-    if not misses:
-        needed = marginal_size(alpha, sides)
-        facts.append(("Needed", f"at least {needed} training rows, for a set to exclude anything"))
-    elif sets:
-        split, rays = sum(len(x.intervals) > 1 for x in sets), sum(not x.is_bounded for x in sets)
-        facts.append(("Shapes", f"{split} disconnected, {rays} unbounded"))
-    if known:
-        facts.append(("Covered", f"{sum(known)} of {len(known)} test rows"))
-    facts += [
         ("Accept rule", f"p > alpha, which is {ACCEPT_RULE} after the refit"),
         ("Assumes", "training and test rows are exchangeable"),
     ]
@@ -73,13 +82,12 @@ def sets_answer(study: Study) -> Answer:
     }
     numbered = list(enumerate(predictions, 1))
     listing = Listing(
-        ["row", "set", *(["p of y", "covered"] if known else [])],
+        ["row", "set", *(["covered"] if known else [])],
         numbered,
         lambda case: _row(case[0], case[1], alpha),
         lambda: {"sets": [_record(*case, alpha) for case in numbered]},
     )
-    count = f"{len(numbered)} full conformal {'set' if len(numbered) == 1 else 'sets'}"
-    return Answer(f"{count} from {n} training rows.", facts, record, listing)
+    return Answer(headline, facts, record, listing, method=method)
 
 
 def set_table(records: Sequence[dict[str, Any]]) -> Iterator[dict[str, Any]]:
@@ -114,7 +122,7 @@ def _record(row: int, prediction: Prediction, alpha: Fraction) -> dict[str, Any]
 
 def _row(row: int, prediction: Prediction, alpha: Fraction) -> list[str]:
     p_value = prediction.p_value
-    truth = [] if p_value is None else [str(p_value), "yes" if p_value > alpha else "no"]
+    truth = [] if p_value is None else ["yes" if p_value > alpha else "no"]
     return [str(row), _words(prediction), *truth]
 
 

@@ -31,11 +31,17 @@ MAX_DETERMINANT_BITS = 2**18
 class Ridge(Regressor):
     """Minimises |y - X b|^2 + penalty |b|^2; a penalty of 0 gives least squares.
 
-    An intercept is not penalised. The score is the absolute residual after the refit. With
-    `signed`, the residual is tested on each side at alpha / 2 instead.
+    An intercept is not penalised, and features are not rescaled. If training and test columns both
+    have names, they are matched by name. The score is the absolute residual after the refit.
+
+    With `signed`, the residual is tested on each side at alpha / 2 instead, which needs
+    alpha >= 2 / (n + 1) to exclude anything. That is online-cp's interval, except at far test
+    points: it always counts a row whose residual rises as fast as the candidate's, and so is wider.
 
     With G = X'X + penalty I and w = G^-1 x, adding (x, y) moves the coefficients by w t, where
-    t = (y - prediction) / (1 + x'w). So G is inverted once, exactly, for all test points.
+    t = (y - prediction) / (1 + x'w). So G is inverted once, exactly, for all test points. The
+    inverse may take 64 MiB. Floats then find the rows that decide a set's ends, and integers work
+    out only those. `predict_sets` on more rows than features makes each set several times cheaper.
 
     Proofs: ridge-update, float-breakpoints.
     """

@@ -83,7 +83,9 @@ def discoveries(
     higher_is_better
         A smaller score is stranger, and not a larger one.
     adaptive
-        Use Storey's rule, which finds more where many tests are outliers.
+        Use Storey's rule, which finds more where many tests are outliers. It counts the p-values of
+        at least lambda, which is 1/2 rounded down to a multiple of 1 / (n + 1). Code that counts
+        only those above lambda can exceed its rate, so its extra discoveries are inconclusive.
     reported
         A list to audit: a flag for each test, or scikit-learn's -1 for an outlier and else 1.
     units, test_units, cover
@@ -94,7 +96,8 @@ def discoveries(
     Returns
     -------
     Discoveries
-        ``.rejected`` marks the outliers, and ``.verdict`` is on `reported`.
+        ``.rejected`` marks the outliers, and ``.verdict`` is on `reported`. ``.min_size`` is the
+        fewest calibration scores with which a lone outlier can be found.
 
     Examples
     --------

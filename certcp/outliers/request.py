@@ -33,26 +33,43 @@ from certcp.scores.columns import Scores, doubles
 
 @dataclass(frozen=True, kw_only=True)
 class OutliersRequest(Request):
-    """Find the outliers in TEST, or audit a list of them.
+    """Flag the outliers in TEST with few false alarms, or audit a list of them.
 
-    CALIBRATION holds scores of inliers that the scoring model was not fitted on. A larger score is
-    stranger. Each test gets a conformal p-value, and Benjamini and Hochberg's rule picks the
-    discoveries. One file can be both, with --where and --test-where.
+    CALIBRATION holds the scores of normal cases that the scoring model was not fitted on. A higher
+    score is stranger. Each test case gets a conformal p-value, and Benjamini and Hochberg's rule
+    picks those to flag. One file can be both, with --where and --test-where, but never select rows
+    by their scores. A --unit is normal if all its rows are, or with --cover any if one is.
     """
 
-    fdr: str = option("False discovery rate, such as 0.1.", "LEVEL", required=True)
-    score: str | None = option("In both files. [default: score, or the only numbers]", "COL")
-    higher_is_better: bool = option("A smaller score is stranger.")
-    adaptive: bool = option("Storey's rule, which finds more where outliers are many.")
-    reported: str | None = option("Audit the outliers that TEST flags here, or marks -1.", "COL")
+    fdr: str = option(
+        "The false discovery rate: the share of the flagged cases that may be normal, on average, "
+        "such as 10%.",
+        "LEVEL",
+        required=True,
+    )
+    score: str | None = option(
+        "The column of scores, in both files. [default: score, or the only numbers]", "COL"
+    )
+    higher_is_better: bool = option(
+        "A lower score is stranger, as in scikit-learn's score_samples."
+    )
+    adaptive: bool = option(
+        "Use Storey's rule, which finds more where outliers are common. Choose before you look."
+    )
+    reported: str | None = option(
+        "Audit the list in this column of TEST: true for an outlier, or scikit-learn's -1.", "COL"
+    )
     units: UnitOptions = UnitOptions()
     selection: Selection = Selection()
     test_where: Sequence[str] = option(
-        "Only these test rows.", "COL=VALUE", default=(), section="Rows"
+        "Use only these rows of TEST, as --where does for CALIBRATION.",
+        "COL=VALUE",
+        default=(),
+        section="Rows",
     )
     reading: Reading = Reading()
     output: str | None = option(
-        "Write each test's p-value and ids, as CSV.",
+        "Write a CSV file with each test case's score, p-value, flag and ids.",
         "FILE",
         aliases=["o"],
         is_path=True,

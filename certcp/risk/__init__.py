@@ -1,7 +1,8 @@
 """Risk control: candidates whose loss, precision or recall is certified to meet a target."""
 
-from certcp.risk.audit.candidates import control, learn_then_test, p_value
-from certcp.risk.audit.parts import RiskGroups, RiskPair
+from certcp.risk.audit.arrays import control, learn_then_test, p_value
+from certcp.risk.audit.pairs import RiskPair
+from certcp.risk.audit.parts import RiskGroups
 from certcp.risk.audit.report import RiskControl
 from certcp.risk.audit.thresholds import threshold
 

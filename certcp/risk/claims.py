@@ -12,7 +12,8 @@ from certcp.certificates.documents import Certificate, issue
 from certcp.errors import InputError, brief
 from certcp.inputs.numbers import extended, to_text
 from certcp.reports.premises import RULE
-from certcp.risk.audit.parts import AnyRisk, RiskGroups, RiskPair, ends_of
+from certcp.risk.audit.pairs import RiskPair
+from certcp.risk.audit.parts import AnyRisk, RiskGroups, ends_of
 from certcp.risk.audit.report import RiskControl
 from certcp.risk.corrections import certify
 from certcp.risk.losses import Losses

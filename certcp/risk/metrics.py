@@ -25,6 +25,9 @@ class Metric(NamedTuple):
     """Whether it picks the unflagged rows, so that the wrong class is the positive one."""
     right: str = ""
     """What a case that is no error is."""
+    subject: str = ""
+    outcome: str = ""
+    """The metric is the share of the `subject` that will be this. One of them names the {rule}."""
 
     def target(self, alpha: Fraction) -> Fraction:
         return 1 - alpha if self.is_gain else alpha
@@ -46,9 +49,51 @@ class Risk(NamedTuple):
 
 
 LOSS = Metric("loss", "mean loss", "rows", candidate="candidate")
-PRECISION = Metric("precision", "precision", "flagged rows", True, right="positive")
-NPV = Metric("npv", "NPV", "unflagged rows", True, of_unflagged=True, right="negative")
-RECALL = Metric("recall", "recall", "positive rows", True, True, of_unflagged=True, right="flagged")
-FPR = Metric("fpr", "false-positive rate", "negative rows", False, True, right="unflagged")
-ERROR = Metric("error", "error rate among the answered", "answered rows", right="right")
+PRECISION = Metric(
+    "precision",
+    "precision",
+    "flagged rows",
+    is_gain=True,
+    right="positive",
+    subject="cases flagged{rule}",
+    outcome="truly positive",
+)
+NPV = Metric(
+    "npv",
+    "NPV",
+    "unflagged rows",
+    is_gain=True,
+    of_unflagged=True,
+    right="negative",
+    subject="cases cleared{rule}",
+    outcome="truly negative",
+)
+RECALL = Metric(
+    "recall",
+    "recall",
+    "positive rows",
+    is_gain=True,
+    is_monotone=True,
+    of_unflagged=True,
+    right="flagged",
+    subject="positive cases",
+    outcome="flagged{rule}",
+)
+FPR = Metric(
+    "fpr",
+    "false-positive rate",
+    "negative rows",
+    is_monotone=True,
+    right="unflagged",
+    subject="negative cases",
+    outcome="flagged{rule}",
+)
+ERROR = Metric(
+    "error",
+    "error rate among the answered",
+    "answered rows",
+    right="right",
+    subject="answers given{rule}",
+    outcome="wrong",
+)
 METRICS = {metric.name: metric for metric in (PRECISION, NPV, RECALL, FPR, ERROR)}

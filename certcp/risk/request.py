@@ -42,59 +42,93 @@ Found = tuple[Judged[AnyRisk], str, dict[str, Any]]
 
 @dataclass(frozen=True, kw_only=True)
 class RiskRequest(Request):
-    """Find or audit a threshold that controls a risk.
+    """Find or audit a threshold that keeps a promised precision, recall or other rate.
 
-    A row is flagged if its score is >= the threshold. precision, npv and recall must be at least
-    --target. At most --target must be fpr, the false-positive rate; error, the share of wrong
-    answers among the flagged rows, where the others abstain; and loss, the mean of a column of
-    losses, where FILE has one for each candidate, the least cautious first. Without --delta the
-    target holds on average.
+    A case is flagged if its score is >= the threshold. --metric says what is promised:
+
+    \b
+      precision  at least --target of the flagged cases are positive
+      npv        at least --target of the other cases are negative
+      recall     at least --target of the positive cases are flagged
+      fpr        at most --target of the negative cases are flagged
+      error      at most --target of the flagged answers are wrong
+      loss       the mean loss is at most --target
+
+    For loss, FILE has a column of losses for each candidate, the least cautious first. Recall, fpr
+    and loss can do without --confidence, and then hold on average.
 
     Several metrics, as in --metric precision=0.9 --metric recall=0.5, must hold together. With npv
-    among them there are two thresholds, and the rows between those abstain.
+    among them there are two thresholds, and the rule abstains on the cases between them.
 
-    But for recall and fpr, a threshold that was picked on these rows needs its --grid, and one that
-    was fixed beforehand needs --held-out.
+    To audit a --threshold, give the --grid that it was picked from on these rows, or --held-out if
+    it was fixed beforehand. Recall and fpr need neither.
     """
 
     metric: Sequence[str] = option(
-        "precision, npv, recall, fpr, error or loss; or NAME=TARGET, for each of several.",
+        "What is promised, from the list above. For several, give NAME=TARGET for each.",
         "NAME",
         default=(),
         required=True,
     )
-    target: Sequence[str] = option("The least or most allowed.", "LEVEL", default=())
+    target: Sequence[str] = option(
+        "The rate to promise, such as 90%; or GROUP=LEVEL for each group.", "LEVEL", default=()
+    )
     chance: Confidence = Confidence()
     threshold: Sequence[str] = option(
-        "What is deployed: T, LOWER:UPPER, a column of losses, or GROUP=T for each group.",
+        "What is deployed: a number, LOWER:UPPER, a column of losses, or GROUP=T for each group. "
+        "Without it, one is found.",
         "T",
         default=(),
         joins=True,
     )
-    higher_is_better: bool = option("Low scores are flagged: those <= T.")
-    strict: bool = option("A score that equals T is not flagged.")
-    grid: str | None = option("The thresholds, fixed in advance; or a list.", "A:B:STEP")
-    correction: str | None = option("holm (default), bonferroni or fixed_sequence.", "NAME")
-    bound: str | None = option("For loss: the largest that can occur. [default: 1]", "B")
-    test: str | None = option("For loss: binomial, hoeffding-bentkus or betting.", "NAME")
-    score: str | None = _column("Scores. [default: score]", "COL")
-    label: str | None = _column("True classes. [default: label]", "COL")
+    higher_is_better: bool = option("Flag the low scores: those <= the threshold.")
+    strict: bool = option("Do not flag a score that equals the threshold.")
+    grid: str | None = option(
+        "The thresholds to choose from, as a range or a list. Fix them before you see the rows. "
+        "[default: 0:1:0.01]",
+        "FIRST:LAST:STEP",
+    )
+    correction: str | None = option(
+        "How to allow for trying many: holm, bonferroni, or fixed_sequence, which starts at the "
+        "most cautious and stops at a failure. Losses that can rise need one. "
+        "[default for precision, npv and error: holm]",
+        "NAME",
+    )
+    bound: str | None = option("For loss: the largest loss that can occur. [default: 1]", "B")
+    test: str | None = option(
+        "For loss: binomial, if each is 0 or the bound; hoeffding-bentkus, for any; or betting, "
+        "which is sharper where they vary little, and needs rows in random order. Choose before "
+        "you look. [default: binomial for true and false, else hoeffding-bentkus]",
+        "NAME",
+    )
+    score: str | None = _column("The model's scores. [default: score]", "COL")
+    label: str | None = _column("The true classes. [default: label]", "COL")
     positive: str | None = _column("The class to flag. [default: 1, true or yes]", "CLASS")
     pred: str | None = _column("For error: the answers, to compare with --label.", "COL")
-    correct: str | None = _column("For error: flags of the right answers.", "COL")
-    losses: Sequence[str] = _column("For loss. [default: every column]", "COLS", default=())
-    group: Sequence[str] = option("Judge each group apart.", "COL", default=(), section="Rows")
-    each: bool = option("Each group, or each of two thresholds, has all of delta.", section="Rows")
+    correct: str | None = _column("For error: true where the answer is right.", "COL")
+    losses: Sequence[str] = _column(
+        "For loss: every candidate that was tried. [default: all columns]", "COLS", default=()
+    )
+    group: Sequence[str] = option(
+        "Keep the promise in each group of this column.", "COL", default=(), section="Rows"
+    )
+    each: bool = option(
+        "Ask for the confidence in each group, or each of two thresholds, alone and not in all at "
+        "once.",
+        section="Rows",
+    )
     units: UnitOptions = UnitOptions()
-    held_out: bool = option("T was fixed before these rows were seen.", section="Premises")
+    held_out: bool = option(
+        "Declare that the threshold was fixed before these rows were seen.", section="Premises"
+    )
     prevalence: Sequence[str] = option(
-        "The share of positives in new cases, if the rows were drawn class by class.",
+        "The share of new cases that are positive, if the rows were drawn class by class.",
         "LEVEL",
         default=(),
         section="Premises",
     )
     arithmetic: str | None = option(
-        "How production compares a score with T. [default: any]",
+        "How production compares a score with the threshold. [default: any of these]",
         choices=ARITHMETICS,
         section="Premises",
     )

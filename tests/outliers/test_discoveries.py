@@ -27,9 +27,12 @@ def test_the_example():
     result = outliers.discoveries(CALIBRATION, TESTS, 0.1)
     assert result.rejected.tolist() == [True, True, True, False, False]
     assert (result.min_size, result.fewest_discoveries, result.verdict) == (49, 2, None)
-    assert "too small for a lone discovery, which needs 49" in str(result)
+    assert "a lone discovery needs n >= 49" in result.details()
     lone = [outliers.discoveries(range(n), [99, 0, 0, 0, 0], 0.1) for n in (48, 49)]
-    assert [(x.rejected.sum(), "too small" in str(x)) for x in lone] == [(0, True), (1, False)]
+    assert [(x.rejected.sum(), "To catch a lone" in str(x)) for x in lone] == [
+        (0, True),
+        (1, False),
+    ]
 
 
 @given(
@@ -146,7 +149,7 @@ def test_the_report_says_what_a_pass_rests_on():
             str(outliers.discoveries(CALIBRATION, tests, 0.1, reported=reported)).split()
         )
 
-    assert "so was the list's lower rate" in told(TESTS, [1, 1, 0, 0, 0])
+    assert "a lower rate, which was chosen before" in told(TESTS, [1, 1, 0, 0, 0])
     assert "the list is empty" in told(TESTS, [0] * 5)
     assert told(TESTS[:3], [True] * 3).startswith("INCONCLUSIVE: No test looks like an inlier")
 

@@ -201,7 +201,7 @@ def test_with_none_certified_it_says_how_many_rows_would_do():
     assert (result.rows_needed, result.min_size) == (18, 9)
     assert "about 18 rows" in str(result)
     assert [risk.control([[0.5, 0.05]] * n, 0.1).index for n in (17, 18)] == [None, 1]
-    assert "a better rate" in str(risk.control([[0.5]] * 10, 0.1))
+    assert "a better model" in str(risk.control([[0.5]] * 10, 0.1))
 
 
 @pytest.mark.parametrize(

@@ -111,7 +111,7 @@ def test_labels_in_a_column_are_counted_once():
     audit = audit_model(model, X, 0.1, 0.1, y=Y[:, None])
     wrong = str((model.predict(X) != Y).sum())
     assert (audit.verdict, audit.to_dict()["errors"]) == ("invalid", wrong)
-    assert "accuracy at least 0.9" in str(audit)
+    assert "accuracy over new cases will be at least 90%" in str(audit)
 
 
 def test_the_target_is_not_taken_for_alpha():

@@ -177,7 +177,7 @@ def test_json_and_the_pack(run, flagged):
     record = json.loads(result.out)
     assert (result.status, record["safe_threshold"], record["count"]) == (0, "0.21", 400)
     assert record["question"]["columns"] == {"score": "score", "label": "label", "positive": "1"}
-    assert "precision and its bound" in Path("pack/report.html").read_text()
+    assert "precision, by threshold" in Path("pack/report.html").read_text()
     checking = [sys.executable, "-I", "-S", "checker.py", "certificate.json", "data.csv"]
     assert subprocess.run(checking, cwd="pack", capture_output=True).returncode == 0
     result = run(*flagged(), *PRECISION, "--json", "--certificate", "c.json")
@@ -239,7 +239,7 @@ def test_rows_are_not_selected_by_what_is_judged(run, flagged):
 def test_a_sequence_says_where_it_stops():
     scores, labels = np.repeat([0.2, 0.6, 0.9], [100, 100, 5]), np.arange(205) >= 100
     asked = {"correction": "fixed_sequence", "grid": [0.5, 0.8], "deployed": 0.5}
-    facts = dict(risk.threshold(scores, labels, "precision", 0.9, 0.05, **asked).answer().facts)
+    facts = dict(risk.threshold(scores, labels, "precision", 0.9, 0.05, **asked).answer().method)
     assert facts["Stops at"].startswith("0.8: precision 1 on 5 flagged rows")
 
 

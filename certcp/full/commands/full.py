@@ -50,15 +50,36 @@ class Fit(NamedTuple):
 @click.argument("train")
 @click.argument("test", required=False)
 @alpha_options
-@click.option("--y", metavar="COL", help="Column to predict. [default: the one TEST lacks]")
-@click.option("--x", metavar="COLS", multiple=True, help="Features: A,B. [default: the others]")
-@click.option("--model", type=click.Choice(list(_MODELS)), default="ridge", show_default=True)
-@click.option("--penalty", metavar="NUMBER", help="Of ridge; 0 for least squares. [default: 1]")
-@click.option("--intercept", is_flag=True, help="Give ridge an intercept, not penalised.")
-@click.option("--k", metavar="COUNT", help="Number of neighbours. [default: 5]")
-@click.option("--signed", is_flag=True, help="Test signed residuals at alpha / 2 on each side.")
-@click.option("-o", "--output", metavar="FILE", help="Write every set to a .csv.")
-@click.option("--plot", metavar="FILE", help="Draw one row's p-values to a .png, .svg or .pdf.")
+@click.option("--y", metavar="COL", help="The column to predict. [default: the one TEST lacks]")
+@click.option(
+    "--x", metavar="COLS", multiple=True, help="The features, as A,B. [default: all other columns]"
+)
+@click.option(
+    "--model",
+    type=click.Choice(list(_MODELS)),
+    default="ridge",
+    show_default=True,
+    help="How to predict: by a linear fit, the mean, or the nearest rows' numbers or classes.",
+)
+@click.option(
+    "--penalty", metavar="NUMBER", help="Ridge's penalty; 0 gives least squares. [default: 1]"
+)
+@click.option(
+    "--intercept", is_flag=True, help="Give ridge a constant term, which is not penalised."
+)
+@click.option("--k", metavar="COUNT", help="How many of the nearest rows to use. [default: 5]")
+@click.option(
+    "--signed", is_flag=True, help="Allow half the misses on each side, which suits skewed errors."
+)
+@click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    help="Write a .csv with a line for each piece or label of a set.",
+)
+@click.option(
+    "--plot", metavar="FILE", help="Draw how plausible each value is, to a .png, .svg or .pdf."
+)
 @click.option("--plot-row", metavar="N", help="Which test row to draw. [default: 1]")
 @literal_option
 @reading_options
@@ -78,11 +99,15 @@ def command(
     as_json: bool,
     **options: Any,
 ) -> int:
-    """The exact full conformal set for each row of TEST, from the rows of TRAIN.
+    """Make a prediction set for each row of TEST, with no rows held out of TRAIN.
 
-    Files are CSV, TSV, xlsx, Parquet, .npy, or - for standard input. The model "neighbours"
-    predicts a number from the nearest rows, and "classes" a label. "mean" needs no TEST. If TEST
-    has the true y, each row's p-value is given too.
+    A value is in the set if it does not stand out when the model is fitted again with that value
+    among the training rows. This is full conformal prediction, and the ends are exact.
+
+    Files are CSV, TSV, xlsx, Parquet, .npy, or - for standard input. The model "mean" needs no
+    TEST. Row numbers, and text columns that TEST lacks, are not taken for features. If TEST has the
+    true values, the report says which were covered, and --json and -o give their p-values. With
+    "classes", they also say under "unseen" whether a label that TRAIN lacks would be in the set.
     """
     share = read_alpha(alpha, coverage)
     given = {name: value for name, value in options.items() if value not in (None, False, ())}
@@ -169,15 +194,19 @@ def _fit(
     if model == "ridge":
         ridge = full.Ridge(X, y, **options)
         settings = {"penalty": to_text(ridge.penalty), "intercept": ridge.intercept, **signed}
-        words = f"ridge at penalty {settings['penalty']}" if ridge.penalty else "least squares"
+        words = (
+            f"ridge regression at penalty {settings['penalty']}"
+            if ridge.penalty
+            else "least squares"
+        )
         words += ", with an intercept" if ridge.intercept else ", with no intercept"
         return Fit(ridge.n, words, settings, ridge.p_functions(points))
     if model == "neighbours":
         near = full.NeighboursRegressor(X, y, **options)
-        words = f"the mean of the k = {near.k} nearest rows, and of any tied with them"
+        words = f"the mean of the {near.k} nearest rows, and of any tied with them"
         return Fit(near.n, words, {"k": near.k, **signed}, near.p_functions(points))
     votes = full.NeighboursClassifier(X, y, labels=[*sorted(set(y)), _UNSEEN], **options)
-    words = f"the votes of the k = {votes.k} nearest rows, and of any tied with them"
+    words = f"the votes of the {votes.k} nearest rows, and of any tied with them"
     return Fit(votes.n, words, {"k": votes.k}, votes.p_functions(points))
 
 

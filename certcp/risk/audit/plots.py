@@ -16,7 +16,7 @@ from certcp.reports.words import printable
 from certcp.risk.betting import betting_order, stakes
 from certcp.risk.corrections import Counts, Evidence
 from certcp.risk.losses import Losses
-from certcp.risk.metrics import Metric
+from certcp.risk.metrics import LOSS, Metric
 from certcp.risk.promises import BETTING, Promise
 from certcp.risk.ratios import Ratios
 from certcp.verdicts import Verdict
@@ -46,13 +46,13 @@ def plot_risk(
     x, dots = list(map(across, places)), "o" if len(places) < 20 else None
     rough = _rough(evidence)
     seen = [float(rough.rate(j)) for j in places]
-    ax.plot(x, shown(seen), color=INK, marker=dots, label="on these rows")
+    ax.plot(x, shown(seen), color=INK, marker=dots, label="seen on these rows")
     if not isinstance(evidence, Ratios):  # Its losses hold for the one alpha.
         if isinstance(evidence, Losses) and each.test == BETTING:
             bounds = [_betting_bound(evidence.rough(j), each) for j in places]
         else:
             bounds = [_bound(rough, j, each) for j in places]
-        ax.plot(x, shown(bounds), color=REQUIRED, marker=dots, label="bound, at each test's level")
+        ax.plot(x, shown(bounds), color=REQUIRED, marker=dots, label="allowing for luck")
     ax.axhline(shown(float(each.alpha)), color=TARGET, linestyle="--", label="target")
     for (label, (j, verdict)), style in zip(marks.items(), (":", "-"), strict=True):
         if j is not None:
@@ -60,7 +60,9 @@ def plot_risk(
     if named:
         ticks = places[:: len(places) // 6 + 1]
         ax.set_xticks(ticks, [printable(candidates[j])[:16] for j in ticks], parse_math=False)
-    title = f"The {metric.words} and its bound"
+    if metric is not LOSS:
+        ax.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
+    title = f"The {metric.words}, by {metric.candidate}"
     ax.set(xlabel=metric.candidate, ylabel=metric.words, title=title)
     legend_below(ax, 2)
     return ax

@@ -203,7 +203,7 @@ def _in_every_arithmetic(results: list[RiskControl]) -> RiskControl:
     if not is_tie:
         note += "no tie across it."
         return replace(passing, certified=everywhere, overruled=VALID, notes=(note,))
-    note += "a tie across it. State the arithmetic that production uses."
+    note += "a tie across it."
     return replace(failing[0], certified=everywhere, overruled=BORDERLINE, notes=(note,))
 
 

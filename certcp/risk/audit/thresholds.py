@@ -20,7 +20,8 @@ from certcp.inputs.pairing import paired
 from certcp.inputs.units import ANY
 from certcp.risk import grids
 from certcp.risk.audit.doubts import doubts_about_scores, stated_premises
-from certcp.risk.audit.parts import AnyRisk, RiskGroups, RiskPair, ends_of, overlap, without_overlap
+from certcp.risk.audit.pairs import RiskPair, overlap, without_overlap
+from certcp.risk.audit.parts import AnyRisk, RiskGroups, ends_of
 from certcp.risk.audit.report import RiskControl
 from certcp.risk.audit.search import one_threshold
 from certcp.risk.corrections import CORRECTIONS
