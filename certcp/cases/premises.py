@@ -35,7 +35,9 @@ def examined(
     asks it again, with more options or on some lines.
     """
     result, looked = judged.result, Inspection(judged, declared or {}, reread)
-    doubts = [*_swapped_levels(judged.levels), *judged.doubts, *looked.doubts()]
+    raised = [*_swapped_levels(judged.levels), *judged.doubts, *looked.doubts()]
+    # Each of many groups may raise the same doubt, and its other reading judges them all.
+    doubts = list({(x.evidence, x.remedy()): x for x in raised}.values())
     kept = [doubt for doubt in doubts if _matters(doubt, result.status, reread)]
     if refusal := next((doubt for doubt in kept if doubt.refuses), None):
         raise InputError(refusal.evidence)

@@ -33,6 +33,8 @@ class IntervalEnds(NamedTuple):
     end: Scores
     sign: int
     within: Mask
+    printing: float
+    """How far printing the end may have moved it."""
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,8 @@ def interval_bounds(
         held &= (
             exact | (distance != 0) | (not strict)
         )  # A guess at precision splits no equal cells.
-        close = np.flatnonzero(np.abs(distance) - coarsest_place(columns[place]) <= noise)
+        printing = coarsest_place(columns[place])
+        close = np.flatnonzero(np.abs(distance) - printing <= noise)
         close = close[(floats[0][close] % 1 != 0) | (floats[place][close] % 1 != 0)]
         on_edge, unrounded = distance == 0, exact | held  # Between integers, nothing is rounded.
         on_edge[close] = np.abs(distance[close]) <= noise[close]
@@ -108,7 +111,7 @@ def interval_bounds(
         nearly = unrounded.copy()
         nearly[close] = True
         within, endless = np.stack([exact, held, unrounded]).T, distance == -np.inf
-        source = IntervalEnds(y, columns[place], sign, within)
+        source = IntervalEnds(y, columns[place], sign, within, printing)
         bounds.append(Bound(within, nearly, endless, on_edge, distance, source, rows, output))
     return bounds
 

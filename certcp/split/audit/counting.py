@@ -10,7 +10,6 @@ import numpy as np
 
 from certcp.inputs.columns import Mask
 from certcp.inputs.label_sets import LabelSets
-from certcp.scores.precision import coarsest_place
 from certcp.split.audit.bounds import READINGS, Bound
 from certcp.split.audit.judging import requirement
 from certcp.split.audit.predictions_report import PredictionAudit
@@ -95,7 +94,7 @@ def _widths(live: Sequence[Bound]) -> int:
     if len(live) != 2 or live[0].output != live[1].output or live[0].units is not None:
         return 1
     order = np.argsort(widths := -(live[0].distance + live[1].distance))
-    widths, printing = widths[order], sum(coarsest_place(bound.source.end) for bound in live)
+    widths, printing = widths[order], sum(bound.source.printing for bound in live)
     with np.errstate(invalid="ignore"):
         steps = np.diff(widths) > 2 * printing + 1e-5 * np.abs(widths[:-1])
     sizes = np.bincount(groups := np.r_[0, np.cumsum(steps)])

@@ -14,7 +14,6 @@ from certcp.inputs.label_sets import LabelSets
 from certcp.inputs.labels import label_codes
 from certcp.inputs.numbers import as_flag, nearest_float
 from certcp.reports.premises import CHECKED, DECLARED, FIXED, RULE, Doubt, Premise, Remedy
-from certcp.scores.precision import coarsest_place
 from certcp.split.audit.ends import Placement
 from certcp.split.audit.judging import placed, requirement
 from certcp.split.audit.predictions_report import PredictionAudit
@@ -150,7 +149,7 @@ def _intervals_have_slack(audit: PredictionAudit, live: list[Any]) -> bool:
 def _touches(bound: Any) -> bool:
     """Whether a row lies on this end, as far as its digits show."""
     sizes = np.abs(bound.distance)
-    near = sizes <= 2 * coarsest_place(bound.source.end) + 1e-6 * np.median(sizes)
+    near = sizes <= 2 * bound.source.printing + 1e-6 * np.median(sizes)
     return bool(bound.on_edge.any() or near.any())
 
 
