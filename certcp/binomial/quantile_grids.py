@@ -10,7 +10,6 @@ from fractions import Fraction
 
 import numpy as np
 
-from certcp.binomial import quantiles
 from certcp.binomial.float_tails import Unit, in_range
 from certcp.binomial.quantile_arrays import Pairs, fewest_trials, most_misses
 from certcp.binomial.quantiles import float_rate, float_target, is_mirrored
@@ -102,24 +101,15 @@ def _run(low: int, high: int, alpha: Fraction, delta: Fraction) -> Ints:
     """`most_misses` for every n from low to high."""
     mirrored = is_mirrored(delta)
     rate, target = float_rate(alpha, mirrored), float_target(delta, mirrored)
-    # Below `first`, even j = 0 has too large a tail. One more keeps clear of a tie.
-    first = quantiles.fewest_trials(0, *((1 - alpha, 1 - delta) if mirrored else (alpha, delta)))
-    start = min(max(first + 1, low), high + 1)
-    head = np.full(start - low, -1)
-    if low <= first <= high:
-        head[-1] = _crossings(np.array([first]), alpha, delta, mirrored)[0]
-    found = head
-    if start <= high:
-        lanes = min(_LANES, 4 * math.isqrt(high + 1 - start))
-        length = (high + 1 - start) // lanes + 2
-        starts = np.arange(start, high + 1, length)
-        anchors = _crossings(starts, alpha, delta, mirrored)
-        with np.errstate(all="ignore"):  # A lane that goes astray is not proved, and is redone.
-            rows, proved = sweep(starts, anchors, length, rate, Unit(*target[:2]))
-        unproved = (starts[~proved, np.newaxis] + np.arange(length)).ravel()
-        rows[~proved] = _crossings(unproved, alpha, delta, mirrored).reshape(-1, length)
-        body = rows.ravel()[: high + 1 - start]
-        found = np.concatenate((head, body)) if len(head) else body
+    count = high + 1 - low
+    length = count // min(_LANES, 4 * math.isqrt(count)) + 2
+    starts = np.arange(low, high + 1, length)
+    anchors = _crossings(starts, alpha, delta, mirrored)
+    with np.errstate(all="ignore"):  # A lane that goes astray is not proved, and is redone.
+        rows, proved = sweep(starts, anchors, length, rate, Unit(*target[:2]))
+    unproved = (starts[~proved, np.newaxis] + np.arange(length)).ravel()
+    rows[~proved] = _crossings(unproved, alpha, delta, mirrored).reshape(-1, length)
+    found = rows.ravel()[:count]
     return np.arange(low - 2, high - 1) - found if mirrored else found
 
 

@@ -26,9 +26,10 @@ def sweep(
 ) -> tuple[Ints, NDArray[np.bool_]]:
     """Carry each lane's known crossing at n = start through `length` values of n.
 
-    Returns the crossings, one row for each lane, and whether each lane is proved.
+    Returns the crossings, one row for each lane, and whether each lane is proved. A lane that
+    starts with no crossing, which is -1, is not.
     """
-    n, j = starts.astype(np.float64), np.maximum(crossings, 0).astype(np.float64)
+    n, j = np.maximum(starts, 1.0), np.maximum(crossings, 0.0)
     gap, floor = gap_below_mean(j, n, rate), least_gap(n, rate)
     kernel, lower, upper, error = by_fraction(ARRAYS, j, n, rate, np.maximum(gap, floor), unit, 0.0)
     sound = (crossings >= 0) & (gap >= floor)
@@ -37,21 +38,25 @@ def sweep(
     excess = kernel * lower - 1.0  # F over the target, less one
     a, size = j + 1.0, n + 1.0
     closest, travelled = np.full(len(n), np.inf), np.zeros(len(n))
-    heights = np.empty((length, len(n)))
-    heights[0] = a
-    for step in range(1, length):
-        risen = excess + kernel / a
-        np.minimum(closest, np.abs(risen), out=closest)
-        stays = (risen > 0.0).astype(np.float64)
-        change = kernel / (a - size * stays)
-        excess += change
-        travelled += np.abs(change)
-        kernel = change * (rate.p - stays) * size
+    stayed = np.zeros((length, len(n)), np.min_scalar_type(length))
+    for step in range(1, length):  # In place where it can be: new arrays cost as much as the sums.
+        risen = kernel / a
+        risen += excess
+        stay = risen > 0.0
+        np.add(stayed[step - 1], stay, out=stayed[step])
+        np.minimum(closest, np.abs(risen, out=risen), out=closest)
+        stays = stay.astype(np.float64)
+        kernel /= a - size * stays  # For now, the change in F.
+        excess += kernel
+        travelled += np.abs(kernel, out=risen)
+        a -= stays
+        a += 1.0
+        kernel *= np.subtract(rate.p, stays, out=stays)
+        kernel *= size
         size += 1.0
-        a = np.add(a, 1.0 - stays, out=heights[step])
 
     kernel_error = error + length * (5 + rate.p / rate.q) * U
     bound = 2 * (start_error + (travelled + 1) * kernel_error + 2 * length * U)
-    found = np.empty((len(n), length), np.int64)
-    np.subtract(heights.T, 1.0, out=found, casting="unsafe")
+    rises = np.arange(length, dtype=stayed.dtype) - stayed.T
+    found = np.add(rises, np.maximum(crossings, 0)[:, np.newaxis], order="C", dtype=np.int64)
     return found, sound & (kernel_error < 2.0**-10) & (closest > bound)
