@@ -67,7 +67,7 @@ def test_a_page_lists_what_is_wrong_and_keeps_it_text(tmp_path):
     certcp.write_report(
         certcp.verify_table(table, 0.1, columns={"n": "<b>"}), path := tmp_path / "a"
     )
-    assert "rank 5 should be 18" in path.read_text()
+    assert "5 should be 18" in path.read_text()
     page = testing.check_rank(lambda n, alpha: "<b>", max_n=9)._repr_html_()
     assert ("&lt;b&gt;" in page, "<b>" in page) == (True, False)
 

@@ -5,9 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 from certcp.inputs.numbers import to_text
 from certcp.reports.answers import Answer, level_record
-from certcp.reports.words import at_least, at_most, odd_levels
+from certcp.reports.words import (
+    at_least,
+    at_most,
+    counted,
+    how_sure,
+    odd_levels,
+    percent,
+    percent_at_least,
+    percent_at_most,
+)
 from certcp.split.guarantees import assumption
-from certcp.split.report import with_terms
+from certcp.split.report import ASSUMES, UNITS_FAIL, passing_shows, with_terms
 from certcp.split.wording import Wording
 
 if TYPE_CHECKING:
@@ -15,96 +24,120 @@ if TYPE_CHECKING:
     from certcp.plans.budgets import ClassBudget
     from certcp.plans.windows import SizePlan
 
+_INDEPENDENT = assumption(True)
+
 
 def window_answer(plan: "SizePlan", wording: Wording) -> Answer:
     target = 1 - plan.alpha
-    lowest, highest = (
-        max(target - plan.below, Fraction(0)),
-        min(target + (plan.above or 1), Fraction(1)),
+    lowest, assumes = percent(max(target - plan.below, Fraction(0))), ASSUMES[_INDEPENDENT]
+    share = f"at least {lowest}"
+    if plan.above is not None:
+        share = f"from {lowest} to {percent(min(target + plan.above, Fraction(1)))}"
+        assumes += " No two scores are equal."
+    headline = (
+        f"Collect at least {counted(plan.stable, 'score')}, and set the threshold for "
+        f"{percent(target)} coverage on average: {how_sure(plan.delta)}, {share} of new cases will "
+        "be covered."
     )
-    facts = [
+    fewer = "No smaller number is enough."
+    if plan.first < plan.stable:
+        fewer = f"The least that is enough is {plan.first:,}, but some larger numbers are not."
+    method = [
         ("Inputs", wording.stated(alpha=plan.alpha, delta=plan.delta)),
-        ("Rank", "k = ceil((n + 1)(1 - alpha)), which must be at most n"),
-        (
-            "Plan",
-            f"all but {to_text(plan.delta)} of calibration sets cover from {to_text(lowest)} to "
-            f"{to_text(highest)}{'' if plan.above is None else ', if scores have no ties'}",
-        ),
+        ("Rank", f"k = ceil({to_text(target)} (n + 1)), which must be at most n"),
     ]
-    headline = f"The plan is first met at n = {plan.first}, and at every n from {plan.stable} on."
-    return with_terms(Answer(headline, facts, _record(plan)), assumption(plan.delta))
+    facts = [
+        ("The threshold", "It has the rank that certcp rank gives if you ask for no confidence."),
+        ("Fewer scores", fewer),
+        ("Assumes", assumes),
+    ]
+    answer = Answer(headline, facts, _record(plan), method=method)
+    return wording.said(with_terms(answer, _INDEPENDENT))
 
 
 def acceptance_answer(plan: "AcceptancePlan", wording: Wording) -> Answer:
     risks = {"consumer_risk": plan.consumer_risk, "producer_risk": plan.producer_risk}
-    accepting, rejecting = map(at_most, risks.values())
+    passing, failing = map(percent_at_most, risks.values(), (plan.delta, plan.beta))
+    bad, good = wording.rate(plan.alpha), wording.rate(plan.good)
     facts = [
-        (
-            "Inputs",
-            wording.stated(alpha=plan.alpha, delta=plan.delta, good=plan.good, beta=plan.beta),
-        ),
-        (
-            "Consumer",
-            f"a failure rate of {to_text(plan.alpha)} or more passes with chance at most "
-            f"{accepting}",
-        ),
-        (
-            "Producer",
-            f"a failure rate of {to_text(plan.good)} or less fails with chance at most {rejecting}",
-        ),
-        ("Other sizes", "no smaller n has such a plan, and some larger n may have none"),
-        ("Assumes", "items fail independently, at one rate"),
+        ("Consumer's risk", f"At {bad} or worse, the chance of passing is at most {passing}."),
+        ("Producer's risk", f"At {good} or better, the chance of failing is at most {failing}."),
+        ("Other sizes", "No smaller test keeps both risks within bounds. A larger one may not."),
+        ("Assumes", UNITS_FAIL),
+    ]
+    levels = {name: getattr(plan, name) for name in ("alpha", "delta", "good", "beta")}
+    method = [
+        ("Inputs", wording.stated(**levels)),
+        ("Risks", "at most {} and {}, by the binomial law".format(*map(at_most, risks.values()))),
     ]
     record = _record(plan) | {name: at_most(risk, 12) for name, risk in risks.items()}
-    headline = f"Test n = {plan.n} items, and accept if at most {plan.failures} of them fail."
-    return Answer(
-        headline + odd_levels(plan.alpha, plan.delta),
-        facts,
-        record | {"assumption": assumption(True)},
-    )
+    allowed = f"at most {plan.failures:,} of them fail" if plan.failures else "none fails"
+    headline = f"Test {counted(plan.n, 'unit')}, and accept if {allowed}. "
+    headline += passing_shows(plan.alpha, plan.delta, wording) + odd_levels(plan.alpha, plan.delta)
+    answer = Answer(headline, facts, record | {"assumption": _INDEPENDENT}, method=method)
+    return wording.said(answer)
 
 
 def study_answer(plan: "HoldoutSize", delta: Fraction | None, wording: Wording) -> Answer:
-    levels = {name: getattr(plan, name) for name in ("drop", "significance", "power")}
-    tested = f"rank {plan.rank} of {plan.n} calibration scores, as by certcp holdout --n {plan.n}"
+    target, dropped = percent(1 - plan.alpha), percent(plan.dropped_coverage)
+    healthy, tested = f"coverage is {target} or more", f"a coverage of {to_text(1 - plan.alpha)}"
+    if plan.n:
+        scores = counted(plan.n, "calibration score")
+        healthy = f"nothing has changed since the threshold was set from {scores}"
+        if delta:
+            healthy += f" {how_sure(delta)}"
+        tested = f"rank {plan.rank} of {scores}, as by certcp holdout --n {plan.n}"
+    false_alarm = percent_at_most(plan.false_alarm, plan.significance)
     facts = [
+        ("False alarm", f"If {healthy}, the chance of an alarm is at most {false_alarm}."),
+        ("Other sizes", "No smaller study is as sure to notice. A larger one may not be."),
+        ("Assumes", "The cases are independent draws from one source."),
+    ]
+    levels = {name: getattr(plan, name) for name in ("drop", "significance", "power")}
+    method = [
         ("Inputs", wording.stated(alpha=plan.alpha, delta=delta, **levels)),
-        ("Tested against", tested if plan.n else f"a coverage of {to_text(1 - plan.alpha)}"),
-        ("False alarm", f"with chance at most {at_most(plan.false_alarm)}"),
-        (
-            "Power",
-            f"at least {at_least(plan.power_reached)} at a coverage of "
-            f"{to_text(plan.dropped_coverage)} or less",
-        ),
-        ("Other sizes", "no smaller study has this power, and some larger ones may lack it"),
+        ("Tested against", tested),
+        ("Size of the test", f"at most {at_most(plan.false_alarm)}"),
+        ("Power", f"at least {at_least(plan.power_reached)}"),
     ]
     record = _record(plan) | level_record(plan.alpha, delta)
     record |= {
         "false_alarm": at_most(plan.false_alarm, 12),
         "power_reached": at_least(plan.power_reached, 12),
     }
-    headline = f"Take {plan.total} new rows: more than {plan.failures} misses show a drop."
-    return with_terms(Answer(headline, facts, record), assumption(True))
+    missed = f"more than {plan.failures:,} of them are" if plan.failures else "any of them is"
+    headline = (
+        f"Check {counted(plan.total, 'new case')}, and raise an alarm if {missed} not covered. "
+        f"A fall in coverage from {target} to {dropped} or less is then noticed with a chance of "
+        f"at least {percent_at_least(plan.power_reached, plan.power)}."
+    )
+    return wording.said(with_terms(Answer(headline, facts, record, method=method), _INDEPENDENT))
 
 
 def budget_answer(plan: "ClassBudget", wording: Wording) -> Answer:
     shares, chance = list(map(to_text, plan.shares)), plan.chance
+    scores = counted(plan.per_class, "score")
+    headline = (
+        f"Draw {counted(plan.n, 'case')} at random: with a chance of at least "
+        f"{percent_at_least(chance, 1 - plan.beta)}, every class gets the {scores} that "
+        f"it needs for {percent(1 - plan.alpha)} coverage {how_sure(plan.delta)}."
+    )
     facts = [
-        (
-            "Inputs",
-            wording.stated(alpha=plan.alpha, delta=plan.delta, order=plan.order, beta=plan.beta),
-        ),
+        ("Each class", "It has a threshold of its own, and the promise holds for it separately."),
+        ("Assumes", "The cases are independent, and the classes are as common as you said."),
+    ]
+    if plan.order > 1:
+        beyond = counted(plan.order - 1, "score")
+        facts.insert(1, ("Allowance", f"The threshold of a class may have {beyond} above it."))
+    levels = {name: getattr(plan, name) for name in ("alpha", "delta", "order", "beta")}
+    method = [
+        ("Inputs", wording.stated(**levels)),
         ("Shares", ", ".join(shares if len(shares) <= 8 else [*shares[:8], "..."])),
-        ("Chance", f"at least {at_least(chance)} that every class has enough"),
-        ("Levels", "hold for each class on its own, with a threshold of its own"),
+        ("Chance", f"at least {at_least(chance)}, by the multinomial law"),
     ]
     record = _record(plan) | {"shares": shares, "chance": at_least(chance, 12)}
-    headline = (
-        f"Draw n = {plan.n} rows to give each of {len(shares)} classes {plan.per_class} scores."
-    )
-    return with_terms(
-        Answer(headline + odd_levels(plan.alpha, plan.delta), facts, record), assumption(True)
-    )
+    answer = Answer(headline + odd_levels(plan.alpha, plan.delta), facts, record, method=method)
+    return wording.said(with_terms(answer, _INDEPENDENT))
 
 
 def _record(plan: object) -> dict[str, Any]:

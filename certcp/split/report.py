@@ -7,8 +7,19 @@ from certcp.binomial.tails import MAX_TRIALS
 from certcp.exact.real import Real
 from certcp.inputs.levels import Complement
 from certcp.inputs.numbers import to_text
-from certcp.reports.answers import Answer, level_record
-from certcp.reports.words import ASSUMPTIONS, at_least, at_most, odd_levels, ordinal
+from certcp.reports.answers import Answer, Fact, level_record
+from certcp.reports.words import (
+    ASSUMPTIONS,
+    at_least,
+    at_most,
+    counted,
+    how_sure,
+    odd_levels,
+    ordinal,
+    percent,
+    percent_at_least,
+    percent_at_most,
+)
 from certcp.split.guarantees import (
     ACCEPT_RULE,
     ACCEPT_RULES,
@@ -23,12 +34,68 @@ from certcp.split.ranks import limit_ranks
 from certcp.split.sizes import size_needed
 from certcp.split.wording import Wording
 
+COVERED = {
+    UPPER: "A case is covered if its score is at or below the threshold.",
+    LOWER: "A case is covered if its score is at or above the lower limit.",
+    TWO_SIDED: "A case is covered if its score is between the two limits, or on either.",
+}
+ASSUMES = {
+    "exchangeable": "New cases are exchangeable with these, as random draws from one source are.",
+    "i.i.d.": "These cases and the new ones are independent draws from one source.",
+}
+UNITS_FAIL = "Units fail independently, at one rate."
+_LIMITS = {UPPER: "the threshold", LOWER: "the lower limit", TWO_SIDED: "the limits"}
+_FINITE = {
+    UPPER: "a finite threshold",
+    LOWER: "a finite lower limit",
+    TWO_SIDED: "two finite limits",
+}
+
 
 def rank_answer(
     n: int, k: int, alpha: Fraction, delta: Fraction | None, limit: str, wording: Wording
 ) -> Answer:
     """What limits that cover as rank k of n guarantee, and the size that makes them finite."""
-    law, facts = CoverageLaw(n, k), [("Inputs", wording.stated(n=n, alpha=alpha, delta=delta))]
+    answer = _guarantee(n, k, alpha, delta, limit, wording)
+    is_test, needed = _is_test(delta, limit, wording), answer.fields.get("min_size")
+    if answer.fields["finite"] and is_test:
+        headline = f"Of {counted(n, 'unit')} on test, {_may_fail(n - k)}. "
+        headline += passing_shows(alpha, delta, wording)
+    elif answer.fields["finite"]:
+        headline = f"Use {ranks_as_limits(n, k, limit)}: {_promise(alpha, delta)}."
+    elif is_test:
+        headline = (
+            f"A test of {counted(n, 'unit')} cannot show {wording.rate(alpha)} {how_sure(delta)}, "
+            f"even if none fails. Test {needed_words(needed, 'unit')}."
+        )
+    else:
+        headline = too_few(n, limit, f"{percent(1 - alpha)} coverage {how_sure(delta)}")
+        headline += f" Collect {needed_words(needed)}."
+    inputs = "Inputs", wording.stated(n=n, alpha=alpha, delta=delta)
+    headline += odd_levels(alpha, delta)
+    return wording.said(answer._replace(headline=headline, method=[inputs, *answer.method]))
+
+
+def size_answer(
+    n: int, alpha: Fraction, delta: Fraction | None, order: int, limit: str, wording: Wording
+) -> Answer:
+    answer = _guarantee(n, n + 1 - order * sides(limit), alpha, delta, limit, wording)
+    if _is_test(delta, limit, wording):
+        headline = f"Test {counted(n, 'unit')}, of which {_may_fail(order - 1)}. "
+        headline += passing_shows(alpha, delta, wording)
+    else:
+        headline = f"{size_to_collect(n, order, limit)}: {_promise(alpha, delta)}."
+    stated = wording.stated(alpha=alpha, delta=delta, order=order)
+    inputs = "Inputs", f"{stated} on each side" if limit == TWO_SIDED else stated
+    headline += odd_levels(alpha, delta)
+    return wording.said(answer._replace(headline=headline, method=[inputs, *answer.method]))
+
+
+def _guarantee(
+    n: int, k: int, alpha: Fraction, delta: Fraction | None, limit: str, wording: Wording
+) -> Answer:
+    """All but the headline."""
+    law, is_test = CoverageLaw(n, k), _is_test(delta, limit, wording)
     failure = law.failure(alpha) if n <= MAX_TRIALS else None
     record = {
         "n": n,
@@ -37,35 +104,65 @@ def rank_answer(
         "coverage": str(law.mean),
         "failure_upper": None if failure is None else at_most(failure, 12),
     }
-    if not record["finite"]:
-        record["min_size"] = needed = size_needed(alpha, delta, sides(limit))
-        facts.append(("Needed", needed_words(needed)))
+    facts, method = [], [rank_fact(n, k, limit)]
+    if record["finite"]:
+        facts = _luck(law, alpha, delta, failure, wording)
+        if is_test:
+            instead = f"If you measure each unit instead, use {ranks_as_limits(n, k, limit)}."
+            facts.append(("As a limit", instead))
+        else:
+            facts.append(("Covered", COVERED[limit]))
+        facts.append(("Assumes", UNITS_FAIL if is_test else ASSUMES[assumption(delta)]))
+        method += guarantee_facts(n, k, alpha, delta, failure)
     else:
-        if wording.delta == "confidence" and failure is not None:
-            facts.append(("Confidence", f"at least {at_least(failure.complement())} is reached"))
-            if limit != TWO_SIDED:
-                facts.append(("Order", f"{n + 1 - k}: a test of {n} items allows {n - k} to fail"))
-        facts += guarantee_facts(n, k, alpha, delta, failure)
-    if wording.delta == "confidence":  # The advice would be about another option.
-        facts = [fact for fact in facts if fact[0] != "Check delta"]
-    answer = Answer(rank_headline(n, k, limit) + odd_levels(alpha, delta), facts, record)
+        record["min_size"] = size_needed(alpha, delta, sides(limit))
+    if delta and 2 * delta > 1 and wording.delta == "delta":
+        advice = f"For {percent(delta)} confidence, pass --delta {to_text(1 - delta)}."
+        facts.insert(0, ("Check delta", f"It is the chance that the promise fails. {advice}"))
+    answer = Answer("", facts, record, method=[x for x in method if x[0] != "Check delta"])
     return with_terms(answer, assumption(delta), ACCEPT_RULES[limit])
 
 
-def size_answer(
-    n: int, alpha: Fraction, delta: Fraction | None, order: int, limit: str, wording: Wording
-) -> Answer:
-    _, facts, record, *_ = rank_answer(
-        n, n + 1 - order * sides(limit), alpha, delta, limit, wording
+def _luck(
+    law: CoverageLaw,
+    alpha: Fraction,
+    delta: Fraction | None,
+    failure: Real | None,
+    wording: Wording,
+) -> list[Fact]:
+    """How far one sample can be trusted to reach the target."""
+    if failure is None:
+        return []
+    if delta is not None:
+        reached = percent_at_least(failure.complement(), 1 - delta)
+        facts = [("Confidence", f"It is in fact at least {reached}.")]
+        if not wording.of_reliability:
+            mean = percent_at_least(law.mean, 1 - alpha)
+            facts.append(("On average", f"At least {mean} of new cases will be covered."))
+        return facts
+    text = (
+        f"Up to {percent_at_most(failure)} of calibration sets of independent cases give less than "
+        f"{percent(1 - alpha)} coverage. For a promise about your own set, add --confidence 95%."
     )
-    stated = wording.stated(alpha=alpha, delta=delta, order=order)
-    facts[0] = ("Inputs", f"{stated} on each side" if limit == TWO_SIDED else stated)
-    headline = size_headline(n, order, limit)
-    if wording.order == "failures":
-        headline = f"At least n = {n} items must be tested, if {order - 1} may fail."
-    return Answer(
-        headline + odd_levels(alpha, delta), [x for x in facts if x[0] != "Order"], record
-    )
+    return [("Luck", text)]
+
+
+def _is_test(delta: Fraction | None, limit: str, wording: Wording) -> bool:
+    """Whether to count failures. A test that units pass or fail shows nothing on average."""
+    counts = wording.order == "failures" or (wording.of_reliability and limit == UPPER)
+    return counts and delta is not None
+
+
+def _may_fail(failures: int) -> str:
+    return f"at most {failures:,} may fail" if failures else "none may fail"
+
+
+def _promise(alpha: Fraction, delta: Fraction | None) -> str:
+    return f"{how_sure(delta)}, at least {percent(1 - alpha)} of new cases will be covered"
+
+
+def passing_shows(alpha: Fraction, delta: Fraction | None, wording: Wording) -> str:
+    return f"A pass shows {wording.rate(alpha)} or better, {how_sure(delta)}."
 
 
 def limit_record(n: int, k: int, limit: str) -> dict[str, Any]:
@@ -81,31 +178,35 @@ def limit_record(n: int, k: int, limit: str) -> dict[str, Any]:
     return {"limit": limit, **ends[limit], "finite": order > 0, "order": order, **failures}
 
 
-def rank_headline(n: int, k: int, limit: str) -> str:
+def _ranks(n: int, k: int, limit: str) -> list[int]:
     lower, upper = limit_ranks(n, k, limit)
-    if limit == UPPER and k <= n:
-        return f"Rank k = {k}: the threshold is the {ordinal(k)} smallest of {n} scores."
-    if limit == UPPER:
-        return f"No finite threshold exists: k = {k} is n + 1, so the threshold is inf."
-    if not lower:
-        which = "lower limit exists" if limit == LOWER else "two-sided limits exist"
-        return f"No finite {which} among {n} scores."
-    if limit == LOWER:
-        return f"Rank {lower}: the lower limit is the {ordinal(lower)} smallest of {n} scores."
-    return (
-        f"Ranks {lower} and {upper}: the limits are the {ordinal(lower)} and the {ordinal(upper)} "
-        f"smallest of {n} scores."
-    )
+    return {UPPER: [upper], LOWER: [lower], TWO_SIDED: [lower, upper]}[limit]
 
 
-def size_headline(n: int, order: int, limit: str) -> str:
+def rank_fact(n: int, k: int, limit: str) -> Fact:
+    ranks, order = " and ".join(map(str, _ranks(n, k, limit))), (n + 1 - k) // sides(limit)
+    rest = f"order {order}" if order else "ranks 0 and n + 1 are infinite"
+    return "Rank", f"{ranks} of n = {n}, from the smallest; {rest}"
+
+
+def ranks_as_limits(n: int, k: int, limit: str) -> str:
+    """Such as ``the 916th smallest of the 1,000 scores as the threshold``."""
+    ranks = " and the ".join(map(ordinal, _ranks(n, k, limit)))
+    return f"the {ranks} smallest of the {counted(n, 'score')} as {_LIMITS[limit]}"
+
+
+def too_few(n: int, limit: str, promise: str) -> str:
+    return f"With only {counted(n, 'score')}, you cannot have {_FINITE[limit]} for {promise}."
+
+
+def size_to_collect(n: int, order: int, limit: str) -> str:
     nth = "the" if order == 1 else f"the {ordinal(order)}"
     use = {
-        UPPER: f"{nth} largest (k = {n + 1 - order}) as the threshold",
-        LOWER: f"{nth} smallest as the lower limit",
-        TWO_SIDED: f"{nth} smallest and {nth} largest as limits",
+        UPPER: f"{nth} largest",
+        LOWER: f"{nth} smallest",
+        TWO_SIDED: f"{nth} smallest and {nth} largest",
     }
-    return f"At least n = {n} scores are needed to use {use[limit]}."
+    return f"Collect at least {counted(n, 'score')}, and use {use[limit]} as {_LIMITS[limit]}"
 
 
 def guarantee_facts(
@@ -122,14 +223,12 @@ def guarantee_facts(
     return facts
 
 
-def needed_words(size: int | None) -> str:
-    return f"at least {size} scores" if size else "over 10^15 scores"
+def needed_words(size: int | None, noun: str = "score") -> str:
+    return f"at least {counted(size, noun)}" if size else f"over 10^15 {noun}s"
 
 
 def with_terms(answer: Answer, assumed: str, rule: str = ACCEPT_RULE) -> Answer:
-    return Answer(
-        answer.headline,
-        [*answer.facts, ("Accept rule", rule), ("Assumes", ASSUMPTIONS[assumed])],
-        {**answer.fields, "accept_rule": rule, "assumption": assumed},
-        answer.listing,
+    return answer._replace(
+        fields={**answer.fields, "accept_rule": rule, "assumption": assumed},
+        method=[*answer.method, ("Accept rule", rule), ("Assumes", ASSUMPTIONS[assumed])],
     )

@@ -30,6 +30,7 @@ def frames(style: Style, cells: str) -> Iterator[pl.DataFrame]:
     table, across = style.table, style.across or ()
     levels = {name: _level_series(style, name, cells) for name in table.levels}
     titles = [""] if style.across is None else _titles(style)
+    heading = style.printed if cells == PRINTED else style.heading
     last = [name for name in across if name in levels]
     for picks, counts in table.pieces(_CELLS, last):
         axis = np.tile(as_array(counts), len(next(iter(picks.values()))))
@@ -37,13 +38,13 @@ def frames(style: Style, cells: str) -> Iterator[pl.DataFrame]:
         places: Any = None if style.across is None else _places(style, last, len(axis), len(counts))
         first = np.arange(len(axis)) if places is None else places[:, 0]
         columns = {
-            style.heading(name): pl.Series(style.wording.value(name, axis[first]))
+            heading(name): pl.Series(style.wording.value(name, axis[first]))
             if name == table.counted
             else levels[name].gather(picks[name][first // max(len(counts), 1)])
             for name in style.stub
         }
         for (column, title), (name, series) in product(enumerate(titles), answers.items()):
-            word = "" if title and name == _UNNAMED.get(table.kind) else style.heading(name)
+            word = "" if title and name == _UNNAMED.get(table.kind) else heading(name)
             columns[f"{word} {title}".strip()] = (
                 series if places is None else series.gather(places[:, column])
             )

@@ -54,7 +54,8 @@ def rank_table(
         "order" gives `max_order`, n + 1 - k, and "failures" gives `max_failures`, n - k.
     coverage, failure, confidence
         True adds a column: the exact coverage k / (n + 1); a bound on the chance that i.i.d. scores
-        cover less than 1 - alpha; or the chance that they do not, rounded down to `digits`.
+        cover less than 1 - alpha, rounded up to six digits and no less than 1e-200; or the chance
+        that they do not, rounded down to `digits`.
 
     Returns
     -------

@@ -37,7 +37,8 @@ def size_table(
     alpha, delta
         Each is one value or many, and may be given as `coverage` or `confidence`.
     order
-        One or many. If the `limit` is "two-sided", each end has it.
+        One or many. If the `limit` is "two-sided", each end has it. For ends of unequal orders,
+        read a one-sided table at their sum.
     confidence
         True adds the chance that i.i.d. scores cover 1 - alpha at each size, rounded down to
         `digits` places.

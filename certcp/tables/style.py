@@ -10,6 +10,12 @@ from certcp.split.wording import ROLE_OF, Wording
 from certcp.tables.grid import Grid
 
 Words = Sequence[str] | str
+_PRINTED = {
+    "failures": "failures_allowed",
+    "max_failures": "most_failures_allowed",
+    "max_order": "greatest_order",
+    "failure_upper": "chance_under_target",
+}
 
 
 @dataclass(frozen=True)
@@ -52,6 +58,27 @@ class Style:
         if self.wording.alpha == "alpha" or name not in ("coverage", "coverage_reached"):
             return self.wording.word(name)
         return "mean_coverage" if name == "coverage" else f"{self.wording.alpha}_reached"
+
+    def printed(self, name: str) -> str:
+        """The same for a person. `certcp verify` knows each of these headings."""
+        if name == "n" and self.counts_failures:
+            return "units_on_test"
+        if name == "n" and self.table.counted != "n":
+            return "sample_size"
+        if name == "coverage" and self.wording.alpha == "reliability":
+            return "mean_reliability"
+        heading = self.heading(name)
+        return _PRINTED.get(heading, heading)
+
+    @property
+    def counts_failures(self) -> bool:
+        """Whether it is of tests that units pass or fail. Those show nothing on average."""
+        table = self.table
+        if table.assumption == "exchangeable" or table.answers[0].endswith(("rank", "_order")):
+            return False
+        if table.kind == "plan_table":
+            return "good" in table.levels
+        return self.wording.order == "failures" or "max_failures" in table.answers
 
     @property
     def stub(self) -> list[str]:

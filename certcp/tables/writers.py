@@ -58,6 +58,13 @@ def write_table(
     progress
         It is told the share that is done.
 
+    Notes
+    -----
+    LaTeX fits the standard classes at 10 points. A table of over 25 rows, or one too wide for the
+    page, needs the package longtable. A workbook holds up to 10^6 cells, as numbers where Excel's
+    15 digits hold them exactly and otherwise as text. CSV and JSON hold each level exactly, as 0.1
+    or 1/3. Parquet holds levels as floats if the floats mean exactly them, and otherwise as text.
+
     Examples
     --------
     >>> certcp.write_table(certcp.size_table([0.1, 0.05], 0.05), "sizes.md", pivot=True)

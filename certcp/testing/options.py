@@ -73,9 +73,9 @@ def _seconds(value: Number, name: str) -> float:
 class Options:
     """The options of every check."""
 
-    min_n: int = option(0, count, "Probe no fewer calibration scores than this.")
-    max_n: int | None = option(None, count, "Probe up to this many calibration scores.")
-    timeout: float = option(20.0, _seconds, "Seconds that one call may take.")
+    min_n: int = option(0, count, "Pass no fewer calibration scores than this.")
+    max_n: int | None = option(None, count, "Pass no more calibration scores than this.")
+    timeout: float = option(20.0, _seconds, "Seconds that one call may take; 20 by default.")
     seed: int = option(0, whole(0, 2**32 - 1), "Another seed gives another search.")
 
     @classmethod
@@ -124,9 +124,9 @@ class DataOptions(Options):
 class AlphaOptions(Options):
     """For code that takes alpha, or another rate of errors."""
 
-    alphas: Any = option(None, several(level), "Probe only these alphas.")
-    min_alpha: Any = option(None, level, "Probe no alpha below this.")
-    max_alpha: Any = option(None, level, "Probe no alpha above this.")
+    alphas: Any = option(None, several(level), "Ask only at these alphas, such as 0.1,0.05.")
+    min_alpha: Any = option(None, level, "Ask at no alpha below this.")
+    max_alpha: Any = option(None, level, "Ask at no alpha above this.")
     places = 6
 
     def left_out(self) -> list[str]:
@@ -145,8 +145,8 @@ class LevelOptions(AlphaOptions):
 class DeltaOptions(AlphaOptions):
     """For code that takes delta too."""
 
-    min_delta: Fraction | None = option(None, level, "Probe no delta below this.")
-    max_delta: Fraction | None = option(None, level, "Probe no delta above this.")
+    min_delta: Fraction | None = option(None, level, "Ask at no delta below this.")
+    max_delta: Fraction | None = option(None, level, "Ask at no delta above this.")
 
     def takes(self, delta: Fraction) -> bool:
         return 0 < delta < 1 and (self.min_delta or 0) <= delta <= (self.max_delta or 1)

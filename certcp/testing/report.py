@@ -7,16 +7,16 @@ from typing import Any
 
 from certcp.inputs.numbers import as_flag
 from certcp.reports.answers import Answer
+from certcp.reports.words import counted, listed
 from certcp.results import Result
 from certcp.testing.model import SEVERITY, Grade
 from certcp.testing.scope import Scope
 from certcp.testing.values import to_json
 from certcp.verdicts import HOLDS, INVALID, NOT_MINIMAL, Verdict
 
-_MEANINGS = {
-    "exact": "every answer is right",
-    "conservative": "no answer loses coverage, but some are too wide or refused",
-    "invalid": "some answers lose coverage or cannot be used",
+_FOUND = {
+    "invalid": "is not safe to use",
+    "conservative": "gave no unsafe answer, but some answers are too cautious or are refused",
 }
 
 
@@ -41,18 +41,17 @@ class Finding:
     """How many probes show this kind of fault."""
 
     def __str__(self) -> str:
+        return self.words(with_cause=True)
+
+    def words(self, with_cause: bool) -> str:
         def paragraph(text: str) -> str:
             return textwrap.fill(text, 100, initial_indent="  ", subsequent_indent="  ")
 
-        probes = "1 probe" if self.count == 1 else f"{self.count} probes"
-        return "\n".join(
-            [
-                f"{self.kind} ({self.verdict}, {probes})",
-                paragraph(self.cause),
-                textwrap.indent(self.code, " " * 6),
-                paragraph(f"Cost: {self.cost}"),
-            ]
-        )
+        lines = [f"{self.kind} ({self.verdict}, {counted(self.count, 'wrong answer')})"]
+        if with_cause:
+            lines.append(paragraph(self.cause))
+        lines += [textwrap.indent(self.code, " " * 6), paragraph(f"Cost: {self.cost}")]
+        return "\n".join(lines)
 
 
 @dataclass(frozen=True, repr=False)
@@ -88,21 +87,32 @@ class Report(Result):
         return dict(to_json({"verdict": self.verdict, "passed": self.passed, **asdict(self)}))
 
     def answer(self) -> Answer:
-        headline = f"{self.subject} is {self.verdict}: {_MEANINGS[self.verdict]}"
-        headline += f" ({self.check}, {self.probes} probes)."
-        if excused := [x.kind for x in self.findings if x.kind in self.allowed]:
-            headline += f" Excused: {', '.join(excused)}."
+        """The worst fault that is not excused leads, with how to mend it."""
+        excused = [x.kind for x in self.findings if x.kind in self.allowed]
+        lead = next((x for x in self.findings if x.kind not in self.allowed), None)
+        asked = f"{counted(self.probes, 'question')} of the {self.check} check"
+        facts = [("Excused", f"You allowed {listed(excused)}.")] if excused else []
+        if not self.findings:
+            headline = f"EXACT: {self.subject} showed no fault in {asked}."
+        elif lead is None:
+            headline = f"EXCUSED: {self.subject} is {self.verdict}, but only by faults you allow."
+        else:
+            headline = f"{self.verdict.upper()}: {self.subject} {_FOUND[self.verdict]}. "
+            headline += lead.cause
+            kinds = listed([x.kind for x in self.findings])
+            found = f"{kinds}. The code below fails until the fault that it shows is mended."
+            facts.insert(0, ("Found", found))
         if self.scope.not_judged:
             headline += f" Not judged: {'; '.join(self.scope.not_judged)}."
-        facts = [
-            ("Tried", "; ".join(self.scope.tried)),
-            ("Left out", "; ".join(self.scope.left_out)),
-        ]
+        method = [("Asked", asked), ("Tried", "; ".join(self.scope.tried))]
+        if self.scope.left_out:  # It bounds what a good verdict says.
+            left_out = "Not tried", "; ".join(self.scope.left_out)
+            (method if self.verdict == INVALID else facts).append(left_out)
         spare = [f"{x} is excused, but was not found." for x in self.allowed if x not in excused]
         notes = (textwrap.fill(f"Note: {note}", 100) for note in (*self.notes, *spare))
-        details = _Text("\n\n".join([*map(str, self.findings), *notes]))
+        findings = (x.words(with_cause=x is not lead) for x in self.findings)
         fields = self.record() | {"verdict": self.verdict}
-        return Answer(headline, facts, fields, details)
+        return Answer(headline, facts, fields, _Text("\n\n".join([*findings, *notes])), (), method)
 
     __repr__ = Result.__str__
 

@@ -49,7 +49,7 @@ def test_an_altered_table_does_not_pass(run, suffix):
     run("table", "--n", 100, "--alpha", 0.1, "-o", path := Path(f"t.{suffix}"))
     path.write_text(path.read_text().replace("91", "90"))
     result = run("verify", path)
-    assert (result.status, "rank 90 should be 91" in result.out) == (1, True)
+    assert (result.status, "90 should be 91" in result.out) == (1, True)
 
 
 def test_python_takes_the_options_for_an_ambiguous_table():

@@ -20,10 +20,10 @@ def test_rank_as_json(run):
 
 
 def test_too_few_scores_gives_the_right_advice(run):
-    result = run("rank", "--n", 5, "--alpha", 0.05)
+    result = run("rank", "--n", 5, "--alpha", 0.05, "--verbose")
     assert result.status == 0
     for words in (
-        "No finite threshold",
+        "cannot have a finite threshold",
         "at least 19 scores",
         "score <= threshold",
         "exchangeable",
@@ -32,11 +32,11 @@ def test_too_few_scores_gives_the_right_advice(run):
 
 
 def test_a_marginal_rank_of_any_length(run):
-    assert f"k = 9{'0' * 4498}1:" in run("rank", "--n", "1e4500", "--alpha", 0.1).out
+    assert f"the 9{'0' * 4498}1st" in run("rank", "--n", "1e4500", "--alpha", 0.1).out
 
 
 def test_a_confidence_given_as_delta_is_questioned(run):
-    assert "pass 0.05" in run("rank", "--n", 99, "--alpha", 0.1, "--delta", 0.95).out
+    assert "pass --delta 0.05" in run("rank", "--n", 99, "--alpha", 0.1, "--delta", 0.95).out
 
 
 def test_sizes_and_plans(run):

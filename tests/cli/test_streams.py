@@ -66,7 +66,7 @@ def test_a_log_that_is_appended_to_is_kept(path):
     assert shell(f"certcp rank --n 9 --alpha 0.1 --certificate {path} >> a.csv").returncode == 0
     text = Path("a.csv").read_text()
     assert text.startswith(SCORES + '{\n  "format"')
-    assert "}\nRank k = 9" in text
+    assert "}\nUse the 9" in text
 
 
 @pytest.mark.parametrize("command", ["table --n 1:20000 --alpha 0.1", "vectors --max-n 30"])

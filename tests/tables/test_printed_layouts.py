@@ -110,15 +110,8 @@ def test_lower_limits_are_named_but_not_passed(verify):
     assert "right as lower limits" in result.out
     assert "--limit lower" in result.out
     lower = verify(BASIS, f"{B_LEVELS} --limit lower")
-    assert (lower.status, "safe and minimal" in lower.out, "score >= threshold" in lower.out) == (
-        0,
-        True,
-        True,
-    )
-    assert (
-        "lower rank 3 should be 2"
-        in verify(BASIS.replace("61", "60"), f"{B_LEVELS} --limit lower").out
-    )
+    assert (lower.status, "lower limits" in lower.out) == (0, True)
+    assert "3 should be 2" in verify(BASIS.replace("61", "60"), f"{B_LEVELS} --limit lower").out
 
 
 def test_pairs_of_ranks(verify):
@@ -148,34 +141,34 @@ def test_pairs_of_ranks(verify):
             "n,order\n30,1\n50,2\n",
             f"{B_LEVELS} --minimal --column max_order=order",
             0,
-            "and minimal",
+            "VALID",
         ),
         # 0.05 ** (1 / 10) is 0.741134, and 0.05 ** (1 / 20) is 0.860892.
-        ("n,confidence=95%\n10,74.11%\n20,86.08%\n", "", 0, "as high as it could be"),
+        ("n,confidence=95%\n10,74.11%\n20,86.08%\n", "", 0, "VALID"),
         ("n,confidence=95%\n10,74.11%\n20,86.09%\n", "", 3, "86.09% should be 86.08%"),
-        ("n,confidence=95%\n10,74.12%\n20,86.08%\n", "", 1, "more than is reached"),
+        ("n,confidence=95%\n10,74.12%\n20,86.08%\n", "", 1, "74.12% should be 74.11%"),
         (
             "n,95%\n10,74.0\n20,86.0\n",
             "--across confidence --cells coverage_reached",
             0,
             "74% should be 74.1%",
         ),
-        ("n,90%,95%\n10,79.4,74.1\n59,96.1,95.0\n", "--across confidence", 0, "as high as"),
-        ("n,90%,95%\n10,.651,.401\n", "--across coverage", 0, "as high as"),
-        ("n,rank\n29,1\n30,\n", f"{B_LEVELS} --limit lower", 0, "(no finite rank) should be 1"),
-        ("n,rank\n46,2\n28,\n", f"{B_LEVELS} --limit lower", 0, "and minimal"),
-        (GRID, "--across coverage", 0, "for coverage on average"),
-        ("n,reliability reached\n20,0.86089165933\n", "--confidence 95%", 0, "safe and as high"),
+        ("n,90%,95%\n10,79.4,74.1\n59,96.1,95.0\n", "--across confidence", 0, "VALID"),
+        ("n,90%,95%\n10,.651,.401\n", "--across coverage", 0, "VALID"),
+        ("n,rank\n29,1\n30,\n", f"{B_LEVELS} --limit lower", 0, "none should be 1"),
+        ("n,rank\n46,2\n28,\n", f"{B_LEVELS} --limit lower", 0, "VALID"),
+        (GRID, "--across coverage", 0, "coverage on average"),
+        ("n,reliability reached\n20,0.86089165933\n", "--confidence 95%", 0, "VALID"),
         ("n,reliability reached\n20,0.8608916593317348\n", "--confidence 95%", 3, "rounded up"),
-        ("n,failures,good,beta\n1036,40,0.03,0.05\n", "--alpha 5% --delta 5%", 0, "and minimal"),
+        ("n,failures,good,beta\n1036,40,0.03,0.05\n", "--alpha 5% --delta 5%", 0, "VALID"),
         (
             "n,failures,good,beta\n1036,41,0.03,0.05\n",
             "--alpha 5% --delta 5%",
             1,
-            "n = 1036 with 40",
+            "be 1036 with 40",
         ),
-        ("n,failures,good,beta\n1200,40,0.03,0.05\n", "--alpha 5% --delta 5%", 1, "does not meet"),
-        ("n,failures,good,beta\n2000,80,0.03,0.05\n", "--alpha 5% --delta 5%", 0, "not every one"),
+        ("n,failures,good,beta\n1200,40,0.03,0.05\n", "--alpha 5% --delta 5%", 1, "not safe"),
+        ("n,failures,good,beta\n2000,80,0.03,0.05\n", "--alpha 5% --delta 5%", 0, "CONSERVATIVE"),
         ("below,first\n0.02,559\n", "--alpha 0.1 --delta 0.05", 1, "should be 558"),
         ("below,stable\n0.02,558\n", "--alpha 0.1 --delta 0.05", 1, "should be 650"),
         ("within,first\n0.1,22\n0.05,102\n", "--alpha 0.1 --delta 0.1", 0, "22 should be 11"),

@@ -216,7 +216,7 @@ def test_answers_may_be_added_to_the_vectors_of_an_update(run, tmp_path):
     for vector in document["vectors"]:
         vector["answer"] = vector["expected"]
     (tmp_path / "answers.json").write_text(json.dumps(document))
-    assert "is exact" in run("check", tmp_path / "answers.json", "--check", "online-update").out
+    assert "EXACT" in run("check", tmp_path / "answers.json", "--check", "online-update").out
 
 
 @pytest.mark.parametrize("target", ["math.floor", __file__], ids=["dot", "file"])
@@ -243,7 +243,8 @@ def test_one_kind_is_excused_on_the_command_line(run, tmp_path):
     assert run("check", tmp_path / "code.py:everything", *flags).status == 1
     result = run("check", tmp_path / "code.py:wide", *flags)
     assert result.status == 0
-    assert "Excused: float-rounding." in result.out
+    assert result.out.startswith("EXCUSED")
+    assert "You allowed float-rounding." in result.out
     assert "ties is excused, but was not found" in result.out
 
 

@@ -10,17 +10,22 @@ from certcp.plans.report import budget_answer
 
 
 @click.command("budget")
-@click.option("--shares", required=True, metavar="LIST", help="Such as 0.9,0.08,0.02, or counts.")
+@click.option(
+    "--shares",
+    required=True,
+    metavar="LIST",
+    help="How common each class is: 0.9,0.08,0.02, or counts.",
+)
 @terms_options("alpha", "delta", "order")
 @click.option(
     "--beta",
     default="0.05",
     show_default=True,
     metavar="LEVEL",
-    help="Chance that a class is short.",
+    help="The chance you accept that some class gets too few.",
 )
 @answer_options
 def command(shares: str, terms: Terms, beta: str, finish: Finish) -> int:
-    """How many rows to draw, so that every class has enough for a threshold of its own."""
+    """How many cases to draw, so that every class has enough for a threshold of its own."""
     plan = class_budget(shares.split(","), *terms.levels, order=terms.order or 1, beta=beta)
     return finish(budget_answer(plan, terms.wording), lambda: certificates.plan(plan))

@@ -14,14 +14,15 @@ from certcp.split.sizes import min_size
 
 @click.command("size")
 @terms_options("alpha", "delta", "order", "limit")
-@click.option("--below", metavar="WIDTH", help="Plan: how far under target coverage may fall.")
-@click.option("--above", metavar="WIDTH", help="Plan: how far over target coverage may rise.")
+@click.option("--below", metavar="WIDTH", help="How far under its target coverage may fall.")
+@click.option("--above", metavar="WIDTH", help="With --below: how far over it coverage may rise.")
 @answer_options
 def command(terms: Terms, below: str | None, above: str | None, finish: Finish) -> int:
-    """How many calibration scores are needed, or items to test.
+    """How many calibration scores to collect, or how many units to test.
 
-    The order is 1 unless it is given, and two limits each have it. With --below, plan a size at
-    which the marginal rank's coverage stays near its target.
+    The threshold is the largest score, and no unit may fail, unless you give --order or --failures.
+    With --below, such as 0.02, the answer is how many scores keep the coverage of the usual
+    threshold that near its target.
     """
     (alpha, delta), order, limit = terms.levels, terms.order or 1, terms.kind
     if below is None and above is None:
@@ -31,7 +32,7 @@ def command(terms: Terms, below: str | None, above: str | None, finish: Finish) 
             lambda: certificates.min_size(alpha, delta, order=order, limit=limit),
         )
     if below is None or delta is None or terms.order or terms.limit:
-        raise InputError("a plan takes --delta and --below, and no --order or --limit")
+        raise InputError("a plan takes --below, --confidence or --delta, and no --order or --limit")
     from certcp.plans.windows import plan_size  # It loads NumPy.
 
     plan = plan_size(alpha, delta, below=below, above=above)

@@ -10,14 +10,19 @@ from certcp.inputs.levels import level
 from certcp.inputs.numbers import count
 from certcp.split.limit_report import quantile_answer
 
+_HELPS = {
+    "delta": "The chance you accept of missing the quantile, half on each side.",
+    "confidence": "How sure you want to be, such as 95%, in place of --delta.",
+}
+
 
 @click.command("quantile")
-@click.option("--n", required=True, metavar="COUNT", help="Number of scores.")
+@click.option("--n", required=True, metavar="COUNT", help="How many values you have.")
 @click.option("--quantile", required=True, metavar="LEVEL", help="Such as 0.5 for the median.")
-@terms_options("delta", helps={"delta": "Chance of missing the quantile, half on each side."})
+@terms_options("delta", helps=_HELPS)
 @answer_options
 def command(n: str, quantile: str, terms: Terms, finish: Finish) -> int:
-    """The ranks of a confidence interval for a quantile."""
+    """Which of your sorted values bound the median, or another quantile."""
     if (delta := terms.level("delta")) is None:
         raise InputError("give --confidence or --delta, such as --confidence 95%")
     asked = count(n, "n"), level(quantile, "quantile"), delta

@@ -13,16 +13,16 @@ from certcp.binomial.float_arrays import exact_integers
 from certcp.binomial.quantile_arrays import Pairs, fewest_trials, most_misses
 from certcp.binomial.tails import check_trials, lower_tail
 from certcp.inputs.columns import Ints
+from certcp.reports.words import percent
 from certcp.split.guarantees import TWO_SIDED, sides
 from certcp.split.ranks import marginal_rank
 from certcp.split.sizes import marginal_size
-from certcp.split.wording import percent
 from certcp.tables.grid import PIECE
 from certcp.tables.reached import FLOORS
 from certcp.tables.sizes import largest_size
 
 UNSAFE, RIGHT, WIDE, ROUNDED_UP = -1, 0, 1, 2
-_NOUNS = {"max_order": "greatest order", "max_failures": "count of failures"}
+_NOUNS = {"max_order": "greatest order", "max_failures": "failure allowance"}
 
 
 class WrongCell(NamedTuple):
@@ -88,7 +88,8 @@ class Cells(ABC):
         return {}
 
     def fault(self, row: int, cell: WrongCell) -> str:
-        return f"{self.noun} {cell.given} should be {cell.right}"
+        """What is given, and what it should be."""
+        return f"{cell.given} should be {cell.right}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,10 +132,10 @@ class RankCells(Cells):
             ends = f"{self.lower[row]} and {self.lower[row] + cell.given}"
             return f"ranks {ends} are {cell.given} apart, and {cell.right} is needed"
         given, right = (
-            f"{shown} (no finite rank)" if ranks[row] > self.counts[row] else shown
+            "none" if ranks[row] > self.counts[row] else shown
             for shown, ranks in ((cell.given, self.given), (cell.right, self.right))
         )
-        return f"{self.noun} {given} should be {right}"
+        return f"{given} should be {right}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,7 +145,7 @@ class SizeCells(Cells):
     Proofs: finite-threshold, tail-monotone, two-sided.
     """
 
-    kind, counted, noun = "size_table", "order", "size"
+    kind, counted, noun = "size_table", "order", "sample size"
 
     def solve(self, rows: slice) -> Ints:
         orders, pairs, ends = self.counts[rows], self.pairs.take(rows), sides(self.limit)
@@ -209,7 +210,7 @@ class ReachCells(Cells):
         return {"order": int(self.orders[row])}
 
     def fault(self, row: int, cell: WrongCell) -> str:
-        return f"{self.noun} {percent(cell.given)} should be {percent(cell.right)}"
+        return f"{percent(cell.given)} should be {percent(cell.right)}"
 
 
 def rows_of_each(labels: Ints) -> list[Ints]:

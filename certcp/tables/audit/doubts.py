@@ -11,8 +11,8 @@ from certcp.files.sheets import Sheet
 from certcp.inputs.levels import Complement
 from certcp.inputs.numbers import to_text
 from certcp.reports.premises import RULE, Doubt, Remedy
+from certcp.reports.words import percent
 from certcp.split.guarantees import TWO_SIDED, UPPER
-from certcp.split.wording import percent
 from certcp.tables.audit.answers import Stated
 from certcp.tables.audit.cells import RIGHT, UNSAFE, Cells, ReachCells, SizeCells
 from certcp.tables.audit.columns import (

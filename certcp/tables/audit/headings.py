@@ -12,7 +12,10 @@ from certcp.inputs.numbers import Number, count, rational
 from certcp.split.wording import ROLE_OF
 
 _REACHED = ("reached", "achieved", "attained", "actual", "demonstrated")
-_SIZES = ("size", "sample size", "samples", "number of samples", "runs", "number of runs")
+_SIZES = (
+    *("size", "sample size", "samples", "number of samples"),
+    *("runs", "number of runs", "units on test"),
+)
 
 
 def _reached(*words: str) -> tuple[str, ...]:
@@ -27,8 +30,8 @@ ROLES = {
     "order": (),
     "order_each_side": (),
     "failures": ("failure", "number of failures", "allowed failures", "failures allowed"),
-    "max_order": (),
-    "max_failures": (),
+    "max_order": ("greatest order",),
+    "max_failures": ("most failures allowed",),
     "alpha": ("\N{GREEK SMALL LETTER ALPHA}",),
     "coverage": ("coverage level", "content"),
     "reliability": ("reliability level",),
@@ -36,8 +39,8 @@ ROLES = {
     "confidence": ("confidence level",),
     "coverage_reached": _reached("coverage", "reliability"),
     "confidence_reached": _reached("confidence"),
-    "mean_coverage": (),
-    "failure_upper": (),
+    "mean_coverage": ("mean reliability",),
+    "failure_upper": ("chance under target",),
     "good": (),
     "beta": ("\N{GREEK SMALL LETTER BETA}",),
     "below": (),

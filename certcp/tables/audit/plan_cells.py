@@ -24,8 +24,12 @@ class PlanCells(Cells):
     Proofs: acceptance-plan, plan-blocks.
     """
 
-    kind, counted, noun = "plan_table", "", "plan"
+    kind, counted = "plan_table", ""
     levels: list[dict[str, Fraction]]
+
+    @property
+    def noun(self) -> str:
+        return "plan" if self.role == "n" else "sample size"
 
     @cached_property
     def plans(self) -> list[AcceptancePlan | SizePlan]:
@@ -55,5 +59,5 @@ class PlanCells(Cells):
     def fault(self, row: int, cell: WrongCell) -> str:
         if isinstance(plan := self.plans[row], SizePlan):
             return f"{self.role} {cell.given} should be {cell.right}"
-        given = f"n = {cell.given} with {self.counts[row]} failures"
-        return f"{given} should be n = {plan.n} with {plan.failures}"
+        given = f"{cell.given} units with {self.counts[row]} failures"
+        return f"{given} should be {plan.n} with {plan.failures}"

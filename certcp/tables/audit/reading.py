@@ -12,7 +12,7 @@ from certcp.errors import InputError, brief
 from certcp.files.forks import outside_forks
 from certcp.files.reading import Reading
 from certcp.files.sheets import Sheet
-from certcp.inputs.levels import level, with_complements
+from certcp.inputs.levels import Complement, level, with_complements
 from certcp.inputs.numbers import Number, as_flag, count
 from certcp.reports.premises import (
     ASSUMED,
@@ -36,6 +36,7 @@ from certcp.tables.audit.layouts import read_table
 from certcp.tables.audit.nearest import nearest
 from certcp.tables.audit.report import TableCheck
 from certcp.tables.audit.titles import TITLE
+from certcp.tables.audit.words import TableWords
 from certcp.tables.axes import MAX_ENTRY
 
 CELL_ROLES = ("n", *RANK_ROLES, *REACHED)
@@ -84,6 +85,23 @@ def verify_table(
     TableCheck
         False if the table does not pass. `unsafe` and `conservative` list the cells.
 
+    Notes
+    -----
+    A heading names its column's role, in any case and spacing, or by a usual other name such as
+    "sample size". The roles are n; rank, lower_rank and upper_rank; order, failures and
+    order_each_side; max_order and max_failures; alpha, coverage and reliability; delta and
+    confidence; coverage_reached and confidence_reached; mean_coverage and failure_upper; and, for
+    plans, good, beta, below, above, within, first and stable. A column of differing numbers must
+    have a role, or be ignored. A heading may also give levels, as "95% confidence" and
+    "2 failures" do. Whatever is stated twice must agree.
+
+    Ranks count from 1, smallest first, and a pair may be written "(2, 99)" or "2-99". No finite
+    rank is n + 1, "none", "inf", "NA", a dash or an empty cell. A level means exactly what it says,
+    so write 1/3 and not 0.3333. Without a confidence, a table is judged by coverage on average.
+
+    The right values come from certcp itself. To have the independent checker establish them, name
+    the table after its certificate, as in ``certcp verify sizes.json sizes.tex``.
+
     Examples
     --------
     >>> sizes = {"reliability": ["90%", "95%"], "c=0": [29, 59], "c=1": [46, 92]}
@@ -101,7 +119,11 @@ def verify_table(
         roles=dict(columns or {}),
         ignore=[ignore] if isinstance(ignore, str) else ignore,
         minimal=as_flag(minimal, "minimal"),
-        wording=Wording(),
+        wording=Wording.of(
+            word
+            for word, value in (("coverage", alpha), ("confidence", delta))
+            if isinstance(value, Complement)
+        ),
     )
     reading = Reading(delimiter, decimal, header_line, sheet, encoding)
     return check_table(read_table(table, stated.roles.values(), reading), stated)
@@ -140,7 +162,8 @@ def check_table(
     if not certified:
         doubts += swapped_levels(check, stated)
     if command:
-        words = ", ".join(f"{role} in {parts[0].choices(x)}" for role, x in check.roles.items())
+        name_of = TableWords(check).name_of
+        words = ", ".join(f"{name_of(x)} in {parts[0].choices(y)}" for x, y in check.roles.items())
         question, rows = question_of(parts[0], words, check.roles), sum(map(len, parts))
         check = replace(check, question=replace(question, rows=rows, rows_used=rows))
         doubts = [replace(x, remedies=list(map(_for_the_command, x.remedies))) for x in doubts]

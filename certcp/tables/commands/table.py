@@ -92,21 +92,39 @@ class _Contents:
 _contents_options = gathered(
     "contents",
     _Contents,
-    click.option("--n", metavar="COUNTS", help="Sizes: 10:1000, 10:1000:10 or 50,100."),
-    click.option("--answer", type=click.Choice(ANSWERS), help="What to give at each n."),
-    click.option("--with-coverage", is_flag=True, help="Add each rank's exact coverage."),
-    click.option("--with-failure", is_flag=True, help="Add a bound on its chance under target."),
+    click.option(
+        "--n", metavar="COUNTS", help="Numbers of scores or units: 10:1000, 10:1000:10 or 50,100."
+    ),
+    click.option(
+        "--answer",
+        type=click.Choice(ANSWERS),
+        help="With --n: what the cells give. [default: rank]",
+    ),
+    click.option(
+        "--with-coverage", is_flag=True, help="Add each rank's coverage on average, as a fraction."
+    ),
+    click.option(
+        "--with-failure", is_flag=True, help="Add each rank's chance of falling short, rounded up."
+    ),
     click.option("--with-confidence", is_flag=True, help="Add the confidence that is reached."),
     click.option(
-        "--digits", metavar="COUNT", help=f"Places of a level reached. [default: {DIGITS}]"
+        "--digits",
+        metavar="COUNT",
+        help=f"Decimals of a level reached, from 2 to 12. [default: {DIGITS}]",
     ),
-    click.option("--good", metavar="LEVELS", help="Acceptance plans: failure rates to accept."),
-    click.option("--beta", metavar="LEVELS", help="Acceptance plans: chances of rejecting them."),
     click.option(
-        "--below", metavar="WIDTHS", help="Plans: how far under target coverage may fall."
+        "--good", metavar="LEVELS", help="For acceptance plans: failure rates of a good product."
     ),
-    click.option("--above", metavar="WIDTHS", help="Plans: how far over target it may rise."),
-    click.option("--within", metavar="WIDTHS", help="Plans: each width both below and above."),
+    click.option(
+        "--beta", metavar="LEVELS", help="With --good: chances that a good product fails."
+    ),
+    click.option(
+        "--below",
+        metavar="WIDTHS",
+        help="For sizes that keep coverage near its target: how far under.",
+    ),
+    click.option("--above", metavar="WIDTHS", help="With --below: how far over."),
+    click.option("--within", metavar="WIDTHS", help="The same width for --below and --above."),
 )
 
 
@@ -114,13 +132,22 @@ _contents_options = gathered(
 @terms_options("alpha", "delta", "order", "limit")
 @_contents_options
 @click.option("--pivot", is_flag=True, help="One column for each level, like a printed table.")
-@click.option("--across", metavar="AXES", help="Pivot with these across: confidence,coverage.")
-@click.option("--caption", metavar="TEXT", help="For Markdown, LaTeX or a workbook.")
-@click.option("--label", metavar="NAME", help="For LaTeX.")
+@click.option(
+    "--across", metavar="AXES", help="Pivot with these across the top, such as confidence,coverage."
+)
+@click.option(
+    "--caption", metavar="TEXT", help="Your own caption for Markdown, LaTeX or a workbook."
+)
+@click.option("--label", metavar="NAME", help="The label of a LaTeX table.")
 @click.option(
     "-o", "--output", metavar="FILE", help="Write a .csv, .json, .parquet, .md, .tex or .xlsx."
 )
-@click.option("--format", "form", type=click.Choice(list(WRITERS), case_sensitive=False))
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(list(WRITERS), case_sensitive=False),
+    help="The format, if the file's name does not give it.",
+)
 @certificate_option
 @json_option
 def command(
@@ -135,12 +162,12 @@ def command(
     certificate: str | None,
     as_json: bool,
 ) -> int:
-    """A lookup table of ranks, sizes, levels that are reached, or plans.
+    """Make a lookup table of ranks, sample sizes, levels that are reached, or plans.
 
-    With --n and a coverage it gives ranks, and without --n sizes. With --n and an order, it gives
-    whichever of coverage and confidence is left out. Levels, sizes and orders may be lists or
-    FIRST:LAST:STEP, such as --alpha 0.1,0.05 or --coverage 90%:99%:1%. Headings use your words.
-    Without -o, a terminal gets Markdown and a pipe gets CSV.
+    With --n and a coverage it gives ranks, and without --n sample sizes. With --n and --order or
+    --failures, it gives whichever of coverage and confidence you leave out. Each number may be a
+    list or FIRST:LAST:STEP, such as --failures 0,1,2 or --coverage 90%:99%:1%. Headings use your
+    words. Without -o, a terminal gets Markdown and a pipe gets CSV.
     """
     table, words = contents.table(terms), list(vars(terms.wording).values())
     if "alpha" not in terms.texts and terms.wording.order == "failures":

@@ -23,11 +23,11 @@ def heading_rows(style: Style, names: list[str]) -> list[list[Span]]:
     for name in names[stub:]:
         parts = name.split(" ")
         *outer, inner = (part.replace("=", " = ") for part in parts if "=" in part)
-        answer = style.heading(style.table.answers[0]) if "=" in parts[0] else parts[0]
+        answer = style.printed(style.table.answers[0]) if "=" in parts[0] else parts[0]
         if len(style.table.answers) > 1:
             paths.append([*outer, inner, answer])
         else:
-            paths.append(["sample size" if answer == "n" else answer, *outer, *inner.split(" = ")])
+            paths.append([answer, *outer, *inner.split(" = ")])
     rows = [
         [Span("", 1)] * stub
         + [Span(_spaced(x[-1]), len(list(own))) for x, own in groupby(x[:depth] for x in paths)]

@@ -15,7 +15,7 @@ def write_markdown(
     style: Style, first: pl.DataFrame, pieces: Iterator[pl.DataFrame], stream: BinaryIO
 ) -> None:
     widths = {name: max(len(name), 3, width) for name, width in cell_widths(style, first).items()}
-    names = " | ".join(name.rjust(width) for name, width in widths.items())
+    names = " | ".join(name.replace("_", " ").rjust(width) for name, width in widths.items())
     rule = "|".join("-" * (width + 1) + ":" for width in widths.values())
     title = caption(style)
     if style.caption is not None:

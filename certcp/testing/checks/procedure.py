@@ -217,7 +217,9 @@ CHECK = Check(
     name="procedure",
     contract="fn(X_train, y_train, X_cal, y_cal, x_new, alpha) fits, calibrates and returns "
     "(lower, upper), or a set that supports `in`, for the one row of x_new. With the option splits "
-    "it is fn(X, y, x_new, alpha). Where (n + 1) alpha < 2, it may also return None, or raise.",
+    "it is fn(X, y, x_new, alpha). Where (n + 1) alpha < 2, it may also return None, or raise. "
+    "There are 20 training rows of 64 columns, so that most models overfit. Tied scores cover more "
+    "than their rank, and are no fault.",
     mistake="lambda X0, y0, X, y, x, alpha: np.quantile(y, [alpha / 2, 1 - alpha / 2])",
     options=ProcedureOptions,
     survey=Survey(_survey, small=9, large=2, short=30, longest=200),

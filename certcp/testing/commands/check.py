@@ -15,7 +15,7 @@ from certcp.cli.options import report_options
 from certcp.cli.printing import progress_bar, show
 from certcp.errors import InputError, brief
 from certcp.testing.callers import Caller, FunctionCaller
-from certcp.testing.commands._options import check_options, read_check
+from certcp.testing.commands._options import check_options, contracts, read_check
 from certcp.testing.engine import run
 from certcp.testing.functions import read_kinds
 from certcp.testing.programs import running
@@ -24,11 +24,20 @@ from certcp.testing.vector_files import read_answers
 from certcp.verdicts import HOLDS
 
 
-@click.command("check")
+@click.command("check", epilog=contracts())
 @click.argument("target", required=False)
-@click.option("--command", "program", metavar="TEXT", help="A program that speaks JSON lines.")
-@click.option("--allow", metavar="KIND", multiple=True, help="Excuse this kind of fault.")
-@click.option("--allow-conservative", is_flag=True, help="Excuse all that loses no coverage.")
+@click.option(
+    "--command", "program", metavar="TEXT", help="Judge this program, which speaks JSON lines."
+)
+@click.option(
+    "--allow",
+    metavar="KIND",
+    multiple=True,
+    help="Excuse this kind of fault, such as float-rounding.",
+)
+@click.option(
+    "--allow-conservative", is_flag=True, help="Excuse every fault that is safe, even return inf."
+)
 @report_options
 @check_options
 def command(
@@ -39,10 +48,12 @@ def command(
     as_json: bool,
     **given: Any,
 ) -> int:
-    """Judge an implementation: exact, conservative or invalid.
+    """Test your conformal code, and say what is wrong with it and how to mend it.
 
     TARGET is module:function, file.py:function, file.R:function, or a file of answers to
-    `certcp vectors`.
+    `certcp vectors`. By default it is called as fn(scores, alpha), and must return the threshold.
+    The verdict is exact, conservative (safe, but too cautious) or invalid. The options after
+    --check say what your code takes, and a check refuses those that it has no use for.
     """
     if (target is None) == (program is None):
         raise InputError("give exactly one of module:function, a file of answers and --command")
