@@ -153,20 +153,16 @@ RECIPES = [
 INTRODUCTION = """\
 # What the kit finds in other libraries
 
-These are the results of [certcp.testing](testing.md) on {versions}.
-`python docs/examples/make_peers.py` writes this table. [That script](examples/make_peers.py),
-[more_peers.py](examples/more_peers.py) and [risk_peers.py](examples/risk_peers.py) hold the wrapper
-around each library, and its options.
+This is what [the test kit](testing.md) finds in {versions}.
+[make_peers.py](examples/make_peers.py) writes the table, and holds or imports each wrapper.
 
-Read the two columns of faults apart. **Loses coverage** breaks the guarantee. **Only wider, or
-refused** keeps it, at the price of a larger set or an error. The probes seek out boundaries, so
-they give no rate of failure in use, and one rank moves coverage by only 1/(n + 1). The last
-column is the smallest probe that shows the first fault.
+A fault that **loses coverage** breaks the guarantee. The others only give a larger set or an error.
+The kit seeks out boundaries, so this gives no rate of failure in use, and one rank moves coverage
+by only 1/(n + 1). The last column is a small case of the first fault.
 
 The NumPy and SciPy rows judge recipes that people build on those libraries, which make no
-conformal claim themselves. In the recipes, k is `ceil((n + 1) * (1 - alpha))` in floats. The
-three forecasters are slow, so they are checked on 9 to 20 scores at alpha = 0.1 and 0.2. They are
-judged as thresholds on exchangeable errors, which is the most favourable case for a time series.
+conformal claim themselves. There, k is `ceil((n + 1) * (1 - alpha))` in floats. The three
+forecasters are checked only on 9 to 20 exchangeable errors, at an alpha of 0.1 and 0.2.
 
 | Code | Check | Verdict | Loses coverage | Only wider, or refused | Smallest case |
 |---|---|---|---|---|---|
