@@ -175,9 +175,10 @@ class Calibration:
             raise InputError("rows with several labels are no one class's, and are their own units")
         elif self.cover == MEAN:
             from certcp.audits.means import judge_shares
+            from certcp.audits.shares_report import AS_DEPLOYED
 
             (hits, totals), levels = sets.shares, self._one_level("--cover mean takes")
-            result = judge_shares({"as deployed": totals - hits}, totals, "as deployed", levels)
+            result = judge_shares({AS_DEPLOYED: totals - hits}, totals, AS_DEPLOYED, levels)
             return self._asked(Judged(result), words, names)
         options = self._of_groups(names["label"], sets.absent)
         if columns.p_values is not None:

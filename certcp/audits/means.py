@@ -6,13 +6,14 @@ Proofs: risk-expectation, risk-monotone.
 """
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from fractions import Fraction
 from functools import cache
 from typing import Any
 
 import numpy as np
 
+from certcp.audits.shares_report import AS_DEPLOYED, SharesCovered
 from certcp.exact.search import least_true
 from certcp.inputs.columns import Ints, Mask
 from certcp.inputs.numbers import extended, to_text
@@ -50,7 +51,7 @@ def judge_mean(end: End, threshold: Any, units: Units, levels: Levels) -> Judgem
 
 def judge_covered(covered: Mask, units: Units, levels: Levels) -> Judgement:
     sizes = _tally(units, np.ones(len(covered), bool))
-    return judge_shares({"as deployed": _tally(units, ~covered)}, sizes, "as deployed", levels)
+    return judge_shares({AS_DEPLOYED: _tally(units, ~covered)}, sizes, AS_DEPLOYED, levels)
 
 
 def judge_shares(
@@ -61,8 +62,8 @@ def judge_shares(
     losses = {name: list(map(share, x.tolist(), sizes.tolist())) for name, x in missed.items()}
     test = {"test": HOEFFDING_BENTKUS} if levels[1] else {}
     result = control(losses, *levels, deployed=deployed, **test)
-    note = "The loss of a unit is the share of its rows that are missed, and n counts the units."
-    return replace(result, premises=(), notes=(note,))
+    found = {x.name: getattr(result, x.name) for x in fields(result) if x.init}
+    return replace(SharesCovered(**found), premises=(), notes=())
 
 
 def _tally(units: Units, rows: Mask) -> Ints:

@@ -68,3 +68,32 @@ def test_a_page_reads_from_its_verdict_down_to_its_method():
     page = Path("a.html").read_text()
     places = [page.index(x) for x in ("Does not pass", "INVALID", "rests on", "<img", ">Method<")]
     assert places == sorted(places)
+
+
+@pytest.mark.parametrize("kind", ["scores", "intervals"])
+def test_a_unit_in_several_groups_raises_no_doubt(kind):
+    """Each of 400 patients is measured at five visits, and each visit has its own threshold."""
+    rng = np.random.default_rng(1)
+    rows = pd.DataFrame({"patient": np.arange(2000) // 5, "visit": np.arange(2000) % 5})
+    rows["y"], rows["sex"] = rng.random(2000), rng.choice(["f", "m"], 400).repeat(5)
+    rows["hi"] = rows.groupby("visit")["y"].transform(lambda x: np.sort(x)[360])
+    asked = {"score": "y"} if kind == "scores" else {"y": "y", "upper": "hi", "intervals": True}
+    result = certcp.audit_file(rows, unit="patient", group="visit", alpha=0.1, **asked)
+    assert (result.status, result.doubts) == (0, [])
+
+
+def test_a_doubt_that_many_groups_raise_is_stated_once():
+    y, groups = np.tile(np.arange(-49, 50) + 0.25, 8), np.repeat(np.arange(8), 99)
+    y += np.random.default_rng(0).random(len(y)) / 10
+    audit = certcp.audit_predictions(y, 0.1, lower=-45.1234, upper=44.6234, groups=groups)
+    assert (audit.accepted, audit.verdict, len(audit.doubts)) == (8 * 90, "inconclusive", 1)
+
+
+def test_a_mean_share_is_told_as_coverage():
+    rows = pd.DataFrame({"score": np.random.default_rng(2).random(900), "id": np.arange(900) // 3})
+    asked = {"unit": "id", "cover": "mean", "coverage": "90%"}
+    failed = certcp.audit_file(rows, threshold=0.8, **asked)
+    advised = re.search(r"Deploy (\S+) instead", str(failed))[1]
+    kept = certcp.audit_file(rows, threshold=advised, **asked)
+    assert (failed.passed, kept.passed, "loss" in str(kept)) == (False, True, False)
+    assert f"is {(rows['score'] <= 0.8).mean():.1%} in 300 units" in str(failed)

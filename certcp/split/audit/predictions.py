@@ -28,7 +28,7 @@ from certcp.split.audit.counting import judge_count
 from certcp.split.audit.doubts import Declarations, doubts_about_predictions, split_off, stated
 from certcp.split.audit.parts import Alphas, as_alphas, as_tails, shared
 from certcp.split.audit.predictions_report import PredictionAudit, PredictionGroups
-from certcp.split.audit.samples import sample_of_bounds
+from certcp.split.audit.samples import as_judged, sample_of_bounds
 from certcp.split.audit.units import unit_note
 
 _NOBODY = np.empty(0, np.intp)
@@ -130,9 +130,11 @@ def judged_predictions(
         return _judge_outputs(outputs, levels, units, **{**options, **others})
 
     audit, margin = again(), declared["margin"]
+    n, groups = len(outputs.bounds[0].rows), options["groups"]
+    cases = as_judged(audit, units, None if groups is None else group_members(groups, n))
     return Judged(
         audit,
-        lambda: sample_of_bounds(outputs.bounds, audit.alpha, units),
+        lambda: sample_of_bounds(outputs.bounds, audit.alpha, cases),
         doubts=doubts_about_predictions(audit, margin, options["parameters"], again),
         stated=stated(audit, margin, declared["held_out"]),
         levels={"alpha": levels[0], "delta": levels[1]},

@@ -48,7 +48,17 @@ def sample_of_scores(
         threshold=limits.pop() if len(limits) == len(signs) == 1 and audit.finding else None,
         rows_are="calibration" if audit.finding else None,
     )
-    return of_units(sample, units)
+    return of_units(sample, as_judged(audit, units, members))
+
+
+def as_judged(audit: Any, units: Units | None, members: Members | None) -> Units | None:
+    """A unit with rows in several groups is a case in each, unless they must hold together."""
+    if units is None or members is None or len(set(audit.families.values())) == 1:
+        return units
+    codes = units.codes.astype(np.int64)
+    for place, rows in enumerate(members.values()):
+        codes[rows] += place * units.size
+    return Units.of(codes)._replace(cover=units.cover, counted=units.counted)
 
 
 def values_of(scores: Scores) -> dict[str, Scores]:
