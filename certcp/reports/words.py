@@ -38,12 +38,14 @@ def percent(level: Fraction) -> str:
 
 
 def percent_at_least(value: Real | Fraction, beside: Fraction | None = None) -> str:
-    """Rounded down, with enough digits to tell it from a target `beside` it."""
+    """Rounded down, but never past a target `beside` it."""
+    if beside is not None and beside <= value < beside + min(beside, 1 - beside) / 200:
+        return percent(beside)
     return _percentage(value, beside, lambda lower, upper: lower)
 
 
 def percent_at_most(value: Real | Fraction, beside: Fraction | None = None) -> str:
-    """Rounded up, with enough digits to tell it from a target `beside` it."""
+    """Rounded up, but never onto or past a target `beside` it that it stays under."""
     return _percentage(value, beside, lambda lower, upper: upper)
 
 

@@ -38,9 +38,10 @@ def test_a_share_keeps_its_side_of_the_target_and_of_all():
         share = F(k, n)
         lower, upper = read(percent_at_least(share, target)), read(percent_at_most(share, target))
         seen = read(percent_of(k, n, target))
-        assert lower <= share <= upper <= lower + F(1, 1000)
+        assert lower <= share <= upper <= lower + F(4, 1000)
         assert abs(seen - share) <= F(1, 2000)
-        for shown in (lower, seen, upper):
+        assert (lower >= target) == (share >= target)
+        for shown in (seen, upper):
             assert [side(shown, x) for x in (0, target, 1)] == [
                 side(share, x) for x in (0, target, 1)
             ]

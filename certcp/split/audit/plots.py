@@ -183,6 +183,8 @@ def plot_groups(result: GroupFindings | _DrawsGroups, ax: Axes | None = None) ->
             ax.plot(own, place, "|", color=TARGET, markersize=14, label=None if place else "target")
     if target:
         ax.axvline(float(target), color=TARGET, linestyle=":", label=f"target: {percent(target)}")
+    ax.update_datalim([(float(1 - result.alpha * x), 0) for x in (0.8, 1.2)])  # Or noise fills it.
+    ax.autoscale(axis="x")
     title = f"What each {'part' if result.families else 'group'} is promised"
     label_groups(ax, [str(name) for name, _ in rows], len(result.groups), title, axis)
     in_percent(ax.xaxis)
