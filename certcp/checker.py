@@ -156,6 +156,50 @@ class Fields:
 KINDS: dict[str, Callable[[Fields], list[str]]] = {}
 
 
+# Plain words, for a reviewer who is no statistician. They come before the exact statement.
+
+PROVED, FOUND, UNPROVED, TO_DO = LABELS = "Proved: ", "Found: ", "Not proved: ", "What to do: "
+ASSUMED = {
+    "exchangeable": "that new cases are like the calibration cases (exchangeable with them)",
+    "i.i.d.": "that all the cases, old and new, are independent draws from one population",
+}
+
+
+def percent(share: Fraction, up: bool = False) -> str:
+    """Exactly, as 90% or 2/3; but a very long one is rounded down, or else up."""
+    if 10**12 % share.denominator and share.denominator < 1000:
+        return str(share)
+    units = (math.ceil if up else math.floor)(share * 10**12)
+    digits = f"{Decimal(f'{units}e-10'):f}".rstrip("0").rstrip(".")
+    return f"{digits}%" if units == share * 10**12 else f"about {digits}%"
+
+
+def unchecked(assumption: str, choices: str) -> str:
+    fixed = f"{choices} were chosen before these cases were seen"
+    return f"{UNPROVED}{ASSUMED[assumption]}, or that {fixed}."
+
+
+def how_sure(delta: Fraction | None) -> str:
+    if delta:
+        return f"with {percent(1 - delta)} confidence"
+    return "on average over calibration sets"
+
+
+def covering(alpha: Fraction, delta: Fraction | None) -> str:
+    return f"at least {percent(1 - alpha)} of new cases, {how_sure(delta)}"
+
+
+def proviso_in(findings: list[str]) -> str:
+    """What a promise must add if some end was taken to accept every case that can occur."""
+    rests_on_it = any(" provided that " in text for text in findings)
+    return ", provided that no score can ever fall outside" if rests_on_it else ""
+
+
+def first_few(items: list[str]) -> str:
+    more = f"; and {len(items) - 8:,} more" if len(items) > 8 else ""
+    return "; ".join(items[:8]) + more
+
+
 # The data file that a claim may be about.
 
 SHORT = re.compile(r"-?(?:[0-9]{1,99}\.?[0-9]{0,99}(?:[eE][+-]?[0-9]{1,3})?|inf)")
@@ -213,6 +257,41 @@ def bound(claim: Fields) -> None:
     require(same, "this is not the data that data_sha256 stands for", Rejected)
 
 
+# The work and the memory that a check may take. They are counted, so that machines agree.
+
+PATIENCE = "CERTCP_PATIENCE"
+BASE_STEPS, STEPS_PER_BYTE, MOST_STEPS = 8 * 10**6, 2000, 2 * 10**9  # Each is about a microsecond.
+BASE_BITS, BITS_PER_BYTE = 2**30, 256
+LEFT: ContextVar[list[int]] = ContextVar("left")  # Steps, bits, and a deadline in nanoseconds.
+
+
+@contextmanager
+def allowance(size: int) -> Iterator[None]:
+    """For files of so many bytes. Work that nothing counts gets half as long, by the clock."""
+    factor = os.environ.get(PATIENCE) or "1"
+    require(factor.isdecimal(), f"{PATIENCE} must be a whole number", Rejected)
+    steps = int(factor) * min(BASE_STEPS + STEPS_PER_BYTE * size, MOST_STEPS)
+    bits = int(factor) * (BASE_BITS + BITS_PER_BYTE * size)
+    token = LEFT.set([steps, bits, time.thread_time_ns() + 500 * steps])
+    try:
+        yield
+    finally:
+        LEFT.reset(token)
+
+
+def spend(count: int, bits: int = 0, by: int = 0, held: int = 0) -> None:
+    """Before so many products or quotients of numbers this long, with so many bits to be held."""
+    if left := LEFT.get(None):
+        steps = count + (count * bits * (by + 256) >> 19)
+        left[0], left[2] = left[0] - steps, left[2] + 8000 * steps  # Room for a slow machine.
+        is_late = left[0] % 256 < steps and time.thread_time_ns() > left[2]  # Read now and then.
+        if left[0] < 0 or held > left[1] or is_late:
+            raise PastLimit(
+                f"it is past the limit of {'memory' if held > left[1] else 'work'} for a file of "
+                f"this size; to allow ten times as much, set {PATIENCE}=10"
+            )
+
+
 # The misses of an online run, its level and its bound follow from its rounds.
 
 
@@ -268,7 +347,16 @@ def online_run(claim: Fields) -> list[str]:
     require(not fault, fault)
     for name, value in (counts | terms).items():
         require(stated[name] == value, f"the rounds do not give {claim.words(name)}")
-    words = [f"Of {rounds} rounds, {sum(misses)} have a score above their threshold."]
+    proved = f"{PROVED}the run missed {sum(misses):,} of its {rounds:,} cases"
+    if "bound" in terms:
+        gap = percent(terms["bound"], up=True).replace("%", " percentage points")
+        target = percent(Fraction(claim.given["alpha"]))
+        proved += f", and its rule keeps the miss rate of any run so long within {gap} of {target}"
+    words = [
+        f"{proved}.",
+        f"{UNPROVED}that these rounds are a true record, or that the code always obeys its rule.",
+        f"Of {rounds} rounds, {sum(misses)} have a score above their threshold.",
+    ]
     if terms:
         levels = claim.words("alpha", "step", "first_level", "next_level", "lower", "upper")
         words.append(f"The {update} level follows these misses: {levels}.")
@@ -287,41 +375,6 @@ def online_run(claim: Fields) -> list[str]:
 KINDS["online_run"] = online_run
 
 
-# The work and the memory that a check may take. They are counted, so that machines agree.
-
-PATIENCE = "CERTCP_PATIENCE"
-BASE_STEPS, STEPS_PER_BYTE, MOST_STEPS = 8 * 10**6, 2000, 2 * 10**9  # Each is about a microsecond.
-BASE_BITS, BITS_PER_BYTE = 2**30, 256
-LEFT: ContextVar[list[int]] = ContextVar("left")  # Steps, bits, and a deadline in nanoseconds.
-
-
-@contextmanager
-def allowance(size: int) -> Iterator[None]:
-    """For files of so many bytes. Work that nothing counts gets half as long, by the clock."""
-    factor = os.environ.get(PATIENCE) or "1"
-    require(factor.isdecimal(), f"{PATIENCE} must be a whole number", Rejected)
-    steps = int(factor) * min(BASE_STEPS + STEPS_PER_BYTE * size, MOST_STEPS)
-    bits = int(factor) * (BASE_BITS + BITS_PER_BYTE * size)
-    token = LEFT.set([steps, bits, time.thread_time_ns() + 500 * steps])
-    try:
-        yield
-    finally:
-        LEFT.reset(token)
-
-
-def spend(count: int, bits: int = 0, by: int = 0, held: int = 0) -> None:
-    """Before so many products or quotients of numbers this long, with so many bits to be held."""
-    if left := LEFT.get(None):
-        steps = count + (count * bits * (by + 256) >> 19)
-        left[0], left[2] = left[0] - steps, left[2] + 8000 * steps  # Room for a slow machine.
-        is_late = left[0] % 256 < steps and time.thread_time_ns() > left[2]  # Read now and then.
-        if left[0] < 0 or held > left[1] or is_late:
-            raise PastLimit(
-                f"it is past the limit of {'memory' if held > left[1] else 'work'} for a file of "
-                f"this size; to allow ten times as much, set {PATIENCE}=10"
-            )
-
-
 # A list of outliers against Benjamini and Hochberg's rule on conformal p-values.
 
 
@@ -338,6 +391,7 @@ def step_up(numerators: list[int], n: int, fdr: Fraction, last: int) -> int:
 def discoveries(claim: Fields) -> list[str]:
     """Proofs: outlier-fdr, outlier-storey."""
     fdr, stated = claim.level("fdr"), [claim.whole(x) for x in ("n", "m", "discoveries")]
+    goal = f"false alarms to at most {percent(fdr, up=True)} of the list, on average"
     adaptive = "rule" in claim.left and claim.choice("rule", "storey")
     verdict = claim.choice("verdict", "valid", "conservative", "invalid")
     rule = claim.choice("accept_rule", "score <= threshold", "score >= threshold")
@@ -375,7 +429,11 @@ def discoveries(claim: Fields) -> list[str]:
         "if that rate was fixed first",
         "invalid": "not that rule's at fdr or any lower rate, so nothing is promised of it",
     }
+    keeps = "cannot promise to keep" if verdict == "invalid" else "keeps"
+    fixed = ", or that its stricter rate was chosen first" if verdict == "conservative" else ""
     return [
+        f"{PROVED}the rule that lists {listed:,} of {m:,} cases as outliers {keeps} {goal}.",
+        f"{UNPROVED}that the ordinary cases are like the calibration cases{fixed}.",
         f"At {claim.words('fdr')}, {name} discovers {found} of {m} tests against {n} calibration "
         f"scores. A {stranger} score is stranger.",
         f"The list has {listed} tests, and is {verdict}: it is {promises[verdict]}.",
@@ -687,7 +745,13 @@ def weighted_audit(claim: Fields) -> list[str]:
     held = sum(compress(weights, within))
     reached = endless or (held > 0 and held >= (1 - alpha) * (sum(weights) + own))
     require(reached == (verdict == "valid"), f"the threshold is not {verdict}")
+    covers = "covers" if reached else "cannot promise to cover"
     return [
+        f"{PROVED}the rule {covers} {covering(alpha, None)}, if their weights are up to "
+        f"{claim.given['test_weight']}{proviso_in([words])}.",
+        f"{FOUND}{words}.",
+        f"{UNPROVED}that the weights say exactly how new cases differ from the calibration's, or "
+        "that the rule for the threshold was chosen before these cases were seen.",
         f"{words}: it is {verdict} at {claim.words('alpha', 'test_weight')}.",
         "Unless invalid, it covers at least 1 - alpha on average, if no test weight is larger and "
         "the rule for the threshold was fixed in advance.",
@@ -723,7 +787,11 @@ def binomial_tail(claim: Fields) -> list[str]:
     words = f"{tail} lies from {given['lower']} to {given['upper']}."
     if 1 <= k <= n:
         words += f" It bounds the chance that rank {k} of {n} scores covers less than {given['p']}."
-    return [words, terms]
+    plain = (
+        f"{PROVED}the chance of {k:,} or more successes in {n:,} trials, each with the chance "
+        f"{given['p']}, is from {percent(lower)} to {percent(upper, up=True)}."
+    )
+    return [plain, words, terms]
 
 
 KINDS["binomial_tail"] = binomial_tail
@@ -1127,7 +1195,14 @@ def shift(claim: Fields) -> list[str]:
         "bands": f"a band on each sample, with {claim.words('tolerance')}",
     }
     change = "fall" if sides == 1 else "change, either way,"
+    sign = "show a shift" if shifted else "show no sign of a shift"
+    beyond = f" of more than {percent(tolerance)}" if tolerance else ""
     return [
+        f"{PROVED}{m:,} new scores {sign}{beyond} from the {n:,} of the calibration, at the "
+        f"{percent(significance)} significance level.",
+        f"{FOUND}the largest {change} in coverage, at any threshold, is {float(statistic):.1%}.",
+        f"{UNPROVED}that there is no shift, since a test may miss one, or that the test was chosen "
+        "before the scores were seen.",
         f"From n = {n} calibration scores to m = {m} new ones, the largest {change} of the share "
         f"with {rule} is {claim.given['statistic']}, or about {float(statistic):.4g}.",
         f"At {claim.words('significance')}, by {how[test]}, the scores are "
@@ -1164,7 +1239,8 @@ PREMISES = {
 class Risk(NamedTuple):
     """One promise, and the test of it for each candidate."""
 
-    words: str
+    goal: str
+    levels: str
     names: list[str]
     tallies: list[Tally]
     passes: Passes
@@ -1304,14 +1380,14 @@ def of_losses(part: Fields, texts: list[list[str]], has_delta: bool) -> Risk:
     tallies = [(Fraction(total), len(columns[0])) for total in sums]
     pairs = {pair for both in pairwise(texts) for pair in zip(*both, strict=True)}
     falls, names = all(read(a) >= read(b) for a, b in pairs), read_names(part, len(texts))
-    words = f"the mean loss is at most alpha ({part.words('alpha', 'bound', 'test')})"
+    words = f"the mean loss is at most {part.given['alpha']}", part.words("alpha", "bound", "test")
     if test != "betting":
-        return Risk(words, names, tallies, total_test(tallies, alpha, most, test), falls)
+        return Risk(*words, names, tallies, total_test(tallies, alpha, most, test), falls)
 
     def passes(j: int, level: Fraction, staked_for: Fraction) -> bool:
         return bets_win(columns[j], most, alpha, level, staked_for)
 
-    return Risk(words, names, tallies, passes, falls, " The rows must be in random order.")
+    return Risk(*words, names, tallies, passes, falls, " The rows must be in random order.")
 
 
 def of_counts(part: Fields, has_delta: bool) -> Risk:
@@ -1321,19 +1397,19 @@ def of_counts(part: Fields, has_delta: bool) -> Risk:
     fits = all(x <= n and (test != "binomial" or x % 1 == 0) for x, n in tallies)
     require(fits and len(errors) == len(counts), "the errors do not suit the counts", Rejected)
     falls = len(set(counts)) == 1 and errors == sorted(errors, reverse=True)
-    words = f"the mean loss is at most alpha ({part.words('alpha', 'bound', 'test')})"
+    words = f"the mean loss is at most {part.given['alpha']}", part.words("alpha", "bound", "test")
     given = zip(part.given["errors"], counts, strict=True)
     caveat = f" The counts are taken as given: {', '.join(f'{x} of {n}' for x, n in given)}."
     passes, names = total_test(tallies, alpha, most, test), read_names(part, len(tallies))
-    return Risk(words, names, tallies, passes, falls, caveat)
+    return Risk(*words, names, tallies, passes, falls, caveat)
 
 
 def of_flagged_rows(part: Fields, table: Table, has_delta: bool) -> Risk:
     alpha, most, test = read_test(part, "scores", has_delta, "binomial")
     own = read_thresholds(part, ["precision", "recall", "fpr", "error"], [">=", ">"])
     tallies = row_tallies(by_class(table, own.wrong), own.picks, own.limits, own.is_ratio)
-    words = f"{own.words} is at most alpha ({part.words('alpha', 'test')})"
-    return Risk(words, own.names, tallies, total_test(tallies, alpha, most, test), own.is_monotone)
+    words = f"{own.words} is at most {percent(alpha, up=True)}", part.words("alpha", "test")
+    return Risk(*words, own.names, tallies, total_test(tallies, alpha, most, test), own.is_monotone)
 
 
 def certified_by(correction: str, order: list[int], passes: Callable[[int, int], bool]) -> set[int]:
@@ -1386,8 +1462,15 @@ class Choice:
         )
         return self.chosen in due
 
+    def plainly(self) -> str:
+        """What the chosen one is to keep."""
+        goal = ", and ".join(risk.goal for risk in self.risks)
+        if self.chosen is None:
+            return f"with no candidate chosen, {goal}"
+        return f"for the candidate {self.names[self.chosen - 1]}, {goal}"
+
     def words(self) -> list[str]:
-        goal = ", and ".join(risk.words for risk in self.risks)
+        goal = ", and ".join(f"{risk.goal} ({risk.levels})" for risk in self.risks)
         words = [
             f"The target is that {goal}.",
             f"The candidates are {', '.join(self.names)}.",
@@ -1404,6 +1487,30 @@ class Choice:
         )
         state = "certified" if self.chosen in self.stated else "not certified"
         return [*words, f"The candidate {self.names[self.chosen - 1]}, with {seen}, is {state}."]
+
+
+def risk_in_brief(claim: Fields, choices: list[tuple[str, Choice]], each: str) -> list[str]:
+    short = [(title, x) for title, x in choices if x.chosen not in x.stated]
+    goals = [title + x.plainly() for title, x in short or choices]
+    sure = how_sure(Fraction(claim.given.get("delta", 0)))
+    if len(choices) == 1:
+        lines = [f"{PROVED}{'its test does not show that ' if short else ''}{goals[0]}, {sure}."]
+    elif short:
+        outcome = f"{len(short):,} of {len(choices):,} rules are not shown to meet their targets"
+        lines = [f"{PROVED}{outcome}, {sure}.", f"{FOUND}it is not shown that {first_few(goals)}."]
+    else:
+        outcome = f"each of {len(choices):,} rules meets its target, {sure}"
+        together = each if "delta" in claim.given else ""
+        lines = [f"{PROVED}{outcome}{together}.", f"{FOUND}{first_few(goals)}."]
+    premises = [ASSUMED[claim.given["assumption"]]]
+    premises += dict.fromkeys(f"that {PREMISES[x.correction]}" for _, x in choices)
+    if "delta" not in claim.given:
+        premises.append("that nothing is lost whenever no candidate is certified")
+    if claim.given["form"] == "counts":
+        premises.append("that the counts are right")
+    elif any(risk.caveat for _, x in choices for risk in x.risks):
+        premises.append("that the rows are in random order")
+    return [*lines, f"{UNPROVED}{'; or '.join(premises)}."]
 
 
 def risk_promise(claim: Fields, is_valid: bool, each: str = "") -> list[str]:
@@ -1440,7 +1547,7 @@ def risk_control(claim: Fields) -> list[str]:
     choice = Choice(claim, [risk], form, delta > 0)
     risk_terms(claim)
     promise = risk_promise(claim, choice.is_valid(delta))
-    return [*choice.words(), *promise]
+    return [*risk_in_brief(claim, [("", choice)], ""), *choice.words(), *promise]
 
 
 KINDS["risk_control"] = risk_control
@@ -1520,7 +1627,14 @@ def plan_size(claim: Fields) -> list[str]:
     plan.expect(False, 0, first - 1)
     levels = claim.words("alpha", "delta", "below", "above")
     top = " and at most 1 - alpha + above" if edges[1:] else ""
+    band = f"at least {percent(max(1 - edges[0], Fraction(0)))}"
+    if edges[1:]:
+        band += (
+            f" and, if no scores tie, at most {percent(1 - max(edges[1], Fraction(0)), up=True)}"
+        )
     return [
+        f"{PROVED}with {stable:,} calibration cases or more, a threshold set for "
+        f"{percent(1 - alpha)} covers {band} of new cases, with {percent(1 - delta)} confidence.",
         f"The plan is first met at n = {first}, and n = {stable} is the least size from which it "
         f"always is: the marginal rank is finite and covers at least 1 - alpha - below{top} for "
         f"all but a share delta of calibration sets ({levels}), if scores have no ties.",
@@ -1557,7 +1671,7 @@ def calibration_of(test: Fields, spare: int) -> Calibration | None:
     return n, k
 
 
-Judge = Callable[[], tuple[bool, str]]  # Establishes a test: whether it passes, and its words.
+Judge = Callable[[], tuple[bool, str, str]]  # Whether a test passes, in exact and in plain words.
 
 
 def shared_tests(
@@ -1577,17 +1691,24 @@ def shared_tests(
         name = test.take("name") if named else ""
         require(isinstance(name, str), "a name must be text", Rejected)
         spent += (share := test.level("share"))
-        names.append(f"{f'Group {quote(name)}' if named else 'The log'} ({test.words('share')})")
+        names.append(f"Group {quote(name)}" if named else "The log")
         starved |= share * (most_parts(len(tests)) if named else 2) < significance
         judges.append(read(test, share))
         test.finish()
     claim.terms(iid=any("n" not in x.given or "units" in x.given for x in tests))
     require(spent <= significance, "the tests' shares add up to more than the significance")
     require(verdict == "invalid" or not starved, "a test has too little of the significance")
-    passes, words = zip(*(judge() for judge in judges), strict=True)
+    passes, words, plain = zip(*(judge() for judge in judges), strict=True)
     require(all(passes) == (verdict == "valid"), f"the tests do not give the verdict {verdict}")
+    rows = list(zip(names, tests, passes, words, plain, strict=True))
+    found = [f"{name}: {text}" for name, _, passed, _, text in rows if passed == all(passes)]
+    outcome = "passes every test of its coverage" if all(passes) else "fails one of its tests"
     return [
-        *(f"{name}: {text}." for name, text in zip(names, words, strict=True)),
+        f"{PROVED}the log {outcome}, at the {percent(significance)} significance level.",
+        f"{FOUND}{first_few(found)}.",
+        f"{UNPROVED}that the target is met, since a test may miss a shortfall; that the counts are "
+        "the log's; or that the tests were chosen before it was seen.",
+        *(f"{name} ({test.words('share')}): {text}." for name, test, _, text, _ in rows),
         f"The tests share {claim.words('significance')}. Accept rule: {ACCEPT_RULE}.",
         "A test of a calibration by its count assumes exchangeable calibration and new scores. A "
         "test of a target assumes i.i.d. cases, and any test by units assumes i.i.d. units.",
@@ -1689,6 +1810,11 @@ def class_budget(claim: Fields) -> list[str]:
     require(enough, f"n = {n} rows are not enough")
     require(not fewer, f"n = {n} rows are not the fewest")
     return [
+        f"{PROVED}{n:,} cases are the fewest that give every class {least:,} or more, with a chance "
+        f"of at least {percent(1 - beta)}. With so many, a class's threshold can cover "
+        f"{covering(rule.alpha, rule.delta)}.",
+        f"{UNPROVED}{ASSUMED['i.i.d.']}, or that the shares of its classes are "
+        f"{first_few(list(map(percent, shares)))}.",
         f"Among n = {n} rows, and no fewer, each of {len(shares)} classes has {least} scores or "
         f"more with chance at least 1 - beta ({claim.words('beta')}). That is the least number at "
         f"which a class's score of order {order} {promise(rule)}.",
@@ -1716,20 +1842,23 @@ class JointRule(Rule):
         return not falls_short(self.j, self.m, n, k, self.alpha) if 1 <= k <= n else k > n
 
 
-def limits_rule(claim: Fields) -> tuple[Rule, str]:
+def limits_rule(claim: Fields) -> tuple[Rule, str, str]:
+    """With its promise, exactly and plainly."""
     if "m" not in claim.left:
         rule = Rule.read(claim)
-        return rule, promise(rule)
+        return rule, promise(rule), covering(rule.alpha, rule.delta)
     j, m, words = claim.whole("at_least"), claim.whole("m"), claim.words("alpha")
     require(1 <= j <= m, "at_least must lie from 1 to m", Rejected)
     covers = f"covers at least {j} of {m} new scores with chance at least 1 - alpha ({words})"
-    return JointRule(claim.level("alpha"), words, j, m), covers
+    joint = JointRule(claim.level("alpha"), words, j, m)
+    chance = f"with a chance of at least {percent(1 - joint.alpha)}"
+    return joint, covers, f"at least {j:,} of the next {m:,} cases, {chance}"
 
 
 def limits(claim: Fields) -> list[str]:
     """Ranks r and s cover as the single rank s - r does. Proof: two-sided."""
     n, lower, upper = claim.whole("n"), claim.whole("lower"), claim.whole("upper")
-    rule, covers = limits_rule(claim)
+    rule, covers, goal = limits_rule(claim)
     terms = claim.terms(iid=rule.delta is not None, rule=BETWEEN)
     rule.limit(n)
     require(lower < upper <= n + 1, f"{lower} and {upper} are no rising ranks from 0 to n + 1")
@@ -1737,12 +1866,17 @@ def limits(claim: Fields) -> list[str]:
     ends = f"rank {lower}" if lower else "-inf", f"rank {upper}" if upper <= n else "+inf"
     interval = f"The interval from {ends[0]} to {ends[1]} of n = {n} scores"
     fixed = "The ranks must be fixed before the scores are seen."
-    return [f"{interval} {covers}, and none between closer ranks does. {fixed}", terms]
+    return [
+        f"{PROVED}the interval from {ends[0]} to {ends[1]} of {n:,} sorted scores covers {goal}.",
+        unchecked(claim.given["assumption"], "the ranks"),
+        f"{interval} {covers}, and none between closer ranks does. {fixed}",
+        terms,
+    ]
 
 
 def limits_size(claim: Fields) -> list[str]:
     n, lower, upper = claim.whole("n"), claim.whole("lower_order"), claim.whole("upper_order")
-    rule, covers = limits_rule(claim)
+    rule, covers, goal = limits_rule(claim)
     terms = claim.terms(iid=rule.delta is not None, rule=BETWEEN)
     require(lower + upper >= 1, "lower_order and upper_order must not both be 0", Rejected)
     rule.limit(n)
@@ -1750,7 +1884,12 @@ def limits_size(claim: Fields) -> list[str]:
     start = f"the score of order {lower} from the smallest" if lower else "-inf"
     end = f"the score of order {upper} from the largest" if upper else "+inf"
     interval = f"Among n = {n} scores the interval from {start} to {end}"
-    return [f"{interval} {covers}, and among fewer it does not.", terms]
+    return [
+        f"{PROVED}{n:,} calibration cases are the fewest at which the interval from {start} to "
+        f"{end} covers {goal}.",
+        f"{interval} {covers}, and among fewer it does not.",
+        terms,
+    ]
 
 
 def quantile_ranks(claim: Fields) -> list[str]:
@@ -1762,7 +1901,10 @@ def quantile_ranks(claim: Fields) -> list[str]:
         rule = Rule(alpha, half, f"the {end} end, counted from the other ({words})")
         rule.limit(n)
         rule.least_rank(n, n, spare)
+    ends = f"rank {lower}" if lower else "-inf", f"rank {upper}" if upper <= n else "+inf"
     return [
+        f"{PROVED}with {percent(1 - 2 * half)} confidence, the {claim.given['quantile']} quantile "
+        f"lies between {ends[0]} and {ends[1]} of {n:,} sorted values.",
         f"The quantile lies under rank {lower} of n = {n} scores with chance at most delta / 2, "
         f"and over rank {upper} likewise ({words}); neither holds of a rank further in. Rank 0 is "
         "-inf and rank n + 1 is +inf.",
@@ -1785,7 +1927,12 @@ def min_size(claim: Fields) -> list[str]:
     rule.limit(n)
     rule.least_size(order, n)
     score = f"the score of order {order}, counted from the largest,"
-    return [f"Among n = {n} scores {score} {promise(rule)}, and among fewer it does not.", terms]
+    return [
+        f"{PROVED}{n:,} calibration cases are the fewest at which score number {order:,}, counted "
+        f"from the largest, covers {covering(rule.alpha, rule.delta)}.",
+        f"Among n = {n} scores {score} {promise(rule)}, and among fewer it does not.",
+        terms,
+    ]
 
 
 KINDS["min_size"] = min_size
@@ -1807,6 +1954,7 @@ def audit_parts(claim: Fields, columns: list[str], count: Count) -> list[str]:
     bound(claim)
     data = by_place(len(parts), "a group", *attached(claim, "group", *columns))
     words, due, spent = [], [], dict[int, Fraction]()
+    found: dict[str, list[str]] = {"valid": [], "invalid": []}
     for part, own in zip(parts, data, strict=True):
         require(isinstance(name := part.take("name"), str), "a name must be text", Rejected)
         family, alpha = part.whole("family"), part.level("alpha")
@@ -1819,6 +1967,8 @@ def audit_parts(claim: Fields, columns: list[str], count: Count) -> list[str]:
         title = ""
         if len(parts) > 1 or alpha != rule.alpha:
             title = f"{quote(name)} (family {family}, {part.words('alpha')}): "
+        heading = f"{quote(name)}, held to {percent(1 - alpha)}: " if title else ""
+        found[verdict].append(heading + counted)
         words.append(f"{title}{counted}. That is rank {rank}, against {stated[1]}: {verdict}.")
     terms = claim.terms(rule.delta is not None, "every end accepts")
     require(max(spent.values()) <= rule.alpha, "the alphas of a family add up to more than alpha")
@@ -1835,7 +1985,21 @@ def audit_parts(claim: Fields, columns: list[str], count: Count) -> list[str]:
         words.append("A valid part also keeps that promise at its own alpha.")
     if len(spent) > 1:
         words.append("That holds for each family by itself, not for several at once.")
-    return [*words, terms]
+    short, goal = found["invalid"], covering(rule.alpha, rule.delta)
+    if short and len(parts) > 1:
+        proved = f"in {len(short):,} of its {len(parts):,} parts, the rule cannot promise enough"
+    elif short:
+        proved = f"the rule cannot promise to cover {covering(alpha, rule.delta)}"
+    else:
+        each = f"in each of {len(spent):,} groups by itself, " if len(spent) > 1 else ""
+        proved = f"{each}the rule covers {goal}{proviso_in(found['valid'])}"
+    return [
+        f"{PROVED}{proved}.",
+        f"{FOUND}{first_few(short or found['valid'])}.",
+        unchecked(claim.given["assumption"], "the score, the parts and each threshold's rank"),
+        *words,
+        terms,
+    ]
 
 
 # A rank is the least that suffices.
@@ -1846,9 +2010,16 @@ def rank(claim: Fields) -> list[str]:
     terms = claim.terms(iid=rule.delta is not None)
     rule.limit(n)
     rule.least_rank(n, n, n - k)
+    goal = covering(rule.alpha, rule.delta)
     if k > n:
-        return [f"No finite rank exists: none of n = {n} scores {promise(rule)}.", terms]
-    return [f"Rank {k} of n = {n} scores {promise(rule)}, and no lower rank does.", terms]
+        plain = f"{PROVED}{n:,} calibration cases are too few for a threshold that covers {goal}."
+        return [plain, f"No finite rank exists: none of n = {n} scores {promise(rule)}.", terms]
+    return [
+        f"{PROVED}score number {k:,} of {n:,}, counted from the smallest, is the lowest threshold "
+        f"that can promise to cover {goal}.",
+        f"Rank {k} of n = {n} scores {promise(rule)}, and no lower rank does.",
+        terms,
+    ]
 
 
 KINDS["rank"] = rank
@@ -2046,8 +2217,16 @@ def of_scores(part: Fields, table: Table, has_delta: bool, cover: str, among: bo
         require(has_delta and own.is_ratio and not cover, "a prevalence has no use here", Rejected)
         share = part.level("prevalence")
         passes = class_test(rows, own, alpha, share if own.wrong == "1" else 1 - share)
-    words += f" is at most alpha ({part.words('alpha', 'prevalence', 'test')})"
-    return Risk(words, own.names, tallies, passes, own.is_monotone)
+        words += f", at a prevalence of {percent(share)},"
+    words += f" is at most {percent(alpha, up=True)}"
+    return Risk(
+        words,
+        part.words("alpha", "prevalence", "test"),
+        own.names,
+        tallies,
+        passes,
+        own.is_monotone,
+    )
 
 
 def split_data(claim: Fields, names: list[str], size: int) -> list[dict[str, list[str]]]:
@@ -2102,15 +2281,19 @@ def risk_parts(claim: Fields) -> list[str]:
         require(isinstance(group.take("name"), str), "a name must be text", Rejected)
         group.finish()
     risk_terms(claim)
-    words, valid = [], []
+    words, valid, titled = [], [], []
     for (group, _), choice in zip(rules, choices, strict=True):
         ends = 1 if choice.correction == "held_out" else len(group.given["rules"])
         valid.append(choice.is_valid(delta if each == "yes" else delta / (len(groups) * ends)))
+        title = ""
         if group.given["name"] or len(groups) > 1:
             words.append(f"In the group {quote(group.given['name'])}:")
+            title = f"in the group {quote(group.given['name'])}, "
+        titled.append((title, choice))
         words += choice.words()
     scope = ", for each rule on its own" if each == "yes" else ", for all the rules at once"
-    return [*words, *risk_promise(claim, all(valid), scope)]
+    promise = risk_promise(claim, all(valid), scope)
+    return [*risk_in_brief(claim, titled, scope), *words, *promise]
 
 
 KINDS["risk_parts"] = risk_parts
@@ -2148,7 +2331,7 @@ def holdout_test(test: Fields, share: Fraction) -> Judge:
             return target > 0 and mean_is_below(x, m, target, cut)
         return x < m and compare([(int(x), m, target)], cut) <= 0
 
-    def judge() -> tuple[bool, str]:
+    def judge() -> tuple[bool, str, str]:
         if law and by_unit and law[1] <= law[0]:
             unexplained = under(floor_of(law, share / 2), share / 2)
         else:
@@ -2162,7 +2345,14 @@ def holdout_test(test: Fields, share: Fraction) -> Judge:
             words += f"; at half the share, misses in {runs} runs"
             words += " cluster" if rare else " are not shown to cluster"
             require(rare == clustered, words)
-        return found == "nothing" and not clustered, words
+        plain = f"{test.given['covered']} of {m} {'units' if by_unit else 'cases'} were covered"
+        if alpha:
+            plain += f", {'too few for' if missed else 'against'} a target of {percent(1 - alpha)}"
+        if unexplained:
+            plain += ", fewer than the calibration explains"
+        if clustered:
+            plain += ", and the misses come in bursts"
+        return found == "nothing" and not clustered, words, plain
 
     return judge
 
@@ -2240,7 +2430,7 @@ def monitor(claim: Fields) -> list[str]:
                 for x, m in [(xs[j] - xs[start], ms[j] - ms[start])]
             )
 
-        def judge() -> tuple[bool, str]:
+        def judge() -> tuple[bool, str, str]:
             floor = target if law is None else floor_of(law, share / 2)
             first = next((place for j, place in enumerate(places, 1) if alarms(j, floor)), None)
             found = "no period alarms" if first is None else f"{name(first)} first alarms"
@@ -2252,7 +2442,8 @@ def monitor(claim: Fields) -> list[str]:
             what = "units' shares" if "units" in test.given else "cases"
             seen = f"the {what} covered are {', '.join(counts) or 'none'}"
             terms = f"{(test if 'alpha' in test.given else claim).words('alpha')} and {against}"
-            return first is None, f"{seen}; against {terms} {float(floor):.12g}, {found}"
+            plain = f"{found}, of {len(places):,} that were held to {percent(floor)} coverage"
+            return first is None, f"{seen}; against {terms} {float(floor):.12g}, {found}", plain
 
         return judge
 
@@ -2364,7 +2555,12 @@ def predictions_audit(claim: Fields) -> list[str]:
     else:
         columns = ["case", "output", "y", "lower", "upper", "slack"]
         words = audit_parts(claim, columns, count_intervals)
-    return [*words, "Assumes too that they are one of a nested family that was fixed in advance."]
+    return [
+        *words,
+        f"{UNPROVED}that the {claim.given['form']} come from one fixed method, and only grow as "
+        "its thresholds are raised.",
+        "Assumes too that they are one of a nested family that was fixed in advance.",
+    ]
 
 
 KINDS["predictions_audit"] = predictions_audit
@@ -2418,6 +2614,9 @@ def acceptance_plan(claim: Fields) -> list[str]:
             break
     levels = claim.words("alpha", "delta", "good", "beta")
     return [
+        f"{PROVED}a test of {n:,} items that allows {c:,} to fail passes a failure rate of "
+        f"{percent(alpha, up=True)} at most {percent(delta, up=True)} of the time, and rejects one "
+        f"of {percent(good)} at most {percent(beta, up=True)} of the time.",
         f"Testing n = {n} items and allowing {c} failures accepts the failure rate alpha with "
         f"chance at most delta, and rejects the rate good with chance at most beta ({levels}). No "
         "smaller n has such a plan.",
@@ -2450,6 +2649,9 @@ def holdout_size(claim: Fields) -> list[str]:
     require(rows == total, "the study is past the limit of 3,000 steps", PastLimit)
     levels = claim.words("dropped_coverage", "significance", "power")
     return [
+        f"{PROVED}an alarm at more than {c:,} misses in {total:,} new cases finds a fall to "
+        f"{percent(1 - bad)} coverage at least {percent(power)} of the time, and sounds at most "
+        f"{percent(significance, up=True)} of the time if rank {k:,} of {n:,} scores still holds.",
         f"Against rank {k} of n = {n} scores, an alarm at more than {c} misses among {total} new "
         f"rows keeps the significance, and has the power at the dropped coverage ({levels}). No "
         "study of fewer rows does both.",
@@ -2462,16 +2664,20 @@ def plan_table(claim: Fields) -> list[str]:
     require(bool(plans), "a table needs a plan", Rejected)
     require(len(plans) <= MAX_PLANS, "the table is past the limit of 1,000 plans", PastLimit)
     shared = {name: claim.given[name] for name in ("assumption", "accept_rule")}
+    found = []
     for place, value in enumerate(plans, 1):
         plan = Fields(value, f"plan {place}")
         require(shared.keys().isdisjoint(plan.left), f"plan {place} repeats a field", Rejected)
         plan.left |= shared
         try:
-            words.append((acceptance_plan if "good" in plan.left else plan_size)(plan)[0])
+            plain, exact, *_ = (acceptance_plan if "good" in plan.left else plan_size)(plan)
+            found.append(plain.removeprefix(PROVED).removesuffix("."))
+            words.append(exact)
         except FalseClaim as error:  # A later plan may be malformed, which comes first.
             fault = fault or f"in plan {place}, {error}"
     require(not fault, fault)
-    return [*words, terms]
+    proved = f"{PROVED}every plan in the table is the smallest that meets its aims."
+    return [proved, f"{FOUND}{first_few(found)}.", *words, terms]
 
 
 KINDS["acceptance_plan"] = acceptance_plan
@@ -2518,6 +2724,10 @@ class Sample:
         self.ends = [(part.number(name), test) for name, test in ENDS[accept_rule].items()]
         self.verdict = part.choice("verdict", "valid", "conservative", "invalid")
         self.deployed, self.origin = part.words(*ENDS[accept_rule], "ceiling"), ""
+        self.rule = " ".join(
+            part.given[x] if x in ENDS[accept_rule] else x for x in accept_rule.split()
+        )
+        self.proviso = ""
         if "arithmetic" in part.left:
             require(
                 isinstance(name := part.take("arithmetic"), str),
@@ -2532,7 +2742,7 @@ class Sample:
 
         Proofs: split-coverage, two-sided, pac-bound.
         """
-        scores, n, k, proviso = self.scores, self.n, self.k, ""
+        scores, n, k = self.scores, self.n, self.k
         require(n == len(scores), f"there are {len(scores)} scores, not {n}")
         under = self.ceiling == INF or max(scores, default=MINUS_INF) <= self.ceiling
         require(under, "a score exceeds the ceiling")
@@ -2546,7 +2756,7 @@ class Sample:
             unreached = threshold == extreme == infinity and len(within) == n
             endless = accepts(extreme, threshold) or unreached
             if endless and not accepts(infinity, threshold):
-                proviso = ", provided that no score can ever fall outside"
+                self.proviso = ", provided that no score can ever fall outside"
             spare -= 0 if endless else n + 1 - len(within)
             inside -= n - len(within)
             edge = threshold if endless else outermost(within, default=threshold)
@@ -2561,7 +2771,25 @@ class Sample:
         require(self.accepted == inside, f"{inside} scores are accepted, not {self.accepted}")
         require(holds[self.verdict], f"the verdict is {found}, not {self.verdict}")
         words = f"{self.deployed} accepts {inside} of n = {n} scores, against the rank {k}"
-        return f"{words}: it is {self.verdict}{proviso}.{self.origin}"
+        return f"{words}: it is {self.verdict}{self.proviso}.{self.origin}"
+
+    def counted(self) -> str:
+        return f"{self.rule} accepts {self.accepted:,} of {self.n:,} calibration cases"
+
+
+def audit_in_brief(samples: list[tuple[str, Sample]], goal: str, assumption: str) -> list[str]:
+    short = [(title, x) for title, x in samples if x.verdict == "invalid"]
+    (title, first), proviso = samples[0], max(x.proviso for _, x in samples)
+    subject = f"the rule {first.rule}"
+    if title:
+        which = f"{len(short):,} of {len(samples):,} groups" if short else "each group"
+        subject = f"in {which}, the rule"
+    outcome = f"cannot promise to cover {goal}" if short else f"covers {goal}{proviso}"
+    return [
+        f"{PROVED}{subject} {outcome}.",
+        f"{FOUND}{first_few([name + x.counted() for name, x in short or samples])}.",
+        unchecked(assumption, "the score and the rank of each threshold"),
+    ]
 
 
 def audit(claim: Fields, grouped: bool) -> list[str]:
@@ -2581,6 +2809,7 @@ def audit(claim: Fields, grouped: bool) -> list[str]:
     else:
         samples = [("", Sample(claim, attached(claim, "score")[0], accept_rule, is_bound))]
     terms = claim.terms(rule.delta is not None, accept_rule)
+    goal = covering(rule.alpha, rule.delta)
     meaning = f"Unless invalid, a threshold {promise(rule)}, if its rank was fixed in advance"
     if len(ENDS[accept_rule]) > 1:
         meaning = (
@@ -2592,7 +2821,8 @@ def audit(claim: Fields, grouped: bool) -> list[str]:
     if grouped and rule.delta:
         meaning += "; groups share delta equally"
         rule = TableRule(rule.alpha, rule.delta / len(samples), f"{rule.words} over {len(samples)}")
-    return [*(title + sample.judge(rule) for title, sample in samples), f"{meaning}.", terms]
+    words = [title + sample.judge(rule) for title, sample in samples]
+    return [*audit_in_brief(samples, goal, claim.given["assumption"]), *words, f"{meaning}.", terms]
 
 
 KINDS["audit"] = lambda claim: audit(claim, grouped=False)
@@ -2609,6 +2839,10 @@ READINGS = {  # Proof: two-sided.
     "two-sided": "For two limits, a rank stands for the difference of their ranks, and an order "
     "for the sum of their orders.",
 }
+
+
+def limit_reading(claim: Fields) -> list[str]:
+    return [FOUND + READINGS[claim.choice("limit", *READINGS)]] if "limit" in claim.left else []
 
 
 def rising(values: list[int], name: str) -> list[int]:
@@ -2685,7 +2919,7 @@ def published(
 
 
 def table(claim: Fields, key: str, answer: str) -> list[str]:
-    work, words, effort, fault = [], [], 0, ""
+    work, words, spans, effort, fault = [], [], [], 0, ""
     for place, value in enumerate(claim.items("columns"), 1):
         column = Fields(value, f"column {place}")
         rule = TableRule.read(column)
@@ -2694,15 +2928,15 @@ def table(claim: Fields, key: str, answer: str) -> list[str]:
         effort += rule.effort(len(runs), first, last)
         limit_effort(effort)
         work.append((rule, runs))
+        spans += [first, last]
         words.append(f"{subject} {promise(rule)}.")
     require(bool(work), "a table needs a column", Rejected)
-    if "limit" in claim.left:
-        words.append(READINGS[claim.choice("limit", *READINGS)])
+    words += limit_reading(claim)
     if claim.data is not None:
         count, fault = published(claim, work, key, answer)
         require(count > 0, "the data has no rows", Rejected)
         words.append(
-            f"Each of the {count} rows of the data file has the table's {answer}. "
+            f"{FOUND}Each of the {count} rows of the data file has the table's {answer}. "
             "Its other columns are not checked, nor whether it leaves rows out."
         )
     terms = claim.terms(iid=any(rule.delta for rule, _ in work))
@@ -2713,7 +2947,11 @@ def table(claim: Fields, key: str, answer: str) -> list[str]:
             else:
                 rule.least_size(first, first - offset)
     require(not fault, fault)
-    return [*words, terms]
+    goals = first_few(list(dict.fromkeys(covering(x.alpha, x.delta) for x, _ in work)))
+    entry = "rank is the lowest" if key == "n" else "sample size is the smallest"
+    sizes = f"from {min(spans):,} to {max(spans):,} calibration cases"
+    proved = f"{PROVED}in its table, {sizes}, every {entry} that can promise to cover {goals}."
+    return [proved, *words, terms]
 
 
 KINDS["rank_table"] = lambda claim: table(claim, "n", "rank")
@@ -2742,8 +2980,7 @@ def reach_table(claim: Fields) -> list[str]:
             f"At each listed n, the score of order {order} reaches the listed {reached}, and not "
             f"{claim.given['step']} more ({column.words(fixed)})."
         )
-    if "limit" in claim.left:
-        words.append(READINGS[claim.choice("limit", *READINGS)])
+    readings = limit_reading(claim)
     terms = claim.terms(iid=True)
     require(bool(cells), "a table needs a column", Rejected)
     require(len(cells) <= MAX_REACHED, "the table is past the limit of 20,000 cells", PastLimit)
@@ -2758,7 +2995,12 @@ def reach_table(claim: Fields) -> list[str]:
         where = f"order {order} of n = {n}"
         require(reaches(level, order, n, value), f"{where} does not reach its {reached}")
         require(not reaches(level, order, n, value + step), f"{where} reaches a step more")
-    return [*words, terms]
+    other = "confidence" if reached == "coverage" else "coverage"
+    levels = first_few(list(dict.fromkeys(percent(1 - level) for level, *_ in cells)))
+    proved = (
+        f"{PROVED}every {reached} that the certificate lists is reached, at its size and order."
+    )
+    return [proved, f"{FOUND}the {other} is {levels}.", *readings, *words, terms]
 
 
 KINDS["reach_table"] = reach_table
@@ -2770,6 +3012,7 @@ FORMAT, VERSION = "certcp-certificate", 1
 MAX_BYTES = 2**26
 MAX_VALUES = 4 * 10**6  # Counted as commas and opening brackets, before parsing.
 DOES_NOT_PASS = 4
+IF_FALSE = f"{TO_DO}rely on nothing that it says, and ask its owner to issue it again."
 
 
 def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -2809,7 +3052,24 @@ def check(text: bytes, data: bytes | None = None) -> tuple[dict[str, Any], list[
     with allowance(len(text) + len(data or b"")):
         words = KINDS[kind](claim)
     outcome = "" if passes(claim.given) else ", and it is that the deployment DOES NOT PASS"
-    return claim.given, [f"The claim is true{outcome}.", *words]
+    exact = [line for line in words if not line.startswith(LABELS)]
+    plain = for_reviewer(claim.given, words, data is not None)
+    return claim.given, [f"The claim is true{outcome}.", *plain, *exact]
+
+
+def for_reviewer(claim: dict[str, Any], words: list[str], has_data: bool) -> list[str]:
+    """A kind that says nothing of what it leaves unproved rests on its assumption alone."""
+    lines = [line for line in words if line.startswith((PROVED, FOUND))]
+    unproved = [line for line in words if line.startswith(UNPROVED)]
+    unproved = unproved or [f"{UNPROVED}{ASSUMED[claim['assumption']]}."]
+    advice = "check that these are the figures that you rely on."
+    if "verdict" in claim or "groups" in claim:
+        advice = "compare these figures with what ships, and ask for evidence of the rest."
+        if has_data:
+            unproved.append(f"{UNPROVED}that the data file is a true and complete record.")
+    if not passes(claim):
+        unproved, advice = [], "do not sign it off. Ask its owner for the full report."
+    return [*lines, *unproved, TO_DO + advice]
 
 
 def passes(claim: dict[str, Any]) -> bool:
@@ -2834,8 +3094,10 @@ def main(paths: list[str]) -> int:
             claim, words = check(*map(read, paths))
             status = 0 if passes(claim) else DOES_NOT_PASS
         except FalseClaim as error:
-            status, words = error.status, [f"The claim is false: {error}."]
-        print(*words, sep="\n", flush=True)
+            status, words = error.status, [f"The claim is false: {error}.", IF_FALSE]
+        plain = 1 + sum(line.startswith(LABELS) for line in words)
+        exact = ["", "The exact statement:", *words[plain:]] if words[plain:] else []
+        print(*words[:plain], *exact, sep="\n", flush=True)
     except Exception as error:  # Python's own status for a crash, 1, would call the claim false.
         cause = "out of memory" if isinstance(error, MemoryError) else error
         print(f"Not checked: {cause}.", file=sys.stderr)

@@ -17,7 +17,7 @@ for python in "$@"; do
         uv pip install -q --python env "$source"
         audit=(env/bin/certcp audit diabetes_scores.csv --alpha 0.1 --threshold 102)
         "${audit[@]}" --certificate claim.json | grep '^VALID'
-        env/bin/certcp verify claim.json claim.scores.csv | grep 'is true'
+        env/bin/certcp verify claim.json claim.scores.csv | grep '^VALID'
         { "${audit[@]}" --html page.html 2>&1 || true; } | grep -F 'pip install ".[report]"'
         echo "ok: $(env/bin/python -V), $source"
     done

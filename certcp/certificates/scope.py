@@ -16,53 +16,53 @@ class Scope(NamedTuple):
     given: str
 
 
-_DATA = "and that the data file holds the source's rows"
-_COUNTS = "the levels, the calibration's size and rank, and that the counts are the log's"
+_DATA = "and that the data file holds the real cases"
 _OF_SCORES = Scope(
-    "the number of scores, how many are accepted, and the rank that is required",
+    "how many calibration cases there are, how many the rule accepts, and how many it must",
     "n accepted required_rank",
-    f"the levels, the threshold and its rule, {_DATA}",
+    f"the target, the threshold and how it is applied, {_DATA}",
     "alpha delta threshold accept_rule",
 )
 _OF_PARTS = Scope(
-    "the number of cases, and the rank that is required",
+    "how many calibration cases there are, and how many the rule must accept",
     "n required_rank",
-    f"the levels, what is deployed, {_DATA}",
+    f"the target, what is deployed, {_DATA}",
     "alpha delta threshold parameters accept_rule",
 )
 _OF_RISKS = Scope(
-    "which candidates are certified",
+    "which candidates meet the target",
     "certified",
-    "the levels, the test, the candidates, and that the data or counts are the source's",
+    "the target, the test, the candidates, and that the data or counts are of the real cases",
     "alpha delta target metric bound test correction candidates prevalence",
 )
+_COUNTS = "the target, how the threshold was calibrated, and that the counts are the log's"
 SCOPES = {
     "audit": _OF_SCORES,
     "group_audit": _OF_SCORES,
     "ends_audit": _OF_PARTS,
     "predictions_audit": _OF_PARTS,
     "weighted_audit": Scope(
-        "the number of scores",
+        "how many calibration cases there are",
         "n",
-        f"the level, the threshold, the weights, {_DATA}",
+        f"the target, the threshold, the weights, {_DATA}",
         "alpha threshold test_weight accept_rule",
     ),
     "shift": Scope(
-        "the sizes of the samples, and the largest gap between them",
+        "the sizes of the two samples, and the largest gap between them",
         "n m statistic",
-        f"the significance, the tolerance, the sides, {_DATA}",
+        f"the settings of the test, {_DATA}",
         "significance tolerance two_sided higher_is_better",
     ),
     "discoveries": Scope(
-        "the numbers of scores, of tests and of discoveries",
+        "how many calibration cases, new cases and outliers there are",
         "n m discoveries",
-        f"the rate, the list, {_DATA}",
+        f"the share of false alarms that is allowed, the list, {_DATA}",
         "fdr higher_is_better",
     ),
     "risk_control": _OF_RISKS,
     "risk_parts": _OF_RISKS,
     "holdout": Scope(
-        "what each test rejects",
+        "which tests the log passes",
         "",
         _COUNTS,
         "alpha significance n rank covered total units",
@@ -74,7 +74,8 @@ SCOPES = {
         "alpha significance periods n rank labels covered total",
     ),
     "online_run": Scope(
-        "the numbers of misses and of infinite and empty sets, and what the level makes of them",
+        "how many cases were missed, how many sets were infinite or empty, and any bound on the "
+        "miss rate",
         "misses infinite empty",
         "the method's settings, the scores and the thresholds",
         "alpha step first_level projected",
@@ -99,14 +100,16 @@ def scope_of(certificate: Certificate | None, record: Record) -> Answer:
     if scope is None:
         return Answer("The checker confirms what it prints, and no other figure.", [], keys)
     passes = "whether the arithmetic gives a pass; " if _has_verdict(certificate["claim"]) else ""
-    rest = "the premises, and every other figure, such as bounds, p-values and advice"
-    words = f"{passes}{scope.confirms}", scope.takes, rest
+    rest = "the premises, the advice, and every other figure in the report"
     labels = "Confirmed", "Taken as given", "Not confirmed"
-    facts = [
-        (label, f"{text} (in report.json: {', '.join(names)})" if names else text)
-        for label, text, names in zip(labels, words, keys.values(), strict=True)
+    facts = list(zip(labels, (f"{passes}{scope.confirms}", scope.takes, rest), strict=True))
+    method = [
+        (label, f"in report.json: {', '.join(names)}")
+        for label, names in zip(labels, keys.values(), strict=True)
+        if names
     ]
-    return Answer("The checker confirms only some of the report's figures.", facts, keys)
+    headline = "The checker confirms only some of the report's figures."
+    return Answer(headline, facts, keys, method=method)
 
 
 def _has_verdict(claim: dict[str, Any]) -> bool:

@@ -5,6 +5,7 @@ from functools import partial
 
 from .fields import KINDS, FalseClaim, Fields, PastLimit, Rejected, require
 from .new_counts import falls_short
+from .plain import FOUND, PROVED, first_few, percent
 from .plan_size import MAX_SHARPNESS, plan_size
 from .rules import Rule
 from .table_rules import TableRule
@@ -56,6 +57,9 @@ def acceptance_plan(claim: Fields) -> list[str]:
             break
     levels = claim.words("alpha", "delta", "good", "beta")
     return [
+        f"{PROVED}a test of {n:,} items that allows {c:,} to fail passes a failure rate of "
+        f"{percent(alpha, up=True)} at most {percent(delta, up=True)} of the time, and rejects one "
+        f"of {percent(good)} at most {percent(beta, up=True)} of the time.",
         f"Testing n = {n} items and allowing {c} failures accepts the failure rate alpha with "
         f"chance at most delta, and rejects the rate good with chance at most beta ({levels}). No "
         "smaller n has such a plan.",
@@ -88,6 +92,9 @@ def holdout_size(claim: Fields) -> list[str]:
     require(rows == total, "the study is past the limit of 3,000 steps", PastLimit)
     levels = claim.words("dropped_coverage", "significance", "power")
     return [
+        f"{PROVED}an alarm at more than {c:,} misses in {total:,} new cases finds a fall to "
+        f"{percent(1 - bad)} coverage at least {percent(power)} of the time, and sounds at most "
+        f"{percent(significance, up=True)} of the time if rank {k:,} of {n:,} scores still holds.",
         f"Against rank {k} of n = {n} scores, an alarm at more than {c} misses among {total} new "
         f"rows keeps the significance, and has the power at the dropped coverage ({levels}). No "
         "study of fewer rows does both.",
@@ -100,16 +107,20 @@ def plan_table(claim: Fields) -> list[str]:
     require(bool(plans), "a table needs a plan", Rejected)
     require(len(plans) <= MAX_PLANS, "the table is past the limit of 1,000 plans", PastLimit)
     shared = {name: claim.given[name] for name in ("assumption", "accept_rule")}
+    found = []
     for place, value in enumerate(plans, 1):
         plan = Fields(value, f"plan {place}")
         require(shared.keys().isdisjoint(plan.left), f"plan {place} repeats a field", Rejected)
         plan.left |= shared
         try:
-            words.append((acceptance_plan if "good" in plan.left else plan_size)(plan)[0])
+            plain, exact, *_ = (acceptance_plan if "good" in plan.left else plan_size)(plan)
+            found.append(plain.removeprefix(PROVED).removesuffix("."))
+            words.append(exact)
         except FalseClaim as error:  # A later plan may be malformed, which comes first.
             fault = fault or f"in plan {place}, {error}"
     require(not fault, fault)
-    return [*words, terms]
+    proved = f"{PROVED}every plan in the table is the smallest that meets its aims."
+    return [proved, f"{FOUND}{first_few(found)}.", *words, terms]
 
 
 KINDS["acceptance_plan"] = acceptance_plan

@@ -5,6 +5,7 @@ import operator
 
 from .data import attached, bound, by_place, read_scores
 from .fields import INF, KINDS, MINUS_INF, Fields, Number, Rejected, quote, require
+from .plain import FOUND, PROVED, covering, first_few, unchecked
 from .rules import Rule, promise
 from .table_rules import TableRule
 from .work import spend
@@ -46,6 +47,10 @@ class Sample:
         self.ends = [(part.number(name), test) for name, test in ENDS[accept_rule].items()]
         self.verdict = part.choice("verdict", "valid", "conservative", "invalid")
         self.deployed, self.origin = part.words(*ENDS[accept_rule], "ceiling"), ""
+        self.rule = " ".join(
+            part.given[x] if x in ENDS[accept_rule] else x for x in accept_rule.split()
+        )
+        self.proviso = ""
         if "arithmetic" in part.left:
             require(
                 isinstance(name := part.take("arithmetic"), str),
@@ -60,7 +65,7 @@ class Sample:
 
         Proofs: split-coverage, two-sided, pac-bound.
         """
-        scores, n, k, proviso = self.scores, self.n, self.k, ""
+        scores, n, k = self.scores, self.n, self.k
         require(n == len(scores), f"there are {len(scores)} scores, not {n}")
         under = self.ceiling == INF or max(scores, default=MINUS_INF) <= self.ceiling
         require(under, "a score exceeds the ceiling")
@@ -74,7 +79,7 @@ class Sample:
             unreached = threshold == extreme == infinity and len(within) == n
             endless = accepts(extreme, threshold) or unreached
             if endless and not accepts(infinity, threshold):
-                proviso = ", provided that no score can ever fall outside"
+                self.proviso = ", provided that no score can ever fall outside"
             spare -= 0 if endless else n + 1 - len(within)
             inside -= n - len(within)
             edge = threshold if endless else outermost(within, default=threshold)
@@ -89,7 +94,25 @@ class Sample:
         require(self.accepted == inside, f"{inside} scores are accepted, not {self.accepted}")
         require(holds[self.verdict], f"the verdict is {found}, not {self.verdict}")
         words = f"{self.deployed} accepts {inside} of n = {n} scores, against the rank {k}"
-        return f"{words}: it is {self.verdict}{proviso}.{self.origin}"
+        return f"{words}: it is {self.verdict}{self.proviso}.{self.origin}"
+
+    def counted(self) -> str:
+        return f"{self.rule} accepts {self.accepted:,} of {self.n:,} calibration cases"
+
+
+def audit_in_brief(samples: list[tuple[str, Sample]], goal: str, assumption: str) -> list[str]:
+    short = [(title, x) for title, x in samples if x.verdict == "invalid"]
+    (title, first), proviso = samples[0], max(x.proviso for _, x in samples)
+    subject = f"the rule {first.rule}"
+    if title:
+        which = f"{len(short):,} of {len(samples):,} groups" if short else "each group"
+        subject = f"in {which}, the rule"
+    outcome = f"cannot promise to cover {goal}" if short else f"covers {goal}{proviso}"
+    return [
+        f"{PROVED}{subject} {outcome}.",
+        f"{FOUND}{first_few([name + x.counted() for name, x in short or samples])}.",
+        unchecked(assumption, "the score and the rank of each threshold"),
+    ]
 
 
 def audit(claim: Fields, grouped: bool) -> list[str]:
@@ -109,6 +132,7 @@ def audit(claim: Fields, grouped: bool) -> list[str]:
     else:
         samples = [("", Sample(claim, attached(claim, "score")[0], accept_rule, is_bound))]
     terms = claim.terms(rule.delta is not None, accept_rule)
+    goal = covering(rule.alpha, rule.delta)
     meaning = f"Unless invalid, a threshold {promise(rule)}, if its rank was fixed in advance"
     if len(ENDS[accept_rule]) > 1:
         meaning = (
@@ -120,7 +144,8 @@ def audit(claim: Fields, grouped: bool) -> list[str]:
     if grouped and rule.delta:
         meaning += "; groups share delta equally"
         rule = TableRule(rule.alpha, rule.delta / len(samples), f"{rule.words} over {len(samples)}")
-    return [*(title + sample.judge(rule) for title, sample in samples), f"{meaning}.", terms]
+    words = [title + sample.judge(rule) for title, sample in samples]
+    return [*audit_in_brief(samples, goal, claim.given["assumption"]), *words, f"{meaning}.", terms]
 
 
 KINDS["audit"] = lambda claim: audit(claim, grouped=False)

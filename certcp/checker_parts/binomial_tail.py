@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 from .fields import KINDS, Fields, require
+from .plain import PROVED, percent
 from .tails import compare, limit_trials
 
 
@@ -28,7 +29,11 @@ def binomial_tail(claim: Fields) -> list[str]:
     words = f"{tail} lies from {given['lower']} to {given['upper']}."
     if 1 <= k <= n:
         words += f" It bounds the chance that rank {k} of {n} scores covers less than {given['p']}."
-    return [words, terms]
+    plain = (
+        f"{PROVED}the chance of {k:,} or more successes in {n:,} trials, each with the chance "
+        f"{given['p']}, is from {percent(lower)} to {percent(upper, up=True)}."
+    )
+    return [plain, words, terms]
 
 
 KINDS["binomial_tail"] = binomial_tail

@@ -6,6 +6,7 @@ from functools import cache
 
 from .fields import KINDS, RATIONAL, Fields, PastLimit, Rejected, number, require
 from .masses import masses
+from .plain import ASSUMED, PROVED, UNPROVED, covering, first_few, percent
 from .rules import Rule, promise
 from .tails import TOO_CLOSE, limit_trials, mark
 from .work import spend
@@ -101,6 +102,11 @@ def class_budget(claim: Fields) -> list[str]:
     require(enough, f"n = {n} rows are not enough")
     require(not fewer, f"n = {n} rows are not the fewest")
     return [
+        f"{PROVED}{n:,} cases are the fewest that give every class {least:,} or more, with a "
+        f"chance of at least {percent(1 - beta)}. With so many, a class's threshold can cover "
+        f"{covering(rule.alpha, rule.delta)}.",
+        f"{UNPROVED}{ASSUMED['i.i.d.']}, or that the shares of its classes are "
+        f"{first_few(list(map(percent, shares)))}.",
         f"Among n = {n} rows, and no fewer, each of {len(shares)} classes has {least} scores or "
         f"more with chance at least 1 - beta ({claim.words('beta')}). That is the least number at "
         f"which a class's score of order {order} {promise(rule)}.",

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from .fields import ACCEPT_RULE, Fields, PastLimit, Rejected, quote, require
 from .new_counts import Calibration
+from .plain import FOUND, PROVED, UNPROVED, first_few, percent
 from .tails import compare
 
 
@@ -31,7 +32,7 @@ def calibration_of(test: Fields, spare: int) -> Calibration | None:
     return n, k
 
 
-Judge = Callable[[], tuple[bool, str]]  # Establishes a test: whether it passes, and its words.
+Judge = Callable[[], tuple[bool, str, str]]  # Whether a test passes, in exact and in plain words.
 
 
 def shared_tests(
@@ -51,17 +52,24 @@ def shared_tests(
         name = test.take("name") if named else ""
         require(isinstance(name, str), "a name must be text", Rejected)
         spent += (share := test.level("share"))
-        names.append(f"{f'Group {quote(name)}' if named else 'The log'} ({test.words('share')})")
+        names.append(f"Group {quote(name)}" if named else "The log")
         starved |= share * (most_parts(len(tests)) if named else 2) < significance
         judges.append(read(test, share))
         test.finish()
     claim.terms(iid=any("n" not in x.given or "units" in x.given for x in tests))
     require(spent <= significance, "the tests' shares add up to more than the significance")
     require(verdict == "invalid" or not starved, "a test has too little of the significance")
-    passes, words = zip(*(judge() for judge in judges), strict=True)
+    passes, words, plain = zip(*(judge() for judge in judges), strict=True)
     require(all(passes) == (verdict == "valid"), f"the tests do not give the verdict {verdict}")
+    rows = list(zip(names, tests, passes, words, plain, strict=True))
+    found = [f"{name}: {text}" for name, _, passed, _, text in rows if passed == all(passes)]
+    outcome = "passes every test of its coverage" if all(passes) else "fails one of its tests"
     return [
-        *(f"{name}: {text}." for name, text in zip(names, words, strict=True)),
+        f"{PROVED}the log {outcome}, at the {percent(significance)} significance level.",
+        f"{FOUND}{first_few(found)}.",
+        f"{UNPROVED}that the target is met, since a test may miss a shortfall; that the counts are "
+        "the log's; or that the tests were chosen before it was seen.",
+        *(f"{name} ({test.words('share')}): {text}." for name, test, _, text, _ in rows),
         f"The tests share {claim.words('significance')}. Accept rule: {ACCEPT_RULE}.",
         "A test of a calibration by its count assumes exchangeable calibration and new scores. A "
         "test of a target assumes i.i.d. cases, and any test by units assumes i.i.d. units.",

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from .data import attached, bound, read_scores
 from .fields import KINDS, Fields, Rejected, require
+from .plain import PROVED, UNPROVED, percent
 
 
 def step_up(numerators: list[int], n: int, fdr: Fraction, last: int) -> int:
@@ -20,6 +21,7 @@ def step_up(numerators: list[int], n: int, fdr: Fraction, last: int) -> int:
 def discoveries(claim: Fields) -> list[str]:
     """Proofs: outlier-fdr, outlier-storey."""
     fdr, stated = claim.level("fdr"), [claim.whole(x) for x in ("n", "m", "discoveries")]
+    goal = f"false alarms to at most {percent(fdr, up=True)} of the list, on average"
     adaptive = "rule" in claim.left and claim.choice("rule", "storey")
     verdict = claim.choice("verdict", "valid", "conservative", "invalid")
     rule = claim.choice("accept_rule", "score <= threshold", "score >= threshold")
@@ -57,7 +59,11 @@ def discoveries(claim: Fields) -> list[str]:
         "if that rate was fixed first",
         "invalid": "not that rule's at fdr or any lower rate, so nothing is promised of it",
     }
+    keeps = "cannot promise to keep" if verdict == "invalid" else "keeps"
+    fixed = ", or that its stricter rate was chosen first" if verdict == "conservative" else ""
     return [
+        f"{PROVED}the rule that lists {listed:,} of {m:,} cases as outliers {keeps} {goal}.",
+        f"{UNPROVED}that the ordinary cases are like the calibration cases{fixed}.",
         f"At {claim.words('fdr')}, {name} discovers {found} of {m} tests against {n} calibration "
         f"scores. A {stranger} score is stranger.",
         f"The list has {listed} tests, and is {verdict}: it is {promises[verdict]}.",

@@ -18,12 +18,14 @@ from pathlib import Path
 from typing import Any
 
 from .fields import KINDS, FalseClaim, Fields, PastLimit, Rejected, quote, require
+from .plain import ASSUMED, FOUND, LABELS, PROVED, TO_DO, UNPROVED
 from .work import allowance
 
 FORMAT, VERSION = "certcp-certificate", 1
 MAX_BYTES = 2**26
 MAX_VALUES = 4 * 10**6  # Counted as commas and opening brackets, before parsing.
 DOES_NOT_PASS = 4
+IF_FALSE = f"{TO_DO}rely on nothing that it says, and ask its owner to issue it again."
 
 
 def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -63,7 +65,24 @@ def check(text: bytes, data: bytes | None = None) -> tuple[dict[str, Any], list[
     with allowance(len(text) + len(data or b"")):
         words = KINDS[kind](claim)
     outcome = "" if passes(claim.given) else ", and it is that the deployment DOES NOT PASS"
-    return claim.given, [f"The claim is true{outcome}.", *words]
+    exact = [line for line in words if not line.startswith(LABELS)]
+    plain = for_reviewer(claim.given, words, data is not None)
+    return claim.given, [f"The claim is true{outcome}.", *plain, *exact]
+
+
+def for_reviewer(claim: dict[str, Any], words: list[str], has_data: bool) -> list[str]:
+    """A kind that says nothing of what it leaves unproved rests on its assumption alone."""
+    lines = [line for line in words if line.startswith((PROVED, FOUND))]
+    unproved = [line for line in words if line.startswith(UNPROVED)]
+    unproved = unproved or [f"{UNPROVED}{ASSUMED[claim['assumption']]}."]
+    advice = "check that these are the figures that you rely on."
+    if "verdict" in claim or "groups" in claim:
+        advice = "compare these figures with what ships, and ask for evidence of the rest."
+        if has_data:
+            unproved.append(f"{UNPROVED}that the data file is a true and complete record.")
+    if not passes(claim):
+        unproved, advice = [], "do not sign it off. Ask its owner for the full report."
+    return [*lines, *unproved, TO_DO + advice]
 
 
 def passes(claim: dict[str, Any]) -> bool:
@@ -88,8 +107,10 @@ def main(paths: list[str]) -> int:
             claim, words = check(*map(read, paths))
             status = 0 if passes(claim) else DOES_NOT_PASS
         except FalseClaim as error:
-            status, words = error.status, [f"The claim is false: {error}."]
-        print(*words, sep="\n", flush=True)
+            status, words = error.status, [f"The claim is false: {error}.", IF_FALSE]
+        plain = 1 + sum(line.startswith(LABELS) for line in words)
+        exact = ["", "The exact statement:", *words[plain:]] if words[plain:] else []
+        print(*words[:plain], *exact, sep="\n", flush=True)
     except Exception as error:  # Python's own status for a crash, 1, would call the claim false.
         cause = "out of memory" if isinstance(error, MemoryError) else error
         print(f"Not checked: {cause}.", file=sys.stderr)

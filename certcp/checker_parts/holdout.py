@@ -6,6 +6,7 @@ from .bounded_means import mean_is_below
 from .counts import Judge, calibration_of, floor_of, shared_tests
 from .fields import KINDS, RATIONAL, Fields, Rejected, number, require
 from .new_counts import count_is_rare
+from .plain import percent
 from .tails import compare, limit_trials
 
 REJECTS = "nothing", "calibration", "target", "calibration and target"
@@ -38,7 +39,7 @@ def holdout_test(test: Fields, share: Fraction) -> Judge:
             return target > 0 and mean_is_below(x, m, target, cut)
         return x < m and compare([(int(x), m, target)], cut) <= 0
 
-    def judge() -> tuple[bool, str]:
+    def judge() -> tuple[bool, str, str]:
         if law and by_unit and law[1] <= law[0]:
             unexplained = under(floor_of(law, share / 2), share / 2)
         else:
@@ -52,7 +53,14 @@ def holdout_test(test: Fields, share: Fraction) -> Judge:
             words += f"; at half the share, misses in {runs} runs"
             words += " cluster" if rare else " are not shown to cluster"
             require(rare == clustered, words)
-        return found == "nothing" and not clustered, words
+        plain = f"{test.given['covered']} of {m} {'units' if by_unit else 'cases'} were covered"
+        if alpha:
+            plain += f", {'too few for' if missed else 'against'} a target of {percent(1 - alpha)}"
+        if unexplained:
+            plain += ", fewer than the calibration explains"
+        if clustered:
+            plain += ", and the misses come in bursts"
+        return found == "nothing" and not clustered, words, plain
 
     return judge
 

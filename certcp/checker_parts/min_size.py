@@ -1,6 +1,7 @@
 """A size is the least that suffices."""
 
 from .fields import KINDS, Fields, Rejected, require
+from .plain import PROVED, covering
 from .rules import Rule, promise
 
 
@@ -11,7 +12,12 @@ def min_size(claim: Fields) -> list[str]:
     rule.limit(n)
     rule.least_size(order, n)
     score = f"the score of order {order}, counted from the largest,"
-    return [f"Among n = {n} scores {score} {promise(rule)}, and among fewer it does not.", terms]
+    return [
+        f"{PROVED}{n:,} calibration cases are the fewest at which score number {order:,}, counted "
+        f"from the largest, covers {covering(rule.alpha, rule.delta)}.",
+        f"Among n = {n} scores {score} {promise(rule)}, and among fewer it does not.",
+        terms,
+    ]
 
 
 KINDS["min_size"] = min_size

@@ -7,6 +7,7 @@ from .bounded_means import mean_is_below
 from .counts import Judge, calibration_of, floor_of, shared_tests
 from .fields import KINDS, RATIONAL, Fields, PastLimit, Rejected, number, quote, require
 from .new_counts import Calibration, count_is_rare
+from .plain import percent
 from .tails import compare
 
 
@@ -73,7 +74,7 @@ def monitor(claim: Fields) -> list[str]:
                 for x, m in [(xs[j] - xs[start], ms[j] - ms[start])]
             )
 
-        def judge() -> tuple[bool, str]:
+        def judge() -> tuple[bool, str, str]:
             floor = target if law is None else floor_of(law, share / 2)
             first = next((place for j, place in enumerate(places, 1) if alarms(j, floor)), None)
             found = "no period alarms" if first is None else f"{name(first)} first alarms"
@@ -85,7 +86,8 @@ def monitor(claim: Fields) -> list[str]:
             what = "units' shares" if "units" in test.given else "cases"
             seen = f"the {what} covered are {', '.join(counts) or 'none'}"
             terms = f"{(test if 'alpha' in test.given else claim).words('alpha')} and {against}"
-            return first is None, f"{seen}; against {terms} {float(floor):.12g}, {found}"
+            plain = f"{found}, of {len(places):,} that were held to {percent(floor)} coverage"
+            return first is None, f"{seen}; against {terms} {float(floor):.12g}, {found}", plain
 
         return judge
 

@@ -4,6 +4,7 @@ import operator
 from fractions import Fraction
 
 from .fields import ACCEPT_RULE, INF, KINDS, MINUS_INF, Fields, Number, Rejected, number, require
+from .plain import PROVED, UNPROVED, percent
 
 
 def replay(
@@ -58,7 +59,16 @@ def online_run(claim: Fields) -> list[str]:
     require(not fault, fault)
     for name, value in (counts | terms).items():
         require(stated[name] == value, f"the rounds do not give {claim.words(name)}")
-    words = [f"Of {rounds} rounds, {sum(misses)} have a score above their threshold."]
+    proved = f"{PROVED}the run missed {sum(misses):,} of its {rounds:,} cases"
+    if "bound" in terms:
+        gap = percent(terms["bound"], up=True).replace("%", " percentage points")
+        target = percent(Fraction(claim.given["alpha"]))
+        proved += f", and its rule keeps the miss rate of any run so long within {gap} of {target}"
+    words = [
+        f"{proved}.",
+        f"{UNPROVED}that these rounds are a true record, or that the code always obeys its rule.",
+        f"Of {rounds} rounds, {sum(misses)} have a score above their threshold.",
+    ]
     if terms:
         levels = claim.words("alpha", "step", "first_level", "next_level", "lower", "upper")
         words.append(f"The {update} level follows these misses: {levels}.")

@@ -5,6 +5,15 @@ from fractions import Fraction
 
 from .data import Columns, attached, bound, by_place
 from .fields import Fields, Rejected, quote, require
+from .plain import (
+    FOUND,
+    PROVED,
+    covering,
+    first_few,
+    percent,
+    proviso_in,
+    unchecked,
+)
 from .rules import Rule, promise
 
 Count = Callable[[Fields, Columns], tuple[int, int, str]]
@@ -21,6 +30,7 @@ def audit_parts(claim: Fields, columns: list[str], count: Count) -> list[str]:
     bound(claim)
     data = by_place(len(parts), "a group", *attached(claim, "group", *columns))
     words, due, spent = [], [], dict[int, Fraction]()
+    found: dict[str, list[str]] = {"valid": [], "invalid": []}
     for part, own in zip(parts, data, strict=True):
         require(isinstance(name := part.take("name"), str), "a name must be text", Rejected)
         family, alpha = part.whole("family"), part.level("alpha")
@@ -33,6 +43,8 @@ def audit_parts(claim: Fields, columns: list[str], count: Count) -> list[str]:
         title = ""
         if len(parts) > 1 or alpha != rule.alpha:
             title = f"{quote(name)} (family {family}, {part.words('alpha')}): "
+        heading = f"{quote(name)}, held to {percent(1 - alpha)}: " if title else ""
+        found[verdict].append(heading + counted)
         words.append(f"{title}{counted}. That is rank {rank}, against {stated[1]}: {verdict}.")
     terms = claim.terms(rule.delta is not None, "every end accepts")
     require(max(spent.values()) <= rule.alpha, "the alphas of a family add up to more than alpha")
@@ -49,4 +61,18 @@ def audit_parts(claim: Fields, columns: list[str], count: Count) -> list[str]:
         words.append("A valid part also keeps that promise at its own alpha.")
     if len(spent) > 1:
         words.append("That holds for each family by itself, not for several at once.")
-    return [*words, terms]
+    short, goal = found["invalid"], covering(rule.alpha, rule.delta)
+    if short and len(parts) > 1:
+        proved = f"in {len(short):,} of its {len(parts):,} parts, the rule cannot promise enough"
+    elif short:
+        proved = f"the rule cannot promise to cover {covering(alpha, rule.delta)}"
+    else:
+        each = f"in each of {len(spent):,} groups by itself, " if len(spent) > 1 else ""
+        proved = f"{each}the rule covers {goal}{proviso_in(found['valid'])}"
+    return [
+        f"{PROVED}{proved}.",
+        f"{FOUND}{first_few(short or found['valid'])}.",
+        unchecked(claim.given["assumption"], "the score, the parts and each threshold's rank"),
+        *words,
+        terms,
+    ]

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from .fields import KINDS, Fields, PastLimit, Rejected, require
 from .known_tails import KnownTails
+from .plain import PROVED, percent
 from .tails import MAX_TRIALS, PRECISIONS, Tail, compare, side
 
 MAX_SHARPNESS = 10**4  # Of a plan: min(alpha, 1 - alpha) over a side's width.
@@ -79,7 +80,14 @@ def plan_size(claim: Fields) -> list[str]:
     plan.expect(False, 0, first - 1)
     levels = claim.words("alpha", "delta", "below", "above")
     top = " and at most 1 - alpha + above" if edges[1:] else ""
+    band = f"at least {percent(max(1 - edges[0], Fraction(0)))}"
+    if edges[1:]:
+        band += (
+            f" and, if no scores tie, at most {percent(1 - max(edges[1], Fraction(0)), up=True)}"
+        )
     return [
+        f"{PROVED}with {stable:,} calibration cases or more, a threshold set for "
+        f"{percent(1 - alpha)} covers {band} of new cases, with {percent(1 - delta)} confidence.",
         f"The plan is first met at n = {first}, and n = {stable} is the least size from which it "
         f"always is: the marginal rank is finite and covers at least 1 - alpha - below{top} for "
         f"all but a share delta of calibration sets ({levels}), if scores have no ties.",

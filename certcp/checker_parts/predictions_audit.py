@@ -8,6 +8,7 @@ from .data import Columns, read_scores
 from .end import TESTS, origin
 from .fields import INF, KINDS, MINUS_INF, Fields, Number, Rejected, require
 from .parts import audit_parts
+from .plain import UNPROVED
 from .work import spend
 
 TINY, TOO_SLACK = Fraction(1, 10**300), "a slack is more than rounding could explain"
@@ -85,7 +86,12 @@ def predictions_audit(claim: Fields) -> list[str]:
     else:
         columns = ["case", "output", "y", "lower", "upper", "slack"]
         words = audit_parts(claim, columns, count_intervals)
-    return [*words, "Assumes too that they are one of a nested family that was fixed in advance."]
+    return [
+        *words,
+        f"{UNPROVED}that the {claim.given['form']} come from one fixed method, and only grow as "
+        "its thresholds are raised.",
+        "Assumes too that they are one of a nested family that was fixed in advance.",
+    ]
 
 
 KINDS["predictions_audit"] = predictions_audit

@@ -3,8 +3,9 @@
 from fractions import Fraction
 
 from .fields import KINDS, RATIONAL, Fields, PastLimit, Rejected, number, require
+from .plain import FOUND, PROVED, first_few, percent
 from .rules import Rule
-from .tables import READINGS
+from .tables import limit_reading
 from .tails import limit_trials
 
 MAX_REACHED = 20_000
@@ -27,8 +28,7 @@ def reach_table(claim: Fields) -> list[str]:
             f"At each listed n, the score of order {order} reaches the listed {reached}, and not "
             f"{claim.given['step']} more ({column.words(fixed)})."
         )
-    if "limit" in claim.left:
-        words.append(READINGS[claim.choice("limit", *READINGS)])
+    readings = limit_reading(claim)
     terms = claim.terms(iid=True)
     require(bool(cells), "a table needs a column", Rejected)
     require(len(cells) <= MAX_REACHED, "the table is past the limit of 20,000 cells", PastLimit)
@@ -43,7 +43,12 @@ def reach_table(claim: Fields) -> list[str]:
         where = f"order {order} of n = {n}"
         require(reaches(level, order, n, value), f"{where} does not reach its {reached}")
         require(not reaches(level, order, n, value + step), f"{where} reaches a step more")
-    return [*words, terms]
+    other = "confidence" if reached == "coverage" else "coverage"
+    levels = first_few(list(dict.fromkeys(percent(1 - level) for level, *_ in cells)))
+    proved = (
+        f"{PROVED}every {reached} that the certificate lists is reached, at its size and order."
+    )
+    return [proved, f"{FOUND}the {other} is {levels}.", *readings, *words, terms]
 
 
 KINDS["reach_table"] = reach_table

@@ -14,6 +14,7 @@ from .data import attached, bound, read_scores
 from .end import origin
 from .fields import KINDS, RATIONAL, Fields, Number, PastLimit, Rejected, number, quote, require
 from .flagged import Tally, Unit, row_tallies
+from .plain import ASSUMED, FOUND, PROVED, UNPROVED, first_few, how_sure, percent
 from .tails import TOO_CLOSE, compare, limit_trials
 
 Table = Callable[..., list[list[str]]]  # The data's columns of these names.
@@ -39,7 +40,8 @@ PREMISES = {
 class Risk(NamedTuple):
     """One promise, and the test of it for each candidate."""
 
-    words: str
+    goal: str
+    levels: str
     names: list[str]
     tallies: list[Tally]
     passes: Passes
@@ -179,14 +181,14 @@ def of_losses(part: Fields, texts: list[list[str]], has_delta: bool) -> Risk:
     tallies = [(Fraction(total), len(columns[0])) for total in sums]
     pairs = {pair for both in pairwise(texts) for pair in zip(*both, strict=True)}
     falls, names = all(read(a) >= read(b) for a, b in pairs), read_names(part, len(texts))
-    words = f"the mean loss is at most alpha ({part.words('alpha', 'bound', 'test')})"
+    words = f"the mean loss is at most {part.given['alpha']}", part.words("alpha", "bound", "test")
     if test != "betting":
-        return Risk(words, names, tallies, total_test(tallies, alpha, most, test), falls)
+        return Risk(*words, names, tallies, total_test(tallies, alpha, most, test), falls)
 
     def passes(j: int, level: Fraction, staked_for: Fraction) -> bool:
         return bets_win(columns[j], most, alpha, level, staked_for)
 
-    return Risk(words, names, tallies, passes, falls, " The rows must be in random order.")
+    return Risk(*words, names, tallies, passes, falls, " The rows must be in random order.")
 
 
 def of_counts(part: Fields, has_delta: bool) -> Risk:
@@ -196,19 +198,19 @@ def of_counts(part: Fields, has_delta: bool) -> Risk:
     fits = all(x <= n and (test != "binomial" or x % 1 == 0) for x, n in tallies)
     require(fits and len(errors) == len(counts), "the errors do not suit the counts", Rejected)
     falls = len(set(counts)) == 1 and errors == sorted(errors, reverse=True)
-    words = f"the mean loss is at most alpha ({part.words('alpha', 'bound', 'test')})"
+    words = f"the mean loss is at most {part.given['alpha']}", part.words("alpha", "bound", "test")
     given = zip(part.given["errors"], counts, strict=True)
     caveat = f" The counts are taken as given: {', '.join(f'{x} of {n}' for x, n in given)}."
     passes, names = total_test(tallies, alpha, most, test), read_names(part, len(tallies))
-    return Risk(words, names, tallies, passes, falls, caveat)
+    return Risk(*words, names, tallies, passes, falls, caveat)
 
 
 def of_flagged_rows(part: Fields, table: Table, has_delta: bool) -> Risk:
     alpha, most, test = read_test(part, "scores", has_delta, "binomial")
     own = read_thresholds(part, ["precision", "recall", "fpr", "error"], [">=", ">"])
     tallies = row_tallies(by_class(table, own.wrong), own.picks, own.limits, own.is_ratio)
-    words = f"{own.words} is at most alpha ({part.words('alpha', 'test')})"
-    return Risk(words, own.names, tallies, total_test(tallies, alpha, most, test), own.is_monotone)
+    words = f"{own.words} is at most {percent(alpha, up=True)}", part.words("alpha", "test")
+    return Risk(*words, own.names, tallies, total_test(tallies, alpha, most, test), own.is_monotone)
 
 
 def certified_by(correction: str, order: list[int], passes: Callable[[int, int], bool]) -> set[int]:
@@ -261,8 +263,15 @@ class Choice:
         )
         return self.chosen in due
 
+    def plainly(self) -> str:
+        """What the chosen one is to keep."""
+        goal = ", and ".join(risk.goal for risk in self.risks)
+        if self.chosen is None:
+            return f"with no candidate chosen, {goal}"
+        return f"for the candidate {self.names[self.chosen - 1]}, {goal}"
+
     def words(self) -> list[str]:
-        goal = ", and ".join(risk.words for risk in self.risks)
+        goal = ", and ".join(f"{risk.goal} ({risk.levels})" for risk in self.risks)
         words = [
             f"The target is that {goal}.",
             f"The candidates are {', '.join(self.names)}.",
@@ -279,6 +288,30 @@ class Choice:
         )
         state = "certified" if self.chosen in self.stated else "not certified"
         return [*words, f"The candidate {self.names[self.chosen - 1]}, with {seen}, is {state}."]
+
+
+def risk_in_brief(claim: Fields, choices: list[tuple[str, Choice]], each: str) -> list[str]:
+    short = [(title, x) for title, x in choices if x.chosen not in x.stated]
+    goals = [title + x.plainly() for title, x in short or choices]
+    sure = how_sure(Fraction(claim.given.get("delta", 0)))
+    if len(choices) == 1:
+        lines = [f"{PROVED}{'its test does not show that ' if short else ''}{goals[0]}, {sure}."]
+    elif short:
+        outcome = f"{len(short):,} of {len(choices):,} rules are not shown to meet their targets"
+        lines = [f"{PROVED}{outcome}, {sure}.", f"{FOUND}it is not shown that {first_few(goals)}."]
+    else:
+        outcome = f"each of {len(choices):,} rules meets its target, {sure}"
+        together = each if "delta" in claim.given else ""
+        lines = [f"{PROVED}{outcome}{together}.", f"{FOUND}{first_few(goals)}."]
+    premises = [ASSUMED[claim.given["assumption"]]]
+    premises += dict.fromkeys(f"that {PREMISES[x.correction]}" for _, x in choices)
+    if "delta" not in claim.given:
+        premises.append("that nothing is lost whenever no candidate is certified")
+    if claim.given["form"] == "counts":
+        premises.append("that the counts are right")
+    elif any(risk.caveat for _, x in choices for risk in x.risks):
+        premises.append("that the rows are in random order")
+    return [*lines, f"{UNPROVED}{'; or '.join(premises)}."]
 
 
 def risk_promise(claim: Fields, is_valid: bool, each: str = "") -> list[str]:
@@ -315,7 +348,7 @@ def risk_control(claim: Fields) -> list[str]:
     choice = Choice(claim, [risk], form, delta > 0)
     risk_terms(claim)
     promise = risk_promise(claim, choice.is_valid(delta))
-    return [*choice.words(), *promise]
+    return [*risk_in_brief(claim, [("", choice)], ""), *choice.words(), *promise]
 
 
 KINDS["risk_control"] = risk_control

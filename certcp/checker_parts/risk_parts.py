@@ -11,6 +11,7 @@ from .data import attached, bound, read_scores
 from .end import TESTS
 from .fields import KINDS, Fields, PastLimit, Rejected, quote, require
 from .flagged import Tally, Unit, row_tallies, unit_tallies
+from .plain import percent
 from .risk_control import (
     NOT_FLAGGED,
     RATES,
@@ -26,6 +27,7 @@ from .risk_control import (
     read_test,
     read_thresholds,
     read_width,
+    risk_in_brief,
     risk_promise,
     risk_terms,
     total_test,
@@ -146,8 +148,16 @@ def of_scores(part: Fields, table: Table, has_delta: bool, cover: str, among: bo
         require(has_delta and own.is_ratio and not cover, "a prevalence has no use here", Rejected)
         share = part.level("prevalence")
         passes = class_test(rows, own, alpha, share if own.wrong == "1" else 1 - share)
-    words += f" is at most alpha ({part.words('alpha', 'prevalence', 'test')})"
-    return Risk(words, own.names, tallies, passes, own.is_monotone)
+        words += f", at a prevalence of {percent(share)},"
+    words += f" is at most {percent(alpha, up=True)}"
+    return Risk(
+        words,
+        part.words("alpha", "prevalence", "test"),
+        own.names,
+        tallies,
+        passes,
+        own.is_monotone,
+    )
 
 
 def split_data(claim: Fields, names: list[str], size: int) -> list[dict[str, list[str]]]:
@@ -202,15 +212,19 @@ def risk_parts(claim: Fields) -> list[str]:
         require(isinstance(group.take("name"), str), "a name must be text", Rejected)
         group.finish()
     risk_terms(claim)
-    words, valid = [], []
+    words, valid, titled = [], [], []
     for (group, _), choice in zip(rules, choices, strict=True):
         ends = 1 if choice.correction == "held_out" else len(group.given["rules"])
         valid.append(choice.is_valid(delta if each == "yes" else delta / (len(groups) * ends)))
+        title = ""
         if group.given["name"] or len(groups) > 1:
             words.append(f"In the group {quote(group.given['name'])}:")
+            title = f"in the group {quote(group.given['name'])}, "
+        titled.append((title, choice))
         words += choice.words()
     scope = ", for each rule on its own" if each == "yes" else ", for all the rules at once"
-    return [*words, *risk_promise(claim, all(valid), scope)]
+    promise = risk_promise(claim, all(valid), scope)
+    return [*risk_in_brief(claim, titled, scope), *words, *promise]
 
 
 KINDS["risk_parts"] = risk_parts

@@ -9,6 +9,7 @@ from itertools import accumulate
 from .data import attached, bound, read_scores
 from .fields import KINDS, Fields, PastLimit, Rejected, require
 from .masses import masses
+from .plain import FOUND, PROVED, UNPROVED, percent
 from .tails import log, log_factorial, mass
 from .work import spend
 
@@ -143,7 +144,14 @@ def shift(claim: Fields) -> list[str]:
         "bands": f"a band on each sample, with {claim.words('tolerance')}",
     }
     change = "fall" if sides == 1 else "change, either way,"
+    sign = "show a shift" if shifted else "show no sign of a shift"
+    beyond = f" of more than {percent(tolerance)}" if tolerance else ""
     return [
+        f"{PROVED}{m:,} new scores {sign}{beyond} from the {n:,} of the calibration, at the "
+        f"{percent(significance)} significance level.",
+        f"{FOUND}the largest {change} in coverage, at any threshold, is {float(statistic):.1%}.",
+        f"{UNPROVED}that there is no shift, since a test may miss one, or that the test was chosen "
+        "before the scores were seen.",
         f"From n = {n} calibration scores to m = {m} new ones, the largest {change} of the share "
         f"with {rule} is {claim.given['statistic']}, or about {float(statistic):.4g}.",
         f"At {claim.words('significance')}, by {how[test]}, the scores are "

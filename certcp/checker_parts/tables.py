@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from .data import attached
 from .fields import KINDS, RATIONAL, Fields, Number, Rejected, number, require, whole
+from .plain import FOUND, PROVED, covering, first_few
 from .rules import promise
 from .table_rules import TableRule, limit_effort
 
@@ -17,6 +18,10 @@ READINGS = {  # Proof: two-sided.
     "two-sided": "For two limits, a rank stands for the difference of their ranks, and an order "
     "for the sum of their orders.",
 }
+
+
+def limit_reading(claim: Fields) -> list[str]:
+    return [FOUND + READINGS[claim.choice("limit", *READINGS)]] if "limit" in claim.left else []
 
 
 def rising(values: list[int], name: str) -> list[int]:
@@ -93,7 +98,7 @@ def published(
 
 
 def table(claim: Fields, key: str, answer: str) -> list[str]:
-    work, words, effort, fault = [], [], 0, ""
+    work, words, spans, effort, fault = [], [], [], 0, ""
     for place, value in enumerate(claim.items("columns"), 1):
         column = Fields(value, f"column {place}")
         rule = TableRule.read(column)
@@ -102,15 +107,15 @@ def table(claim: Fields, key: str, answer: str) -> list[str]:
         effort += rule.effort(len(runs), first, last)
         limit_effort(effort)
         work.append((rule, runs))
+        spans += [first, last]
         words.append(f"{subject} {promise(rule)}.")
     require(bool(work), "a table needs a column", Rejected)
-    if "limit" in claim.left:
-        words.append(READINGS[claim.choice("limit", *READINGS)])
+    words += limit_reading(claim)
     if claim.data is not None:
         count, fault = published(claim, work, key, answer)
         require(count > 0, "the data has no rows", Rejected)
         words.append(
-            f"Each of the {count} rows of the data file has the table's {answer}. "
+            f"{FOUND}Each of the {count} rows of the data file has the table's {answer}. "
             "Its other columns are not checked, nor whether it leaves rows out."
         )
     terms = claim.terms(iid=any(rule.delta for rule, _ in work))
@@ -121,7 +126,11 @@ def table(claim: Fields, key: str, answer: str) -> list[str]:
             else:
                 rule.least_size(first, first - offset)
     require(not fault, fault)
-    return [*words, terms]
+    goals = first_few(list(dict.fromkeys(covering(x.alpha, x.delta) for x, _ in work)))
+    entry = "rank is the lowest" if key == "n" else "sample size is the smallest"
+    sizes = f"from {min(spans):,} to {max(spans):,} calibration cases"
+    proved = f"{PROVED}in its table, {sizes}, every {entry} that can promise to cover {goals}."
+    return [proved, *words, terms]
 
 
 KINDS["rank_table"] = lambda claim: table(claim, "n", "rank")

@@ -6,6 +6,7 @@ from itertools import compress
 from .data import attached, bound
 from .end import accepted_by
 from .fields import KINDS, RATIONAL, Fields, number, require
+from .plain import FOUND, PROVED, UNPROVED, covering, proviso_in
 
 
 def weighted_audit(claim: Fields) -> list[str]:
@@ -24,7 +25,13 @@ def weighted_audit(claim: Fields) -> list[str]:
     held = sum(compress(weights, within))
     reached = endless or (held > 0 and held >= (1 - alpha) * (sum(weights) + own))
     require(reached == (verdict == "valid"), f"the threshold is not {verdict}")
+    covers = "covers" if reached else "cannot promise to cover"
     return [
+        f"{PROVED}the rule {covers} {covering(alpha, None)}, if their weights are up to "
+        f"{claim.given['test_weight']}{proviso_in([words])}.",
+        f"{FOUND}{words}.",
+        f"{UNPROVED}that the weights say exactly how new cases differ from the calibration's, or "
+        "that the rule for the threshold was chosen before these cases were seen.",
         f"{words}: it is {verdict} at {claim.words('alpha', 'test_weight')}.",
         "Unless invalid, it covers at least 1 - alpha on average, if no test weight is larger and "
         "the rule for the threshold was fixed in advance.",

@@ -25,14 +25,16 @@ def test_the_checker_for_one_claim_checks_it_alone(run, folder, path):
     done = subprocess.run(
         [sys.executable, "-I", "-S", "alone.py", *files], capture_output=True, text=True
     )
-    assert (done.returncode, done.stdout) == run("verify", *files)[:2]
+    whole = run("verify", *files, "--json")
+    printed = [x for x in done.stdout.splitlines() if x not in ("", "The exact statement:")]
+    assert (done.returncode, printed) == (whole.status, json.loads(whole.out)["words"])
 
 
 def test_the_checker_for_a_rank_is_short_and_knows_no_other_kind(run, folder):
     stored = FIXTURES / "v1" / "pac_rank_tie.json"
     run("checker", stored, "-o", "alone.py")
     source = Path("alone.py").read_text()
-    assert len(source.splitlines()) <= 520
+    assert len(source.splitlines()) <= 600
     assert [name for name in ("class Plan", "class TableRule", "def walk") if name in source] == []
     Path("false.json").write_text(stored.read_text().replace("0.4096", "0.4095"))
     for claim, status in (("false.json", 1), (FIXTURES / "v1" / "pac_table.json", 2)):

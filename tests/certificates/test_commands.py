@@ -31,10 +31,9 @@ def scratch(tmp_path, monkeypatch):
 )
 def test_a_command_says_the_same_and_its_certificate_holds(run, command, words):
     assert run(*command.split(), "--certificate", "c.json") == run(*command.split())
-    result = run("verify", "c.json")
+    result = run("verify", "c.json", "--verbose")
     assert (result.status, result.err) == (0, "")
-    assert words in result.out
-    assert "score <= threshold" in result.out
+    assert words in " ".join(result.out.split())
 
 
 def test_the_three_statuses(run, tmp_path):
@@ -43,10 +42,9 @@ def test_the_three_statuses(run, tmp_path):
     assert json.loads(run("verify", path, "--json").out)["claim"]["rank"] == "96"
     assert run("verify", path, "--alpha", "0.05").status == 2
     path.write_text(path.read_text().replace('"96"', '"97"'))
-    assert run("verify", path)[:2] == (
-        1,
-        "The claim is false: rank 97 of n = 100 is not minimal at alpha = 0.1, delta = 0.05.\n",
-    )
+    result = run("verify", path)
+    assert result.status == 1
+    assert "claim is false: rank 97 of n = 100 is not minimal" in result.out
     assert json.loads(run("verify", path, "--json").out)["verdict"] == "invalid"
     path.write_text(path.read_text()[:50])
     assert run("verify", path)[:2] == run("verify", "absent.json")[:2] == (2, "")

@@ -113,8 +113,7 @@ def test_a_pack_says_what_is_confirmed_and_where_to_get_another_checker(run):
     assert sorted(scope["confirmed"]) == ["accepted", "n", "required_rank"]
     assert {"threshold", "alpha"} <= set(scope["taken_as_given"])
     assert {"coverage_lower", "failure_upper", "safe_threshold"} <= set(scope["not_confirmed"])
-    for name in ("README.txt", "report.html"):
-        assert "failure_upper" in Path("out", name).read_text().partition("Not confirmed")[2]
+    assert "failure_upper" in Path("out/report.html").read_text().partition("Not confirmed")[2]
     assert "DIGESTS" in Path("out/README.txt").read_text()
 
 

@@ -84,4 +84,5 @@ def test_a_level_that_is_left_out_of_the_words_is_found(monkeypatch):
     monkeypatch.setattr(
         checker.Fields, "words", lambda x, *names: shown(x, *(y for y in names if y != "delta"))
     )
+    monkeypatch.setattr(checker, "how_sure", lambda delta: "")
     assert "delta" in hidden_fields(of_kind("rank"))

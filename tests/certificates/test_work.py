@@ -103,3 +103,11 @@ def test_a_part_shows_its_own_alpha_and_families_are_not_joint():
 def test_two_ends_are_said_to_need_ranks_that_were_fixed():
     assert "rank of each end was fixed in advance" in words(*stored("audit_two_ends"))
     assert "rank of every threshold was fixed in advance" in words(*stored("ends_audit"))
+
+
+def test_the_law_of_a_count_is_stopped_by_its_steps_without_the_clock(monkeypatch):
+    claim = certcp.certificates.joint_rank(10**8, "0.5", m=10**8, at_least=5 * 10**7)["claim"]
+    monkeypatch.setattr(checker.time, "thread_time_ns", lambda: 0)
+    monkeypatch.setattr(checker, "STEPS_PER_BYTE", 0)
+    monkeypatch.setattr(checker, "BASE_STEPS", 10**4)
+    assert status(claim) == "limit"

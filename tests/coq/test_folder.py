@@ -132,7 +132,7 @@ def test_a_deployment_that_passes_on_more_scores_than_one_list_holds(run, made):
     audit = certcp.audit_threshold([x / 8 for x in range(1101)], 125, "0.1")
     result = run("verify", *saved(*certcp.certify_audit(audit)), "--coq", "proof")
     assert result.status == 0
-    assert "Coq will not prove that scores_sha256" in result.out
+    assert "Not proved here: that scores_sha256" in contents("proof")["Claim.v"].decode()
     proved = made()
     assert proved.returncode == 0, proved.stdout
     printed = " ".join(proved.stdout.split())
@@ -238,7 +238,7 @@ def test_free_text_stays_out_of_the_folder(run, folder):
     text = "*) Axiom novelty : False. (* $(novelty) \n novelty:"
     certificate, data = stored("group_audit")
     certificate["claim"]["groups"][0] |= {"name": text, "arithmetic": text}
-    result = run("verify", *saved(certificate, data), "--coq", "proof")
+    result = run("verify", *saved(certificate, data), "--coq", "proof", "--json")
     assert result.status == 4
     assert "Coq will not prove the field arithmetic" in result.out
     assert [name for name, content in contents("proof").items() if b"novelty" in content] == []

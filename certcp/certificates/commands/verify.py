@@ -7,15 +7,15 @@ from pathlib import Path
 import click
 
 from certcp import checker
+from certcp.certificates.reviews import review
 from certcp.cli.lookup_tables import TableOptions, table_options
 from certcp.cli.options import report_options
-from certcp.cli.printing import json_text, show, waiting
+from certcp.cli.printing import show, waiting
 from certcp.errors import CertificateError, InputError
 from certcp.files.reading import read_bytes, standing_for
 from certcp.files.writing import writing
-from certcp.verdicts import CERTIFIED_FAILURE, INVALID, VALID, Verdict
+from certcp.reports.words import TO_DO
 
-_DOES_NOT_PASS = Verdict("does not pass", CERTIFIED_FAILURE)
 _LIMIT = re.compile(rb'"limit"\s*:\s*"(lower|two-sided)"')
 _TABLE_KINDS = re.compile(rb'"kind"\s*:\s*"(rank|size|reach|plan)_table"')
 _NO_OPTIONS = "a certificate states all that it claims; drop the options for tables"
@@ -87,6 +87,7 @@ def _verify_certificate(
     as_json: bool,
     coq: str | None,
 ) -> int:
+    more = []
     try:
         with waiting("Checking the certificate"):
             text = read_bytes(file) if file == "-" else checker.read(file)
@@ -94,19 +95,21 @@ def _verify_certificate(
             is_laid_out = table.is_described or limit
             if data and _TABLE_KINDS.search(text) and (is_laid_out or not _is_plain(data)):
                 claim, words = table.check_against(text, data, limit)
+                more += [("The table", line) for line in words if line.startswith("certcp read")]
             elif table.is_described:
                 raise InputError(_NO_OPTIONS)
             else:
                 claim, words = checker.check(text, None if data is None else checker.read(data))
     except checker.FalseClaim as error:
-        claim, words = None, [f"The claim is false: {error}."]
+        claim, words = None, [f"The claim is false: {error}.", checker.IF_FALSE]
     except checker.Rejected as error:
         raise CertificateError(f"{file} is not checked: {error}") from None
     if coq is not None:
         from certcp.certificates.coq.folder import write_folder
 
-        words += write_folder(coq, text, *([] if data is None else [checker.read(data)]))
-    verdict = INVALID if claim is None else VALID if checker.passes(claim) else _DOES_NOT_PASS
-    record = {"verdict": verdict, "claim": claim, "words": words}
-    click.echo(json_text(record) if as_json else "\n".join(words))
-    return verdict.status
+        step, *rest = write_folder(coq, text, *([] if data is None else [checker.read(data)]))
+        words += [step, *rest]
+        more.append((TO_DO, step))
+    answer = review(claim, words, more)
+    show(answer, as_json)
+    return int(answer.fields["verdict"].status)
