@@ -1,4 +1,9 @@
-"""Prediction sets as people log them: text in many notations, lists, or a flag for each class."""
+"""Prediction sets as people log them: text in many notations, lists, or a flag for each class.
+
+A cell may hold a collection as Python, NumPy, JSON, R or SQL print it; members between separators,
+with an empty cell for the empty set; or a flag for each class, with the labels numbered from 0. A
+member matches a label in any letter case, and needs quotation marks if it holds the separator.
+"""
 
 import ast
 import re

@@ -43,6 +43,9 @@ def read_sheet(
 
     An option that this kind of source has no use for is refused, unless it is `shared` with
     another. A sheet that was read before stays as it is.
+
+    In a folder, names that start with _ or . are passed over. In JSON, if an expected column is
+    only in a record's list of objects, each of those is a row, and "record" numbers its record.
     """
     if isinstance(source, Sheet):
         return source
