@@ -1810,8 +1810,8 @@ def class_budget(claim: Fields) -> list[str]:
     require(enough, f"n = {n} rows are not enough")
     require(not fewer, f"n = {n} rows are not the fewest")
     return [
-        f"{PROVED}{n:,} cases are the fewest that give every class {least:,} or more, with a chance "
-        f"of at least {percent(1 - beta)}. With so many, a class's threshold can cover "
+        f"{PROVED}{n:,} cases are the fewest that give every class {least:,} or more, with a "
+        f"chance of at least {percent(1 - beta)}. With so many, a class's threshold can cover "
         f"{covering(rule.alpha, rule.delta)}.",
         f"{UNPROVED}{ASSUMED['i.i.d.']}, or that the shares of its classes are "
         f"{first_few(list(map(percent, shares)))}.",

@@ -50,7 +50,7 @@ def test_an_audit_promises_its_own_levels(verify, delta, sureness):
 
 def test_a_pass_that_rests_on_a_ceiling_says_so_in_its_headline(verify):
     claim = {"kind": "audit", "alpha": "0.01", "threshold": "1", "ceiling": "1", "verdict": "valid"}
-    claim |= {"n": 2, "accepted": 2, "required_rank": 3, "scores_sha256": ""}
+    claim |= {"n": 2, "accepted": 2, "required_rank": 3, "accept_rule": checker.ACCEPT_RULE}
     status, headline, _ = verify(claim, repair(claim, b"score\n0.2\n0.4\n"))
     assert status == 0
     assert "provided that no score can ever fall outside" in headline

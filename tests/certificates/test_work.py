@@ -106,7 +106,10 @@ def test_two_ends_are_said_to_need_ranks_that_were_fixed():
 
 
 def test_the_law_of_a_count_is_stopped_by_its_steps_without_the_clock(monkeypatch):
-    claim = certcp.certificates.joint_rank(10**8, "0.5", m=10**8, at_least=5 * 10**7)["claim"]
+    test = {"share": "0.05", "n": 10**9, "rank": 9 * 10**8, "total": 10**9, "covered": 9 * 10**8}
+    tests = [test | {"rejects": "nothing"}]
+    claim = {"kind": "holdout", "significance": "0.05", "verdict": "valid", "tests": tests}
+    assert status(claim) == 0
     monkeypatch.setattr(checker.time, "thread_time_ns", lambda: 0)
     monkeypatch.setattr(checker, "STEPS_PER_BYTE", 0)
     monkeypatch.setattr(checker, "BASE_STEPS", 10**4)

@@ -72,7 +72,7 @@ def test_the_report_and_the_certificate(run):
     assert not run("online", "run", "<b>.csv", *RULE, "--y", "y", "--pred", "p", *outputs).status
     page = Path("page.html").read_text()
     assert (page.count("<img"), 'alt="Width"' in page, "<b>" in page) == (3, True, False)
-    assert "within 19/149 of alpha" in run("verify", "run.json").out
+    assert "within 19/149 of alpha" in run("verify", "run.json", "--json").out
 
 
 @pytest.mark.parametrize(

@@ -308,4 +308,4 @@ def test_groups_from_a_file(run, folder):
     asked = *asked[:2], "--metric", "loss", "--target", 0.2, *asked[6:], "--losses", "narrow,wide"
     found = json.loads(run(*asked, "--json", "--certificate", "c.json").out)
     assert [x["safe_threshold"] for x in found["groups"].values()] == ["narrow", "wide"]
-    assert "The candidate 'wide'" in run("verify", "c.json", "c.scores.csv").out
+    assert "candidate 'wide'" in run("verify", "c.json", "c.scores.csv").out
