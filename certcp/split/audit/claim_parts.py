@@ -122,7 +122,7 @@ def _intervals(audit: PredictionAudit) -> _Part:
         y, size = bounds[0].source.y.take(bounds[0].rows), len(bounds[0].rows)
         ends, slack = {-1: ["-inf"] * size, 1: ["inf"] * size}, ["0"] * size
         for bound in bounds:
-            _, end, sign, within = bound.source
+            end, sign, within = bound.source.end, bound.source.sign, bound.source.within
             end, within = end.take(bound.rows), within[bound.rows]
             ends[sign] = score_texts(end)
             for row in np.flatnonzero(within[:, 0] != within[:, reading]).tolist():
