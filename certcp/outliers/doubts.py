@@ -103,7 +103,7 @@ def _filtered(result: Discoveries, score: str) -> Iterator[Doubt]:
 def _is_cut(calibration: Reals, tests: Reals) -> bool:
     """Whether both are dense right up to the last calibration score, and the tests just past it.
 
-    Real outliers set in gradually or far away. tests/benchmarks/risks.py measures these limits.
+    Real outliers set in gradually or far away.
     """
     n, m = len(calibration), len(tests)
     if n < 80:
