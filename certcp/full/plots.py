@@ -5,13 +5,17 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
+import numpy as np
+
 from certcp.full import PFunction
 from certcp.inputs.levels import optional_level, with_complements
 from certcp.inputs.numbers import Number, nearest_float
 from certcp.reports.plots import INK, LARGEST, REQUIRED, TARGET, Axes, legend_below, new_axes
 from certcp.reports.words import ROWS_SHOWN, percent, printable
 
-_DOTS = 60
+_DOTS, _SAMPLED = 60, 300
+_STEPS = 2000
+"""With more rows the steps are too fine to see, and a sample of values is drawn."""
 
 
 @with_complements
@@ -60,10 +64,9 @@ def plot_p_function(
 
 
 def _draw_steps(ax: Axes, function: PFunction, alpha: Fraction | None) -> None:
-    points, at, between = (list(map(nearest_float, values)) for values in function.steps)
     pieces = [] if alpha is None else function.above(alpha).floats()
     # The last breakpoints can be very far out, so the set's own ends frame the picture if they can.
-    marks = [end for piece in pieces for end in piece if math.isfinite(end)] or points
+    marks = [end for piece in pieces for end in piece if math.isfinite(end)] or _outer(function)
     marks = [x for x in (*marks, nearest_float(function.prediction)) if abs(x) < LARGEST] or [0.0]
     margin = (max(marks) - min(marks)) / 3 or abs(marks[0]) / 10 or 1
     left, right = min(marks) - margin, max(marks) + margin
@@ -71,14 +74,26 @@ def _draw_steps(ax: Axes, function: PFunction, alpha: Fraction | None) -> None:
     def clipped(x: float) -> float:
         return min(max(x, left - margin), right + margin)
 
-    edges = list(map(clipped, [-math.inf, *points, math.inf]))
-    ax.step(edges, [*between, between[-1]], where="post", color=INK, linewidth=1.2)
-    dots = [j for j, p in enumerate(at) if len(at) <= _DOTS or p > max(between[j : j + 2])]
-    ax.plot([edges[j + 1] for j in dots], [at[j] for j in dots], "o", color=INK, markersize=3)
+    if function.n > _STEPS:
+        values = sorted([*np.linspace(left, right, _SAMPLED).tolist(), *marks])
+        ax.plot(values, [float(function(y)) for y in values], color=INK, linewidth=1.2)
+    else:
+        points, at, between = (list(map(nearest_float, values)) for values in function.steps)
+        edges = list(map(clipped, [-math.inf, *points, math.inf]))
+        ax.step(edges, [*between, between[-1]], where="post", color=INK, linewidth=1.2)
+        dots = [j for j, p in enumerate(at) if len(at) <= _DOTS or p > max(between[j : j + 2])]
+        ax.plot([edges[j + 1] for j in dots], [at[j] for j in dots], "o", color=INK, markersize=3)
     for place, piece in enumerate(pieces):
         label = None if place else "prediction set"
         ax.axvspan(*map(clipped, piece), color=REQUIRED, alpha=0.15, linewidth=1.5, label=label)
     ax.set(xlabel="value", xlim=(left, right))
+
+
+def _outer(function: PFunction) -> list[float]:
+    """Values that frame nearly all the steps."""
+    if function.n <= _STEPS:
+        return list(map(nearest_float, function.steps.breakpoints))
+    return [end for piece in function.above("1%").floats() for end in piece]
 
 
 def _draw_labels(ax: Axes, p_values: Mapping[Any, Fraction], alpha: Fraction | None) -> None:

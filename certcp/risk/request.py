@@ -267,7 +267,9 @@ class RiskRequest(Request):
             judge = partial(candidates.of_losses, units=units, groups=groups)
             doubt = _taken_from_many(sheet, others, first, design, judge)
             found = replace(found, doubts=chain(found.doubts, [doubt]))
-        return found, f"losses in {sheet.choices(list(losses.names))}", columns
+        names = list(losses.names)
+        words = f"{len(names):,} columns from {brief(names[0])} to {brief(names[-1])}"
+        return found, f"losses in {words if len(names) > 8 else sheet.choices(names)}", columns
 
 
 def _taken_from_many(

@@ -3,6 +3,7 @@ import json
 from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from certcp import full
@@ -106,6 +107,15 @@ def test_the_plot_draws_the_steps_and_the_set():
     assert dots.get_xydata().tolist() == [[-1, 0.5], [0, 0.75], [1, 1], [2, 0.75], [3, 0.5]]
     assert list(level.get_ydata()) == [0.25, 0.25]
     assert [(x.get_x(), x.get_width()) for x in ax.patches] == [(-1, 4)]
+
+
+@pytest.mark.parametrize("alpha", [None, 0.1])
+def test_the_plot_of_many_rows_follows_the_share_that_fit_no_better(alpha):
+    y = np.random.default_rng(0).normal(size=2500)
+    values, drawn = plot_p_function(full.mean_p_function(y), alpha).lines[0].get_data()
+    errors = [np.abs((own := np.append(y, x)) - own.mean()) for x in values]
+    assert drawn == pytest.approx([np.mean(x >= x[-1]) for x in errors], abs=1e-3)
+    assert min(drawn) < 0.1 < 0.9 < max(drawn)
 
 
 @pytest.mark.parametrize(

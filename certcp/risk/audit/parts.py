@@ -17,7 +17,7 @@ from certcp.risk.audit.pairs import RiskPair, advice, in_order, offered, worst_o
 from certcp.risk.audit.report import CERTIFIED, UNCERTIFIED, RiskControl
 from certcp.verdicts import HOLDS, VALID, Verdict
 
-_PICTURED = 6
+_PICTURED, _NOTED = 4, 6
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -50,7 +50,7 @@ class RiskGroups(Judgement):
     def answer(self) -> Answer:
         ends, size = ends_of(self), sum(x.n for x in self.groups.values())
         facts = [*wording.provisos(ends), *(("Note", note) for note in self.notes)]
-        for name in self._ranked[:_PICTURED]:
+        for name in self._ranked[:_NOTED]:
             facts += [
                 ("Note", f"{name}: {x}") for end in ends_of(self.groups[name]) for x in end.notes
             ]
@@ -67,10 +67,13 @@ class RiskGroups(Judgement):
     def _headline(self) -> str:
         size, name = len(self.groups), self._ranked[0]
         worst_one, noun = self.groups[name], ends_of(self)[0].metric.candidate
+        if isinstance(worst_one, RiskPair):
+            noun = "pair of thresholds"
         scope = f" in each of {counted(size, 'group')} taken alone,"
         if self.delta and not self.delta_each and size > 1:
             scope = f" for all {size:,} groups at once, in each group"
-        promises = {self._promised(own) for own in self.groups.values()}
+        is_named = self.finding != UNCERTIFIED
+        promises = {self._promised(own, is_named) for own in self.groups.values()}
         promised = promises.pop() if len(promises) == 1 else "the target in the table will be met"
         where = to_do = ""
         if short := sum(own.finding.status != HOLDS for own in self.groups.values()):
@@ -79,12 +82,12 @@ class RiskGroups(Judgement):
             to_do = f"For {name}, {to_do[0].lower()}{to_do[1:]}"
         elif self.finding == CERTIFIED:
             to_do = f"Deploy each group's {noun} from the table."
-        lacking = f"no {noun}" if self.finding == UNCERTIFIED else None
+        lacking = None if is_named else f"no {noun}"
         claim = f"{how_sure(self.delta)}{scope} {promised}"
         verdict = wording.verdict_on(claim, self.finding, lacking, where)
         return " ".join(filter(None, [verdict, *wording.meanings(ends_of(self)), to_do]))
 
-    def _promised(self, part: RiskControl | RiskPair) -> str:
+    def _promised(self, part: RiskControl | RiskPair, is_named: bool) -> str:
         """In words that are the same for all groups that have one target."""
         found, ends = [], in_order(part)
         sides = ["lower ", "upper "] if len(ends) > 1 else [""]
@@ -92,7 +95,7 @@ class RiskGroups(Judgement):
             name = "in the table" if end.flagging is None else f"the group's {side}threshold"
             if self._share_a_rule:
                 name = end.name_of(end.judged)
-            found.append(wording.promised(end, self.question, name))
+            found.append(wording.promised(end, self.question, name if is_named else None))
         return ", and ".join(found)
 
     @cached_property

@@ -21,7 +21,7 @@ from certcp.risk.promises import BETTING, Promise
 from certcp.risk.ratios import Ratios
 from certcp.verdicts import Verdict
 
-_PLOTTED = 101
+_PLOTTED = 51
 
 
 def plot_risk(
