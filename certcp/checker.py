@@ -1195,10 +1195,10 @@ def shift(claim: Fields) -> list[str]:
         "bands": f"a band on each sample, with {claim.words('tolerance')}",
     }
     change = "fall" if sides == 1 else "change, either way,"
-    sign = "show a shift" if shifted else "show no sign of a shift"
+    shown = "show a shift" if shifted else "show no sign of a shift"
     beyond = f" of more than {percent(tolerance)}" if tolerance else ""
     return [
-        f"{PROVED}{m:,} new scores {sign}{beyond} from the {n:,} of the calibration, at the "
+        f"{PROVED}{m:,} new scores {shown}{beyond} from the {n:,} of the calibration, at the "
         f"{percent(significance)} significance level.",
         f"{FOUND}the largest {change} in coverage, at any threshold, is {float(statistic):.1%}.",
         f"{UNPROVED}that there is no shift, since a test may miss one, or that the test was chosen "

@@ -18,7 +18,7 @@ def review(claim: dict[str, Any] | None, words: list[str], more: Sequence[Fact] 
     else:
         verdict = VALID if checker.passes(claim) else _DOES_NOT_PASS
         headline = f"the certificate proves that {rest.pop(0).removeprefix(checker.PROVED)}"
-    facts, method = [], []
+    facts, method = list[Fact](), list[Fact]()
     for line in rest:
         label, _, text = line.partition(": ")
         if line.startswith(checker.LABELS):
