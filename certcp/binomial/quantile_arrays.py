@@ -22,6 +22,7 @@ from certcp.binomial.quantile_search import (
     is_wide,
     try_position,
 )
+from certcp.binomial.tails import HALF
 from certcp.exact.floats import SCALARS
 from certcp.inputs.columns import Ints, Reals
 
@@ -57,7 +58,7 @@ def most_misses(n: Ints, pairs: Pairs) -> Ints:
         j, confirmed = cells.crossings(MISSES, np.maximum(n, 1))
         return (n - 2 - j if mirrored else j), confirmed & (n > 0)
 
-    return _solve(n, pairs, together, quantiles.most_misses)
+    return _solve(n, pairs, together, quantiles.most_misses, lambda n: (n - 1) >> 1)
 
 
 def fewest_trials(r: Ints, pairs: Pairs) -> Ints:
@@ -67,7 +68,7 @@ def fewest_trials(r: Ints, pairs: Pairs) -> Ints:
         position, confirmed = cells.crossings(DIAGONAL if mirrored else TRIALS, r + mirrored)
         return (position + r + 2 if mirrored else -position), confirmed
 
-    return _solve(r, pairs, together, quantiles.fewest_trials)
+    return _solve(r, pairs, together, quantiles.fewest_trials, lambda r: 2 * r + 1)
 
 
 def _solve(
@@ -75,15 +76,22 @@ def _solve(
     pairs: Pairs,
     together: Callable[[Ints, "_Cells", bool], Found],
     single: Callable[[int, Fraction, Fraction], int],
+    symmetric: Callable[[Ints], Ints],
 ) -> Ints:
+    """At alpha = delta = 1/2 every odd n is a tie, which no float settles and symmetry does."""
     answers, done = np.empty(len(given), np.int64), np.zeros(len(given), bool)
+    if has_ties := HALF in pairs.deltas and HALF in pairs.alphas:
+        done = np.take([x == HALF for x in pairs.alphas], pairs.alpha)
+        done &= np.take([x == HALF for x in pairs.deltas], pairs.delta)
+        answers[done] = symmetric(given[done])
     sides = [quantiles.is_mirrored(delta) for delta in pairs.deltas]
     for mirrored in set(sides) if len(given) > _FEW else ():
         rates = [quantiles.float_rate(alpha, mirrored) for alpha in pairs.alphas]
         usable, on_side = list(map(in_range, rates)), [side == mirrored for side in sides]
         chosen: Any = slice(None)
-        if not all(usable + on_side):
-            chosen = np.flatnonzero(np.take(usable, pairs.alpha) & np.take(on_side, pairs.delta))
+        if has_ties or not all(usable + on_side):
+            fits = np.take(usable, pairs.alpha) & np.take(on_side, pairs.delta)
+            chosen = np.flatnonzero(fits & ~done)
         targets = list(map(quantiles.float_target, pairs.deltas, sides))
         cells = _Cells(rates, targets, pairs.take(chosen))
         with np.errstate(under="ignore"):

@@ -45,7 +45,7 @@ def misses_grid(sizes: Ints | range, pairs: Pairs) -> Ints:
 def _cheapest(count: int, low: int, high: int, alpha: Fraction, delta: Fraction) -> Route:
     """For `count` sizes from low to high. A sweep needs a rate within the floats' range."""
     if alpha == delta == HALF:
-        return _symmetric
+        return _scattered  # It settles these ties by symmetry.
     p, t = float(alpha), float(delta)
     steps, variance = p * (high - low), high * p * (1 - p)
     # Stairs and sweeps need continued fractions, which are slow at the centre of a wide law.
@@ -61,11 +61,6 @@ def _cheapest(count: int, low: int, high: int, alpha: Fraction, delta: Fraction)
 def _scattered(sizes: Ints | range, pairs: Pairs) -> Ints:
     cells = np.tile(as_array(sizes), len(pairs.alpha))
     return most_misses(cells, pairs.each(len(sizes))).reshape(-1, len(sizes))
-
-
-def _symmetric(sizes: Ints | range, pairs: Pairs) -> Ints:
-    """At alpha = delta = 1/2 every odd n is a tie, which symmetry settles."""
-    return np.tile((as_array(sizes) - 1) >> 1, (len(pairs.alpha), 1))
 
 
 def _stairs(sizes: Ints | range, pairs: Pairs) -> Ints:

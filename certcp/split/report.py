@@ -5,7 +5,6 @@ from typing import Any
 
 from certcp.binomial.tails import MAX_TRIALS
 from certcp.exact.real import Real
-from certcp.inputs.levels import Complement
 from certcp.inputs.numbers import to_text
 from certcp.reports.answers import Answer, Fact, level_record
 from certcp.reports.words import (
@@ -113,13 +112,13 @@ def _guarantee(
         else:
             facts.append(("Covered", COVERED[limit]))
         facts.append(("Assumes", UNITS_FAIL if is_test else ASSUMES[assumption(delta)]))
-        method += guarantee_facts(n, k, alpha, delta, failure)
+        method += _exact_lines(law, alpha, failure)
     else:
         record["min_size"] = size_needed(alpha, delta, sides(limit))
     if delta and 2 * delta > 1 and wording.delta == "delta":
         advice = f"For {percent(delta)} confidence, pass --delta {to_text(1 - delta)}."
         facts.insert(0, ("Check delta", f"It is the chance that the promise fails. {advice}"))
-    answer = Answer("", facts, record, method=[x for x in method if x[0] != "Check delta"])
+    answer = Answer("", facts, record, method=method)
     return with_terms(answer, assumption(delta), ACCEPT_RULES[limit])
 
 
@@ -209,18 +208,13 @@ def size_to_collect(n: int, order: int, limit: str) -> str:
     return f"Collect at least {counted(n, 'score')}, and use {use[limit]} as {_LIMITS[limit]}"
 
 
-def guarantee_facts(
-    n: int, k: int, alpha: Fraction, delta: Fraction | None, failure: Real | None
-) -> list[tuple[str, str]]:
-    facts = [("Coverage", f"at least {k}/{n + 1} ({at_least(Fraction(k, n + 1))}) on average")]
+def _exact_lines(law: CoverageLaw, alpha: Fraction, failure: Real | None) -> list[Fact]:
+    lines = [("Coverage", f"at least {law.k}/{law.n + 1} ({at_least(law.mean)}) on average")]
     if failure is not None:
         share = "perhaps all" if (bound := at_most(failure)) == "1" else f"at most {bound} of"
         under = f"{share} calibration sets cover less than {to_text(1 - alpha)}"
-        facts.append(("Under target", under if delta else f"{under}, if scores are i.i.d."))
-    if delta and 2 * delta > 1 and not isinstance(delta, Complement):
-        advice = f"for {to_text(100 * delta)}% confidence, pass {to_text(1 - delta)}"
-        facts.append(("Check delta", f"it is the share that may fail, and is over half: {advice}"))
-    return facts
+        lines.append(("Under target", f"{under}, if scores are i.i.d."))
+    return lines
 
 
 def needed_words(size: int | None, noun: str = "score") -> str:

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from certcp import rank_table
+from certcp import rank_table, size_table, verify_table
 from certcp.binomial import quantile_grids as grids
 from tests import oracles
 
@@ -43,3 +43,14 @@ def test_rows_that_take_different_routes():
     ranks = rank_table(range(9000), alphas, deltas)["rank"].reshape(8, -1)[:, sizes]
     expected = [oracles.rank(n, *levels) for *levels, n in product(alphas, deltas, sizes)]
     assert ranks.ravel().tolist() == expected
+
+
+@pytest.mark.parametrize("levels", [[Fraction(1, 2)], [Fraction(1, 2), Fraction(1, 3)]])
+def test_the_ties_of_an_even_law_alone_and_among_other_cells(levels):
+    pairs = list(product(levels, levels))
+    ranks = [oracles.rank(n, *pair) for pair in pairs for n in range(70)]
+    sizes = [oracles.min_size(*pair, order) for pair in pairs for order in range(1, 13)]
+    table = rank_table(range(70), levels, levels)
+    assert table["rank"].tolist() == ranks
+    assert size_table(levels, levels, range(1, 13))["n"].tolist() == sizes
+    assert verify_table(table.to_polars()).verdict == "valid"

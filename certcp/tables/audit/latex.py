@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from certcp.errors import InputError
 from certcp.files.layout import Row, is_numeral
@@ -58,8 +59,9 @@ def _rows(body: str, line: int) -> Iterator[Row]:
     body = _NO_ROWS.sub(lambda found: _blanked(found[0]), body)
     folded = rf"\\(?:shortstack|makecell)(?:\[\w*\])?({_GROUP})"
     body = re.sub(folded, lambda found: found[1].replace("\\\\", " "), body, flags=re.S)
+    cells_of = cache(_cells)  # A column of levels says the same in every row.
     for text in _ROW_END.split(body):
-        cells = [cell for part in re.split(r"(?<!\\)&", text) for cell in _cells(part)]
+        cells = [cell for part in re.split(r"(?<!\\)&", text) for cell in cells_of(part)]
         if any(cells):
             yield Row(line + text[: -len(text.lstrip())].count("\n"), cells)
         line += text.count("\n")
