@@ -18,9 +18,8 @@ from certcp.full.neighbourhoods import Neighbourhoods, Sites
 from certcp.full.regressors import Regressor
 from certcp.full.residuals import Residuals, offset
 from certcp.inputs.columns import Column
-from certcp.inputs.levels import level
+from certcp.inputs.levels import level, with_complements
 from certcp.inputs.matrices import Row, Rows
-from certcp.inputs.methods import method_with_complements
 from certcp.inputs.numbers import Number, count
 from certcp.inputs.pairing import paired
 
@@ -115,7 +114,7 @@ class NeighboursClassifier:
     def __repr__(self) -> str:
         return f"<NeighboursClassifier on {self.n} rows, k = {self.k}>"
 
-    @method_with_complements
+    @with_complements
     def predict_set(self, x: Row, alpha: Number) -> set[Any]:
         """The labels with p > alpha, which hold the true one with probability at least 1 - alpha.
 
@@ -123,7 +122,7 @@ class NeighboursClassifier:
         """
         return self._set(self._features.point(x), level(alpha, "alpha"))
 
-    @method_with_complements
+    @with_complements
     def predict_sets(self, X: Rows, alpha: Number) -> list[set[Any]]:
         """`predict_set` for each row. The guarantee is for each alone, not for all at once."""
         share = level(alpha, "alpha")

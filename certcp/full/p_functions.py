@@ -10,8 +10,7 @@ from typing import NamedTuple
 from certcp.exact.ratios import ABOVE_ALL, BELOW_ALL, Ratio
 from certcp.exact.sets import Interval, RealSet, closed_set
 from certcp.full.residuals import Absolute, OneSided, Residuals, both_sides, lone_interval
-from certcp.inputs.levels import level
-from certcp.inputs.methods import method_with_complements
+from certcp.inputs.levels import level, with_complements
 from certcp.inputs.numbers import Extended, Number, rational
 from certcp.split.ranks import marginal_rank
 
@@ -51,7 +50,7 @@ class PFunction:
         t = Ratio(top * scale - centre * bottom, stretch * bottom)
         return self._p_value(max(side.at(t) for side in self._sides))
 
-    @method_with_complements
+    @with_complements
     def above(self, alpha: Number) -> RealSet:
         """{y: p_y > alpha}, which holds the true y with probability at least 1 - alpha."""
         residuals = self._residuals

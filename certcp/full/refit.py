@@ -12,9 +12,8 @@ from certcp.errors import InputError, brief
 from certcp.full.containers import as_container, blind_order, copied, reordered, with_row
 from certcp.full.labels import accepted, read_labels
 from certcp.inputs.columns import widened
-from certcp.inputs.levels import level
+from certcp.inputs.levels import level, with_complements
 from certcp.inputs.matrices import Row, Rows
-from certcp.inputs.methods import method_with_complements
 from certcp.inputs.numbers import Number
 from certcp.inputs.pairing import paired
 from certcp.scores.columns import Scores, as_scores
@@ -55,7 +54,7 @@ class Refit:
         X, y = self._with_point(x), widened(self._y) if hasattr(self._y, "dtype") else self._y
         return {c: self._p_value(copied(X), with_row(y, c, "y")) for c in distinct}
 
-    @method_with_complements
+    @with_complements
     def predict_set(self, x: Row | None, alpha: Number, labels: Iterable[Any]) -> set[Any]:
         """The labels with p > alpha.
 

@@ -9,9 +9,8 @@ from certcp.full.features import Features, Point
 from certcp.full.p_functions import PFunction
 from certcp.full.residuals import Residuals
 from certcp.inputs.columns import Column
-from certcp.inputs.levels import level
+from certcp.inputs.levels import level, with_complements
 from certcp.inputs.matrices import Row, Rows
-from certcp.inputs.methods import method_with_complements
 from certcp.inputs.numbers import Number, as_flag
 from certcp.scores.decimals import scaled_integers
 
@@ -25,7 +24,7 @@ class Regressor(ABC):
         self._features.check_size(len(self._targets))
         self.n = len(self._targets)
 
-    @method_with_complements
+    @with_complements
     def predict_set(self, x: Row, alpha: Number) -> RealSet:
         """{y: p_y > alpha} at x, which holds the true y with probability at least 1 - alpha.
 
@@ -33,7 +32,7 @@ class Regressor(ABC):
         """
         return self.p_function(x).above(alpha)
 
-    @method_with_complements
+    @with_complements
     def predict_sets(self, X: Rows, alpha: Number) -> list[RealSet]:
         """`predict_set` for each row. The guarantee is for each alone, not for all at once."""
         share = level(alpha, "alpha")

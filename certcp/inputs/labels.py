@@ -65,6 +65,11 @@ def _groups_coded(column: Any, name: str) -> tuple[list[Any], NDArray[np.intp]]:
         least, most = int(column.min()), int(column.max())
         if most - least < min(len(column), _RADIX) and np.can_cast(column.dtype, np.intp):
             return list(range(least, most + 1)), column.astype(np.intp) - least
+        ids, codes = np.unique(column, return_inverse=True)
+        first = np.full(len(ids), len(column))
+        np.minimum.at(first, codes, np.arange(len(column)))
+        order = first.argsort()  # As they first appear, like any other labels.
+        return ids[order].tolist(), order.argsort()[codes]
     return _coded(_listed(column), name)
 
 
@@ -103,7 +108,7 @@ def class_positions(
     """The column of each label: the one of that name, or else, unless `by_name`, that position."""
     column = _column(labels, "labels")
     found, codes = _groups_coded(column, "labels")
-    used = [found[code] for code in np.unique(codes).tolist()]
+    used = [found[code] for code in np.bincount(codes).nonzero()[0].tolist()]
     places = {name: place for place, name in enumerate(names or ())}
     if not by_name and not all(label in places for label in used):
         texts = {str(name): place for name, place in places.items()}

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache, wraps
-from typing import Any, ParamSpec, Protocol, TypeVar, overload
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, cast, overload
 
 from certcp.errors import InputError, LimitError, brief
 from certcp.inputs.numbers import Number, rational
 
 P = ParamSpec("P")
+Bound = ParamSpec("Bound")
 T_co = TypeVar("T_co", covariant=True)
 
 LEVEL_DIGITS = 1000
@@ -103,6 +104,10 @@ class WithComplements(Protocol[P, T_co]):
     def __call__(self, *args: Any, coverage: Any, **kwargs: Any) -> T_co: ...
     @overload
     def __call__(self, *args: Any, confidence: Any, **kwargs: Any) -> T_co: ...
+    def __get__(
+        self: "WithComplements[Concatenate[Any, Bound], T_co]", instance: object, owner: type
+    ) -> "WithComplements[Bound, T_co]":
+        """As a method, it is given its first argument."""
 
 
 def with_complements(function: Callable[P, T_co]) -> WithComplements[P, T_co]:
@@ -121,7 +126,7 @@ def with_complements(function: Callable[P, T_co]) -> WithComplements[P, T_co]:
             kwargs[words[word]] = _complements(value, word)
         return function(*args, **kwargs)
 
-    return calling
+    return cast(WithComplements[P, T_co], calling)
 
 
 def _complements(value: Any, name: str) -> Any:

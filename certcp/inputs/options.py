@@ -4,8 +4,10 @@ The command line, Python's keywords and the deployment file all set the same fie
 `build`. A field without an `option` may hold a further dataclass, whose options count as its own.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass, replace
+from functools import cache
+from types import MappingProxyType
 from typing import Any, TypeVar
 
 from certcp.errors import InputError, brief
@@ -59,9 +61,10 @@ def option(help: str, metavar: str = "", **details: Any) -> Any:
     return field(default=found.default, metadata={"option": found})
 
 
-def options_of(kind: type) -> dict[str, Option]:
+def _options_of(kind: type) -> Mapping[str, Option]:
     """By name. A part's `section` serves those of its options that name none."""
     found: dict[str, Option] = {}
+    own: Mapping[str, Option]
     for entry in fields(kind):
         if "option" in entry.metadata:
             own = {entry.name: entry.metadata["option"]}
@@ -70,7 +73,10 @@ def options_of(kind: type) -> dict[str, Option]:
         for name, x in own.items():
             section = x.section or getattr(kind, "section", "")
             found[name] = replace(x, place=(entry.name, *x.place), section=section)
-    return found
+    return MappingProxyType(found)
+
+
+options_of: Callable[[type], Mapping[str, Option]] = cache(_options_of)
 
 
 def build(kind: type[Options], settings: Settings) -> Options:

@@ -20,7 +20,6 @@ from certcp.inputs.columns import Column, Reals
 from certcp.inputs.covariates import as_bandwidth, check_width, covariate_row, covariate_rows
 from certcp.inputs.levels import level, with_complements
 from certcp.inputs.matrices import as_matrix, column_names, require_names
-from certcp.inputs.methods import method_with_complements
 from certcp.inputs.numbers import Number, extended, rational
 from certcp.inputs.pairing import paired
 from certcp.scores.columns import Scores, as_scores, plain
@@ -245,7 +244,7 @@ class Localized:
         self._calibration = _Calibration(column.take(order), self._row)
         self._sums = self._float_sums()
 
-    @method_with_complements
+    @with_complements
     def predict_set(self, x: Any, alpha: Number) -> LocalizedSet:
         names = column_names(x, one_case=True)
         if names is not None and self._names is not None:
