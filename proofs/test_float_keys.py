@@ -22,7 +22,7 @@ meaning, and the window holds both neighbours of x. An infinite x is first moved
 float, so that its window holds every key that may have overflowed.
 
 Scores outside a test's window are counted by their keys. Those inside any window are counted again
-by keys that compare exactly: the float64 that means the same, or else a fraction.
+by keys that compare exactly: the float64 that means the same, or else a rank (exact-arrays).
 
 Checked: Sampled against sorted fractions, on clusters that collide in float16, float32 or float64.
 """

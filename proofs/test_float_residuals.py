@@ -25,7 +25,7 @@ exactly that. Such w subtract exactly, and one division gives the float that mea
 
 The k-th smallest score lies between the k-th smallest lower bound and the k-th smallest upper
 bound. A score whose upper bound is below the first is strictly smaller, and one whose lower bound
-is above the second is strictly larger; the rest are sorted as fractions.
+is above the second is strictly larger; the rest are sorted exactly (exact-arrays).
 
 Checked: Sampled against fractions, on cancelling, tied, tiny and huge decimal text and float32.
 """

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from certcp.errors import InputError, brief
+from certcp.inputs.digits import float_digits
 from certcp.inputs.numbers import extended, nearest_float, shortest
 
 Column: TypeAlias = Iterable[Any]
@@ -22,6 +23,8 @@ Positions: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
 
 _PLAIN = {float, int, Decimal, Fraction}
+_TENS = np.array([float(10**power) for power in range(23)])
+"""The powers of ten that floats hold exactly."""
 _BULK = 20_000
 """More texts than this are read by Polars, which takes a moment to import."""
 
@@ -134,7 +137,19 @@ def _missing(name: str, position: int, what: str) -> InputError:
 
 
 def widened(array: NDArray[Any]) -> NDArray[Any]:
-    """Narrow floats as the float64 of the same meaning: float32 0.1 is 0.1, not 0.100000001."""
+    """Narrow floats as the float64 of the same meaning: float32 0.1 is 0.1, not 0.100000001.
+
+    Proof: shortest-digits.
+    """
     if array.dtype.kind != "f" or array.dtype.itemsize >= 8:
         return array
-    return np.fromiter(map(float, map(shortest, array.flat)), float).reshape(array.shape)
+    found = array.astype(np.float64)
+    ordinary = np.isfinite(array) & (array != 0)
+    digits, powers = float_digits(narrow := array[ordinary])
+    tens = _TENS.take(np.abs(powers), mode="clip")
+    wide = np.where(powers < 0, digits / tens, digits * tens)
+    far = np.abs(powers) >= len(_TENS)
+    values, codes = np.unique(narrow[far], return_inverse=True)
+    wide[far] = np.fromiter(map(float, map(shortest, values)), float)[codes]
+    found[ordinary] = wide
+    return found

@@ -1,8 +1,7 @@
-"""The scores of a class that rest on its whole row of probabilities, in floats and exactly."""
+"""The scores of a class that rest on its whole row of probabilities, in floats."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, localcontext
 from fractions import Fraction
 from typing import Any
 
@@ -20,7 +19,6 @@ Floats = NDArray[Any]
 SCORE_TYPES = ("lac", "aps", "raps", "rank")
 _CELLS = 2**16
 """So many stay in the processor's cache from one pass over them to the next."""
-_UNROUNDED = Context(MAX_PREC, Emin=MIN_EMIN, Emax=MAX_EMAX)
 
 
 @dataclass(frozen=True)
@@ -63,21 +61,23 @@ class ClassRule:
             roles, self.words(has_draws), self.value, {}, reordered=running, name=self.name
         )
 
-    def value(self, own: Floats, rows: Floats, draws: Floats | None = None) -> Floats:
-        """In the type of the rows, with no sort."""
+    def value(
+        self, own: Floats, rows: Floats, draws: Floats | None = None, *, up_to: float = 1
+    ) -> Floats:
+        """In the type of the rows, with no sort. Cells past `up_to` are left out of the sum."""
         found = np.empty(len(own), rows.dtype)
         for span in blocks(rows):
             block, p = rows[span], own[span, None]
             reached = block >= p
             if self.name == "rank":
                 found[span] = reached.sum(1)
-            elif draws is None:
-                found[span] = _sums(block, reached)
-            else:
-                tied = (block == p).sum(1, rows.dtype) * own[span]
-                found[span] = _sums(block, block > p) + draws[span] * tied
+                continue
+            whole = reached if draws is None else block > p
+            found[span] = _sums(block, whole if up_to == 1 else whole & (block <= up_to))
+            if draws is not None:
+                found[span] += draws[span] * ((block == p).sum(1, rows.dtype) * own[span])
             if self.penalty:
-                found[span] += self._extra(reached.sum(1), rows)
+                found[span] += self.extra(reached.sum(1), rows)
         return found
 
     def running(self, own: Floats, rows: Floats, draws: Floats | None = None) -> Floats:
@@ -87,7 +87,7 @@ class ClassRule:
             block, p = rows[span], own[span, None]
             ranks = (block >= p).sum(1)
             sums = np.sort(block)[:, : -ranks.max() - 1 : -1].cumsum(1)
-            found[span] = sums[np.arange(len(block)), ranks - 1] + self._extra(ranks, rows)
+            found[span] = sums[np.arange(len(block)), ranks - 1] + self.extra(ranks, rows)
             if draws is not None:
                 found[span] -= (1 - draws[span]) * (block == p).sum(1, rows.dtype) * own[span]
         return found
@@ -96,31 +96,50 @@ class ClassRule:
         """Each cell's score, from one sort of its row. `spare` is 1 less the draw."""
         if self.name == "lac":
             return 1 - rows
-        order = np.argsort(-rows)
-        falling, places = np.take_along_axis(rows, order, 1), np.arange(rows.shape[1])
-        ends = np.where(np.diff(falling, append=-1) < 0, places, len(places))
-        last = np.minimum.accumulate(ends[:, ::-1], 1)[:, ::-1]  # Of each run of ties.
-        sums = np.take_along_axis(falling.cumsum(1), last, 1) + self._extra(last + 1, rows)
-        if np.any(spare):
-            first = np.maximum.accumulate(places * (np.diff(falling, prepend=2) < 0), 1)
-            sums -= spare * (last + 1 - first) * falling
-        found = np.empty_like(rows)
-        np.put_along_axis(found, order, last + 1 if self.name == "rank" else sums, 1)
+        order, found = np.argsort(-rows), np.empty_like(rows)
+        falling = Falling(self, np.take_along_axis(rows, order, 1), 1 - spare)
+        np.put_along_axis(found, order, falling.scores(), 1)
         return found
 
-    def exact(self, own: Any, row: Sequence[Any], draw: Fraction) -> Fraction:
-        """Of decimals or of fractions. Cells below the label's may be left out of the row."""
-        above, tied = [x for x in row if x > own], row.count(own)
-        if self.name == "rank":
-            return Fraction(len(above) + tied)
-        with localcontext(_UNROUNDED):
-            total = sum(above)
-        extra = self.penalty * max(len(above) + tied - self.k_reg, 0)
-        return Fraction(total) + draw * tied * Fraction(own) + extra
-
-    def _extra(self, ranks: NDArray[Any], like: Floats) -> Floats:
+    def extra(self, ranks: NDArray[Any], like: Floats) -> Floats:
+        """The penalty of each rank."""
         past: Floats = np.maximum(ranks - self.k_reg, 0).astype(like.dtype)
         return float(self.penalty) * past
+
+
+class Falling:
+    """The score of every cell, in rows that are sorted from the largest probability down."""
+
+    def __init__(self, rule: ClassRule, rows: Reals, draws: Reals | int = 1) -> None:
+        self._rule, self.rows, width = rule, np.ascontiguousarray(rows), rows.shape[1]
+        self.ranks, self._own = np.arange(1, width + 1), self.rows
+        cells, starts = self.rows.ravel(), np.empty(rows.size + 1, bool)
+        starts[1:-1], starts[::width] = cells[1:] != cells[:-1], True
+        self._has_ties = not starts.all()
+        if self._has_ties:  # Equal cells make a run, and share the rank of its last.
+            edges = np.flatnonzero(starts)
+            self._starts, self._lengths = edges[:-1], np.diff(edges)
+            self._own = self._spread(cells[self._starts] * self._lengths)
+            if rule.name != "aps":
+                self.ranks = self._spread(self._starts % width + self._lengths)
+        self._own = self._own * draws
+
+    def scores(self) -> Reals:
+        if self._rule.name == "rank":
+            return np.full(self.rows.shape, self.ranks, float)
+        sums = self.sums(self.rows)
+        return sums + self._rule.extra(self.ranks, sums) if self._rule.penalty else sums
+
+    def sums(self, terms: Reals) -> Reals:
+        """For each cell, the terms of all larger cells, and its share of those equal to it."""
+        before = np.zeros(self.rows.shape)
+        np.cumsum(terms[:, :-1], 1, out=before[:, 1:])
+        if self._has_ties:
+            before = self._spread(before.ravel()[self._starts])
+        return np.add(before, self._own, out=before)
+
+    def _spread(self, of_runs: Floats) -> Floats:
+        return np.repeat(of_runs, self._lengths).reshape(self.rows.shape)
 
 
 def radius(values: Reals, classes: int, kinds: Sequence[np.dtype[Any]]) -> Reals:
@@ -137,6 +156,6 @@ def _sums(rows: Floats, chosen: NDArray[np.bool_]) -> Floats:
     return np.asarray(np.vecdot(rows, chosen.astype(rows.dtype)))
 
 
-def blocks(rows: NDArray[Any]) -> Iterator[slice]:
-    step = _CELLS // rows.shape[1] + 1
+def blocks(rows: NDArray[Any], cells: int = _CELLS) -> Iterator[slice]:
+    step = cells // rows.shape[1] + 1
     return (slice(start, start + step) for start in range(0, len(rows), step))

@@ -3,56 +3,71 @@
 Proof: float-class-scores.
 """
 
-from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
-from decimal import Decimal
-from fractions import Fraction
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from certcp.errors import InputError, brief
-from certcp.inputs.columns import Column, Positions, Reals, as_array, nearest_floats
+from certcp.inputs.columns import Column, Mask, Positions, Reals, as_array, nearest_floats
 from certcp.inputs.labels import class_positions
 from certcp.inputs.matrices import Rows, as_matrix, column_names
-from certcp.inputs.numbers import Number, rational, shortest
+from certcp.inputs.numbers import Extended, Number
 from certcp.inputs.pairing import paired
-from certcp.scores.class_rules import ClassRule, blocks, radius
+from certcp.scores.class_rules import ClassRule, blocks
+from certcp.scores.class_sets import accepted_classes
 from certcp.scores.columns import Listed, Scores, as_scores, doubles
-from certcp.scores.derived import MOST_UNITS, Derived, Enclosed, derive, in_units
+from certcp.scores.derived import MOST_UNITS, Derived, derive, in_units
 from certcp.scores.formulas import BINARY_CHANCE, BINARY_COMPLEMENT, COMPLEMENT
+from certcp.scores.summed import Summed, radius_of
 
-_WHOLE = Fraction(1)
 
+class ClassScores(Mapping[Any, Scores]):
+    """For each class, the scores that it would have. A column is made when it is asked for."""
 
-@dataclass(frozen=True, kw_only=True, repr=False)
-class _Summed(Enclosed):
-    """The inputs are the label's probability, its whole row, and perhaps a draw."""
+    def __init__(
+        self, rule: ClassRule, rows: Scores, names: Iterable[Any], draws: Scores | None
+    ) -> None:
+        self._rule, self._rows, self._draws = rule, rows, draws
+        self._places = {name: place for place, name in enumerate(names)}
 
-    rule: ClassRule = field(default_factory=ClassRule)
+    def __getitem__(self, name: Any) -> Scores:
+        place = self._places[name]
+        known = None if self._floats is None else self._floats[:, place]
+        labels = np.full(len(self._rows), place)
+        return _of_labels(self._rule, self._rows, labels, self._draws, known)
 
-    def element(self, position: int) -> Fraction:
-        own, rows, *draws = self.inputs
-        draw = rational(draws[0].element(position), "draw") if draws else _WHOLE
-        reached = np.flatnonzero(rows.keys[position] >= own.keys[position])
-        if not isinstance(rows, Listed):
-            texts = map(shortest, (own.keys[position], *rows.keys[position, reached]))
-            p, *row = map(Decimal, texts)
-            return self.rule.exact(p, row, draw)
-        cells = _row(rows, position)
-        listed = [rational(cells[j], "probability") for j in reached.tolist()]
-        return self.rule.exact(own.exact(position), listed, draw)
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._places)
 
-    def elements(self) -> Iterable[Fraction]:
-        return map(self.element, range(len(self)))
+    def __len__(self) -> int:
+        return len(self._places)
 
-    def spellings(self) -> tuple[Scores, Positions]:
-        own, rows, *draws = self.inputs
-        if draws or isinstance(rows, Listed):
-            return self, np.arange(len(self))
-        terms = np.sort(rows.keys * (rows.keys >= own.keys[:, None]))
-        return self._one_of_each(zip(own.keys.tolist(), map(bytes, terms), strict=True))
+    def __repr__(self) -> str:
+        return (
+            f"<{len(self._rows)} exact scores, {self._rule.name}, for each of {len(self)} classes>"
+        )
+
+    def at_most(self, thresholds: Sequence[Extended]) -> Mask:
+        """Which scores are within one threshold, or within that of their class."""
+        cells = self._rows.keys
+        each = [thresholds[place % len(thresholds)] for place in range(len(self))]
+        if isinstance(self._rows, Listed) or cells.shape[1] == 1:
+            return np.column_stack(list(map(Scores.at_most, self.values(), each)))
+        if self._rule.name != "lac":
+            return accepted_classes(self._rule, cells, self._draws, thresholds)
+        columns = [cells.ravel()] if len(thresholds) == 1 else cells.T
+        refused = [
+            Scores(p).at_most(1 - q, strict=True) for p, q in zip(columns, each, strict=False)
+        ]
+        return ~np.array(refused).T.reshape(cells.shape)
+
+    @cached_property
+    def _floats(self) -> Reals | None:
+        sorts = self._draws is None and self._rule.name != "lac"
+        return self._rule.of_every_class(doubles(self._rows.keys)) if sorts else None
 
 
 @paired("probabilities", "labels", "draws")
@@ -65,7 +80,7 @@ def class_scores(
     penalty: Number | None = None,
     k_reg: Number | None = None,
     draws: Column | None = None,
-) -> Scores | NDArray[Any] | dict[Any, Scores]:
+) -> Scores | NDArray[Any] | ClassScores:
     """Each row's score for its label, as a column for `threshold` or an audit.
 
     With p the label's probability, "lac" is 1 - p, "aps" the sum of the probabilities >= p, and
@@ -104,7 +119,9 @@ def class_scores(
         raise InputError(f"there are {max(width, 2)} classes; name each of them once")
     shares = None if draws is None else as_shares(as_scores(draws, "draws"), "draws", size)
     if labels is None:
-        return _of_every_class(rule, rows, names or range(max(width, 2)), shares)
+        if width == 1:
+            _refuse_one_column(rule)
+        return ClassScores(rule, rows, names or range(max(width, 2)), shares)
     positions = class_positions(labels, max(width, 2), names, by_name=classes is not None)
     if len(positions) != size:
         raise InputError(f"there are {size} rows but {len(positions)} labels; pass one for each")
@@ -123,11 +140,15 @@ def as_shares(column: Scores, name: str, size: int) -> Scores:
 
 def of_binary(rule: ClassRule, chances: Scores, is_second: Any, as_chance: bool = False) -> Derived:
     """From the probability of the second of two classes: 1 - p(label), or `as_chance` p(label)."""
-    if rule.name != "lac":
-        raise InputError(f"the score {rule.name} needs each class's probability; give both columns")
+    _refuse_one_column(rule)
     if as_chance:
         return derive(BINARY_CHANCE, Scores(1 - is_second.astype(np.int64)), chances)
     return derive(BINARY_COMPLEMENT, Scores(is_second.astype(np.int64)), chances)
+
+
+def _refuse_one_column(rule: ClassRule) -> None:
+    if rule.name != "lac":
+        raise InputError(f"the score {rule.name} needs each class's probability; give both columns")
 
 
 def of_rows(
@@ -144,20 +165,15 @@ def of_rows(
         keys = np.empty(len(own))
         for span in blocks(rows.keys):
             keys[span] = rule.value(*(doubles(column.keys[span]) for column in inputs))
-    kinds = [np.result_type(column.keys, np.float16) for column in inputs if _is_float(column)]
-    radii = radius(keys, rows.keys.shape[1], [np.dtype(float), *kinds])
+    radii = radius_of(keys, rows, *inputs)
     if isinstance(rows, Listed):  # Cells that differ may share their nearest float.
         radii[(rows.keys == own.keys[:, None]).sum(1) > 1] = np.inf
-    scores = _Summed(keys, formula=formula, inputs=inputs, radius=radii, rule=rule)
+    scores = Summed(keys, formula=formula, inputs=inputs, radius=radii, rule=rule)
     if rule.name != "rank":
         return scores
     ranks, unsure = keys.astype(np.int64), np.flatnonzero(np.isinf(radii))
-    ranks[unsure] = [int(scores.element(row)) for row in unsure.tolist()]
+    ranks[unsure] = scores.take(unsure).rationals().tops
     return Scores(ranks)
-
-
-def _is_float(column: Scores) -> bool:
-    return column.keys.dtype.kind == "f"
 
 
 def _in_whole_units(rule: ClassRule, inputs: Sequence[Scores]) -> Reals | None:
@@ -177,29 +193,11 @@ def _of_labels(
     rule: ClassRule, rows: Scores, labels: Positions, draws: Scores | None, known: Any = None
 ) -> Scores:
     is_binary = rows.keys.shape[1] == 1
-    cells = np.arange(len(labels)), labels * (not is_binary)
+    cells = np.arange(len(labels)), 0 if is_binary else labels
     own = Scores(rows.keys[cells])
     if isinstance(rows, Listed):
         own = Listed(own.keys, items=rows.items[cells])
     return of_binary(rule, own, labels) if is_binary else of_rows(rule, own, rows, draws, known)
-
-
-def _of_every_class(
-    rule: ClassRule, rows: Scores, names: Iterable[Any], draws: Scores | None
-) -> dict[Any, Scores]:
-    sorts = draws is None and rule.name != "lac" and rows.keys.shape[1] > 1
-    known = rule.of_every_class(doubles(rows.keys)) if sorts else None
-    return {
-        name: _of_labels(
-            rule, rows, np.full(len(rows), j), draws, None if known is None else known[:, j]
-        )
-        for j, name in enumerate(names)
-    }
-
-
-def _row(rows: Listed, position: int) -> Any:
-    """A file's cells are a Polars frame."""
-    return rows.items.row(int(position)) if hasattr(rows.items, "row") else rows.items[position]
 
 
 def _as_probabilities(probabilities: Rows) -> Scores:

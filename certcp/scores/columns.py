@@ -2,7 +2,7 @@
 
 Each score has a key, and a smaller key always means a smaller score. A NumPy column is its own
 key. Anything else (text, fractions, integers that no float holds) is keyed by its nearest float,
-and only scores whose keys tie are compared as fractions.
+and only scores whose keys tie are compared exactly.
 
 Proof: float-keys.
 """
@@ -20,14 +20,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from certcp.errors import InputError, LimitError, brief
-from certcp.inputs.columns import Ints, Mask, Positions, Reals, as_array, nearest_floats
-from certcp.inputs.numbers import Extended, Number, extended, nearest_float
+from certcp.exact.rationals import Rationals
+from certcp.inputs.columns import (
+    Ints,
+    Mask,
+    Positions,
+    Reals,
+    as_array,
+    is_polars,
+    nearest_floats,
+    widened,
+)
+from certcp.inputs.digits import float_digits, text_digits
+from certcp.inputs.numbers import Extended, Number, extended, nearest_float, rational
 from certcp.scores.nearest_floats import WHOLE, comparable, key_of, spells
 
 Precision: TypeAlias = Literal["double", "either", "single", "stated"]
 _Bounds: TypeAlias = tuple[NDArray[Any], NDArray[Any]]
 
 MAX_EXTREME_BITS = 3 * 10**7
+FEW = 16
+"""So few numbers are read sooner one at a time."""
 _DOUBLE = np.dtype(np.float64)
 _LARGEST = sys.float_info.max
 
@@ -54,8 +67,16 @@ class Scores:
     def exact(self, position: int) -> Extended:
         return extended(self.element(position), "score")
 
-    def take(self, positions: Positions) -> "Scores":
+    def take(self, positions: Positions | slice) -> "Scores":
         return Scores(self.keys[positions], self.ceiling, self.precision)
+
+    def rationals(self) -> Rationals:
+        """Every score exactly. None may be infinite."""
+        if self.keys.dtype.kind in "iu":
+            return Rationals.of_integers(self.keys)
+        if len(self) > FEW and self.keys.itemsize <= 8:
+            return Rationals.of_digits(*float_digits(self.keys))
+        return Rationals.of([rational(score, "score") for score in self.keys])
 
     def float_keys(self) -> list[float]:
         """Python floats that compare as the scores do."""
@@ -148,9 +169,12 @@ class Scores:
         lower, upper = self._key_bounds()
         below = upper < least
         close = (~below & (lower <= most)).nonzero()[0]
-        values, codes = self.distinct(close) if len(close) else ([], close)
-        signs = np.array([(exact > value) - (exact < value) for exact in values], np.int64)
-        return below, close, signs[codes]
+        return below, close, self.take(close)._signs(value) if len(close) else close
+
+    def _signs(self, value: Extended) -> Ints:
+        """The sign of each score less the value. They are close to it, so few of them differ."""
+        keys = np.unique(self.keys)
+        return _each_sign(keys, value)[keys.searchsorted(self.keys)]
 
     def _kth(self, k: int) -> Any:
         return np.partition(self.keys, k - 1)[k - 1]
@@ -169,22 +193,28 @@ class Listed(Scores):
         items: Iterable[Number] = self.items
         return items
 
-    def take(self, positions: Positions) -> "Scores":
+    def take(self, positions: Positions | slice) -> "Listed":
         return Listed(
             self.keys[positions], self.ceiling, self.precision, items=self.items[positions]
         )
+
+    def rationals(self) -> Rationals:
+        found, codes = self.spellings()
+        if len(found) > FEW and is_polars(found.items) and (digits := text_digits(found.items)):
+            return Rationals.of_digits(*digits)[codes]
+        return Rationals.of([rational(score, "score") for score in found.elements()])[codes]
 
     def float_keys(self) -> list[float]:
         pairs = zip(self.keys.tolist(), self.elements(), strict=True)
         return [key if type(x) is str and spells(x, key) else key_of(x) for key, x in pairs]
 
-    def spellings(self) -> tuple[Scores, Positions]:
-        items = list(self.items)
-        kinds = list(map(type, items))  # The float 0.1 equals a Fraction that means another number.
-        found, codes = self._one_of_each(
-            items if len(set(kinds)) == 1 else zip(kinds, items, strict=True)
-        )
-        _limit_extremes(found)
+    def spellings(self) -> tuple["Listed", Positions]:
+        if len(self) > FEW and is_polars(self.items):
+            first = self.items.arg_unique()
+            codes = self.items.replace_strict(self.items[first], np.arange(len(first))).to_numpy()
+        else:
+            first, codes = _first_of_each(list(self.items))
+        _limit_extremes(found := self.take(np.asarray(first)))
         return found, codes
 
     def ascending(self) -> Positions:
@@ -197,11 +227,15 @@ class Listed(Scores):
         return order
 
     def _kth(self, k: int) -> Any:
-        lower, upper = self._key_bounds()
-        floor = np.partition(lower, k - 1)[k - 1]
-        ceiling = floor if upper is lower else np.partition(upper, k - 1)[k - 1]
-        close = self._in_exact_order(np.flatnonzero((upper >= floor) & (lower <= ceiling)))
-        return self.element(close[k - 1 - np.count_nonzero(upper < floor)])
+        close, place = contenders(*self._key_bounds(), k)
+        return self.take(close)._kth_of_close(place)
+
+    def _signs(self, value: Extended) -> Ints:
+        found, codes = self.spellings()
+        return _each_sign(found.elements(), value)[codes]
+
+    def _kth_of_close(self, k: int) -> Any:
+        return self.element(self._in_exact_order(np.arange(len(self)))[k - 1])
 
     def _is_key(self, value: Any) -> bool:
         return False
@@ -212,12 +246,29 @@ class Listed(Scores):
         (keys,) = _exact_keys(self.take(positions))
         return positions[keys.argsort(kind="stable")]
 
-    def _one_of_each(self, marks: Iterable[Hashable]) -> tuple["Scores", Positions]:
-        seen: dict[Hashable, int] = defaultdict(count().__next__)
-        codes = np.fromiter(map(seen.__getitem__, marks), np.intp)
-        chosen = np.empty(len(seen), np.intp)
-        chosen[codes] = np.arange(len(codes))
-        return self.take(chosen), codes
+
+def _first_of_each(items: list[Any]) -> tuple[Positions, Positions]:
+    """Where each distinct item lies, and which of them each position holds."""
+    kinds = list(map(type, items))  # The float 0.1 equals a Fraction that means another number.
+    marks = items if len(set(kinds)) == 1 else zip(kinds, items, strict=True)
+    seen: dict[Hashable, int] = defaultdict(count().__next__)
+    codes = np.fromiter(map(seen.__getitem__, marks), np.intp)
+    chosen = np.empty(len(seen), np.intp)
+    chosen[codes] = np.arange(len(codes))
+    return chosen, codes
+
+
+def _each_sign(scores: Iterable[Number], value: Extended) -> Ints:
+    values = (extended(score, "score") for score in scores)
+    return np.array([(exact > value) - (exact < value) for exact in values], np.int64)
+
+
+def contenders(lower: Reals, upper: Reals, k: int) -> tuple[Positions, int]:
+    """Which numbers within these bounds may be the k-th smallest, and its rank among them."""
+    floor = np.partition(lower, k - 1)[k - 1]
+    ceiling = floor if upper is lower else np.partition(upper, k - 1)[k - 1]
+    under = upper < floor
+    return np.flatnonzero(~under & (lower <= ceiling)), k - int(np.count_nonzero(under))
 
 
 def _limit_extremes(distinct: Scores) -> None:
@@ -293,6 +344,13 @@ def _chosen(bounds: _Bounds, positions: Positions) -> _Bounds:
 
 def _exact_keys(*columns: Scores) -> list[NDArray[Any]]:
     """An array for each column. They compare as the scores do, within a column and across."""
+    listed = [column for column in columns if isinstance(column, Listed)]
+    if not listed and all(x.keys.dtype.kind == "f" and x.keys.itemsize <= 8 for x in columns):
+        return [widened(column.keys) for column in columns]
+    has_objects = any(isinstance(column.items, np.ndarray) for column in listed)
+    if not has_objects and all(np.isfinite(column.keys).all() for column in columns):
+        joint = Rationals.joined([column.rationals() for column in columns]).keys()
+        return np.split(joint, np.cumsum([len(column) for column in columns[:-1]], dtype=np.intp))
     spelt = [column.spellings() for column in columns]
     keys = [distinct.float_keys() for distinct, _ in spelt]
     joint = comparable(list(chain.from_iterable(keys)))

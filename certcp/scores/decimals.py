@@ -15,22 +15,25 @@ from certcp.scores.columns import Listed, as_finite
 
 MAX_SCALE_DIGITS = 10_000
 _SCALE_CEILING = 10**MAX_SCALE_DIGITS
+_SHORT = 100
+"""So few floats are printed sooner than NumPy finds their digits."""
 _PLAIN_DECIMAL = re.compile(r"[+-]?\d{1,50}(?:\.\d{0,50})?(?:e[+-]?\d{1,3})?", re.ASCII)
 
 
 def scaled_integers(column: Any, name: str) -> tuple[list[int], int]:
     """(integers, scale) such that number i of the column means exactly integers[i] / scale."""
-    if type(column) is np.ndarray and column.ndim == 1 and column.dtype == np.float64:
+    is_double = type(column) is np.ndarray and column.ndim == 1 and column.dtype == np.float64
+    if is_double and len(column) <= _SHORT:
         with suppress(ValueError):  # NaN and inf have no digits, and are named below.
             return _from_decimals(map(shortest, column.tolist()))
     if isinstance(column, list) and _are_plain(column):
         return _from_decimals(column)
     scores = as_finite(column, name)
     if not isinstance(scores, Listed):
-        if scores.keys.dtype.kind != "f":
-            return scores.keys.tolist(), 1
-        floats = scores.keys.tolist() if scores.keys.dtype == np.float64 else scores.keys
-        return _from_decimals(map(shortest, floats))
+        if scores.keys.itemsize > 8:
+            return _from_decimals(map(shortest, scores.keys))
+        exact = scores.rationals()
+        return exact.tops.tolist(), exact.bottom
     if _are_plain(items := list(scores.elements())):
         return _from_decimals(items)
     values = [rational(item, f"{name}[{i}]") for i, item in enumerate(items)]

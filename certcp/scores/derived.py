@@ -1,15 +1,13 @@
 """Scores worked out from other columns, exact in the decimals that those columns hold.
 
 Floats with an error bound place nearly every score. Only those too close to call are worked out
-in fractions, once for each distinct row.
+exactly, all at once.
 
 Proof: float-residuals.
 """
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from decimal import Context, DecimalException, Inexact, InvalidOperation, localcontext
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Self
@@ -17,13 +15,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from certcp.inputs.columns import Mask, Positions, Reals
-from certcp.inputs.numbers import Number, rational, shortest
+from certcp.exact.rationals import Rationals
+from certcp.inputs.columns import Ints, Mask, Positions, Reals
+from certcp.inputs.numbers import Extended, Number, rational
 from certcp.scores.columns import Listed, Scores
 from certcp.scores.formulas import RESIDUAL, Enclosure, Formula
 
 MOST_UNITS = 1e14
-_UNROUNDED = Context(100, Emin=-400, Emax=400, traps=[Inexact, InvalidOperation])
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -36,7 +34,7 @@ class Derived(Scores):
     def element(self, position: int) -> Fraction:
         return rational(self.keys[position], "score")
 
-    def take(self, positions: Positions) -> Self:
+    def take(self, positions: Positions | slice) -> Self:
         inputs = tuple(column.take(positions) for column in self.inputs)
         return replace(self, keys=self.keys[positions], inputs=inputs)
 
@@ -46,7 +44,7 @@ class Derived(Scores):
         return self.element(int(rows)) if isinstance(rows, int | np.integer) else self.take(rows)
 
     def __iter__(self) -> Iterator[Fraction]:
-        return map(self.element, range(len(self)))
+        return iter(self.rationals().fractions())
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(list(self) if dtype == np.dtype(object) else self.keys, dtype)
@@ -72,28 +70,26 @@ class Enclosed(Derived, Listed):
         return Fraction(self.formula.value(*cells))
 
     def elements(self) -> Iterable[Fraction]:
-        """Decimals work them out several times sooner, unless one would have to be rounded."""
-        with suppress(DecimalException), localcontext(_UNROUNDED) as context:
-            cells = [map(context.create_decimal, map(_text, x.elements())) for x in self.inputs]
-            return list(map(Fraction, map(self.formula.value, *cells)))
-        return map(self.element, range(len(self)))
+        return self.rationals().fractions()
 
-    def take(self, positions: Positions) -> Self:
+    def rationals(self) -> Rationals:
+        found: Rationals = self.formula.value(*(column.rationals() for column in self.inputs))
+        return found
+
+    def take(self, positions: Positions | slice) -> Self:
         return replace(super().take(positions), radius=self.radius[positions])
 
     def floats(self) -> tuple[Reals, Reals]:
         return self.keys.copy(), self.radius
 
-    def spellings(self) -> tuple[Scores, Positions]:
-        """Ratios of short decimals are told apart in lowest terms: many rows may share one."""
-        if self.formula.is_scaled and (found := in_units(*self.inputs)):
-            *others, scale = found[0]
-            pair = np.array([self.formula.value(*others, 1), scale], np.int64)
-            top, bottom = pair // np.gcd(*pair)
-            _, first, which = np.unique(top + 1j * bottom, return_index=True, return_inverse=True)
-            return self.take(first), which
-        codes = [column.spellings()[1].tolist() for column in self.inputs]
-        return self._one_of_each(zip(*codes, strict=True))
+    def spellings(self) -> tuple[Self, Positions]:
+        _, first, codes = np.unique(self.rationals().keys(), return_index=True, return_inverse=True)
+        return self.take(first), codes
+
+    def _signs(self, value: Extended) -> Ints:
+        if isinstance(value, float):  # It is infinite, and no score is.
+            return np.full(len(self), -1 if value > 0 else 1)
+        return self.rationals().signs(value)
 
     def _key_bounds(self) -> tuple[Reals, Reals]:
         return self._bounds
@@ -127,11 +123,6 @@ def sides(scores: Scores) -> tuple[Scores, Scores]:
     named = dict(zip(scores.formula.roles, scores.inputs, strict=True))
     lower, upper = (derive(RESIDUAL, named[y], named[end]) for y, end in scores.formula.ends)
     return lower, upper
-
-
-def _text(cell: object) -> str:
-    """What a cell of text or a float64 means; any other is no decimal."""
-    return shortest(cell) if isinstance(cell, float) else cell if isinstance(cell, str) else ""
 
 
 def in_units(*columns: Scores) -> tuple[list[Reals], float] | None:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from certcp.exact.floats import U
+from certcp.exact.rationals import Rationals
 from certcp.inputs.columns import Reals
 from certcp.inputs.numbers import Extended
 
@@ -46,6 +47,8 @@ class Enclosure:
 def _larger(x: Any, y: Any) -> Any:
     if isinstance(x, Enclosure):
         return Enclosure(np.maximum(x.centre, y.centre), np.maximum(x.radius, y.radius))
+    if isinstance(x, Rationals):
+        return x.larger(y)
     return np.maximum(x, y) if isinstance(x, np.ndarray) else max(x, y)
 
 
@@ -56,7 +59,7 @@ class Formula:
     roles: tuple[str, ...]
     words: str
     value: Callable[..., Any]
-    """Of fractions, of floats as production has them, or of enclosures, for its error bound."""
+    """Of exact numbers, of floats as production has them, or of enclosures."""
     rearranged: Mapping[str, Inequalities]
     signed: bool = False
     ceiling: Extended = math.inf

@@ -19,6 +19,7 @@ from certcp.inputs.labels import class_positions
 from certcp.inputs.matrices import as_matrix, column_names, columns_of
 from certcp.inputs.numbers import Extended, Number, extended, rational
 from certcp.inputs.pairing import paired
+from certcp.scores.classes import ClassScores
 from certcp.scores.columns import Scores, as_finite, as_scores, doubles
 from certcp.scores.precision import is_narrow
 from certcp.split.thresholds import GroupThresholds
@@ -225,10 +226,13 @@ def label_sets(scores: Any, threshold: Number | Column) -> NDArray[np.bool_]:
                 return (
                     as_scores(scores.ravel()).at_most(cast(Number, threshold)).reshape(scores.shape)
                 )
-    columns: list[Any] = list(columns_of(scores, "scores").values())
+    width = scores.shape[1] if names is None else len(names)
     if isinstance(threshold, Mapping):
-        threshold = _by_column(threshold, len(columns), names)
-    limits = _each(threshold, len(columns), "threshold")
+        threshold = _by_column(threshold, width, names)
+    limits = _each(threshold, width, "threshold")
+    if isinstance(scores, ClassScores):
+        return scores.at_most([extended(limit, "threshold") for limit in limits.elements()])
+    columns: list[Any] = list(columns_of(scores, "scores").values())
     accepted = np.empty((len(columns[0]) if columns else len(scores), len(columns)), bool)
     for label, column in enumerate(columns):
         limit = limits.element(label % len(limits))
