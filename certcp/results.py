@@ -4,6 +4,7 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 from certcp.errors import InputError, brief
@@ -11,7 +12,7 @@ from certcp.output import FilePath
 from certcp.reports.answers import Answer, Record, with_premises
 from certcp.reports.pages import Section, notebook_html, write_page
 from certcp.reports.plots import Axes
-from certcp.reports.premises import Doubt, Premise
+from certcp.reports.premises import Doubt, Premise, Remedy, Spell
 from certcp.reports.provenance import Provenance
 from certcp.reports.questions import Question, restated
 from certcp.verdicts import HOLDS, INCONCLUSIVE, Verdict
@@ -137,10 +138,14 @@ class Judgement(Result):
         return INCONCLUSIVE if self.doubts else self.finding
 
     def report(self) -> Answer:
+        return self.report_with(partial(Remedy.words, as_keywords=self.question is None))
+
+    def report_with(self, spell: Spell) -> Answer:
+        """With its remedies in the terms of some other place than a command line or a call."""
         granted = replace(self, premises=()) if self.doubts else self
         answer = granted.answer()
         if self.premises:
-            answer = with_premises(answer, self.premises, as_keywords=self.question is None)
+            answer = with_premises(answer, self.premises, spell)
             verdicts = {"verdict": self.verdict, "finding": self.finding}
             answer = answer._replace(fields=answer.fields | verdicts)
         return restated(answer, self.question)

@@ -41,7 +41,9 @@ def unbegun_link(request: MonitorRequest, keys: LogKeys) -> Link:
     age = read_age(request.max_age or _USUAL, periods, request.as_of)
     words = f"{keys.file} has no row since {keys.since}"
     if any(too_old(age, periods, request.as_of, np.ones(1, bool))):
-        return Link("log", INCONCLUSIVE, f"{words}, which is over {age} days ago. This is no pass.")
+        words += f", which is over {age} days ago. This is no pass. Bring the log up to date."
+        return Link("log", INCONCLUSIVE, words)
     if keys.require_target:
-        return Link("log", INCONCLUSIVE, f"{words} to show the target met. This is no pass.")
-    return Link("log", None, f"{words}, so only the calibration was judged.")
+        words += " to show the target met. With require_target that is no pass. Wait for some."
+        return Link("log", INCONCLUSIVE, words)
+    return Link("log", None, f"{words}.")

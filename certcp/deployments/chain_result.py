@@ -1,16 +1,19 @@
 """What one deployment comes to, link by link."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
+from typing import NamedTuple
 
-from certcp.deployments.links import Link
+from certcp.deployments.links import Link, sentence
 from certcp.inputs.numbers import to_text
-from certcp.reports.answers import Answer, Record
+from certcp.reports.answers import Answer, Fact, Listing, Record
 from certcp.reports.pages import Section
+from certcp.reports.plots import Axes
 from certcp.reports.premises import CHECKED, DOUBTED, EXCHANGEABILITY, RULE, Doubt, Premise
-from certcp.reports.questions import Question
+from certcp.reports.questions import Question, restated
+from certcp.reports.words import listed, percent
 from certcp.results import Certified, Judgement, Result
 from certcp.verdicts import FAILS, INCONCLUSIVE, Verdict
 
@@ -19,27 +22,25 @@ _CONFIRMED = {
     RULE: "production issued what it gives, row by row",
     EXCHANGEABILITY: "the log shows no fall of coverage at any level, beyond the tolerance",
 }
+_REFUTED = {RULE: "production issued something else", EXCHANGEABILITY: "the log speaks against it"}
+_ABOUT = {
+    "issued": "what production issued",
+    "overlap": "calibration rows in the log",
+    "monitor": "coverage in production",
+    "shift": "a shift in the scores",
+    "log": "the log",
+}
+"""What each link looks at, where its name does not say."""
 
 
-@dataclass(frozen=True)
-class _Parts:
-    """The reports of the parts that do not pass, which say what to do."""
+class Text(NamedTuple):
+    """What follows the facts on a terminal, with all that JSON has besides."""
 
-    links: Sequence[Link]
-    audit: Judgement
-
-    def record(self) -> Record:
-        """The audit's keys stay where a deployment with no other link has them."""
-        listing = self.audit.report().listing
-        record = listing.record() if listing else {}
-        for link in self.links:
-            if link.part is not None and link.part is not self.audit:
-                record[link.name] = link.part.report().record
-        return record
+    text: str
+    record: Callable[[], Record]
 
     def __str__(self) -> str:
-        reports = ((x.name, x.part.report()) for x in self.links if x.part is not None and x.stops)
-        return "\n\n".join(f"[{name}] {x._replace(premises=())}" for name, x in reports)
+        return self.text
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +49,7 @@ class Deployment(Result):
 
     audit: Judgement
     links: Sequence[Link]
-    significance: Fraction
+    significance: Fraction = Fraction(0)
     """Of all the tests of its log together; 0 if it has no log."""
     title = "Conformal deployment"
 
@@ -67,6 +68,11 @@ class Deployment(Result):
         return self._decisive.verdict or INCONCLUSIVE
 
     @property
+    def words(self) -> str:
+        """Its promise, or what broke it, to follow the verdict and a colon."""
+        return self._decisive.words
+
+    @property
     def question(self) -> Question | None:
         return self.audit.question
 
@@ -80,22 +86,28 @@ class Deployment(Result):
         return [self._after_log(premise) for premise in self.audit.premises]
 
     def answer(self) -> Answer:
-        headline = str(self._decisive)
-        if self.passed:
-            held = [x.name for x in self.links if x.holds and x.part is not self.audit]
-            skipped = [x.name for x in self.links if x.verdict is None]
-            headline += f" Also passed: {', '.join(held)}." if held else ""
-            headline += f" Not checked: {', '.join(skipped)}." if skipped else ""
-        facts = [*self._asked(), *((x.name.capitalize(), str(x)) for x in self.links)]
-        return Answer(
-            headline, facts, self._fields(), _Parts(self.links, self.audit), self.premises
-        )
+        return self._answer
 
-    def sections(self) -> list[Section]:
-        sections = [Section(None, self.answer()._replace(listing=None), [])]
-        for name, part in self.parts.items():
-            own = part.sections()[0]
-            sections.append(Section(name, own.answer._replace(premises=()), own.pictures))
+    def in_brief(self) -> Answer:
+        """For a list of many: one that passes shows only what was asked and how it fares."""
+        if not self.passed:
+            return self._answer
+        facts = [*_asked(self.audit), *self._log()[:1], *self._in_production()]
+        return Answer(str(self._decisive), facts, {})
+
+    def pictures(self) -> list[Axes]:
+        """Of the parts that do not pass; or if the others decide, of all."""
+        stopping = [x.part for x in self.links if x.part is not None and x.stops]
+        return [ax for part in stopping or self.parts.values() for ax in part.pictures()]
+
+    def sections(self, pictures: Sequence[Axes] | None = None) -> list[Section]:
+        """A further table of groups has a section of its own."""
+        answer = self._answer._replace(listing=self._decisive.report.listing)
+        sections = [Section(None, answer, self.pictures() if pictures is None else pictures)]
+        for link in self.links:
+            if link is not self._decisive and isinstance(table := link.report.listing, Listing):
+                title = _ABOUT.get(link.name, "the calibration")
+                sections.append(Section(title, Answer(sentence(link.words), [], {}, table), []))
         return sections
 
     def rows(self) -> list[Record]:
@@ -111,38 +123,77 @@ class Deployment(Result):
         """Of links with one status the first, since later ones often follow from it."""
         stopping = [link for link in self.links if link.stops]
         failing = [x for x in stopping if x.verdict is not None and x.verdict.status == FAILS]
-        return (failing or stopping or [x for x in self.links if x.part is self.audit])[0]
+        return (failing or stopping or [self._audited])[0]
+
+    @property
+    def _audited(self) -> Link:
+        return next(link for link in self.links if link.part is self.audit)
 
     @cached_property
-    def _audit_report(self) -> Answer:
-        return self.audit.report()
+    def _answer(self) -> Answer:
+        decisive, own = self._decisive, self._decisive.report
+        more = [*self._log(), *self._in_production()] if self.passed else self._other_faults()
+        facts = [*own.facts, *more]
+        if decisive.part is None:
+            facts += [*_asked(self.audit), *self._log()[:1]]
+        listing = Text(str(own.listing or ""), self._record_of_parts)
+        method = list(self._method())
+        return Answer(str(decisive), facts, self._fields(), listing, self.premises, method)
 
-    def _asked(self) -> Iterator[tuple[str, str]]:
-        restated = ("Data", "Shipped in", "Inputs", "Deployed", "Accept rule")
-        yield from (fact for fact in self._audit_report.facts if fact[0] in restated)
-        if (monitor := self.parts.get("monitor")) is not None and self.significance:
-            yield "Log", str(monitor.question)
-            facts = monitor.question.facts if monitor.question else ()
-            yield from (fact for fact in facts if fact[0] not in restated)
-            chance = to_text(self.significance)
-            words = f"at most {chance} for the whole entry, however often it is run"
-            is_kept = monitor.question and monitor.question.fields.get("state")
-            yield "False alarms", words if is_kept else f"{words} on the whole log"
+    def _log(self) -> list[Fact]:
+        if not self.significance or "monitor" not in self.parts:
+            return []
+        (_, data), *rest = _asked(self.parts["monitor"])
+        return [("Log", data), *rest]
+
+    def _in_production(self) -> Iterator[Fact]:
+        others = [link for link in self.links if link is not self._audited]
+        yield from (("In production", sentence(x.words)) for x in others if x.name == "monitor")
+        held = [x.gist or sentence(x.words) for x in others if x.holds and x.name != "monitor"]
+        if held:
+            yield "Also", " ".join(held)
+        skipped = [link for link in others if link.verdict is None]
+        for why in dict.fromkeys(link.words for link in skipped):
+            which = listed([_ABOUT[link.name] for link in skipped if link.words == why])
+            yield "Not checked", f"{sentence(which)}: {why}"
+
+    def _other_faults(self) -> Iterator[Fact]:
+        """With what to do about each, so that one round of work can settle them all."""
+        for link in self.links:
+            if link.stops and link is not self._decisive:
+                yield "Also", str(link)
+                asked = _asked(link.part) if link.part is not None else []
+                if link.part is None or link.part.doubts:
+                    yield from (fact for fact in link.report.facts if fact not in asked)
+                else:
+                    yield from replace(link, part=None).report.facts
+
+    def _method(self) -> Iterator[Fact]:
+        for link in self.links:
+            if len(self.links) > 1:
+                yield f"Check: {link.name}", str(link)
+            if link is not self._decisive:
+                yield from link.report.facts
+            yield from link.report.method
+        if "monitor" in self.parts and self.significance:
+            question = self.parts["monitor"].question
+            words = f"at most {percent(self.significance)}, however often the file is run"
+            is_kept = question and question.fields.get("state")
+            yield "Any false alarm", words if is_kept else f"{words} on the whole log"
 
     def _after_log(self, premise: Premise) -> Premise:
         doubts = [x for x in self.doubts if x.premise == premise.name]
         if doubts or not self.significance:
             return replace(premise, state=DOUBTED, reason="", doubts=doubts) if doubts else premise
         links = [x for x in self.links if _AT_STAKE.get(x.name) == premise.name]
-        for link in links:
-            if link.verdict is not None and link.verdict.status == FAILS:
-                return Premise(premise.name, DOUBTED, f"the {link.name} check speaks against it")
+        if any(link.verdict is not None and link.verdict.status == FAILS for link in links):
+            return Premise(premise.name, DOUBTED, _REFUTED[premise.name])
         if links and all(link.holds for link in links):
             return Premise(premise.name, CHECKED, _CONFIRMED[premise.name])
         return premise
 
     def _fields(self) -> Record:
-        record = self._audit_report.fields | {
+        record = self._audited.report.fields | {
             "verdict": self.verdict,
             "premises": [
                 {"name": x.name, "state": x.state, "words": x.words} for x in self.premises
@@ -153,3 +204,13 @@ class Deployment(Result):
         if self.significance:
             record["significance"] = to_text(self.significance)
         return record
+
+    def _record_of_parts(self) -> Record:
+        """The audit's keys stay where a deployment with no other link has them."""
+        listing = self._audited.report.listing
+        others = (x for x in self.links if x.part is not None and x is not self._audited)
+        return (listing.record() if listing else {}) | {x.name: x.report.record for x in others}
+
+
+def _asked(part: Judgement) -> list[Fact]:
+    return restated(Answer("", [], {}), part.question).facts

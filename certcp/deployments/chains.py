@@ -13,10 +13,18 @@ from certcp.deployments.limits import SizeLimit
 from certcp.deployments.links import Link
 from certcp.deployments.log_table import LogTable
 from certcp.deployments.production import Production
+from certcp.deployments.remedies import ENTRY, Table
 from certcp.files.sheets import listed_columns
+from certcp.inputs.options import settings_of
+from certcp.reports.premises import Remedy
 from certcp.reports.sizes import Sizes
+from certcp.reports.words import listed
 from certcp.results import Judgement
 from certcp.verdicts import INCONCLUSIVE
+
+HELD_OUT = Remedy(
+    "no calibration row was used to fit, tune or choose the model", {"held_out": True}
+)
 
 
 @dataclass(frozen=True)
@@ -50,17 +58,16 @@ class Chain:
         else:
             cases = calibration_cases(self.log.audited, self.job.sources[0])
             audit = replace(self.job, sources=[cases.source]).judge()
-            production, significance = Production(self.log, audit, cases), self.log.significance
+            production = Production(self.log, audit, cases, table_of(self.job))
+            significance = self.log.significance
         return Deployment(audit, list(self._links(audit, production)), significance), production
 
     def _links(self, audit: Judgement, production: Production | None) -> Iterator[Link]:
         if self.unanswered:
-            yield Link("questions", INCONCLUSIVE, f"{open_words(self.unanswered)} This is no pass.")
-        if audit.verdict is None:
-            link = Link.of(self.command, audit, "Nothing that is deployed was judged.")
-            yield link._replace(verdict=INCONCLUSIVE)
-        else:
-            yield Link.of(self.command, audit)
+            words = f"{open_words(self.unanswered)} This is no pass until that is answered."
+            remedies = [HELD_OUT] if "held_out" in self.unanswered else []
+            yield Link("questions", INCONCLUSIVE, words, (), remedies, table=table_of(self.job))
+        yield audit_link(self.job, self.command, audit)
         if production is not None:
             yield from production.links()
         if self.limit:
@@ -71,7 +78,18 @@ class Chain:
 
 
 def open_words(keys: Sequence[str]) -> str:
-    return f"the entry requires {' and '.join(keys)}, which nobody has set yet."
+    return f"the file requires {listed(keys)}, which nobody has set yet."
+
+
+def table_of(job: Job) -> Table:
+    shipped = {} if job.shipped is None else {"threshold_from": str(job.shipped)}
+    return Table(ENTRY, settings_of(job.request) | shipped)
+
+
+def audit_link(job: Job, command: str, audit: Judgement) -> Link:
+    """A gate is not passed by a recommendation."""
+    said = "nothing that is deployed was judged." if audit.verdict is None else ""
+    return Link(command, audit.verdict or INCONCLUSIVE, said, part=audit, table=table_of(job))
 
 
 def calibration_cases(request: AuditRequest, source: Any) -> Cases:

@@ -12,13 +12,16 @@ import numpy as np
 import polars as pl
 
 from certcp.binomial.tails import upper_tail
-from certcp.deployments.links import HELD, REUSED, Link
+from certcp.deployments.links import HELD, REUSED, Link, sentence
 from certcp.deployments.looks import Look, ScoredCases
+from certcp.deployments.remedies import LOG
 from certcp.inputs.columns import Ints, Mask, Reals
+from certcp.reports.premises import Remedy
 from certcp.scores.columns import doubles
 from certcp.scores.derived import Derived
 
 NAME = "overlap"
+_NONE = "There is no sign of calibration rows in the log."
 
 
 def copies_link(look: Look, significance: Fraction) -> Link:
@@ -28,20 +31,21 @@ def copies_link(look: Look, significance: Fraction) -> Link:
     old, new = np.split(codes, [len(ours)])
     equal = (np.bincount(old, minlength=codes.max() + 1) > 0)[new]
     if not equal.any():
-        return Link(NAME, HELD, "no row of the log equals a calibration row.")
-    words = f"{equal.sum():,} of the log's {len(new):,} rows have the values of a calibration row"
+        return Link(NAME, HELD, "no row of the log equals a calibration row.", gist=_NONE)
+    words = f"a calibration row's values recur in {equal.sum():,} of the log's {len(new):,} rows"
     level = significance * look.share
     shown = (too_many_pairs(old[x.calibration], new[x.log], level) for x in look.pairs)
     if not (_are_telling(ours, theirs, equal) or any(shown)):
         if len(new) < 2 * equal.sum():
             return Link(NAME, None, f"{words}, and copies cannot be told from chance here.")
-        return Link(NAME, HELD, f"{words}, which chance can explain.")
-    sheet = look.log.cases.sheet
+        return Link(NAME, HELD, f"{words}, which chance can explain.", gist=_NONE)
+    place = look.log.cases.sheet.place(int(equal.argmax()))
     return Link(
         NAME,
         REUSED,
-        f"{words}, more than chance explains; one is in {sheet.place(int(equal.argmax()))}. They "
-        "are covered by construction. Start the log after them with since, or take them out.",
+        "the log holds calibration rows, which can hide a fall in coverage. Take them out of it.",
+        [("Evidence", f"{sentence(words)}, which chance does not explain. One is in {place}.")],
+        [Remedy("they all come first", advice=f"set since under {LOG} to the day after them")],
     )
 
 

@@ -19,6 +19,7 @@ from certcp.errors import CertcpError, InputError, brief
 from certcp.files.reading import read_bytes
 from certcp.inputs.options import Option, options_of
 from certcp.monitoring.monitor_request import MonitorRequest
+from certcp.reports.words import listed
 
 Table = dict[str, Any]
 
@@ -72,7 +73,7 @@ class Entry:
         deployed = [key for key in DEPLOYED if key in _keys(self.command)]
         is_named = any(settings.get(key, False) is not False for key in deployed)
         if self.command in ("audit", "risk") and not is_named:
-            raise InputError(f"it needs a {' or '.join(deployed)}, to say what is deployed")
+            raise InputError(f"it needs a {listed(deployed, 'or')}, to say what is deployed")
         limit, log = taken(SizeLimit, settings), settings.pop("log", None)
         for key in ("name", "command", "requires"):
             settings.pop(key, None)

@@ -11,13 +11,19 @@ import numpy as np
 from certcp.cases.rules import AcceptRule
 from certcp.cases.selection import Cases
 from certcp.deployments.links import HELD, MISMATCH, Link
+from certcp.deployments.remedies import LOG
 from certcp.errors import InputError, brief
 from certcp.inputs.columns import Mask, Reals
 from certcp.inputs.numbers import extended, nearest_float
+from certcp.reports.premises import Remedy
 from certcp.scores.columns import Scores, doubles
 from certcp.scores.precision import coarsest_place
 
 NAME = "issued"
+_EARLIER = Remedy(
+    "those were issued before this rule shipped", advice=f"set since under {LOG} to that day"
+)
+_WIDER = Remedy("production adds to them on purpose", {"wider": True})
 
 
 class Comparison(NamedTuple):
@@ -40,15 +46,14 @@ def link_of(found: Comparison, cases: Cases, what: str, wider: bool) -> Link:
         how = "hold what" if wider else "are those that"
         words = f"all {total:,} {what} that production issued {how} the audited rule gives"
         return Link(NAME, HELD, f"{words}{found.remark}.")
-    first = int(wrong.argmax())
+    first, count = int(wrong.argmax()), int(wrong.sum())
     words = (
-        f"{wrong.sum():,} of the {total:,} {what} that production issued are not those of the "
-        f"audited rule. The first is in {cases.sheet.place(first)}: {found.example(first)}. "
-        "If they were issued before this rule shipped, start the log later with since."
+        f"production does not follow the audited rule in {count:,} of the {total:,} {what} that it "
+        "issued. Make it apply that rule, or audit the one that it applies."
     )
-    if not found.smaller.any():
-        words += " None is too small; if production adds to them on purpose, set wider = true."
-    return Link(NAME, MISMATCH, words)
+    example = f"{cases.sheet.place(first)}: {found.example(first)}."
+    remedies = [_EARLIER] if found.smaller.any() else [_EARLIER, _WIDER]
+    return Link(NAME, MISMATCH, words, [("The first", f"In {example}")], remedies)
 
 
 def threshold_of(rule: AcceptRule, group: str | None) -> list[float]:

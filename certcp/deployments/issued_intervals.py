@@ -90,7 +90,7 @@ class Intervals:
 
         def example(row: int) -> str:
             rule = " to ".join(f"{end[row]:.9g}" for end in self.ends)
-            words = f"{low[row]:.9g} to {high[row]:.9g}, where the rule gives {rule}"
+            words = f"it issued {low[row]:.9g} to {high[row]:.9g}, where the rule gives {rule}"
             return words + self._fitting([low, high], smaller | larger)
 
         sizes = np.where(smaller | larger | bool(clips), high - low, self.sizes)

@@ -14,7 +14,10 @@ from certcp.inputs.numbers import rational, to_text
 from certcp.inputs.options import option
 from certcp.monitoring.audit.monitor_report import Monitor
 from certcp.reports.sizes import Sizes
+from certcp.reports.words import percent
 from certcp.verdicts import INCONCLUSIVE
+
+_WAIT = "With require_target that is no pass. Wait for more cases, or deploy a wider threshold."
 
 
 @dataclass(frozen=True)
@@ -50,10 +53,13 @@ class SizeLimit:
         largest = {where: np.max(x.values, initial=0) for where, x in sizes.items()}
         where = max(largest, key=lambda x: largest[x])
         text, limit = f"{largest[where]:.10g}", to_text(self.exact)
-        words = f"the largest {kind} is {text}, in {where}{sizes[where].remark}"
+        what = "set has the size" if self.max_width is None else "interval has the width"
+        words = f"the largest {what} {text}, in {where}{sizes[where].remark}"
         if text == "inf" or Fraction(text) > self.exact:
-            return Link("size", OVERSIZED, f"{words}. That is over the limit of {limit}.")
-        return Link("size", HELD, f"{words}. The limit is {limit}.")
+            advice = f"Improve the model, promise less coverage, or raise {self.key}."
+            return Link("size", OVERSIZED, f"{words}. That is over your limit of {limit}. {advice}")
+        gist = f"No {kind} is over your limit of {limit}."
+        return Link("size", HELD, f"{words}. Your limit is {limit}.", gist=gist)
 
 
 def target_link(
@@ -72,10 +78,10 @@ def target_link(
         covered, total = (sum(x[:look]) for x in (watch.covered, watch.total)) if watch else (0, 0)
         where = "" if group is None else f" in group {brief(group)}"
         seen = f"{covered:,} of {total:,} cases{where} were covered in the finished periods"
-        target = f"{float(100 * (1 - alpha)):g}%"
+        target = percent(1 - alpha)
         if upper_tail(covered, total, 1 - alpha) > level:
-            words = f"{seen}, which does not show that the target of {target} is met."
-            return Link("target", INCONCLUSIVE, f"{words} This is no pass.")
+            words = f"{seen}, which does not yet show that the target of {target} is met."
+            return Link("target", INCONCLUSIVE, f"{words} {_WAIT}")
     if len(alphas) > 1:
         return Link("target", HELD, f"the log shows the target met in all {len(alphas)} groups.")
     return Link("target", HELD, f"{seen}, which shows that the target of {target} is met.")

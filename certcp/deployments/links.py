@@ -1,8 +1,13 @@
 """A link is one check in the chain from a calibration, through what ships, to production."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 
-from certcp.reports.answers import Record
+from certcp.deployments.remedies import LOG, Table, as_keys
+from certcp.reports.answers import Answer, Fact, Record
+from certcp.reports.premises import Remedy
+from certcp.reports.words import TO_DO
 from certcp.results import Judgement
 from certcp.verdicts import FAILS, HOLDS, Verdict
 
@@ -11,19 +16,21 @@ MISMATCH, REUSED = Verdict("mismatch", FAILS), Verdict("reused", FAILS)
 OVERSIZED = Verdict("oversized", FAILS)
 
 
-class Link(NamedTuple):
+@dataclass(frozen=True)
+class Link:
     name: str
     verdict: Verdict | None
     """None if it could not be checked."""
-    words: str
-    """They follow the verdict, or "Not checked", and a colon."""
+    said: str = ""
+    """What it found, and what to do. A `part` goes on with its own headline."""
+    facts: Sequence[Fact] = ()
+    remedies: Sequence[Remedy] = ()
+    gist: str = ""
+    """A short sentence for a deployment that passes, if `words` are too many."""
     part: Judgement | None = None
     """The result that it stands for, if it has a report of its own."""
-
-    @classmethod
-    def of(cls, name: str, part: Judgement, more: str = "") -> "Link":
-        words = part.report().headline.removeprefix(f"{str(part.verdict).upper()}: ")
-        return cls(name, part.verdict, f"{words} {more}".strip(), part)
+    table: Table = field(default=Table(LOG))
+    """That of the file whose keys settle it."""
 
     @property
     def holds(self) -> bool:
@@ -34,8 +41,28 @@ class Link(NamedTuple):
         """Whether it keeps the deployment from passing."""
         return self.verdict is not None and not self.holds
 
+    @cached_property
+    def report(self) -> Answer:
+        """Its headline has no verdict in front."""
+        facts = [*self.facts, *((TO_DO, self.table.spell(x)) for x in self.remedies)]
+        if self.part is None:
+            return Answer(self.said, facts, {})
+        own = self.part.report_with(self.table.spell)
+        words = as_keys(own.headline.removeprefix(f"{str(self.part.verdict).upper()}: "))
+        return own._replace(headline=f"{self.said} {words}".strip(), facts=[*own.facts, *facts])
+
+    @property
+    def words(self) -> str:
+        """They follow the verdict, or "Not checked", and a colon."""
+        return self.report.headline
+
     def record(self) -> Record:
-        return {"name": self.name, "verdict": self.verdict, "words": self.words}
+        more = [] if self.part else [f"{label}: {text}" for label, text in self.report.facts]
+        return {"name": self.name, "verdict": self.verdict, "words": " ".join([self.words, *more])}
 
     def __str__(self) -> str:
         return f"{self.verdict.upper() if self.verdict else 'Not checked'}: {self.words}"
+
+
+def sentence(words: str) -> str:
+    return words[:1].upper() + words[1:]

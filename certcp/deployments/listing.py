@@ -5,9 +5,11 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 
 from certcp.certificates.delivery import Delivery
-from certcp.certificates.packs import pack_of
-from certcp.deployments.entries import read_deployments
-from certcp.deployments.jobs import Summaries, taken
+from certcp.certificates.packs import pack_files
+from certcp.deployments.chain_result import Deployment
+from certcp.deployments.chains import Chain, audit_link
+from certcp.deployments.entries import Entry, read_deployments
+from certcp.deployments.jobs import Job, Summaries, taken
 from certcp.deployments.result import Deployments
 from certcp.deployments.summaries import junit, markdown
 from certcp.errors import InputError
@@ -15,8 +17,9 @@ from certcp.files.reading import recorded, recording
 from certcp.files.writing import writing
 from certcp.inputs.options import Settings, flag
 from certcp.output import write_bytes, write_folder
-from certcp.reports.pages import write_page
+from certcp.reports.pages import page_bytes
 from certcp.reports.provenance import Provenance
+from certcp.results import Judgement, Result
 
 
 @contextmanager
@@ -45,22 +48,33 @@ def judged_list(
                 inputs += job.inputs()
         digests = recorded()
     with writing(outputs, inputs):
-        results, remarks = {}, []
+        results, chains, remarks = {}, {}, []
         for entry, job in jobs:
             with entry.naming(), recording() if any(job.outputs()) else nullcontext():
-                results[entry.name], own = job.run(command)
+                found, own = job.run(command)
+            results[entry.name], chains[entry.name] = found, _as_chain(entry, job, found)
             remarks += [f"{entry.name}: {remark}" for remark in own]
         about = Provenance(notes=delivery.note, sources=digests | recorded(), command=command)
-        _write(result := Deployments(results), delivery, summaries, about)
+        _write(result := Deployments(results, chains), delivery, summaries, about)
         yield result, remarks
+
+
+def _as_chain(entry: Entry, job: Job | Chain, found: Result) -> Deployment:
+    if isinstance(found, Deployment):
+        return found
+    assert isinstance(job, Job)
+    assert isinstance(found, Judgement)
+    return Deployment(found, [audit_link(job, entry.command, found)])
 
 
 def _write(result: Deployments, files: Delivery, summaries: Summaries, about: Provenance) -> None:
     title = result.title if files.title is None else files.title
-    if files.html is not None:
-        write_page(result.sections(), files.html, title, about)
-    if files.pack is not None:
-        write_folder(files.pack, pack_of(result, title, about))
+    pack = None if files.pack is None else pack_files(result, title, about)
+    if files.html is not None:  # Drawing is slow, and the pack has the same page.
+        page = pack["report.html"] if pack else page_bytes(result.sections(), title, about)
+        write_bytes(files.html, page)
+    if files.pack is not None and pack:
+        write_folder(files.pack, pack)
     if summaries.junit is not None:
         write_bytes(summaries.junit, junit(result, title))
     if summaries.markdown is not None:

@@ -92,6 +92,15 @@ class LogTable:
         return self.request({})
 
     @property
+    def given(self) -> Settings:
+        """Its own options of ``monitor``, as they were read."""
+        own = {*self.settings, "literal"}
+        found = {key: x for key, x in settings_of(self.outline).items() if key in own}
+        if "where" in found and self.keys.since is not None:
+            found["where"] = found["where"][:-1]
+        return found
+
+    @property
     def significance(self) -> Fraction:
         return level(self.keys.significance, "significance")
 

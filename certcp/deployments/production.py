@@ -17,6 +17,7 @@ from certcp.deployments.limits import target_link
 from certcp.deployments.links import REUSED, Link
 from certcp.deployments.log_table import COPIES_SHARE, SHIFT_SHARE, LogTable
 from certcp.deployments.looks import Look, ScoredCases
+from certcp.deployments.remedies import LOG, Table
 from certcp.errors import InputError, brief
 from certcp.files.score_columns import Columns, read_scores
 from certcp.files.sheets import Sheet
@@ -34,6 +35,8 @@ class Production:
     table: LogTable
     audit: Judgement
     calibration: Cases
+    above: Table
+    """The keys of the deployment."""
 
     def __post_init__(self) -> None:
         if isinstance(self._found.get("y", self._found.get("score")), list):
@@ -66,9 +69,7 @@ class Production:
         if not self._has_begun:
             yield ages.unbegun_link(table.outline, keys)
             return
-        # The headline needs no limits for periods to come, which take longer than the verdict.
-        ended = replace(self.monitor, periods=len(self.monitor.labels))
-        monitor = Link.of("monitor", ended)._replace(part=self.monitor)
+        monitor = Link("monitor", self.monitor.verdict, part=self.monitor, table=self._keys)
         why = self._why_untested
         yield self._issued_link() if table.has_scores else Link(issued.NAME, None, why)
         if why:
@@ -77,7 +78,8 @@ class Production:
             yield copies.copies_link(self._look, table.significance * COPIES_SHARE)
             yield monitor
             share = table.significance * SHIFT_SHARE
-            yield shifts.shift_link(self._look, table.audited.rule, share, table.tolerance)
+            shift = shifts.shift_link(self._look, table.audited.rule, share, table.tolerance)
+            yield replace(shift, table=self._keys)
         if keys.require_target:
             alphas = {x: y.alpha for x, y in inherited.terms(self.audit, table.audited).items()}
             yield target_link(self.monitor, alphas, table.significance)
@@ -101,10 +103,14 @@ class Production:
     def _why_untested(self) -> str:
         """Why the log's scores cannot be tested against the calibration's; or nothing."""
         if not self.table.audited.rule.threshold:
-            return "no threshold was audited, so there are no scores."
+            return "no threshold was audited."
         if not self.table.has_scores:
             return "the log has no scores."
         return "the log's rows depend on each other." if self.table.is_clustered else ""
+
+    @property
+    def _keys(self) -> Table:
+        return Table(LOG, self.table.given, self.above)
 
     @property
     def _found(self) -> Any:
@@ -174,8 +180,8 @@ class Production:
 
     def _issued_link(self) -> Link:
         if self._ruled is None or self._comparison is None:
-            remedy = "" if self._ruled is None else " Name them with lower and upper, or set."
-            return Link(issued.NAME, None, f"the log does not say what was issued.{remedy}")
+            remedy = "" if self._ruled is None else f" Name lower and upper, or set, under {LOG}."
+            return Link(issued.NAME, None, f"the log does not record it.{remedy}")
         what = "intervals" if isinstance(self._ruled, Intervals) else "sets"
         return issued.link_of(self._comparison, self._ruled.cases, what, self.table.keys.wider)
 

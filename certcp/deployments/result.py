@@ -4,39 +4,18 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from certcp.deployments.chain_result import Deployment
+from certcp.deployments.chain_result import Deployment, Text
+from certcp.deployments.links import sentence
 from certcp.errors import brief
-from certcp.reports.answers import Answer, Listing, Record
+from certcp.reports.answers import Answer, Fact, Listing, Record
 from certcp.reports.pages import Section
-from certcp.reports.words import columns, printable
+from certcp.reports.premises import ASSUMED, DECLARED, STATEMENTS, in_short
+from certcp.reports.words import listed, printable, summary
 from certcp.results import Result
-from certcp.verdicts import INCONCLUSIVE, Verdict, worst
+from certcp.verdicts import Verdict
 
 HEADER = "Deployment", "Verdict", "Finding"
 _NAMED = 3
-_KEYS = (
-    "In the file, an option is a key of its deployment, or of its log if the doubt is about that: "
-    '--unit COL is unit = "COL", and --independent is independent = true.'
-)
-
-
-@dataclass(frozen=True)
-class _Each:
-    """The summary table, and then the deployments' own reports."""
-
-    whole: "Deployments"
-
-    def record(self) -> Record:
-        return {"deployments": {name: x.record for name, x in self.whole.reports().items()}}
-
-    def __str__(self) -> str:
-        reports, rows = self.whole.reports(), [row[:2] for row in self.whole.table()]
-        parts = [f"[{printable(name)}] {report}" for name, report in reports.items()]
-        if len(rows) > 1:
-            parts.insert(0, columns(HEADER[:2], rows, len(rows)))
-        if any(report.fields.get("doubts") for report in reports.values()):
-            parts.append(_KEYS)
-        return "\n\n".join(parts)
 
 
 @dataclass(frozen=True)
@@ -44,61 +23,113 @@ class Deployments(Result):
     """The result of each deployment, by name. The verdict is the worst of theirs."""
 
     deployments: Mapping[str, Result]
+    chains: Mapping[str, Deployment]
+    """The same, in the file's terms. One with no log and no limit is a chain of one link."""
     title = "Conformal deployments"
 
     @property
     def verdict(self) -> Verdict:
-        return worst(map(verdict_of, self.deployments.values())) or INCONCLUSIVE
+        return max((x.verdict for x in self.chains.values()), key=lambda x: x.severity)
 
-    def reports(self) -> dict[str, Answer]:
-        return {name: result.report() for name, result in self.deployments.items()}
+    def ranked(self) -> list[tuple[str, Deployment]]:
+        """Those that do not pass come first, and the worst of them leads."""
+        stopped = [pair for pair in self.chains.items() if not pair[1]]
+        stopped.sort(key=lambda pair: pair[1].verdict.severity, reverse=True)
+        return [*stopped, *(pair for pair in self.chains.items() if pair[1])]
 
     def table(self) -> list[tuple[str, str, str]]:
-        """Each deployment's name, verdict and headline."""
-        return [(name, verdict_of(x), finding_of(x)) for name, x in self.deployments.items()]
+        """Each deployment's name, verdict and finding, as they are ranked."""
+        return [(name, x.verdict, sentence(x.words)) for name, x in self.ranked()]
 
     def rows(self) -> list[Record]:
-        """One for each deployment."""
-        return [dict(zip(map(str.lower, HEADER), row, strict=True)) for row in self.table()]
+        """One for each deployment, in the file's order."""
+        rows = {row[0]: dict(zip(map(str.lower, HEADER), row, strict=True)) for row in self.table()}
+        return [rows[name] for name in self.chains]
 
     def answer(self) -> Answer:
-        results = self.deployments
-        stopped = [brief(name) for name, result in results.items() if not result]
-        passing = f"{len(results) - len(stopped)} of {len(results)}"
-        headline = f"{self.verdict.upper()}: {passing} deployments pass."
-        if stopped:
-            more = f", and {len(stopped) - _NAMED} more" if stopped[_NAMED:] else ""
-            headline += f" No pass: {', '.join(stopped[:_NAMED])}{more}."
-        return Answer(headline, [], {"verdict": self.verdict}, _Each(self))
+        """The worst deployment's report is the file's own, and the others follow it."""
+        (name, first), *others = ranked = self.ranked()
+        own, fields = first.answer(), {"verdict": self.verdict}
+        if not others:
+            facts = [("Deployment", name), *own.facts]
+            listing = Text(str(own.listing), self._record)
+            return own._replace(facts=facts, fields=fields, listing=listing)
+        shown = ranked if first else others
+        blocks = [] if first else [str(own.listing)]
+        blocks += [f"[{printable(name)}] {x.in_brief()}" for name, x in shown]
+        if resting := list(self._resting()):
+            blocks.append(summary("What the passes rest on", resting))
+        return Answer(
+            self.headline,
+            [] if first else [*own.facts, *in_short(own.premises)],
+            fields,
+            Text("\n\n".join(filter(None, blocks)), self._record),
+            method=[fact for name, x in ranked for fact in _in_full(name, x.answer())],
+        )
 
-    def certified_parts(self) -> Iterator[tuple[str, str, Result]]:
+    @property
+    def headline(self) -> str:
+        (name, first), *others = self.ranked()
+        word, count = self.verdict.upper(), len(self.chains)
+        if not others:
+            return first.answer().headline
+        if first:
+            return f"{word}: all {count} deployments pass. Each one's promise is below."
+        stopped = sum(not x for x in self.chains.values())
+        lead = f"{stopped} of {count} deployments do not pass, and the worst is {brief(name)}"
+        if stopped == 1:
+            lead = f"1 of {count} deployments does not pass, and that is {brief(name)}"
+        return f"{word}: {lead}. {sentence(first.words)}"
+
+    def findings(self) -> list[str]:
+        """For a pack's README."""
+        lines = [f"[{name}] {x.answer().headline}" for name, x in self.ranked()]
+        return lines if len(lines) > 1 else []
+
+    def certified_parts(self) -> Iterator[tuple[str, str, Result, Record]]:
         """Each result that may have a certificate, with its name for files and for a reader."""
-        for number, (name, own) in enumerate(self.deployments.items(), 1):
+        for number, (name, chain) in enumerate(self.chains.items(), 1):
             stem = "-".join([str(number), *re.findall("[A-Za-z0-9]+", name[:40])])
-            if isinstance(own, Deployment):
-                yield from ((f"{stem}.{x}", f"[{name}] {x}", part) for x, part in own.parts.items())
-            else:
-                yield stem, f"[{name}]", own
+            for link in chain.links:
+                if link.part is not None:
+                    own = f"{stem}.{link.name}" if len(chain.links) > 1 else stem
+                    yield own, f"[{name}] {link.name}", link.part, link.report.record
 
     def sections(self) -> list[Section]:
-        """The page must not open with a pass while another deployment fails."""
-        summary = self.answer()._replace(listing=Listing(HEADER, self.table(), list, dict))
-        sections = [Section(None, summary, [])] if len(self.deployments) > 1 else []
-        for name, result in self.deployments.items():
-            for own in result.sections():
+        """The page must not open with a pass while another deployment fails.
+
+        Among several, one that passes has a single picture: of its log, if it has one.
+        """
+        sections, is_alone = [], len(self.chains) == 1
+        if not is_alone:
+            table, fields = Listing(HEADER, self.table(), list, dict), {"verdict": self.verdict}
+            sections.append(Section(None, Answer(self.headline, [], fields, table), []))
+        for name, chain in self.ranked():
+            watched = chain.parts.get("monitor", chain.audit)
+            for own in chain.sections(None if is_alone or not chain else watched.pictures()[:1]):
                 sections.append(own._replace(title=f"{name}: {own.title}" if own.title else name))
         return sections
 
+    def _resting(self) -> Iterator[Fact]:
+        """The premises of the deployments that pass, where no data could check them."""
+        passing = {name: x.premises for name, x in self.chains.items() if x}
+        for state in (DECLARED, ASSUMED):
+            for premise, statement in STATEMENTS.items():
+                names = [
+                    brief(name)
+                    for name, own in passing.items()
+                    if any((x.name, x.state) == (premise, state) for x in own)
+                ]
+                if names and len(names) == len(passing):
+                    yield state.capitalize(), f"{statement}."
+                elif names:
+                    more = [f"{len(names) - _NAMED} more"] if names[_NAMED:] else []
+                    yield state.capitalize(), f"{statement}, for {listed(names[:_NAMED] + more)}."
 
-def verdict_of(result: Result) -> Verdict:
-    """A gate is not passed by a recommendation."""
-    return result.verdict or INCONCLUSIVE
+    def _record(self) -> Record:
+        return {"deployments": {name: x.report().record for name, x in self.deployments.items()}}
 
 
-def finding_of(result: Result) -> str:
-    """Its headline, without the verdict."""
-    headline = result.report().headline
-    if result.verdict is None:
-        return f"Nothing that is deployed was judged. {headline}"
-    words = headline.removeprefix(f"{result.verdict.upper()}: ")
-    return words[:1].upper() + words[1:]
+def _in_full(name: str, answer: Answer) -> list[Fact]:
+    premises = [(x.state.capitalize(), x.words) for x in answer.premises]
+    return [("DEPLOYMENT", name), *answer.facts, *premises, *answer.method]

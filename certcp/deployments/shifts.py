@@ -13,7 +13,9 @@ from certcp.cases.rules import AcceptRule
 from certcp.cases.samples import Judged
 from certcp.deployments.links import Link
 from certcp.deployments.looks import Look
+from certcp.deployments.remedies import LOG
 from certcp.reports.premises import STATEMENTS, VALUES, Remedy
+from certcp.reports.words import at_most, percent
 from certcp.scores.columns import Scores, doubles
 from certcp.shift.bounds import margin_upper
 from certcp.shift.doubts import doubts_about_digits
@@ -22,9 +24,16 @@ from certcp.shift.walks import Walk
 
 NAME = "shift"
 _CAUSES = (
-    "Either the cases have changed, or the model was fitted on calibration rows, or those were "
-    "filtered. Calibrate again on new rows; or if so small a shift does no harm, set tolerance."
+    "Possible causes",
+    "The cases have changed, or the model was fitted on calibration rows, or those were filtered.",
 )
+_REMEDIES = [
+    Remedy("the shift matters", advice="calibrate again on new rows"),
+    Remedy(
+        "so small a fall does no harm",
+        advice=f"set tolerance under {LOG}, such as 0.02 for two percentage points",
+    ),
+]
 
 
 def shift_link(look: Look, rule: AcceptRule, significance: Fraction, tolerance: Fraction) -> Link:
@@ -32,7 +41,7 @@ def shift_link(look: Look, rule: AcceptRule, significance: Fraction, tolerance: 
 
     That which lies furthest apart is tested; or if chance explains them all, the largest.
     """
-    too_few = Link(NAME, None, "the log's finished periods hold too few cases to show one yet.")
+    too_few = Link(NAME, None, "the log's finished periods hold too few cases yet.")
     if not look.pairs:
         return too_few
     ours, theirs = (doubles(x.scored.scores.keys) for x in (look.calibration, look.log))
@@ -56,8 +65,13 @@ def shift_link(look: Look, rule: AcceptRule, significance: Fraction, tolerance: 
     shift = Shift.of(*samples[span], level, tolerance, two_sided, higher)
     if not shift.could_fail:
         return too_few
-    causes = _CAUSES if shift.finding == SHIFTED else ""
-    return Link.of(NAME, _examined(shift, look, span), f"This is for {span}. {causes}")
+    shift = _examined(shift, look, span)
+    if shift.finding == SHIFTED:
+        return Link(NAME, shift.verdict, facts=[_CAUSES], remedies=_REMEDIES, part=shift)
+    beyond = f" beyond the tolerance of {percent(tolerance)}" if tolerance else ""
+    unseen = at_most(100 * shift.shift_upper, 3)
+    gist = f"No shift{beyond} is found, though one of {unseen} percentage points is not ruled out."
+    return Link(NAME, shift.verdict, gist=gist, part=shift)
 
 
 def _examined(shift: Shift, look: Look, span: str) -> Shift:

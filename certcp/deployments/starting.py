@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 from certcp.audits.request import AuditRequest
 from certcp.deployments import guesses
-from certcp.deployments.chains import Chain, calibration_cases
+from certcp.deployments.chains import HELD_OUT, Chain, calibration_cases
 from certcp.deployments.entries import DEPLOYED, Entry
 from certcp.deployments.jobs import Job
+from certcp.deployments.remedies import ENTRY, LOG, Table, as_keys
 from certcp.deployments.shipped import is_toml
 from certcp.deployments.toml_text import comment, key_line
 from certcp.errors import InputError
@@ -28,11 +29,11 @@ from certcp.reports.words import printable
 from certcp.results import Judgement, Result
 
 _OPENING = (
-    "The keys of a deployment are the options of its command, and paths start from this file. It "
-    "does not pass while a QUESTION is open. To answer one, take the # off the line that is true. "
-    "If that key is set already, join the values in one list."
+    "Check this file with certcp audit {}. It does not pass while a QUESTION below is open. To "
+    "answer one, take the # off the lines that are true, and fill in any word in capitals. Give no "
+    "key twice. Each key is an option of certcp audit, and paths start from this file's folder."
 )
-_FOUND = "Found from the values. Check them."
+_FOUND = "certcp guessed the next keys from the values. Check them."
 _TRIED = "90%"
 _QUANTILES = dict.fromkeys(("y", "lower", "upper"), "COL")
 
@@ -49,27 +50,25 @@ class Open(NamedTuple):
     def of(cls, doubt: Doubt) -> "Open":
         return cls(doubt.evidence, doubt.remedies)
 
-    def lines(self) -> Iterator[str]:
+    def lines(self, table: Table) -> Iterator[str]:
         yield ""
-        yield from comment(f"QUESTION: {self.words}")
-        for condition, options, advice in self.remedies:
-            words = f"If {condition}, {advice}" if advice else f"If {condition}"
-            yield from comment(f"{words}:" if options else f"{words}.")
-            yield from (f"# {key_line(key, value)}" for key, value in options.items())
+        yield from comment(f"QUESTION: {as_keys(self.words)}")
+        for remedy in self.remedies:
+            words, lines = table.instruction(remedy, in_place=True)
+            yield from comment(words)
+            yield from (f"# {line}" for line in lines)
 
 
 _HELD_OUT = Open(
-    "Were the model and its score fixed before these rows were seen? No file can show it.",
-    [Remedy("none of these rows was used to fit, tune or choose them", {"held_out": True})],
+    "Was the model finished before it saw any calibration row? Only you can know that.",
+    [HELD_OUT],
     "held_out",
 )
 _TARGET = Open(
-    "What share of new cases is promised to be covered?",
+    "What share of new cases do you promise to cover?",
     [
-        Remedy("it is promised on average over calibrations", {"coverage": _TRIED}),
-        Remedy(
-            "it is promised for this calibration, with confidence", {"confidence": "95%"}, "add"
-        ),
+        Remedy("it is 90%, on average over calibration sets", {"coverage": _TRIED}),
+        Remedy("you want 95% confidence in it for this one", {"confidence": "95%"}, "also set"),
     ],
     "coverage",
 )
@@ -101,7 +100,7 @@ class Draft:
     given: Settings
 
     def lines(self) -> Iterator[str]:
-        yield from comment(_OPENING)
+        yield from comment(_OPENING.format(shlex.quote(Path(self.output).name)))
         yield from ("", "[[deployment]]", key_line("name", Path(self.file).stem))
         yield key_line("file", self._from_output(self.file))
         for key, value in self.given.items():
@@ -109,31 +108,36 @@ class Draft:
             yield key_line(key, self._from_output(value) if is_path else value)
         yield from _found_lines(self._columns or {})
         if required := [x.requires for x in self._questions if x.requires]:
-            yield key_line("requires", required)
+            yield f"{key_line('requires', required)}  # No pass until these are set."
         limit = {"max_set_size": 3} if self._score.label else {"max_width": 20}
         if self._score.label or self._score.y:
-            yield from (f"# {key_line(*x)}  # An optional limit." for x in limit.items())
+            yield from (
+                f"# {key_line(*x)}  # Optional: fail if any prediction is larger."
+                for x in limit.items()
+            )
+        table = Table(ENTRY, self.given)
         for question in self._questions:
-            yield from question.lines()
+            yield from question.lines(table)
         if self.log is not None:
             yield from ("", "[deployment.log]", key_line("file", self._from_output(self.log)))
             yield from _found_lines(self._log_keys)
-            yield key_line("state", f"{Path(self.file).stem}.state.json")
-            yield f"# {key_line('max_age', '45 days')}  # By default, two periods."
-            yield f"# {key_line('tolerance', '0.02')}  # A fall of coverage that does no harm."
+            state = key_line("state", f"{Path(self.file).stem}.state.json")
+            yield f"{state}  # Keeps the counts, so that old rows may go."
+            yield f"# {key_line('max_age', '45 days')}  # Optional: the log's greatest age."
+            yield f"# {key_line('tolerance', '0.02')}  # Optional: a fall that does no harm."
             for question in self._logged[1]:
-                yield from question.lines()
+                yield from question.lines(Table(LOG, above=table))
 
     def summary(self) -> Iterator[str]:
         found = {**(self._columns or {}), **self._log_keys}
         yield f"Wrote {self.output}."
         if found:
-            yield f"Found: {', '.join(key_line(*pair) for pair in found.items())}."
+            yield f"Guessed: {', '.join(key_line(*pair) for pair in found.items())}."
         if self._is_asked and self._audit is not None:
             result = self._audit if self._logged[0] is None else self._logged[0]
-            yield f"So far: {result.report().headline}"
+            yield f"So far: {as_keys(result.report().headline)}"
         questions = [*self._questions, *self._logged[1]]
-        yield from (f"QUESTION: {question.words}" for question in questions)
+        yield from (f"QUESTION: {as_keys(question.words)}" for question in questions)
         first = "Answer each question in the file, and then run" if questions else "Now run"
         yield f"{first}: certcp audit {shlex.quote(self.output)}"
 
@@ -193,7 +197,7 @@ class Draft:
                 Remedy("they are a true class and the probabilities", {"label": "COL"}),
                 Remedy("one holds the scores", {"score": "COL"}),
             ]
-            words = f"Which columns make the score? There are {self._calibration.choices()}."
+            words = f"Which columns are to be judged? There are {self._calibration.choices()}."
             questions.append(Open(words, remedies))
         if not self._has_target:
             questions.append(_TARGET)
@@ -204,7 +208,7 @@ class Draft:
         return [*questions, *map(Open.of, () if self._audit is None else self._audit.doubts)]
 
     def _about_threshold(self) -> Open:
-        words = "Which threshold ships?"
+        words = "Which threshold does production use?"
         if self._has_target and self._audit is not None and not self._audit.doubts:
             words += f" {self._audit.report().headline}"
         remedies = [
@@ -241,7 +245,7 @@ class Draft:
             return None, []
         if "time" not in self._log_keys:
             remedies = [Remedy(f"it is {x!r}", {"time": x}) for x in self._times or ["COL"]]
-            words = f"Which column puts the log in order? There are {self._log.choices()}."
+            words = f"Which column of the log holds the date? There are {self._log.choices()}."
             return None, [Open(words, remedies)]
         if self._audit is None or not self._is_asked:
             return None, []

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple, Protocol
 
 from certcp.inputs.numbers import to_text
-from certcp.reports.premises import Premise, in_short
+from certcp.reports.premises import Premise, Spell, in_short
 from certcp.reports.words import ROWS_SHOWN, TO_DO, columns, labelled, summary
 
 Record = dict[str, Any]
@@ -65,7 +65,7 @@ class Answer(NamedTuple):
         return "\n\n".join(filter(None, [summary(self.headline, facts), str(self.listing or "")]))
 
 
-def with_premises(answer: Answer, premises: Sequence[Premise], as_keywords: bool) -> Answer:
+def with_premises(answer: Answer, premises: Sequence[Premise], spell: Spell) -> Answer:
     """The answer with its premises. Doubts take the lead, and the finding becomes conditional."""
     doubts = [doubt for premise in premises for doubt in premise.doubts]
     fields = answer.fields | {
@@ -79,7 +79,7 @@ def with_premises(answer: Answer, premises: Sequence[Premise], as_keywords: bool
     for place, doubt in enumerate(doubts):
         if place:
             facts.append(("Also in doubt", doubt.evidence))
-        facts += [(TO_DO, remedy.words(as_keywords)) for remedy in doubt.remedies]
+        facts += [(TO_DO, spell(remedy)) for remedy in doubt.remedies]
     facts.append(("Apart from this", f"The report would say: {answer.headline}"))
     which = "that is" if len(doubts) == 1 else f"all {len(doubts)} doubts are"
     headline = f"INCONCLUSIVE: {doubts[0].evidence} This is no pass until {which} settled."

@@ -50,6 +50,10 @@ class Remedy(NamedTuple):
         return f"If {self.condition}, {self.advice or 'pass'}{' ' if given else ''}{given}"
 
 
+Spell = Callable[[Remedy], str]
+"""Puts a remedy in the terms of the place where it is to be followed."""
+
+
 @dataclass(frozen=True)
 class Doubt:
     """A sign that a premise is broken. It only withholds a verdict, so floats may raise it."""

@@ -48,16 +48,20 @@ def twenty(n, m):
 
 
 def timed():
-    for n, m in ((10**5, 0), (2000, 10**5), (10**5, 10**5)):
+    files = [[], ["--html", "d.html"], ["--html", "d.html", "--pack", "pack"]]
+    for n, m, outputs in ((10**5, 0, files[:1]), (2000, 10**5, files[:1]), (10**5, 10**5, files)):
         twenty(n, m)
-        before, start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
-        done = subprocess.run(
-            [sys.executable, "-m", "certcp", "audit", "d.toml"], capture_output=True
-        )
-        wall = time.perf_counter() - start
-        cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-        headline = (done.stdout or done.stderr).decode().splitlines()[0]
-        print(f"{n:,} calibration and {m:,} log rows: {wall:.1f} s, CPU {cpu:.1f} s. {headline}")
+        for more in outputs:
+            before, start = _cpu(), time.perf_counter()
+            command = [sys.executable, "-m", "certcp", "audit", "d.toml", *more]
+            done = subprocess.run(command, capture_output=True)
+            times = f"{time.perf_counter() - start:.1f} s, CPU {_cpu() - before:.1f} s"
+            headline = (done.stdout or done.stderr).decode().splitlines()[0]
+            print(f"{n:,} calibration and {m:,} log rows", *more, f"{times}. {headline}")
+
+
+def _cpu():
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
 def daily(seed, days=120, rows=50):

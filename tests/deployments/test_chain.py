@@ -194,7 +194,8 @@ def test_what_a_log_cannot_show_is_not_called_checked(world):
     for log, keys in ((bare, ENDS), (pd.DataFrame({"ok": errors(new) <= q}), {"covered": "ok"})):
         result = judged(calibration, log, q, keys | {"scores": False})
         assert result.passed
-        assert "Not checked: issued, overlap, shift." in str(result).splitlines()[0]
+        assert [x for x, y in result.checks.items() if y is None] == ["issued", "overlap", "shift"]
+        assert "Not checked" in str(result)
         assert states(result)["exchangeability"] == "assumed"
 
 

@@ -138,7 +138,7 @@ def test_a_key_that_is_required_holds_the_pass_back_and_hides_no_failure():
 
 def test_a_failed_assert_names_the_deployment():
     result = listed({"name": "good", "threshold": 90}, {"name": "bad", "threshold": 50})
-    with pytest.raises(AssertionError, match=r"INVALID: 1 of 2 deployments pass\. No pass: 'bad'"):
+    with pytest.raises(AssertionError, match=r"INVALID: 1 of 2 .*'bad'.* 50 is too low"):
         assert result
 
 
@@ -197,7 +197,7 @@ def test_one_pack_has_every_certificate_and_source(run):
     with Path("d.toml").open("a") as file:
         file.write(entry(name="../up", file="a.csv", alpha=0.1, threshold=90))
     assert run("audit", "d.toml", "--pack", "pack").status == 1
-    steps = re.findall(r"^ +python (.*)$", Path("pack/README.txt").read_text(), re.M)
+    steps = re.findall(r"^ +.*with: python (.*)$", Path("pack/README.txt").read_text(), re.M)
     done = [subprocess.run([sys.executable, *shlex.split(x)], cwd="pack").returncode for x in steps]
     assert done == [0, 4, 4, 0]  # The audit, the monitor and the shift; and the other audit.
     certcp.write_pack(certcp.audit_file("d.toml"), "again")
@@ -207,4 +207,5 @@ def test_one_pack_has_every_certificate_and_source(run):
     assert sums == {x.name: hashlib.sha256(x.read_bytes()).hexdigest() for x in others}
     sources = json.loads(Path("pack/report.json").read_text())["provenance"]["sha256"]
     assert set(sources) == {"d.toml", "calibration.csv", "model.json", "log.csv", "a.csv"}
+    assert Path("pack/README.txt").read_text().startswith("ALARM: 1 of 2")
     assert "ALARM: 1 of 2" in Path("pack/report.html").read_text().split('class="verdict"')[1]

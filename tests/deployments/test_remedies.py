@@ -1,0 +1,84 @@
+"""A remedy is printed as keys of the file. Pasted under the table that it names, it is followed."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import certcp
+from tests.deployments.worlds import ENDS, cases, entry, errors, issued, judged, quantile, threshold
+
+pytestmark = pytest.mark.usefixtures("folder")
+
+
+def follow(key):
+    """Paste the first remedy that sets this key, in place of any line that it replaces."""
+    report = str(certcp.audit_file("d.toml"))
+    assert " --" not in report
+    heading, keys = re.search(rf"then under (\S+) [^:]*: ({key} = .*)", report).groups()
+    before, after = Path("d.toml").read_text().split(f"{heading}\n")
+    own, bracket, rest = after.partition("\n[deployment.log]")
+    own = re.sub(rf"^{key} = .*", "", own, flags=re.M)
+    lines = keys.replace(" and ", "\n")
+    Path("d.toml").write_text(f"{before}{heading}\n{lines}\n{own}{bracket}{rest}")
+    return certcp.audit_file("d.toml").deployments["it"]
+
+
+def clustered(rng, units):
+    frame = cases(rng, units).loc[np.repeat(range(units), 8)].reset_index(names="van")
+    moved = rng.normal(0, 0.3, len(frame))
+    return frame.assign(y=frame["y"] + moved, pred=frame["pred"] + 0.9 * moved).round(5)
+
+
+def test_a_doubt_about_the_calibration_goes_above_the_log():
+    rng = np.random.RandomState(3)
+    calibration = clustered(rng, 200)
+    q, new = quantile(errors(calibration)) + 1e-9, cases(rng, 400).reset_index(names="van")
+    assert judged(calibration, issued(new, q), q).audit.doubts
+    assert follow("unit").audit.n == 200
+
+
+def test_a_doubt_about_the_log_goes_under_it():
+    rng = np.random.RandomState(3)
+    calibration = cases(rng, 1000)
+    q = threshold(errors(calibration))
+    log = issued(clustered(rng, 366), q)
+    log["van"] = "v" + log["van"].astype(str)
+    log.loc[log["van"].isin(log["van"].unique()[::16]), "y"] += 30
+    assert judged(calibration, log, q, ENDS | {"tolerance": 0}).parts["monitor"].doubts
+    assert sum(follow("unit").parts["monitor"].total) < 400
+
+
+def test_wider_intervals_can_be_allowed():
+    rng = np.random.RandomState(3)
+    calibration = cases(rng, 300)
+    q = threshold(errors(calibration))
+    assert judged(calibration, issued(cases(rng, 400), q + 1), q).verdict == "mismatch"
+    assert follow("wider").passed
+
+
+def test_a_list_keeps_what_the_file_has_in_it():
+    scores = abs(np.random.default_rng(0).normal(size=2000)) * np.repeat(
+        [0.1, 1] * 2, [800, 200] * 2
+    )
+    columns = {"score": scores, 'the "part"': (["-x"] * 800 + ["it's"] * 200) * 2}
+    pd.DataFrame(columns | {"half": np.repeat([1, 2], 1000)}).to_csv("a.csv", index=False)
+    keys = {"name": "it", "file": "a.csv", "alpha": 0.1, "where": {"half": 1}, "ignore": "half"}
+    Path("d.toml").write_text(entry(**keys, threshold=float(np.sort(scores[:1000])[900])))
+    assert follow("where").n == 200
+
+
+def test_a_threshold_that_ships_is_not_typed_over():
+    rng = np.random.default_rng(0)
+    scores = rng.random(600)
+    pd.DataFrame({"score": scores, "label": rng.random(600) < scores**0.3}).to_csv(
+        "a.csv", index=False
+    )
+    Path("m.json").write_text('{"t": 0.7123}')
+    keys = {"command": "risk", "metric": "precision", "target": 0.85, "delta": 0.1}
+    Path("d.toml").write_text(
+        entry(file="a.csv", threshold_from="m.json#t", grid="0:1:0.1", **keys)
+    )
+    assert re.search(r"ship [\d.]+ in m\.json#t", str(certcp.audit_file("d.toml")))
