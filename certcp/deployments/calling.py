@@ -39,6 +39,35 @@ def audit_file(
     Result
         It prints as the command does, and is true if it passes.
 
+    Notes
+    -----
+    In a file of deployments, the keys of a ``[[deployment]]`` are the options of its ``command``,
+    which is "audit" by default. The second file of "shift" is ``new``, and that of "outliers" is
+    ``test``. Write two ends as ``threshold = [-1.5, 2.5]``, groups as ``threshold = {a = 1.5, b =
+    inf}``, and rows as ``where = {split = "cal"}`` or ``where = ["age>=65"]``. ``threshold_from``
+    may point to any of those shapes; dots part its keys, and a list's keys count from 0. With
+    ``requires = ["held_out", "log"]`` a deployment does not pass until it has those keys.
+
+    A ``[deployment.log]`` takes its columns, groups, units and levels from its audit. It may give
+    a column another name, and takes the other options of ``certcp monitor``. Besides those:
+
+    - ``lower`` and ``upper``, or ``set``: what production issued. Ends may be rounded to nearest or
+      outward, or clipped where no outcome lies beyond.
+    - ``wider = true``: production may add to what the rule gives, as by never issuing an empty set.
+    - ``since``: the day on which the calibration ships. Until the first row comes, and for at most
+      ``max_age``, the deployment passes on its audit alone.
+    - ``tolerance``: a fall of coverage that the test for a shift lets pass. The default is 0.
+    - ``significance``: the chance of a false alarm, of which the monitor has half. It is 0.05.
+    - ``require_target = true``: there is no pass until the log shows that the target is met.
+    - ``scores = false``: the log lacks the columns of the score, so only coverage is watched.
+    - ``unit`` with ``cover = "mean"``: the log's rows depend on each other, though those of the
+      calibration do not. Copies and shifts are then not looked for.
+
+    A log cannot follow weights, several outputs or a mean over units; list it as a deployment of
+    its own, with ``command = "monitor"``. A deployment with a log or a limit has `checks`, the
+    verdict of each check, and `parts`, the results of its audit, monitor and shift test. Its JSON
+    has the keys of its audit, with "checks", "monitor" and "shift".
+
     Examples
     --------
     >>> certcp.audit_file({"score": range(1, 100)}, coverage="90%", threshold=90).verdict
