@@ -209,7 +209,7 @@ class Deployment(Result):
         """The audit's keys stay where a deployment with no other link has them."""
         listing = self._audited.report.listing
         others = (x for x in self.links if x.part is not None and x is not self._audited)
-        return (listing.record() if listing else {}) | {x.name: x.report.record for x in others}
+        return (listing.record() if listing else {}) | {x.name: x.figures for x in others}
 
 
 def _asked(part: Judgement) -> list[Fact]:

@@ -51,6 +51,11 @@ class Link:
         words = as_keys(own.headline.removeprefix(f"{str(self.part.verdict).upper()}: "))
         return own._replace(headline=f"{self.said} {words}".strip(), facts=[*own.facts, *facts])
 
+    @cached_property
+    def figures(self) -> Record:
+        """The JSON of its part, which may take longer than the verdict did."""
+        return self.report.record
+
     @property
     def words(self) -> str:
         """They follow the verdict, or "Not checked", and a colon."""

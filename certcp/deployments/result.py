@@ -93,7 +93,7 @@ class Deployments(Result):
             for link in chain.links:
                 if link.part is not None:
                     own = f"{stem}.{link.name}" if len(chain.links) > 1 else stem
-                    yield own, f"[{name}] {link.name}", link.part, link.report.record
+                    yield own, f"[{name}] {link.name}", link.part, link.figures
 
     def sections(self) -> list[Section]:
         """The page must not open with a pass while another deployment fails.
