@@ -49,7 +49,7 @@ def link_of(found: Comparison, cases: Cases, what: str, wider: bool) -> Link:
     first, count = int(wrong.argmax()), int(wrong.sum())
     words = (
         f"production does not follow the audited rule in {count:,} of the {total:,} {what} that it "
-        "issued. Make it apply that rule, or audit the one that it applies."
+        "issued. Audit what it applies, or make it apply a rule that passes."
     )
     example = f"{cases.sheet.place(first)}: {found.example(first)}."
     remedies = [_EARLIER] if found.smaller.any() else [_EARLIER, _WIDER]

@@ -14,7 +14,7 @@ from certcp.reports.words import listed, printable, summary
 from certcp.results import Result
 from certcp.verdicts import Verdict
 
-HEADER = "Deployment", "Verdict", "Finding"
+HEADER = "Deployment", "Finding"
 _NAMED = 3
 
 
@@ -37,14 +37,19 @@ class Deployments(Result):
         stopped.sort(key=lambda pair: pair[1].verdict.severity, reverse=True)
         return [*stopped, *(pair for pair in self.chains.items() if pair[1])]
 
-    def table(self) -> list[tuple[str, str, str]]:
-        """Each deployment's name, verdict and finding, as they are ranked."""
-        return [(name, x.verdict, sentence(x.words)) for name, x in self.ranked()]
+    def table(self) -> list[tuple[str, str]]:
+        """Each deployment's name and finding, as they are ranked."""
+        return [
+            (name, f"{'Passes' if x else 'DOES NOT PASS'}. {sentence(x.words)}")
+            for name, x in self.ranked()
+        ]
 
     def rows(self) -> list[Record]:
         """One for each deployment, in the file's order."""
-        rows = {row[0]: dict(zip(map(str.lower, HEADER), row, strict=True)) for row in self.table()}
-        return [rows[name] for name in self.chains]
+        return [
+            {"deployment": name, "verdict": x.verdict, "finding": sentence(x.words)}
+            for name, x in self.chains.items()
+        ]
 
     def answer(self) -> Answer:
         """The worst deployment's report is the file's own, and the others follow it."""
