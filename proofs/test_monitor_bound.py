@@ -36,19 +36,16 @@ values are independent, so P(X <= L, C >= v) <= s w / 4. For the comparison, lea
 threshold depends on the calibration alone, so the log's flags are exchangeable. Given the sum of
 those up to the window's end, the window's count has the law of H, and so Fisher's p-value is at
 most s w / 4 with a chance of at most that. Add both over the windows, and add P(C < v). The code
-skips a window that cannot alarm. B(x) is the mean of F(x; m, C), which falls with C, so
-B(x) >= P(C <= v) F(x; m, v). If r^2 <= P(C <= v) / (s w / 4), and both tails F pass 1 / r, the
-product passes s w / 4. And P(H <= x) is B(x) for rank X of M, whose masses are log-concave, so it
-is at least t + 1 times the lesser of those at x and x - t. (c) Add over the series. Groups that
-were named with their own terms have s / G each. Otherwise the r-th period with new groups gives
-them s / (r (r + 1)), which adds up to less than s; or half of that, beside s / 2 for the whole log.
-A look uses no later period, and a group's share uses none after its first. (d) Add holdout-target
-(b) over the periods, and P(C < v).
+skips the windows that float-windows clears. (c) Add over the series. Groups that were named with
+their own terms have s / G each. Otherwise the r-th period with new groups gives them s / (r (r +
+1)), which adds up to less than s; or half of that, beside s / 2 for the whole log. A look uses no
+later period, and a group's share uses none after its first. (d) Add holdout-target (b) over the
+periods, and P(C < v).
 
 Checked: The weights' sum. The exact chance of an alarm over every log of small periods, for (a),
 and for (b) without ties and under laws with ties, also by every order of tied bags; the product
-bound against the exact integral; that the skips change no decision; the groups' shares and alarms
-as a log grows; and (d) for units that are the same in every period.
+bound against the exact integral; each decision against its definition; the groups' shares and
+alarms as a log grows; and (d) for units that are the same in every period.
 """
 
 from fractions import Fraction
@@ -137,7 +134,7 @@ def test_the_product_bounds_the_integral():
 
 
 @pytest.mark.parametrize("look", [1, 50])
-def test_the_skip_changes_no_decision(look):
+def test_the_floor_is_tested_by_the_product(look):
     for (n, k), m in product([(9, 9), (40, 33)], (7, 60)):
         rule = AlarmRule(HALF, law := CoverageLaw(n, k), Fraction(1, 20), None)
         for x in range(m):

@@ -16,10 +16,10 @@ from certcp.files.sheets import Sheet
 from certcp.inputs.columns import Positions
 from certcp.inputs.levels import level
 from certcp.monitoring.audit.terms import Promise
-from certcp.monitoring.audit.words import percent
 from certcp.monitoring.levels import as_coverage, distinct_cells
 from certcp.monitoring.logs import Log
 from certcp.reports.premises import INDEPENDENCE, RULE, VALUES, Doubt, Remedy
+from certcp.reports.words import percent
 
 _CUSTOMARY = {1 - Fraction(x, 1000) for x in (500, 680, 700, 750, 800, 850, 900, 950, 975, 980)}
 _CUSTOMARY |= {Fraction(x, 1000) for x in (10, 5, 1)}

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,8 +13,6 @@ from certcp.binomial.tails import check_trials, lower_tail
 from certcp.exact.real import Known, Real
 from certcp.monitoring.alarms import coverage_floor
 from certcp.split.law import CoverageLaw
-
-_floor = lru_cache(64)(coverage_floor)
 
 
 def so_few_runs(runs: int, misses: int, covered: int) -> Real:
@@ -62,7 +59,7 @@ class Evidence:
         """
         if not self.by_unit or law.k > law.n:
             return law.holdout_cdf(int(self.covered), self.size), significance
-        floor = _floor(law, significance / 2)
+        floor = coverage_floor(law, significance / 2)
         return self.under(floor) if floor else Known(Fraction(1)), significance / 2
 
 

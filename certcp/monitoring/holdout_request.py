@@ -48,17 +48,31 @@ class _Part(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class HoldoutRequest(LogRequest):
-    """Can the calibration explain the coverage seen in production, and is the target met?
+    """Did production cover as many cases as it should? This is one look at a log.
 
-    FILE holds a column of covered flags or of misses; or --y with the interval's --lower and
-    --upper; or --label with --set; or scores, with --threshold; or a backtest's counts in each
-    row, with --total. Without a FILE, give the counts --covered and --total themselves.
+    FILE has a row for each case, with one of these: a flag (--covered); the outcome and its
+    interval (--y, --lower, --upper); the label and its set (--label, --set); or a score, with
+    --threshold. With --total, each row is a backtest of its own. Without a FILE, give the counts
+    --covered and --total themselves.
+
+    A forecast backtest needs no columns named: Nixtla's ETS-lo-90 and ETS-hi-90, sktime's
+    predict_interval with a column y added, and quantiles such as q0.1 or p90 are found. With no
+    target, each level is tested as a group. --group horizon numbers each series' steps.
+
+    Status: 0 consistent; 1 inconsistent; 3 no failure, and no pass either.
     """
 
     bins: str | None = option(
-        "Test bins of it, or of size: x=5, or x=1,2,5.", "COL[=CUTS]", section="Rows"
+        "Test ranges of a column as groups: x makes five of equal size, x=10 makes ten, and "
+        "x=1,2,5 gives their upper ends. 'size' is the width of an interval or the size of a set.",
+        "COL[=CUTS]",
+        section="Rows",
     )
-    time: str | None = option("Also test whether misses cluster in time.", "COL", section="Rows")
+    time: str | None = option(
+        "Also test whether misses cluster in this order. No two rows of a group may tie in it.",
+        "COL",
+        section="Rows",
+    )
     needs_source = False
 
     def judge(self, *sources: Source) -> Judged[Holdout]:

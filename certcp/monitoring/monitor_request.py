@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ from certcp.monitoring.doubts import log_doubts
 from certcp.monitoring.findings import NOT_ASSUMED, WARNING
 from certcp.monitoring.logs import Log
 from certcp.monitoring.options import LogRequest
-from certcp.monitoring.states import NOTHING, Cell, Memory, Period, read_watches, recalled, remember
+from certcp.monitoring.states import FEWEST, MOST, TOTAL, Memory, read_watches, recalled, remember
 from certcp.monitoring.watches import Series
 from certcp.reports.premises import Doubt
 from certcp.reports.questions import Question
@@ -41,26 +42,52 @@ class _Watched(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class MonitorRequest(LogRequest):
-    """Has coverage fallen? Run it after every period: the chance of a false alarm is for all.
+    """Has coverage fallen? Run it as often as you like, with no more risk of a false alarm.
 
-    FILE is the whole log so far, in any order, with outcomes as for certcp holdout; with --state,
-    its latest rows are enough. Status: 0 no alarm; 1 an alarm; 3 no alarm, and no pass either.
+    FILE is the whole log so far, in any order, with the same columns as for certcp holdout. With
+    --state, its latest rows are enough. A unit counts in the period of its last row; with --cover
+    mean it may recur, and each period is then tested alone.
+
+    Status: 0 no alarm; 1 an alarm; 3 no alarm, and no pass either.
     """
 
-    time: str = option("Dates, timestamps or numbered steps.", "COL", required=True)
+    time: str = option(
+        "When each case happened: a date or time in any usual form, a Unix time, an Excel date, or "
+        "the number of its period.",
+        "COL",
+        required=True,
+    )
     every: str | None = _of_time(
-        "day, week, month, quarter, year or a count. [default: month]", "PERIOD"
+        "How long a period is: day, week, month, quarter, year, or a number of rows. [default: "
+        "month, or for numbered periods each number]",
+        "PERIOD",
     )
     periods: str | None = _of_time(
-        "If you know how many you will watch, falls show sooner.", "COUNT"
+        "If you know how many periods you will watch, say so, and a fall is found sooner.", "COUNT"
     )
-    expected: str | None = _of_time("Cases in a period to come. [default: as lately]", "COUNT")
+    expected: str | None = _of_time(
+        "How many cases the next period will have, to say where it would alarm. [default: as many "
+        "as lately]",
+        "COUNT",
+    )
     as_of: str | None = _of_time(
-        "The day or number whose period is not over. [default: today]", "WHEN"
+        "The day, or the number of the period, in which the log was saved. That period is not "
+        "over, so it can only warn. [default: today; the last numbered period is over only if "
+        "three or more all have one size]",
+        "WHEN",
     )
-    max_age: str | None = _of_time("Of the newest outcome, such as '45 days'.", "AGE")
-    state: str | None = _of_time("Keep the counts of finished periods here.", "FILE", is_path=True)
-    calibration: str | None = _of_time("With --state: a new name starts a new watch.", "NAME")
+    max_age: str | None = _of_time(
+        "The log does not pass if its newest outcome is older, such as '45 days' or '2 periods'.",
+        "AGE",
+    )
+    state: str | None = _of_time(
+        "Keep the counts of finished periods in this file, so that the log may drop old rows.",
+        "FILE",
+        is_path=True,
+    )
+    calibration: str | None = _of_time(
+        "With --state, a name for the calibration. A new name starts a new watch.", "NAME"
+    )
 
     def outputs(self) -> list[str | None]:
         return [self.state]
@@ -127,10 +154,10 @@ class MonitorRequest(LogRequest):
         members, stated = log.stated.split(log.sheet, log.members, crossed=True)
         parts: Mapping[Any, Any] = {**members, None: slice(None)}
         own = self._counted(log, periods, parts, stated)
-        end = len(own.periods) - periods.unfinished
+        end = len(own.labels) - periods.unfinished
         while end and log.waiting.counts and log.waiting.holds_up(periods.codes == end - 1):
             end -= 1  # Its outcomes are still coming in.
-        finished = replace(own, periods=own.periods[:end])
+        finished = own.first(end)
         memory, unfinished, remark, conflict = own, periods.unfinished, None, None
         if self.state is not None:
             watches = read_watches(self.state)
@@ -141,20 +168,17 @@ class MonitorRequest(LogRequest):
                     memory = saved.joined(own, self.state)
                 except InputError as error:
                     conflict = error
-                remark = f"{len(saved.periods)} finished periods were known"
-                if saved.periods and not periods.follows(saved.periods[-1].key):
-                    remark += f", up to {saved.periods[-1].label}; {_GAP}"
-                unfinished &= memory.periods[-1].key not in {x.key for x in saved.periods}
-        names = list(dict.fromkeys(x for y in memory.periods for x in y.cells if x is not None))
-        names = [
-            *(x for x in log.members if x in names),
-            *(x for x in names if x not in log.members),
-        ]
+                remark = f"{len(saved.labels)} finished periods were known"
+                if saved.labels and not periods.follows(last := max(saved.labels)):
+                    remark += f", up to {saved.labels[last]}; {_GAP}"
+                unfinished &= max(memory.labels) not in saved.labels
+        have_cases = compress(memory.names, memory.counts[TOTAL].any(axis=1))
+        names = [name for name in have_cases if name is not None]
         if memory.terms:
             promise = Promise(None, {name: memory.terms[name] for name in names})
         else:
             promise = log.stated.promise(names)
-        labels = [period.label for period in memory.periods]
+        labels = memory.labels.values()
         looks = Looks.read(self.significance, self.periods, self.expected, labels, unfinished)
         units = None
         if log.tally.by_share:
@@ -162,15 +186,16 @@ class MonitorRequest(LogRequest):
                 x: log.tally.seen(log.covered.ways[0], rows).evidence for x, rows in parts.items()
             }
 
-        def judge(side: str) -> Monitor:
-            groups = {name: _series(memory, name, side) for name in names}
-            return judge_periods(_series(memory, None, side), groups, promise, looks, units)
+        def judge(side: int) -> Monitor:
+            lists = map(Series, memory.counts[side].tolist(), memory.counts[TOTAL].tolist())
+            series = dict(zip(memory.names, lists, strict=True))
+            return judge_periods(series[None], {x: series[x] for x in names}, promise, looks, units)
 
-        result = judge("fewest")
-        if any(x.fewest != x.most for period in memory.periods for x in period.cells.values()):
-            result = under_rounding(result, judge("most"))
-        keys = {period.key: place for place, period in enumerate(memory.periods)}
-        places = np.array([keys[period.key] for period in own.periods])
+        result = judge(FEWEST)
+        if (memory.counts[FEWEST] != memory.counts[MOST]).any():
+            result = under_rounding(result, judge(MOST))
+        keys = {key: place for place, key in enumerate(memory.labels)}
+        places = np.array([keys[key] for key in own.labels])
         result = replace(
             result,
             sizes=log.covered.sizes,
@@ -184,13 +209,12 @@ class MonitorRequest(LogRequest):
     ) -> Memory:
         """The log's own periods, the one under way included."""
         codes, size = periods.codes[~log.waiting.aside], len(periods.labels)
-        cells: list[dict[str | None, Cell]] = [{} for _ in range(size)]
-        for name, rows in parts.items():
+        counts = []
+        for rows in parts.values():
             ways = [log.tally.series(way, rows, codes, size) for way in log.covered.ways]
-            for place in np.flatnonzero(ways[0].total).tolist():
-                counts = [way.covered[place] for way in ways]
-                cells[place][name] = Cell(min(counts), max(counts), ways[0].total[place])
-        keys = periods.keys or range(size)
+            covered = np.array([way[0] for way in ways])
+            counts.append([covered.min(axis=0), covered.max(axis=0), ways[0][1]])
+        labels = dict(zip(periods.keys or range(size), periods.labels, strict=True))
         calibration = {"name": self.calibration, "n": self.n, "rank": self.rank}
         calibration["threshold"] = self.rule.threshold
         counting = {
@@ -198,9 +222,9 @@ class MonitorRequest(LogRequest):
             "the groups": [*log.cases.groups, *log.stated.columns],
             "units judged by": log.tally.units and log.tally.cover,
         }
-        found = list(map(Period, keys, periods.labels, cells))
         named = {x: y if isinstance(y, str) else sorted(y) for x, y in calibration.items() if y}
-        return Memory(named, counting, found, promise.own if log.stated.columns else {})
+        terms = promise.own if log.stated.columns else {}
+        return Memory(named, counting, terms, labels, list(parts), np.array(counts).swapaxes(0, 1))
 
     def _question(self, log: Log, periods: Periods, watched: _Watched) -> Question:
         result, time = watched.result, log.sheet.spelt(self.time)
@@ -220,8 +244,3 @@ class MonitorRequest(LogRequest):
             following = int(float(periods.keys[-1])) + 1
             caveats.append(f"If that period is over, pass --as-of {following}.")
         return replace(question, facts=facts, fields=fields, caveats=caveats)
-
-
-def _series(memory: Memory, name: str | None, side: str) -> Series:
-    cells = [period.cells.get(name, NOTHING) for period in memory.periods]
-    return Series([getattr(cell, side) for cell in cells], [cell.total for cell in cells])

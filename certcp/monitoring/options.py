@@ -21,14 +21,24 @@ from certcp.scores.arithmetic import ARITHMETICS
 class Outcomes:
     """How a log records what was covered."""
 
-    covered: str | None = option("Flags, or counts. [default: covered]", "COL")
-    missed: str | None = option("The opposite of those.", "COL", aliases=("misses", "alarms"))
-    rate: str | None = option("The share covered, with --total.", "COL")
-    total: str | None = option("How many cases each count is of.", "COL")
-    model: str | None = option("Whose intervals, in a forecast backtest.", "NAME")
-    quantiles: bool = option("--threshold widens --lower and --upper.")
-    set_aside: bool = option("Count apart rows with no outcome or interval.")
-    max_aside: str | None = option("The most that may be so. [default: 5%]", "SHARE")
+    covered: str | None = option(
+        "1 or true if the case was covered; with --total, a count. [default: covered]", "COL"
+    )
+    missed: str | None = option(
+        "Like --covered, for the cases that were missed.", "COL", aliases=("misses", "alarms")
+    )
+    rate: str | None = option(
+        "The share covered, with --total. It needs digits enough to give the count.", "COL"
+    )
+    total: str | None = option("How many cases each count or rate is out of.", "COL")
+    model: str | None = option("Which model to test, if a forecast backtest has several.", "NAME")
+    quantiles: bool = option("--lower and --upper are quantiles, which --threshold widens.")
+    set_aside: bool = option("Leave out rows that have no outcome or no prediction yet.")
+    max_aside: str | None = option(
+        "The log does not pass if more of its rows are set aside. A warm-up and the newest period "
+        "do not count. [default: 5%]",
+        "SHARE",
+    )
     section = "Columns"
 
     def __post_init__(self) -> None:
@@ -54,17 +64,32 @@ class LogRequest(Request):
     target: Target = Target()
     chance: Confidence = Confidence()
     n: Sequence[str] = option(
-        "Calibration size. It and the levels may be GROUP=VALUE, or a column.", "COUNT", default=()
+        "How many rows the calibration had, to allow for its luck. Like the target, it may be "
+        "GROUP=VALUE or a column's name.",
+        "COUNT",
+        default=(),
     )
-    rank: Sequence[str] = option("Its rank. [default: that of the levels]", "K", default=())
-    each: bool = option("Each group was calibrated at delta.")
-    significance: str = option("False alarms. [default: 0.05]", "LEVEL", default="0.05")
+    rank: Sequence[str] = option(
+        "The threshold was the K-th smallest calibration score. With no target, only the "
+        "calibration is tested. [default: the least that the target needs]",
+        "K",
+        default=(),
+    )
+    each: bool = option("Each group was calibrated with the whole confidence, not a share of it.")
+    significance: str = option(
+        "The chance that a healthy model fails. [default: 0.05]", "LEVEL", default="0.05"
+    )
     rule: AcceptRule = AcceptRule()
-    arithmetic: str | None = option("That of production. [default: any]", choices=ARITHMETICS)
+    arithmetic: str | None = option(
+        "How production computes. [default: it must pass in all of them]", choices=ARITHMETICS
+    )
     outcomes: Outcomes = Outcomes()
     columns: Columns = Columns()
     group: Sequence[str] = option(
-        "Test each group. Several are crossed.", "COL", default=(), section="Rows"
+        "Test each value of this column too. If repeated, each combination.",
+        "COL",
+        default=(),
+        section="Rows",
     )
     units: UnitOptions = UnitOptions()
     selection: Selection = Selection()

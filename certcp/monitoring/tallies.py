@@ -12,7 +12,6 @@ from certcp.inputs.columns import Ints, Mask, Positions
 from certcp.inputs.units import Units
 from certcp.monitoring.alarms import Amount
 from certcp.monitoring.evidence import Seen
-from certcp.monitoring.watches import Series
 
 Rows = Positions | slice
 
@@ -39,8 +38,13 @@ class Tally:
         total = len(own) if self.totals is None else int(self.totals[rows].sum())
         return Seen.of_cases(int(own.sum()), total)
 
-    def series(self, covered: NDArray[Any], rows: Rows, periods: Positions, size: int) -> Series:
-        """A unit counts in the period of its last row; by its share, in each period that it has."""
+    def series(
+        self, covered: NDArray[Any], rows: Rows, periods: Positions, size: int
+    ) -> tuple[NDArray[Any], Ints]:
+        """What is covered in each period, and of how many.
+
+        A unit counts in the period of its last row; by its share, in each period that it has.
+        """
         when, hits = periods[rows], covered[rows]
         totals = None if self.totals is None else self.totals[rows]
         if self.units is not None:
@@ -49,15 +53,15 @@ class Tally:
             units, hits, totals = self._of_units(covered, rows, codes)
             when = units.largest(when)
         if not self.by_share or totals is None:
-            sums = (np.bincount(when, x, size).astype(np.int64).tolist() for x in (hits, totals))
-            return Series(*sums)
+            some, cases = (np.bincount(when, x, size).astype(np.int64) for x in (hits, totals))
+            return some, cases
         shares: list[Amount] = [0] * size
         sizes, kinds = np.unique(totals, return_inverse=True)
         cells, places = np.unique(when * len(sizes) + kinds, return_inverse=True)
         for cell, x in zip(cells.tolist(), np.bincount(places, hits), strict=True):
             period, kind = divmod(cell, len(sizes))
             shares[period] += Fraction(int(x), int(sizes[kind]) or 1)
-        return Series(shares, np.bincount(when[totals > 0], minlength=size).tolist())
+        return np.array(shares, object), np.bincount(when[totals > 0], minlength=size)
 
     def _of_units(
         self, covered: NDArray[Any], rows: Rows, codes: Positions

@@ -12,8 +12,8 @@ from certcp.errors import InputError, brief
 from certcp.files.labels import blank_cells
 from certcp.files.sheets import Sheet
 from certcp.inputs.columns import Mask, Positions
-from certcp.monitoring.audit.words import percent
 from certcp.reports.premises import SAMPLE, Doubt, Remedy
+from certcp.reports.words import percent
 
 
 @dataclass(frozen=True)

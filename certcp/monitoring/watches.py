@@ -49,15 +49,20 @@ def watch(series: Series, rule: AlarmRule, unfinished: bool) -> Watch:
     counts = Counts(*series)
     if (found := rule.first_alarm(counts)) is not None:
         look, window = found
-        place, change = counts.places[look - 1], counts.places[rule.change(counts, look) - 1]
+        place, change = counts.place(look), counts.place(rule.change(counts, look))
         earlier = counts.before(look, window.periods)
         before = None if rule.under_floor(*window[1:], look, earlier[1]) else earlier
         if unfinished and place == len(series.total) - 1:
             return Watch(WARNING, rule, *series, None, window, change, before)
         return Watch(ALARM, rule, *series, place, window, change, before)
-    looks = range(len(counts), 0, -1)
-    could = any(rule.under_floor(0, rule.windows(counts, x)[-1].total, x, 0) for x in looks)
-    return Watch(QUIET if could else INCONCLUSIVE, rule, *series)
+    return Watch(QUIET if _could_alarm(rule, series, counts) else INCONCLUSIVE, rule, *series)
+
+
+def _could_alarm(rule: AlarmRule, series: Series, counts: Counts) -> bool:
+    """If nothing were covered. The last look nearly always shows that it could."""
+    if (last := len(counts)) and rule.under_floor(0, rule.windows(counts, last)[-1].total, last, 0):
+        return True
+    return rule.first_alarm(Counts([0] * len(series.total), series.total)) is not None
 
 
 def against_target(found: Watch, units: Evidence | None, level: Fraction) -> Watch:

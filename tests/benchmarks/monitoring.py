@@ -1,4 +1,4 @@
-"""Monitoring: its false alarms, power and speed, beside MAPIE's. It prints Markdown rows."""
+"""A monitor's speed, or else its power: python -m tests.benchmarks.monitoring [power]."""
 
 import sys
 import tempfile
@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 import certcp
-from tests.benchmarks.timing import duration, seconds, whole_process
+from tests.benchmarks.timing import HEADER, compare, duration, whole_process
 
-MONTHS, ROWS, PEER_RUNS = 24, 500, 3
+MONTHS, ROWS = 24, 500
 
 
 def simulated(runs, drop, seed=0, rows=ROWS):
@@ -40,57 +40,39 @@ def mapie_alarm(counts):
 
 
 def power(runs=4000):
-    print("| Rows a month | Fall | Looks | False alarms | Fall found | Median month of the alarm |")
-    print("|--:|--:|---|--:|--:|--:|")
-    for rows, fall, periods in ((ROWS, 0.05, None), (ROWS, 0.05, MONTHS), (5000, 0.02, None)):
+    print("| Rows a month | Fall | False alarms | Fall found | Median month of the alarm |")
+    for rows, fall in ((ROWS, 0.05), (5000, 0.02)):
         false, found = (
-            [alarm(counts, periods, rows) for counts in simulated(runs, drop, rows=rows)]
+            [alarm(counts, rows=rows) for counts in simulated(runs, drop, rows=rows)]
             for drop in (0, fall)
         )
         late = [month + 1 for month in found if month is not None and month >= 12]
-        looks = "No end fixed" if periods is None else f"{periods}, known"
         shares = f"{1 - false.count(None) / runs:.1%} | {len(late) / runs:.1%}"
-        print(f"| {rows:,} | {fall} | {looks} | {shares} | {np.median(late):g} |", flush=True)
+        print(f"| {rows:,} | {100 * fall:g} points | {shares} | {np.median(late):g} |", flush=True)
 
 
-def beside_mapie():
-    print("| Run | certcp's alarm (from 0) | Time | MAPIE's alarm | Time |\n|---|--:|--:|--:|--:|")
-    for run, counts in enumerate(simulated(4000, 0.05)[:PEER_RUNS], 1):
-        cells = []
-        for method in (alarm, mapie_alarm):
-            cells.append(duration(seconds(lambda: cells.append(method(counts)))))  # noqa: B023
-        print(f"| {run} | {' | '.join(map(str, cells))} |", flush=True)
-
-
-def speed(rows=10**7):
-    print("| Work | Time | Target |\n|---|--:|--:|")
-    rng = np.random.default_rng(0)
-    for coverage, n in (("0.9", 999), ("0.881", 999), ("0.9", None)):
-        total = rng.integers(400, 600, 1000)
-        counts = rng.binomial(total, float(coverage)), total
-        taken = seconds(lambda: certcp.monitor_coverage(*counts, "0.1", n=n))  # noqa: B023
-        print(f"| 1,000 periods at {coverage}, n = {n} | {duration(taken)} | 1 s |", flush=True)
-    times = pl.Series(rng.integers(1_672_531_200, 1_735_689_600, rows) * 1000).cast(
-        pl.Datetime("ms")
-    )
-    y, centre = rng.normal(size=rows).round(4), rng.normal(size=rows).round(4)
-    ends = {
-        "y": (y + centre).round(4),
-        "lo": (centre - 1.7).round(4),
-        "hi": (centre + 1.7).round(4),
-    }
+def many_groups(rows_in_a_cell, *options):
+    rng, rows = np.random.default_rng(0), rows_in_a_cell * 10**6
+    day, site = (pl.Series(x, dtype=pl.Int32) for x in rng.integers(0, 1000, (2, rows)))
+    covered = (rng.random(rows) < 0.9).astype(np.int8)
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder, "log.csv")
-        pl.DataFrame({"t": times} | ends).write_csv(log, datetime_format="%Y-%m-%d %H:%M:%S")
-        options = [log, "--y=y", "--lower=lo", "--upper=hi", "--alpha=0.1"]
-        ours, audit = (
-            min(whole_process(sys.executable, "-m", "certcp", *x, *options)[0] for _ in range(2))
-            for x in (["monitor", "--time=t", "--n=999"], ["audit", "--intervals"])
-        )
-    print(f"| `monitor` on {rows:,} rows | {duration(ours)}, {ours / audit:.2f}x `audit` | 1.5x |")
+        pl.DataFrame({"day": day.cast(pl.Date), "site": site, "covered": covered}).write_csv(log)
+        asked = "monitor", log, "--time=day", "--every=day", "--group=site", "--coverage=90%"
+        for more in options:
+            taken = whole_process(sys.executable, "-m", "certcp", *asked, *more.split())[0]
+            work = f"`{f'monitor {more}'.strip()}`, 1,000 groups by 1,000 days, {rows:,} rows"
+            print(f"| {work} | {duration(taken)} | | | 5 s |", flush=True)
+
+
+def speed():
+    print(HEADER)
+    counts = simulated(1, 0.05)[0]
+    work = "Watch 24 months of 500 rows, beside MAPIE's `RiskMonitoring`"
+    compare(work, lambda: alarm(counts), lambda: mapie_alarm(counts), None, repeats=2)
+    many_groups(3, "", "--n=999")
+    many_groups(10, "--n=999")
 
 
 if __name__ == "__main__":
-    for table in (power, beside_mapie, speed):
-        table()
-        print()
+    (power if sys.argv[1:] == ["power"] else speed)()

@@ -164,7 +164,7 @@ def test_both_questions(ask, run):
     status, out, _ = run(
         *["holdout", "--covered", "2940", "--total", "3960", "--n", "10", "--alpha", "0.1"]
     )
-    assert (status, "can explain" in out[:90], "90% is missed" in out[:100]) == (3, True, True)
+    assert (status, "can explain" in out, "misses the target of 90%" in out) == (3, True, True)
     record = ask("holdout --misses 1020 --total 3960 --alpha 0.1")
     assert (record["verdict"], record["explained"]) == ("inconsistent", None)
     assert float(record["lowest_passing"]) == pytest.approx(stats.binom.ppf(0.05, 3960, 0.9) / 3960)

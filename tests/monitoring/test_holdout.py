@@ -36,7 +36,7 @@ def test_a_failing_group_fails_the_log_and_all_tests_share_the_significance():
     covered, total = {"a": 930, "b": 5}, {"a": 1000, "b": 20}
     assert audit_holdout(935, 1020, 99, 90)
     pooled = audit_holdout(covered, total, 99, 90)
-    assert str(pooled).startswith("INCONSISTENT: too few cases are covered in 1 of 2 groups; 'b'")
+    assert "1 of 2 groups. In 'b', only 25% of 20" in pooled.report().headline
     assert (pooled.groups["b"].significance, pooled.share) == (Fraction(1, 80), Fraction(1, 40))
     apart = audit_holdout(covered, total, {"a": 99, "b": 99}, 90)
     assert (apart.verdict, apart.groups["b"].significance) == ("inconsistent", Fraction(1, 40))

@@ -119,7 +119,7 @@ def test_groups_calibrated_at_delta_have_its_rank():
     due = next(k for k in range(201) if stats.binom.cdf(k - 1, 200, 0.9) >= 0.95)
     terms = {"n": {"a": 200, "b": 200}, "coverage": "90%", "confidence": "95%"}
     found = monitor_coverage(counts, sizes, **terms)
-    assert (found.groups["a"].rule.law.k, "at delta itself" in str(found)) == (due, True)
+    assert (found.groups["a"].rule.law.k, "at delta itself" in found.details()) == (due, True)
     assert certcp.audit_holdout({"a": 90, "b": 90}, sizes, **terms).groups["a"].rank == due
     stated = monitor_coverage(counts, sizes, rank={"a": 190, "b": due - 1}, **terms)
     assert (stated.groups["a"].rule.law.k, stated.verdict) == (190, "inconclusive")

@@ -62,7 +62,7 @@ class Holdout(Judgement):
     most_covered: int | None = None
     """In the most favourable arithmetic, if rounding decides whether some cases are covered."""
     sizes: Sizes | None = field(default=None, repr=False, compare=False)
-    title = "Conformal holdout test"
+    title = "Coverage on new cases"
 
     @property
     def tests(self) -> list["Holdout"]:

@@ -6,190 +6,240 @@ from typing import TYPE_CHECKING, Any
 from certcp.errors import brief
 from certcp.exact.real import Real
 from certcp.inputs.numbers import to_text
-from certcp.monitoring.audit.words import AT_DELTA, TOO_MANY, levels, percent, seen
+from certcp.monitoring.audit.words import (
+    AT_DELTA,
+    GIVE_N,
+    NO_PASS,
+    ONE_FOR_ALL,
+    RECALIBRATE,
+    STATE_ARITHMETIC,
+    TOO_MANY,
+    coverage_seen,
+    noun_of,
+    share,
+)
 from certcp.monitoring.findings import CONSISTENT, INCONSISTENT, SHORT
-from certcp.reports.answers import Answer, Listing, Record, level_record
+from certcp.reports.answers import Answer, Fact, Listing, Record, level_record
 from certcp.reports.sizes import with_sizes
-from certcp.reports.words import at_least, at_most
+from certcp.reports.words import (
+    at_least,
+    at_most,
+    counted,
+    level_words,
+    percent,
+    percent_at_least,
+    percent_at_most,
+)
 from certcp.verdicts import BORDERLINE, INCONCLUSIVE
 
 if TYPE_CHECKING:
     from certcp.monitoring.audit.holdout_report import Holdout
 
-_TARGET = {"met": "is met", "missed": "is missed", "open": "is shown neither met nor missed"}
+_ADVICE = {
+    INCONSISTENT: RECALIBRATE,
+    SHORT: f"{NO_PASS} A calibration on more rows makes such luck rarer.",
+    INCONCLUSIVE: NO_PASS,
+    BORDERLINE: f"{NO_PASS} {STATE_ARITHMETIC}",
+}
 
 
 def holdout_answer(test: "Holdout") -> Answer:
-    record = _record(test) | {"assumption": test.assumption}
-    facts = [("Seen", seen(test.covered, test.total))]
-    if test.tests[0].alpha is not None:
-        facts.insert(0, ("Inputs", levels(test.alpha, test.delta)))
-    if test.most_covered is not None:
-        facts.append(("Arithmetic", f"that is the fewest; another covers {test.most_covered}"))
-    facts += _tests(test)
+    record, noun = _record(test) | {"assumption": test.assumption}, noun_of(test.question)
     listing = None
     if test.groups:
-        facts += _about_groups(test)
+        header = ["Group", "Verdict", "Covered", f"{noun.capitalize()}s", "True coverage"]
+        if test.alpha is None and test.tests[0].alpha:
+            header.append("Target")
         listing = Listing(
-            ["Group", "Verdict", "Covered", "p", "Target", "True coverage"],
+            header,
             test.ranked,
-            lambda group: _row(group[0], group[1], with_level=test.alpha is None),
+            lambda group: _row(*group)[: len(header)],
             lambda: {"groups": {str(name): _record(x) for name, x in test.groups.items()}},
         )
-    headline = f"{test.finding.upper()}: {_headline(test)}"
-    return with_sizes(Answer(headline, facts, record, listing), test.sizes, "Seen")
+    headline = f"{test.finding.upper()}: {_headline(test, noun)}"
+    answer = Answer(headline, _facts(test, noun), record, listing, method=_method(test))
+    return with_sizes(answer, test.sizes, "Covered")
 
 
-def _about_groups(test: "Holdout") -> list[tuple[str, str]]:
-    share = sum((group.significance for group in test.groups.values()), Fraction(0))
-    words = f"{len(test.groups)} are tested, with {to_text(share)} shared among them."
-    if test.law is not None:
-        words += (
-            " One calibration for all promises nothing within a group, so one that fails may need"
-            " its own."
-        )
-    facts = [("Groups", words)]
-    if test.ranks_at_delta:
-        facts.append(("Ranks", AT_DELTA))
-    if test.evidence is None:
-        name, lowest = test.ranked[0]
-        facts.append(("Not rejected", f"in {brief(str(name))}, {_passing(lowest)}"))
-    return facts
-
-
-def _headline(test: "Holdout") -> str:
-    if test.finding == BORDERLINE:
-        return "rounding decides whether enough cases are covered. This is no pass."
-    if test.missed_together:
-        return (
-            f"no group fails alone, but together they cover too few: {test.covered} of "
-            f"{test.total}. This is no pass. If they are one log, test those two counts."
-        )
-    sentences = [_finding(test)]
-    if (part := next((x for x in test.tests if x.needed), None)) is not None:
+def _headline(test: "Holdout", noun: str) -> str:
+    sentences = [_finding(test, noun)]
+    part = next((x for x in test.tests if x.needed), None)
+    if part is not None and part.alpha:
         sentences.append(
-            f"No finite threshold has the guarantee at n = {part.n}: {part.needed} are needed."
+            f"A calibration on {counted(part.n or 0, 'row')} is too small to promise "
+            f"{percent(1 - part.alpha)} with a finite threshold: {part.needed:,} are needed."
         )
     elif test.finding == INCONCLUSIVE and not any(x.lowest_passing for x in test.tests):
-        sentences.append("The log is too short to fail.")
-    if test.too_high is not None:
-        sentences.append("Coverage is far too high for untied scores.")
-    elif not test.evidence and (high := sum(x.too_high is not None for x in test.tests)):
-        sentences.append(
-            f"Coverage is far too high for untied scores in {high} of {len(test.groups)}."
-        )
-    if test and test.units and test.covered < (test.lowest_passing or 0) * test.total:
-        rows = seen(test.covered, test.total)
-        sentences.append(f"That is for units, which weigh the same; the rows have {rows}.")
-    if test.finding not in (CONSISTENT, INCONSISTENT):
-        sentences.append("This is no pass.")
+        sentences.append("The log is too short to fail, so test a longer one.")
+    if test.finding != CONSISTENT:
+        sentences.append(_ADVICE[test.finding])
+    elif test.units and test.covered < (test.lowest_passing or 0) * test.total:
+        rows = coverage_seen(test.covered, test.total, "row", _target(test))
+        sentences.append(f"That is for units, which weigh the same; only {rows}.")
     return " ".join(sentences)
 
 
-def _finding(test: "Holdout") -> str:
-    alike = [pair for pair in test.ranked if pair[1].finding == test.finding]
+def _finding(test: "Holdout", noun: str) -> str:
+    """What the worst test found."""
+    groups = counted(len(test.groups), "group")
+    whole = coverage_seen(test.covered, test.total, noun, _target(test))
+    if test.finding == BORDERLINE:
+        return f"rounding decides whether enough {noun}s are covered."
+    if test.missed_together:
+        return f"no group fails alone, but together they cover too few: {whole}."
     if test.finding == INCONCLUSIVE and test.too_many:
-        return f"the log has {seen(test.covered, test.total)}: {TOO_MANY}."
-    if not alike or not (test.finding in (INCONSISTENT, SHORT) or alike[0][1].too_many):
-        return _answers(test)
-    name, worst = alike[0]
-    fault = (
-        "misses cluster, or too few are covered,"
-        if worst.clustered
-        else "too few cases are covered"
-    )
-    return (
-        f"{fault} in {len(alike)} of {len(test.groups)} groups; {brief(str(name))} has "
-        f"{worst.covered} of {worst.total}, where "
-        + (f"{TOO_MANY}." if worst.too_many else _answers(worst))
-    )
+        return f"only {whole}. {TOO_MANY}"
+    alike = [pair for pair in test.ranked if pair[1].finding == test.finding]
+    if alike and (test.finding in (INCONSISTENT, SHORT) or alike[0][1].too_many):
+        name, worst = alike[0]
+        fault = "the misses cluster or coverage" if worst.clustered else "coverage"
+        found = f"only {_seen(worst, noun)}. {TOO_MANY}" if worst.too_many else _one(worst, noun)
+        return f"{fault} is too low in {len(alike):,} of {groups}. In {brief(str(name))}, {found}"
+    if test.finding == INCONCLUSIVE:
+        return f"{whole}."
+    if test.evidence:
+        others = f" None of its {groups} fails." if test and len(test.groups) > 1 else ""
+        return _one(test, noun) + others
+    terms = "its own target" if test.tests[0].alpha else "its own calibration"
+    if test.alpha:
+        terms = f"the target of {percent(1 - test.alpha)}"
+    each = f"each of the {groups}" if len(test.groups) > 1 else "the one group"
+    return f"{whole}, and {each} fits {terms}."
 
 
-def _answers(test: "Holdout") -> str:
-    """To each question that was asked."""
+def _one(test: "Holdout", noun: str) -> str:
+    """Of one test, without its groups."""
+    counts = _about_counts(test, _seen(test, noun))
     if not test.clustered:
-        return _about_counts(test)
-    runs = "one run" if test.runs == 1 else f"{test.runs} runs"
-    counts = _about_counts(test)
+        return counts
+    runs = counted(test.runs or 0, "unbroken run")
     return (
-        f"the misses cluster: all {test.total - test.covered} lie in {runs}. "
-        f"{counts[0].upper()}{counts[1:]}"
+        f"the misses cluster in time: all {test.total - test.covered:,} lie in {runs}. In all, "
+        f"{_seen(test, noun) + '.' if test.target != 'missed' else counts}"
     )
 
 
-def _about_counts(test: "Holdout") -> str:
-    parts = [test] if test.evidence else test.tests
-    target = f"the target of {percent(1 - test.alpha)}" if test.alpha else "the target"
-    if parts[0].target is None:
-        second = "no target was given"
-    elif test.evidence:
-        second = f"{target} {_TARGET[parts[0].target]}"
-    else:
-        met = sum(part.target == "met" for part in parts)
-        second = f"{target} is shown missed in no group, and met in {met} of {len(parts)}"
-    if parts[0].n is None:
-        return f"{second}. No calibration was given."
-    if any(part.explained is None for part in parts):
-        return f"{second}."
+def _about_counts(test: "Holdout", seen: str) -> str:
+    assert test.evidence is not None
+    target = f"the target of {percent(1 - test.alpha)}" if test.alpha else ""
+    calibration = f"calibration on {counted(test.n or 0, 'row')}"
+    if test.target == "missed":
+        luck = f" An unlucky {calibration} can explain that." if test.explained else ""
+        return f"only {seen}, which misses {target}.{luck}"
     if test.explained is False:
-        return f"fewer cases are covered than this calibration can explain, and {second}."
-    link = "but" if test.target == "missed" else "and"
-    return f"the calibration can explain a coverage this low, {link} {second}."
+        return f"only {seen}, which is fewer than a {calibration} should cover."
+    if test.target == "met":
+        return f"{seen}, which meets {target} with {_confidence(test)}."
+    if test.alpha and test.evidence.mean < 1 - test.alpha:
+        return f"{seen}, which fits {target}, since chance can explain the gap."
+    return f"{seen}, which fits {target or f'a {calibration}'}."
 
 
-def _tests(test: "Holdout") -> list[tuple[str, str]]:
-    if (evidence := test.evidence) is None:
-        return []
-    facts, method = [], "Hoeffding-Bentkus" if test.units else "binomial"
-    if test.units:
-        mean = float(evidence.mean)
-        facts.append(("Units", f"{test.units}, whose shares covered average {mean:.4f}"))
-    if test.needed:
-        facts.append(("Calibration", f"n = {test.n} is too few: {test.needed} scores are needed"))
-    elif (law := test.law) is not None:
-        words = f"rank k = {law.k} of n = {law.n}, which covers at least {at_least(law.mean)}"
-        infinite = f"an infinite threshold on n = {law.n}, which covers every case"
-        p_value, cut = evidence.unexplained(law, test.cut)
-        how = f"{method}, against the calibration's floor" if test.units else "Beta-binomial"
+def _target(test: "Holdout") -> Fraction | None:
+    return 1 - test.alpha if test.alpha else None
+
+
+def _confidence(test: "Holdout") -> str:
+    return f"{percent_at_least(1 - test.significance)} confidence"
+
+
+def _seen(test: "Holdout", noun: str) -> str:
+    if not (test.units and test.evidence):
+        return coverage_seen(test.covered, test.total, noun, _target(test))
+    mean = share(test.evidence.covered, test.units, _target(test))
+    return f"{mean} of cases were covered on average over {counted(test.units, 'unit')}"
+
+
+def _facts(test: "Holdout", noun: str) -> list[Fact]:
+    covered = f"{test.covered:,} of {counted(test.total, noun)}."
+    if test.most_covered is not None:
+        covered += f" That is the fewest; another arithmetic covers {test.most_covered:,}."
+    facts = [("Covered", covered)]
+    if test.evidence:
         facts += [
-            ("Calibration", infinite if law.k > law.n else f"{words} on average"),
-            ("Test", f"p {_chance(p_value)} for so few ({how}); alarm at {to_text(cut)}"),
+            ("True coverage", f"With {_confidence(test)}, it is {_range(test)}."),
+            ("Pass mark", f"The tests accept {_passing(test)}."),
         ]
-    if (p_target := test.target_p_value) is not None:
-        words = f"p {_chance(p_target)} for so few at the target ({method})"
-        facts.append(("Target", f"{test.target}: {words}; missed at {to_text(test.cut)}"))
-    if test.cluster_p_value is not None:
-        words = f"p {_chance(test.cluster_p_value)} for so few runs of misses ({test.runs})"
-        facts.append(("Clusters", f"{words}; alarm at {to_text(test.cut)}"))
-    if test.too_high is not None:
-        words = f"p = {at_most(test.too_high)} for so many without ties. Tied scores would "
-        words += "explain it; so would a threshold that is larger than it need be. It is no failure"
-        facts.append(("Too high", words))
-    confidence = f"at confidence {to_text(1 - test.significance)}"
-    source = method if test.units else "Clopper-Pearson"
-    return [
-        *facts,
-        ("Not rejected", _passing(test)),
-        ("True coverage", f"{' to '.join(_interval(test))}, {confidence} ({source})"),
-    ]
+    else:
+        name, lowest = test.ranked[0]
+        facts.append(("Pass mark", f"In {brief(str(name))}, the tests accept {_passing(lowest)}."))
+    if high := sum(x.too_high is not None for x in test.tests):
+        where = "" if test.too_high is not None else f" in {counted(high, 'group')}"
+        words = f"Coverage{where} is far higher than the calibration should give. That is no "
+        words += "failure: scores may be tied, or the threshold larger than it need be."
+        facts.append(("Note", words))
+    if test.law and not all(test.groups.values()):
+        facts.append(("Note", ONE_FOR_ALL))
+    if test.finding == INCONSISTENT and any(x.target == "missed" and not x.n for x in test.tests):
+        facts.append(("Note", GIVE_N))
+    if test.missed_together:
+        facts.append(("Note", "If the groups are one log, test those two counts."))
+    return facts
+
+
+def _range(test: "Holdout") -> str:
+    (lower, upper), target = test.interval, _target(test)
+    return f"{percent_at_least(lower, target)} to {percent_at_most(upper, target)}"
 
 
 def _passing(test: "Holdout") -> str:
     lowest = test.lowest_passing or Fraction(0)
-    words = f"a coverage as low as {at_least(lowest, 4)}"
-    return words if test.units else f"{words} ({lowest * test.total} of {test.total})"
+    words = f"a coverage as low as {percent_at_least(lowest)}"
+    return (
+        words if test.units else f"{words}, which is {int(lowest * test.total):,} of {test.total:,}"
+    )
 
 
-def _row(name: Any, test: "Holdout", with_level: bool) -> list[str]:
-    count, interval = f"{test.covered} of {test.total}", " to ".join(_interval(test))
-    p_value = test.target_p_value if test.p_value is None else test.p_value
-    if test.clustered:
-        p_value, count = test.cluster_p_value, f"{count}; misses cluster"
-    chance = "" if p_value is None else _chance(p_value).removeprefix("= ")
-    target = test.target or ""
-    if with_level and test.alpha:
-        target = f"{percent(1 - test.alpha)}: {target}"
-    return [str(name), test.finding, count, chance, target, interval]
+def _row(name: Any, test: "Holdout") -> list[str]:
+    assert test.evidence is not None
+    target = _target(test)
+    return [
+        str(name),
+        f"{test.finding}: misses cluster" if test.clustered else test.finding,
+        share(test.evidence.covered, test.evidence.size, target),
+        f"{test.total:,}",
+        _range(test),
+        percent(target) if target else "",
+    ]
+
+
+def _method(test: "Holdout") -> list[Fact]:
+    lines = [("Levels", level_words(test.alpha, test.delta))] if test.alpha else []
+    words = f"{to_text(test.significance)}: the chance that a healthy model is called inconsistent"
+    if test.groups:
+        spent = sum((group.significance for group in test.groups.values()), Fraction(0))
+        words += f"; the groups share {to_text(spent)} of it"
+    lines += [("Significance", words), *_tests(test)]
+    if test.ranks_at_delta:
+        lines.append(("Ranks", AT_DELTA))
+    source = "Hoeffding-Bentkus" if test.tests[0].units else "Clopper-Pearson"
+    return [*lines, ("Interval", f"{' to '.join(_interval(test))} ({source})")]
+
+
+def _tests(test: "Holdout") -> list[Fact]:
+    if (evidence := test.evidence) is None:
+        return []
+    lines, method = [], "Hoeffding-Bentkus" if test.units else "binomial"
+    rejects = f"it rejects at {to_text(test.cut)} or less"
+    if (law := test.law) is not None:
+        words = f"rank {law.k} of {law.n}, which covers at least {at_least(law.mean)} on average"
+        infinite = f"an infinite threshold on {law.n} scores, which covers every case"
+        p_value, cut = evidence.unexplained(law, test.cut)
+        how = f"{method}, against the calibration's floor" if test.units else "Beta-binomial"
+        chance = f"p {_chance(p_value)} for so few covered ({how})"
+        lines += [
+            ("Calibration", infinite if law.k > law.n else words),
+            ("Its test", f"{chance}; it rejects at {to_text(cut)} or less"),
+        ]
+    if (p_target := test.target_p_value) is not None:
+        words = f"p {_chance(p_target)} for so few covered at the target ({method})"
+        lines.append(("Target's test", f"{words}; {rejects}"))
+    if test.cluster_p_value is not None:
+        words = f"p {_chance(test.cluster_p_value)} for so few runs of misses ({test.runs})"
+        lines.append(("Order's test", f"{words}; {rejects}"))
+    if test.too_high is not None:
+        lines.append(("Too high", f"p = {at_most(test.too_high)} for so many without ties"))
+    return lines
 
 
 def _chance(p_value: Real) -> str:

@@ -149,7 +149,7 @@ def judge_periods(
             AlarmRule(lowest, None, size / 2, looks.periods, units is not None),
         )
         if found := rule.first_alarm(counts):
-            together = counts.places[found[0] - 1]
+            together = counts.place(found[0])
     parts = groups or {None: whole}
     allowed = sum(promise.of(name).miss_rate * sum(x.total) for name, x in parts.items())
     missed = sum(sum(x.total) - sum(x.covered) for x in parts.values())
@@ -241,7 +241,11 @@ def _shares(parts: Mapping[Any, Series]) -> dict[Any, Fraction]:
 
     Equal shares would let a new group change the decisions that were made before it came.
     """
-    firsts = {x: places[0] for x, series in parts.items() if (places := Counts(*series).places)}
+    firsts = {
+        name: next(place for place, size in enumerate(total) if size)
+        for name, (_, total) in parts.items()
+        if any(total)
+    }
     arrivals = sorted(Counter(firsts.values()).items())
     shares = {first: Fraction(1, r * (r + 1) * new) for r, (first, new) in enumerate(arrivals, 1)}
     return {name: shares[first] for name, first in firsts.items()}

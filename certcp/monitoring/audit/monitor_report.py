@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 from certcp import certificates
 from certcp.inputs.columns import Positions
-from certcp.monitoring.alarms import Counts, Window
+from certcp.monitoring.alarms import Counts, Window, period_limit
 from certcp.monitoring.audit.monitor_words import monitor_answer
 from certcp.monitoring.audit.plots import plot_sizes, plot_watch
 from certcp.monitoring.audit.words import amount
-from certcp.monitoring.findings import ALARM, QUIET
+from certcp.monitoring.findings import ALARM, QUIET, SHORT
 from certcp.monitoring.watches import Series, Watch
 from certcp.reports.answers import Answer, Record
 from certcp.reports.plots import Axes
@@ -32,6 +32,8 @@ class Limits(NamedTuple):
 
     ahead: int
     windows: list[Window]
+    own: int
+    """The most covered in its own period at which the next look alarms."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,6 +80,13 @@ class Monitor(Judgement):
             named,
             key=lambda x: (x[1].verdict != ALARM, x[1].window is None, x[1].alarm or 0),
         )
+
+    @cached_property
+    def ranked(self) -> list[tuple[Any, Watch]]:
+        """Those that alarm or warn, as in `watches`; then the rest, the furthest under first."""
+        rest = [x for x in self.watches if x[1].window is None]
+        rest.sort(key=lambda x: (x[1].verdict != SHORT, x[1].coverage - x[1].rule.target))
+        return [*(x for x in self.watches if x[1].window), *rest]
 
     @property
     def finding(self) -> Verdict:
@@ -126,30 +135,24 @@ class Monitor(Judgement):
             ahead = min(ahead, self.periods - sum(map(bool, total)))
         return Counts([*covered, *[0] * ahead], [*total, *[size] * ahead])
 
-    def limits_of(self, watch: Watch) -> list[Limits]:
+    def limits_of(self, watch: Watch, ahead: int = 1) -> list[Limits]:
         """A window is compared with the periods before it only where those are all known."""
-        counts, rule = self.coming(watch, AHEAD if watch is self.whole else 1), watch.rule
-        done, found = len(self.coming(watch, 0)), []
+        counts, rule, found = self.coming(watch, ahead), watch.rule, []
+        done = int(counts.places.searchsorted(len(self.total) - self.unfinished))
         for look in range(done + 1, len(counts) + 1):
-            windows = []
-            for window in rule.windows(counts, look):
+            windows, limits = rule.windows(counts, look), []
+            for window in windows:
                 earlier, cases = counts.before(look, window.periods)
                 before = earlier if look - window.periods <= done else 0, cases
-                windows.append(window._replace(covered=rule.limit(window.total, look, before)))
-            found.append(Limits(look - done, windows))
+                limits.append(rule.limit(window.total, look, before))
+            at_limits = [x._replace(covered=y) for x, y in zip(windows, limits, strict=True)]
+            found.append(Limits(look - done, at_limits, period_limit(windows, limits)))
         return found
-
-    def next_limit_of(self, watch: Watch) -> tuple[int, int] | None:
-        """The most covered at which the next period alarms, and its size; None after the last."""
-        counts = self.coming(watch, 1)
-        if (look := len(counts)) == len(self.coming(watch, 0)):
-            return None
-        return watch.rule.period_limit(counts, look), counts.window(look, 1).total
 
     @cached_property
     def limits(self) -> list[Limits]:
         """Of the whole log, for the periods to come."""
-        return self.limits_of(self.whole) if self.whole else []
+        return self.limits_of(self.whole, AHEAD) if self.whole else []
 
     def answer(self) -> Answer:
         return monitor_answer(self)
@@ -165,7 +168,7 @@ class Monitor(Judgement):
         ]
 
     def pictures(self) -> list[Axes]:
-        ordered = sorted(self.watches, key=lambda x: x[1] is not self.whole)[:_DRAWN]
+        ordered = sorted(self.ranked, key=lambda x: x[1] is not self.whole)[:_DRAWN]
         drawn = [plot_watch(self, name, watch) for name, watch in ordered]
         if self.sizes is not None and self.period_of_row is not None:
             drawn.insert(1, plot_sizes(self, self.sizes, self.period_of_row))

@@ -2,25 +2,39 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from certcp.errors import brief
 from certcp.inputs.numbers import to_text
-from certcp.monitoring.audit.words import AT_DELTA, TOO_MANY, amount, levels, percent, seen
-from certcp.monitoring.findings import ALARM, SHORT, WARNING
+from certcp.monitoring.audit.words import (
+    AT_DELTA,
+    GIVE_N,
+    NO_PASS,
+    ONE_FOR_ALL,
+    RECALIBRATE,
+    STATE_ARITHMETIC,
+    TOO_MANY,
+    amount,
+    coverage_seen,
+    noun_of,
+    share,
+)
+from certcp.monitoring.findings import ALARM, QUIET, SHORT, WARNING
 from certcp.monitoring.watches import Watch
-from certcp.reports.answers import Answer, Listing, Record
+from certcp.reports.answers import Answer, Fact, Listing, Record
 from certcp.reports.sizes import with_sizes
+from certcp.reports.words import counted, level_words, percent, percent_at_least, percent_at_most
 from certcp.verdicts import BORDERLINE, INCONCLUSIVE
 
 if TYPE_CHECKING:
-    from certcp.monitoring.audit.monitor_report import Limits, Monitor
+    from certcp.monitoring.audit.monitor_report import Monitor
 
 
 @dataclass(frozen=True)
 class _Unlisted:
-    """No limits are shown after an alarm or the last look."""
+    """Without groups, only JSON has more to say."""
 
     record: Callable[[], Record]
 
@@ -34,40 +48,9 @@ def monitor_answer(log: "Monitor") -> Answer:
     record |= {"together": _label(log, log.together), "too_many": log.too_many}
     record |= {name: x and to_text(x) for name, x in (("alpha", log.alpha), ("delta", log.delta))}
     record["assumption"] = log.assumption
-    listing = _listing(log)
-    details = listing if listing.parts else _Unlisted(listing.record)
     headline = f"{log.finding.upper()}: {_headline(log)}"
-    return with_sizes(Answer(headline, _facts(log), record, details), log.sizes, "Seen")
-
-
-def _facts(log: "Monitor") -> list[tuple[str, str]]:
-    span = " to ".join(dict.fromkeys([log.labels[0], log.labels[-1]]))
-    if log.unfinished:
-        span += "; the last is not over"
-    facts = [("Inputs", levels(log.alpha, log.delta))] if log.has_target else []
-    facts += [
-        ("Periods", f"{len(log.labels)}: {span}"),
-        ("Seen", seen(sum(log.covered), sum(log.total))),
-        ("Last period", seen(log.covered[-1], log.total[-1])),
-    ]
-    if log.whole:
-        facts.append(("Floor", _floor(log.whole)))
-    if log.ranks_at_delta:
-        facts.append(("Ranks", AT_DELTA))
-    if (first := log.watches[0][1]).window:
-        periods, covered, total = first.window
-        last = "that period" if periods == 1 else f"the last {periods} periods"
-        after = f", after {seen(*first.before)} until then" if first.before else ""
-        facts.append(("Evidence", f"{seen(covered, total)} in {last}{after}"))
-    elif log.whole and (coming := log.next_limit_of(log.whole)):
-        facts.append(("Next period", _limit_words(*coming)))
-    looks = "however often one looks" if log.periods is None else f"in {log.periods} looks"
-    if log.groups:
-        looks += ", for all the groups together"
-    facts.append(("False alarms", f"at most {to_text(log.significance)}, {looks}"))
-    if log.groups and log.whole and log.whole.rule.law:
-        facts.append(("Groups", "One calibration for all promises nothing within a group."))
-    return facts
+    answer = Answer(headline, _facts(log), record, _listing(log), method=_method(log))
+    return with_sizes(answer, log.sizes, "Covered")
 
 
 def _label(log: "Monitor", period: int | None) -> str | None:
@@ -78,51 +61,141 @@ def _where(name: Any, watch: Watch, log: "Monitor") -> str:
     return "" if watch is log.whole else f" in group {brief(str(name))}"
 
 
+def _seen(log: "Monitor", covered: int | Fraction, total: int, target: Fraction | None) -> str:
+    if not log.watches[0][1].rule.by_unit:
+        return coverage_seen(covered, total, noun_of(log.question), target)
+    return f"{share(covered, total, target)} of cases were covered on average over units"
+
+
+def _overall(log: "Monitor", watch: Watch | None = None) -> str:
+    if watch is not None:
+        return _seen(log, sum(watch.covered), sum(watch.total), watch.rule.target)
+    return _seen(log, sum(log.covered), sum(log.total), log.alpha and 1 - log.alpha)
+
+
+def _against(log: "Monitor", watch: Watch) -> str:
+    if log.has_target:
+        return f"the target of {percent(watch.rule.target)}"
+    return f"the calibration's {percent_at_least(watch.rule.target)}"
+
+
 def _headline(log: "Monitor") -> str:
     name, first = log.watches[0]
-    where, began = _where(name, first, log), f"The fall began in about {_label(log, first.change)}."
+    where = _where(name, first, log)
     if log.finding == ALARM:
-        words = f"too few cases were covered{where}, by {_label(log, first.alarm)}. {began}"
-        alarms = sum(x.verdict == ALARM for x in log.groups.values())
-        return f"{words} {alarms} of {len(log.groups)} groups alarm." if log.groups else words
+        words = f"coverage{where} was too low by {_label(log, first.alarm)}. {_fall(log, first)}"
+        if log.groups:
+            alarms = sum(x.verdict == ALARM for x in log.groups.values())
+            words += f" There are alarms in {alarms:,} of {counted(len(log.groups), 'group')}."
+        return f"{words} {RECALIBRATE}"
     if log.finding == WARNING:
-        return f"{log.labels[-1]} would alarm{where} if it ended now. This is no pass. {began}"
+        words = f"{log.labels[-1]} would alarm{where} if it ended now."
+        return f"{words} {_fall(log, first)} {NO_PASS} Look again when it is over."
     if log.finding == BORDERLINE:
-        return f"rounding decides whether the log alarms{where}. This is no pass."
+        return f"rounding decides whether the log alarms{where}. {NO_PASS} {STATE_ARITHMETIC}"
     if log.finding == SHORT:
         name, low = next(x for x in log.watches[::-1] if x[1].verdict == SHORT)
         return (
-            f"no period has alarmed, but the target of {percent(low.rule.target)} is plainly "
-            f"missed{_where(name, low, log)}: {seen(sum(low.covered), sum(low.total))}. "
-            "This is no pass."
+            f"only {_overall(log, low)}{_where(name, low, log)}, which plainly misses "
+            f"{_against(log, low)}, though no period has alarmed. {NO_PASS} Calibrate again, on "
+            "more cases if you can."
         )
     if log.together is not None:
         return (
-            "no group alarms alone, but together they cover less than any of their "
-            f"calibrations can explain, by {_label(log, log.together)}. This is no pass."
+            "no group alarms alone, but together they covered less than any of them should by "
+            f"{_label(log, log.together)}. {NO_PASS}"
         )
-    if log.finding != INCONCLUSIVE:
+    if log.finding == QUIET:
         return _quiet(log)
     if all(x.verdict == INCONCLUSIVE for _, x in log.watches):
-        return "the log is too short to alarm, even if nothing were covered. This is no pass."
-    return f"the log has {seen(sum(log.covered), sum(log.total))}: {TOO_MANY}. This is no pass."
+        return f"the log is too short to alarm, even if nothing were covered. {NO_PASS}"
+    return f"only {_overall(log)}. {TOO_MANY} {NO_PASS}"
+
+
+def _fall(log: "Monitor", watch: Watch) -> str:
+    """The window that alarms, or warns."""
+    assert watch.window is not None
+    periods, covered, total = watch.window
+    span = "that period" if periods == 1 else f"the {periods:,} periods up to then"
+    against = _against(log, watch)
+    if watch.before:
+        against = f"{share(*watch.before, watch.rule.target)} before and {against}"
+    return f"In {span}, {_seen(log, covered, total, watch.rule.target)}, against {against}."
 
 
 def _quiet(log: "Monitor") -> str:
-    words = ["no period has alarmed."]
-    low = [x for x in log.watches if any(x[1].total) and x[1].coverage < x[1].rule.target]
-    if low and log.has_target:
-        name, lowest = min(low, key=lambda x: x[1].coverage - x[1].rule.target)
-        why = (
-            "the calibration's luck" if lowest.coverage >= lowest.rule.floor else "chance, so far,"
-        )
-        words.append(
-            f"Coverage{_where(name, lowest, log)} is {float(lowest.coverage):.4f}, under the "
-            f"target of {percent(lowest.rule.target)}, which {why} can explain."
-        )
+    words = f"no fall in coverage is found in {counted(len(log.labels), 'period')}"
+    if log.groups:
+        words += f" and {counted(len(log.groups), 'group')}"
+    words += f". In all, {_overall(log)}"
+    if log.alpha is None:
+        words += "."
+    elif sum(log.covered) < (1 - log.alpha) * sum(log.total):
+        words += f": under the target of {percent(1 - log.alpha)}, but not by enough to alarm."
+    else:
+        words += f", against the target of {percent(1 - log.alpha)}."
     if few := sum(x.verdict == INCONCLUSIVE for x in log.groups.values()):
-        words.append(f"Too short to alarm: {few} of {len(log.groups)} groups.")
-    return " ".join(words)
+        words += f" Too short to alarm: {few:,} of the groups."
+    return words
+
+
+def _facts(log: "Monitor") -> list[Fact]:
+    first, noun = log.watches[0][1], noun_of(log.question)
+    span = f"from {log.labels[0]} to {log.labels[-1]}" if log.labels[1:] else f"in {log.labels[0]}"
+    covered = f"{share(sum(log.covered), sum(log.total), first.rule.target)} {span}."
+    last = f"The last period{', which is not over,' if log.unfinished else ''} has no outcome."
+    if log.total[-1]:
+        last = f"In the last period{', which is not over' if log.unfinished else ''}, "
+        last += f"{_seen(log, log.covered[-1], log.total[-1], first.rule.target)}."
+    facts = [("Covered", f"{covered} {last}")]
+    if first.window:
+        facts.append(("Fall began", f"In about {_label(log, first.change)}. That is an estimate."))
+    elif log.whole and (coming := log.limits_of(log.whole)):
+        most, size = coming[0].own, coming[0].windows[0].total
+        cases = counted(size, "unit" if first.rule.by_unit else noun)
+        words = f"It cannot alarm on {cases}."
+        if most >= 0:
+            words = f"It alarms if at most {most:,} of {cases} are covered ({share(most, size)})."
+        facts.append(("This period" if log.unfinished else "Next period", words))
+    when = (
+        "however long you watch" if log.periods is None else f"in {counted(log.periods, 'period')}"
+    )
+    chance = (
+        f"For a healthy model, the chance of any is at most {percent_at_most(log.significance)}"
+    )
+    facts.append(("False alarms", f"{chance}{' over all groups' if log.groups else ''}, {when}."))
+    if log.whole and log.whole.rule.law and any(x.window for x in log.groups.values()):
+        facts.append(("Note", ONE_FOR_ALL))
+    if first.window and first.rule.law is None:
+        facts.append(("Note", GIVE_N))
+    return facts
+
+
+def _method(log: "Monitor") -> list[Fact]:
+    lines = [("Levels", level_words(log.alpha, log.delta))] if log.alpha else []
+    rule = log.watches[0][1].rule
+    windows = "each period" if rule.by_unit else "the last 1, 2, 4, ... periods and the whole log"
+    tests = "a floor, and the periods before them" if rule.compares else "a floor"
+    lines += [
+        ("Counts", f"{amount(sum(log.covered))} of {sum(log.total)} in {len(log.labels)} periods"),
+        ("Tests", f"after each period, {windows} against {tests}"),
+        ("Significance", f"{to_text(log.significance)}, shared among all of them"),
+    ]
+    if log.whole:
+        lines.append(("Floor", _floor(log.whole)))
+    if log.ranks_at_delta:
+        lines.append(("Ranks", AT_DELTA))
+    return lines
+
+
+def _floor(watch: Watch) -> str:
+    law, floor = watch.rule.law, percent(watch.rule.floor)
+    if law is None:
+        return f"{floor}, the target itself"
+    return (
+        f"A healthy calibration on {counted(law.n, 'row')}, at rank {law.k:,}, covers at least "
+        f"{floor}. At most {percent_at_most(watch.rule.significance / 2)} of them cover less."
+    )
 
 
 def _outcome(log: "Monitor", watch: Watch) -> Record:
@@ -137,7 +210,7 @@ def _outcome(log: "Monitor", watch: Watch) -> Record:
 
 
 def _terms(log: "Monitor", watch: Watch) -> Record:
-    law, coming = watch.rule.law, log.next_limit_of(watch)
+    law, limits = watch.rule.law, log.limits if watch is log.whole else log.limits_of(watch)
     return {
         "covered": list(map(amount, watch.covered)),
         "total": list(watch.total),
@@ -146,10 +219,12 @@ def _terms(log: "Monitor", watch: Watch) -> Record:
         "target": to_text(watch.rule.target),
         "floor": to_text(watch.rule.floor),
         "share": to_text(watch.rule.significance),
-        "next": coming and {"alarm_at": coming[0], "total": coming[1]},
+        "next": {"alarm_at": limits[0].own, "total": limits[0].windows[0].total}
+        if limits
+        else None,
         "limits": [
             {"ahead": ahead, "periods": x.periods, "total": x.total, "alarm_at": x.covered}
-            for ahead, windows in log.limits_of(watch)
+            for ahead, windows, _ in limits
             for x in windows
         ],
     }
@@ -165,40 +240,33 @@ def _details(log: "Monitor") -> Record:
     return record
 
 
-def _listing(log: "Monitor") -> Listing:
-    details = partial(_details, log)
-    if log.groups:
-        header = ["Group", "Verdict", "Covered", "Floor", "Alarm", "Began", "Next period"]
-        return Listing(header, log.watches, lambda x: _group_row(log, *x), details)
-    header = ["Periods ahead", "Alarm if the last (periods) have at most so many covered"]
-    return Listing(header, log.limits if log.alarm is None else [], _limit_row, details)
+def _listing(log: "Monitor") -> Listing | _Unlisted:
+    if not log.groups:
+        return _Unlisted(partial(_details, log))
+    noun = "unit" if log.watches[0][1].rule.by_unit else noun_of(log.question)
+    header = [
+        "Group",
+        "Verdict",
+        "Covered",
+        f"{noun.capitalize()}s",
+        "Target",
+        "Alarm",
+        "Fall began",
+    ]
+    shown = len(header) if log.watches[0][1].window else -2
+    return Listing(
+        header[:shown], log.ranked, lambda x: _group_row(log, *x)[:shown], partial(_details, log)
+    )
 
 
 def _group_row(log: "Monitor", name: Any, watch: Watch) -> list[str]:
-    coming = None if watch.window else log.next_limit_of(watch)
+    total, target = sum(watch.total), watch.rule.target
     return [
         "(all)" if watch is log.whole else str(name),
         watch.verdict,
-        f"{amount(sum(watch.covered))} of {sum(watch.total)}",
-        to_text(watch.rule.floor),
+        share(sum(watch.covered), total, target) if total else "",
+        f"{total:,}",
+        percent(target) if log.has_target else "none",
         _label(log, watch.alarm) or "",
         _label(log, watch.change) or "",
-        _limit_words(*coming) if coming else "",
     ]
-
-
-def _floor(watch: Watch) -> str:
-    law, floor = watch.rule.law, percent(watch.rule.floor)
-    if law is None:
-        return f"{floor}, the target itself. Give n to allow for the luck of the calibration"
-    unlucky = percent(watch.rule.significance / 2)
-    return f"{floor}: all but {unlucky} of calibrations at rank {law.k} of {law.n} cover that much"
-
-
-def _limit_words(most: int, total: int) -> str:
-    return f"alarms at {most} of {total} or fewer" if most >= 0 else f"cannot alarm on {total}"
-
-
-def _limit_row(limits: "Limits") -> list[str]:
-    cells = (f"({x.periods}) {x.covered} of {x.total}" for x in limits.windows if x.covered >= 0)
-    return [str(limits.ahead), "  ".join(cells) or "none can alarm"]

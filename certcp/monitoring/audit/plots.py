@@ -1,10 +1,13 @@
 """Pictures of a log. They are drawn in floats, and decide nothing."""
 
+from collections.abc import Callable
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from certcp.inputs.columns import Positions
+from certcp.monitoring.alarms import period_limit
 from certcp.monitoring.watches import Watch
 from certcp.reports.plots import (
     INK,
@@ -13,12 +16,13 @@ from certcp.reports.plots import (
     TARGET,
     Axes,
     colour_of,
+    in_percent,
     label_groups,
     legend_below,
     new_axes,
 )
 from certcp.reports.sizes import Sizes
-from certcp.reports.words import ROWS_SHOWN, printable
+from certcp.reports.words import ROWS_SHOWN, percent, percent_at_least, printable
 from certcp.verdicts import INVALID
 
 if TYPE_CHECKING:
@@ -49,40 +53,55 @@ def plot_holdout(whole: "Holdout", ax: Axes | None) -> Axes:
         ax.plot(float(mean), place, "o", color=colour, label=once(str(test.verdict)))
         ax.plot(list(map(float, test.interval)), [place, place], color=colour)
         if target and len(set(targets)) > 1:
-            ax.plot(float(target), place, "|", color=TARGET, markersize=14, label=once("target"))
+            ax.plot(float(target), place, "|", color=TARGET, ms=14, label=once("target"))
     if len(set(targets)) == 1 and (target := targets[0]):
-        ax.axvline(float(target), color=TARGET, linestyle=":", label=f"target: {float(target):.6g}")
-    names = [f"{name} ({test.total})" for name, test in rows]
-    title = "Groups" if whole.groups else "Holdout"
-    label_groups(ax, names, len(whole.groups), title, "coverage seen, with its interval")
+        _mark(ax.axvline, "target" if whole.alpha else "expected", Fraction(target))
+    in_percent(ax.xaxis)
+    names = [f"{name} ({test.total:,})" for name, test in rows]
+    title = "Coverage in each group" if whole.groups else "Coverage"
+    label_groups(ax, names, len(whole.groups), title, "seen (dot), and its likely range (line)")
     return ax
 
 
 def plot_watch(monitor: "Monitor", name: Any, watch: Watch) -> Axes:
-    """Each period's coverage, against the most at which it would have alarmed."""
-    ax, counts, red = _over_time(monitor), watch.counts, colour_of(INVALID)
-    rates = [float(watch.covered[place] / watch.total[place]) for place in counts.places]
+    """Each period's coverage, against about the most at which it would have alarmed."""
+    ax, counts, rule, red = _over_time(monitor), watch.counts, watch.rule, colour_of(INVALID)
+    rates = np.diff(counts.covered).astype(float) / np.diff(counts.total)
     ax.plot(counts.places, rates, ".-", color=INK, lw=0.8, ms=_dot(monitor), label="covered")
-    last = len(counts) if watch.alarm is None else counts.places.index(watch.alarm) + 1
-    looks = list(range(last, 0, -(last // _LIMITS + 1))[::-1])
-    limits = np.array([watch.rule.period_limit(counts, look) for look in looks], float)
-    limits = np.where(limits < 0, np.nan, limits) / [counts.window(x, 1).total for x in looks]
-    places = [counts.places[look - 1] for look in looks]
-    ax.plot(places, limits, "_", color=red, ms=2 * _dot(monitor), mew=1.5, label="alarm limit")
-    target, floor = float(watch.rule.target), float(watch.rule.floor)
-    ax.axhline(target, color=TARGET, linestyle=":", label=f"target: {target:.6g}")
-    if watch.rule.law is not None:
-        ax.axhline(floor, color=REQUIRED, linestyle="--", lw=1, label=f"floor: {floor:.6g}")
+    last = len(counts) if watch.alarm is None else int(counts.places.searchsorted(watch.alarm)) + 1
+    looks = range(last, 0, -(last // _LIMITS + 1))[::-1]
+    limits = [_alarm_line(watch, look) for look in looks]
+    places = list(map(counts.place, looks))
+    ax.plot(places, limits, "_", color=red, ms=2 * _dot(monitor), mew=1.5, label="alarm line")
+    _mark(ax.axhline, "target" if monitor.has_target else "expected", rule.target)
+    if rule.law is not None:
+        label = f"unlucky calibration: {percent_at_least(rule.floor)}"
+        ax.axhline(float(rule.floor), color=REQUIRED, linestyle="--", lw=1, label=label)
     if watch.change is not None:
-        end = counts.places[last - 1]
+        end = counts.place(last)
         ax.axvspan(watch.change - 0.5, end + 0.5, color=red, alpha=0.1, lw=0, label="the fall")
         colour = colour_of(watch.verdict)
         ax.plot(end, rates[last - 1], "o", color=colour, mfc="none", ms=11, label=watch.verdict)
-    title = "Coverage" if watch is monitor.whole else f"Coverage in {printable(str(name))[:40]}"
-    ax.set_title(title, parse_math=False)
-    ax.set_ylabel("share covered")
+    where = "each period" if watch is monitor.whole else printable(str(name))[:40]
+    ax.set_title(f"Coverage in {where}", parse_math=False)
+    in_percent(ax.yaxis)
     legend_below(ax, columns=3)
     return ax
+
+
+def _mark(line: Callable[..., Any], name: str, level: Fraction) -> None:
+    shown = percent(level) if name == "target" else percent_at_least(level)
+    line(float(level), color=TARGET, linestyle=":", label=f"{name}: {shown}")
+
+
+def _alarm_line(watch: Watch, look: int) -> float:
+    """As a share, or NaN if that period could not alarm."""
+    counts, windows = watch.counts, watch.rule.windows(watch.counts, look)
+    limits = [
+        watch.rule.rough_limit(x.total, look, counts.before(look, x.periods)) for x in windows
+    ]
+    most = period_limit(windows, limits)
+    return most / windows[0].total if most >= 0 else np.nan
 
 
 def plot_sizes(monitor: "Monitor", sizes: Sizes, periods: Positions) -> Axes:
@@ -93,7 +112,7 @@ def plot_sizes(monitor: "Monitor", sizes: Sizes, periods: Positions) -> Axes:
     ax.plot(places, np.where(finite, medians, np.nan), ".-", color=INK, lw=0.8, ms=_dot(monitor))
     infinite = "" if finite.all() else f" ({np.count_nonzero(~finite)} are infinite)"
     top = 1.1 * medians[finite].max(initial=0) or 1
-    ax.set(title=f"Median {kind}{infinite}", ylabel=kind, ylim=(0, top))
+    ax.set(title=f"Median {kind} in each period{infinite}", ylabel=kind, ylim=(0, top))
     return ax
 
 

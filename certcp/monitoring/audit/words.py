@@ -2,40 +2,37 @@
 
 from fractions import Fraction
 
-from certcp.inputs.levels import Complement
-from certcp.inputs.numbers import to_text
+from certcp.cases.units import MEAN
+from certcp.reports.questions import Question
+from certcp.reports.words import counted, percent_of
 
-TOO_MANY = "it misses more than twice as often as it may, though no test can reject it yet"
+TOO_MANY = "That is more than twice the misses allowed, though no test can rule out chance yet."
+RECALIBRATE = "Find what has changed, and calibrate again on recent cases."
+NO_PASS = "This is no pass."
+STATE_ARITHMETIC = "Say how production computes, with --arithmetic."
+GIVE_N = "If one calibration set gave the threshold, give its size as --n to allow for its luck."
+ONE_FOR_ALL = "One calibration promises nothing within a group, so one that fails may need its own."
 AT_DELTA = (
     "each group's is taken at delta itself, which is safe whether or not they shared delta; "
     "--rank GROUP=K states others"
 )
 
 
-def seen(covered: int | Fraction, total: int) -> str:
-    if not total:
-        return "no case"
-    return f"{amount(covered)} of {total} covered ({float(covered / total):.4f})"
+def noun_of(question: Question | None) -> str:
+    """What is covered or missed as a whole."""
+    return "unit" if question and question.fields.get("cover", MEAN) != MEAN else "case"
+
+
+def share(covered: int | Fraction, total: int, target: Fraction | None = None) -> str:
+    return percent_of(covered.numerator, covered.denominator * total, target)
+
+
+def coverage_seen(covered: int | Fraction, total: int, noun: str, target: Fraction | None) -> str:
+    """A clause."""
+    verb = "was" if total == 1 else "were"
+    return f"{share(covered, total, target)} of {counted(total, noun)} {verb} covered"
 
 
 def amount(covered: int | Fraction) -> int | float:
     """A count, or about a sum of shares."""
     return int(covered) if covered.denominator == 1 else round(float(covered), 2)
-
-
-def percent(share: Fraction) -> str:
-    """A level as it was given, if it is short."""
-    text = to_text(100 * share)
-    return f"{text}%" if "/" not in text and len(text) < 16 else to_text(share)
-
-
-def levels(alpha: Fraction | None, delta: Fraction | None) -> str:
-    """In the words that they were given in."""
-    words = "a coverage for each group" if alpha is None else f"coverage {percent(1 - alpha)}"
-    if alpha is not None and not isinstance(alpha, Complement):
-        words += f" (alpha = {to_text(alpha)})"
-    if delta is not None:
-        words += f", with confidence {percent(1 - delta)}"
-    if delta is not None and not isinstance(delta, Complement):
-        words += f" (delta = {to_text(delta)})"
-    return words
