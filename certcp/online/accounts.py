@@ -12,13 +12,24 @@ from certcp import certificates
 from certcp.exact.ratios import quotient
 from certcp.inputs.numbers import to_text
 from certcp.online.plots import Series, pictures
-from certcp.online.words import TERMS, bound_words, json_value, says_nothing, seen_words, short_text
-from certcp.reports.answers import Answer
+from certcp.online.words import (
+    TERMS,
+    bound_words,
+    json_value,
+    least_words,
+    says_nothing,
+    seen_words,
+    short_text,
+)
+from certcp.reports.answers import Answer, Fact
 from certcp.reports.plots import Axes
+from certcp.reports.words import level_words
 from certcp.results import Certified, Judgement
 from certcp.scores.columns import as_scores
 from certcp.split.guarantees import ACCEPT_RULE
 from certcp.verdicts import HOLDS, INCONCLUSIVE, Verdict
+
+GUARANTEED = Verdict("guaranteed", HOLDS)
 
 
 def miss_rate_bound(step: Fraction, first_level: Fraction, rounds: int) -> Fraction:
@@ -73,7 +84,7 @@ class Account(Judgement):
             return Verdict("projected", HOLDS, 1)
         if self.overall_bound is None or says_nothing(self.overall_bound, self.alpha):
             return INCONCLUSIVE
-        return Verdict("guaranteed", HOLDS)
+        return GUARANTEED
 
     @property
     def excess(self) -> Fraction:
@@ -106,17 +117,35 @@ class Account(Judgement):
         shares = ("coverage", "infinite_share", "empty_share", "excess", "bound")
         record |= {name: json_value(getattr(self, name)) for name in shares}
         record |= {"verdict": self.finding, "bandwidth": self.bandwidth, **TERMS}
-        settings = (
-            f"alpha = {to_text(self.alpha)}, step = {to_text(self.step)}, window = {self.window}"
-        )
-        facts = [
-            ("Inputs", settings + (f", bandwidth = {self.bandwidth:.6g}" if self.bandwidth else ""))
-        ]
-        name = f"Projected {self.method}" if self.projected else self.method
+        name = f"projected {self.method}" if self.projected else self.method
+        settings = f"{name}, with a step of {to_text(self.step)} and a window of {self.window:,}"
+        if self.bandwidth:
+            settings += f", at a bandwidth of {self.bandwidth:.6g}"
+        facts = [("Rule", f"It is {settings}.")]
         if not self.rounds:
-            return Answer(
-                f"{name} has no round yet: the first score fills the window.", facts, record
+            headline = "there is no round yet, since the first score only fills the window."
+            return Answer(f"{self.finding.upper()}: {headline}", facts, record)
+        sets = f"{self.infinite:,} had an infinite threshold, and {self.empty:,} an empty set"
+        facts.append(("Rounds", f"Of {self.rounds:,}, {self.misses:,} missed, {sets}."))
+        if self.finding == GUARANTEED:
+            words = (
+                "The guarantee is a share of all rounds, and says nothing about any one of them."
             )
+            facts.append(("Caution", words))
+        headline = f"{self.finding.upper()}: {seen_words(self.misses, self.rounds, self.alpha)}."
+        return Answer(f"{headline} {self._promise()}", facts, record, method=self._method())
+
+    def _promise(self) -> str:
+        if self.overall_bound is None:
+            return "The projected rule, which you asked for, guarantees no coverage."
+        if self.finding == INCONCLUSIVE:
+            advice = "Run a longer stream, or take a larger step."
+            return f"The guarantee says nothing over so few rounds. This is no pass. {advice}"
+        rounds = "so many rounds" if self.overall_bound == self.bound else "all its rounds so far"
+        least = least_words(self.overall_bound, self.alpha)
+        return f"Whatever the data, {self.method} covers {least} of {rounds}."
+
+    def _method(self) -> list[Fact]:
         counted, terms = "misses", ["first level - next level"]
         values = [f"{short_text(self.first_level)} - {short_text(self.next_level)}"]
         if self.projected:
@@ -126,8 +155,8 @@ class Account(Judgement):
             counted = "the experts' expected misses"
             terms.append("+ switching")
             values.append(f"+ {short_text(self.switching)}")
-        sets = [(self.infinite, "infinite"), (self.empty, "empty")]
-        facts += [
+        lines = [
+            ("Levels", level_words(self.alpha, None)),
             ("Identity", f"{counted} - alpha * rounds = ({' '.join(terms)}) / step"),
             (
                 "Its terms",
@@ -139,15 +168,11 @@ class Account(Judgement):
                 if self.bound is None
                 else f"{bound_words(self.bound, self.alpha)}, on every stream",
             ),
-            ("Sets", ", ".join(f"{x} {kind} ({x / self.rounds:.2%})" for x, kind in sets)),
             ("Accept rule", ACCEPT_RULE),
         ]
         if self.overall_bound is not None and self.overall_bound != self.bound:
-            facts.insert(-2, ("All rounds", bound_words(self.overall_bound, self.alpha)))
-        headline = f"{name} missed {seen_words(self.misses, self.rounds)}."
-        if self.finding == INCONCLUSIVE:
-            headline += " Its guarantee says nothing over so few rounds. This is no pass."
-        return Answer(headline, facts, record)
+            lines.insert(-1, ("All rounds", bound_words(self.overall_bound, self.alpha)))
+        return lines
 
     def _share(self, count: int) -> Fraction | None:
         return Fraction(count, self.rounds) if self.rounds else None

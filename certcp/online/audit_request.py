@@ -22,6 +22,7 @@ from certcp.inputs.options import option
 from certcp.online.audit import judge_log
 from certcp.online.audit.report import OnlineAudit
 from certcp.online.files import logged_rounds, read_covariates, with_covariates
+from certcp.online.words import BANDWIDTH_HELP
 from certcp.scores.columns import Scores
 from certcp.scores.precision import with_precision
 from certcp.split.audit.bounds import inside
@@ -34,24 +35,41 @@ _column = partial(option, section="Columns")
 
 @dataclass(frozen=True, kw_only=True)
 class OnlineAuditRequest(Request):
-    """Does each level follow the update, each threshold the window, each error the threshold?
+    """Did an online method's code follow its rules, so that its guarantee holds?
 
-    FILE has a row for each round, in order. Rows before the first level only fill the window.
-    --lower and --upper are the intervals that were issued, or quantiles that a threshold widens.
+    FILE has a row for each round, in order, with the level that was used and whether it missed.
+    Rows before the first level only fill the window. --lower and --upper are the intervals that
+    were issued, or quantiles that a threshold widens.
     """
 
     target: Target = Target()
-    step: str = option("The step that the code states.", "GAMMA", required=True)
-    window: str | None = option("Its window, to check the thresholds against.", "COUNT")
-    skip_thresholds: bool = option("Pass without checking how they were chosen.")
-    projected: bool | None = option("Its update. [default: found]", negative="unprojected")
-    plus_one: bool = option("Its rank is ceil((1 - level)(n + 1)).")
-    bandwidth: str | None = option("Of the kernel. [default: rule of thumb]", "H")
-    level: str | None = _column("Levels. [default: level, or alpha_t]", "COL")
-    error: str | None = _column("1 for a miss. [default: error]", "COL")
-    covered: str | None = _column("0 for a miss. [default: covered, if no error]", "COL")
-    threshold: str | None = _column("Thresholds. [default: threshold, if there]", "COL")
-    x: Sequence[str] = _column("Covariates: A,B.", "COLS", default=())
+    step: str = option(
+        "The step of the level's update, as the code states it.", "STEP", required=True
+    )
+    window: str | None = option(
+        "How many past scores the code keeps. With it, the thresholds are checked.", "COUNT"
+    )
+    skip_thresholds: bool = option(
+        "Do not check how the thresholds were chosen. The logs of dtaci and olcp-hedge need this."
+    )
+    projected: bool | None = option(
+        "Whether the code keeps the level from 0 to 1, which gives up the guarantee. [default: "
+        "found from the log]",
+        negative="unprojected",
+    )
+    plus_one: bool = option(
+        "Of n scores, the code takes rank ceil((1 - level)(n + 1)), and not ceil((1 - level) n)."
+    )
+    bandwidth: str | None = option(BANDWIDTH_HELP, "H")
+    level: str | None = _column("The level of each round. [default: level, or alpha_t]", "COL")
+    error: str | None = _column("1 if the round missed. [default: error]", "COL")
+    covered: str | None = _column(
+        "1 if it was covered, in place of --error. [default: covered]", "COL"
+    )
+    threshold: str | None = _column("The threshold of each round. [default: threshold]", "COL")
+    x: Sequence[str] = _column(
+        "The features by which OLCP weighs past cases: A,B.", "COLS", default=()
+    )
     columns: Columns = Columns()
     selection: Selection = Selection()
     reading: Reading = Reading()

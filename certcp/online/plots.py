@@ -7,7 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from certcp.inputs.columns import Reals
-from certcp.reports.plots import LARGEST, REQUIRED, TARGET, Axes, colour_of, legend_below, new_axes
+from certcp.reports.plots import (
+    LARGEST,
+    REQUIRED,
+    TARGET,
+    Axes,
+    colour_of,
+    in_percent,
+    legend_below,
+    new_axes,
+)
+from certcp.reports.words import counted, percent
 from certcp.verdicts import INVALID
 
 _POINTS = 1200
@@ -29,12 +39,14 @@ def pictures(target: Fraction, series: Series, departure: int | None, widths: bo
     span = max(min(100, len(errors) // 4), len(errors) // 50, 1)
     covered = np.cumsum(np.append(0, ~errors))
     coverage, level = new_axes(), new_axes()
-    _trace(coverage, rounds[span - 1 :], (covered[span:] - covered[:-span]) / span, "rolling")
-    coverage.axhline(1 - alpha, color=TARGET, linestyle=":", label=f"target: {1 - alpha:.6g}")
-    coverage.set(title=f"Coverage over the last {span:,} rounds", ylabel="coverage")
+    _trace(coverage, rounds[span - 1 :], (covered[span:] - covered[:-span]) / span, "covered")
+    coverage.axhline(1 - alpha, color=TARGET, linestyle=":", label=f"target: {percent(1 - target)}")
+    coverage.set(title=f"Coverage over the last {counted(span, 'round')}")
     _trace(level, rounds, _drawable(levels), "level")
-    level.axhline(alpha, color=TARGET, linestyle=":", label=f"alpha: {alpha:.6g}")
-    level.set(title="Level", ylabel="level")
+    level.axhline(alpha, color=TARGET, linestyle=":", label=f"misses allowed: {percent(target)}")
+    level.set(title="The miss rate aimed at in each round")
+    in_percent(coverage.yaxis)
+    in_percent(level.yaxis)
     drawn = [coverage, level]
     if thresholds is not None:
         size, name = new_axes(), "width" if widths else "threshold"
@@ -46,13 +58,13 @@ def pictures(target: Fraction, series: Series, departure: int | None, widths: bo
                 edge: dict[str, Any] = {"transform": size.get_xaxis_transform(), "clip_on": False}
                 label = f"{label}: {len(marks):,}"
                 size.plot(shown, np.full(len(shown), height), "|", c=colour, label=label, **edge)
-        size.set(title=name.capitalize(), ylabel=name)
+        size.set(title=f"{name.capitalize()} in each round", ylabel=name)
         drawn.append(size)
     for ax in drawn:
         if departure:
-            ax.axvline(departure, color=_ALARM, linestyle="--", label=f"departs: {departure:,}")
+            ax.axvline(departure, color=_ALARM, linestyle="--", label=f"first fault: {departure:,}")
         ax.set(xlabel="round", xlim=(0, len(rounds) + 1))
-        legend_below(ax, columns=4)
+        legend_below(ax, columns=3)
     return drawn
 
 

@@ -29,7 +29,7 @@ from certcp.online.files import (
     write_saved,
 )
 from certcp.online.states import METHODS
-from certcp.online.words import NOT_ASSUMED
+from certcp.online.words import BANDWIDTH_HELP, NOT_ASSUMED
 from certcp.output import replacing
 from certcp.scores.columns import Scores
 
@@ -39,14 +39,20 @@ _file = partial(option, metavar="FILE", is_path=True)
 
 @dataclass(frozen=True)
 class MethodOptions:
-    method: str | None = option("[default: olcp with --x, else aci]", choices=tuple(_METHODS))
+    method: str | None = option(
+        "Which method to run. [default: olcp with --x, else aci]", choices=tuple(_METHODS)
+    )
     target: Target = Target()
-    step: str | None = option("Of the level's update. [default: 0.01]", "GAMMA")
-    window: str | None = option("How many past scores count. [default: 100]", "COUNT")
-    bandwidth: str | None = option("Of the kernel. [default: rule of thumb]", "H")
-    first_level: str | None = option("[default: alpha]", "LEVEL")
-    seed: str | None = option("Of olcp-hedge's draws. [default: 0]", "N")
-    projected: bool = option("The published rule: no guarantee.")
+    step: str | None = option(
+        "How fast the level reacts to misses, above 0 and at most 1. [default: 0.01]", "STEP"
+    )
+    window: str | None = option("How many past scores to keep. [default: 100]", "COUNT")
+    bandwidth: str | None = option(BANDWIDTH_HELP, "H")
+    first_level: str | None = option(
+        "The miss rate that the first round aims at. [default: the target's]", "LEVEL"
+    )
+    seed: str | None = option("For the random draws of olcp-hedge. [default: 0]", "N")
+    projected: bool = option("Keep the level from 0 to 1, as published. No guarantee then holds.")
 
     def fresh(self, localized: bool) -> Method:
         kind = _METHODS[self.method or ("olcp" if localized else "aci")]
@@ -62,7 +68,9 @@ class MethodOptions:
 class RunFiles:
     resume: str | None = _file("Go on from a saved state, with its settings and its score.")
     save: str | None = _file("Save the state after the last row.")
-    output: str | None = _file("Write the log of every round, as CSV.", aliases=("o",))
+    output: str | None = _file(
+        "Write a CSV log with each row's score, level, threshold and error.", aliases=("o",)
+    )
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -76,10 +84,19 @@ class _RunOfFile(Run):
 
 @dataclass(frozen=True, kw_only=True)
 class OnlineRunRequest(Request):
-    """Run a method over the rows of FILE, in their order."""
+    """Run an online method over the rows of FILE, in their order.
+
+    It sets a threshold for each row from the rows before, and adapts it so that the target is met
+    in the long run, whatever the data.
+    """
 
     settings: MethodOptions = MethodOptions()
-    x: Sequence[str] = option("Covariates: A,B.", "COLS", default=(), section="Columns")
+    x: Sequence[str] = option(
+        "The features by which to weigh past cases, for olcp and olcp-hedge: A,B.",
+        "COLS",
+        default=(),
+        section="Columns",
+    )
     files: RunFiles = RunFiles()
     columns: Columns = Columns()
     selection: Selection = Selection()

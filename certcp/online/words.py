@@ -5,16 +5,27 @@ from typing import Any
 
 from certcp.inputs.numbers import extended, nearest_float, to_text
 from certcp.reports.premises import EXCHANGEABILITY, FIXED, INDEPENDENCE, SAMPLE
-from certcp.reports.words import at_most
+from certcp.reports.words import at_most, counted, percent, percent_at_least, percent_of
 from certcp.split.guarantees import ACCEPT_RULE
 
 TERMS = {"accept_rule": ACCEPT_RULE, "assumption": "none"}
 NOT_ASSUMED = INDEPENDENCE, SAMPLE, FIXED, EXCHANGEABILITY
 """The bound holds on every stream."""
+BANDWIDTH_HELP = (
+    "How far apart in --x two cases may be and still count as near, in standard deviations. "
+    "[default: a rule of thumb]"
+)
 
 
-def seen_words(misses: int, rounds: int) -> str:
-    return f"{misses} of {rounds} rounds, for a coverage of {1 - misses / rounds:.4f}"
+def seen_words(misses: int, rounds: int, alpha: Fraction) -> str:
+    share, verb = percent_of(rounds - misses, rounds, 1 - alpha), "was" if rounds == 1 else "were"
+    target = f"against the target of {percent(1 - alpha)}"
+    return f"{share} of {counted(rounds, 'round')} {verb} covered, {target}"
+
+
+def least_words(bound: Fraction, alpha: Fraction) -> str:
+    """The coverage that the bound guarantees."""
+    return f"at least {percent_at_least(max(1 - alpha - bound, Fraction(0)), 1 - alpha)}"
 
 
 def says_nothing(bound: Fraction, alpha: Fraction) -> bool:

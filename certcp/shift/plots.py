@@ -2,12 +2,21 @@
 
 import numpy as np
 
-from certcp.reports.plots import INK, LARGEST, REQUIRED, TARGET, Axes, legend_below, new_axes
+from certcp.reports.plots import (
+    INK,
+    LARGEST,
+    REQUIRED,
+    TARGET,
+    Axes,
+    in_percent,
+    legend_below,
+    new_axes,
+)
 from certcp.scores.columns import Scores, doubles
 from certcp.shift.walks import Gap, Walk
 
 _POINTS = 500
-_GAP = "#c0322b"
+_GAP = "#b26a00"
 
 
 def plot_distributions(
@@ -31,7 +40,8 @@ def plot_distributions(
         shares = gap.calibration / len(calibration), gap.new / len(new)
         ax.plot([at, at], shares, color=_GAP, linewidth=3, label="largest gap")
     side = "above" if higher_is_better else "below"
-    ax.set(xlabel=name, ylabel=f"share at or {side}", title="The two distributions")
+    ax.set(xlabel=name, ylabel=f"cases at or {side} it", title=f"Calibration and new {name}s")
+    in_percent(ax.yaxis)
     legend_below(ax, 3)
     return ax
 
@@ -39,18 +49,19 @@ def plot_distributions(
 def plot_gaps(walk: Walk, gap: Gap, name: str) -> Axes:
     ax = new_axes()
     places = np.unique(np.linspace(0, len(walk.new) - 1, 2 * _POINTS).astype(int))
-    ours = np.append(0, 100 * walk.calibration[places] / walk.n)
-    theirs = np.append(0, 100 * walk.new[places] / walk.m)
+    ours = np.append(0, walk.calibration[places] / walk.n)
+    theirs = np.append(0, walk.new[places] / walk.m)
     ax.axhline(0, color=TARGET, linestyle="--")
-    ax.plot(ours, theirs - ours, ".-" if len(places) < 50 else "-", color=REQUIRED)
+    ax.plot(ours, 100 * (theirs - ours), ".-" if len(places) < 50 else "-", color=REQUIRED)
     if gap.fall:
-        level = 100 * gap.calibration / walk.n
+        level = gap.calibration / walk.n
         change = [0, float(-100 * gap.fall)]
         ax.plot([level, level], change, color=_GAP, linewidth=3, label="largest gap")
     ax.set(
-        xlabel=f"{name} of the calibration, %",
-        ylabel="new less calibration, in points",
-        title="The change at each level",
+        xlabel=f"{name} in the calibration",
+        ylabel="change, in percentage points",
+        title=f"How {name} has changed" if name == "coverage" else "How each share has changed",
     )
+    in_percent(ax.xaxis)
     legend_below(ax)
     return ax

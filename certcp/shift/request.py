@@ -38,11 +38,15 @@ class ShiftRequest(Request):
     compare predictions, widths or set sizes. Status: 0 consistent; 1 shifted; 3 inconclusive.
     """
 
-    column: str | None = option("Compare this column, in place of a score.", "COL")
-    two_sided: bool = option("Test for smaller values as well as for larger ones.")
-    tolerance: str = option("Pass a shift up to this share, such as 0.02.", "LEVEL", default="0")
+    column: str | None = option("Compare this column of numbers, in place of a score.", "COL")
+    two_sided: bool = option("Count a move to smaller values too, and not only to larger ones.")
+    tolerance: str = option(
+        "Fail only if coverage is shown to have moved by more than this, such as 2%.",
+        "LEVEL",
+        default="0",
+    )
     significance: str = option(
-        "The chance of a false alarm. [default: 0.05]", "LEVEL", default="0.05"
+        "The chance of failing when nothing has shifted. [default: 0.05]", "LEVEL", default="0.05"
     )
     higher_is_better: bool = option("Scores at or above a threshold are covered.")
     columns: Columns = Columns()

@@ -17,9 +17,9 @@ from certcp.inputs.numbers import Extended, Number, as_flag, extended, rational,
 from certcp.inputs.pairing import paired
 from certcp.reports.answers import Answer, level_record
 from certcp.reports.plots import Axes
-from certcp.reports.premises import SAMPLE, Doubt, Remedy
+from certcp.reports.premises import EXCHANGEABILITY, SAMPLE, Doubt, Remedy
 from certcp.reports.sizes import Sizes, with_sizes
-from certcp.reports.words import at_least, level_words
+from certcp.reports.words import at_least, counted, level_words, percent, percent_at_least
 from certcp.results import Certified, Judgement
 from certcp.scores.arithmetic import EXACT, as_float
 from certcp.scores.columns import Scores, as_scores
@@ -39,8 +39,8 @@ from certcp.verdicts import Verdict
 
 ASSUMPTION = "covariate shift"
 _ASSUMED = (
-    "covariate shift, with each weight the true ratio of the test density to the calibration's. "
-    "Estimated weights carry no guarantee"
+    "Each weight must be exactly how much more common such a case now is, and nothing else may "
+    "have changed. Estimated weights carry no guarantee."
 )
 
 
@@ -86,24 +86,23 @@ class WeightedAudit(Judgement):
 
     def answer(self) -> Answer:
         audit, own, most = self.placed, to_text(self.test_weight), self.largest_test_weight
-        facts = [("Inputs", f"n = {self.n}, {level_words(self.alpha, None)}, test weight = {own}")]
-        if self.verdict:
-            place = f"it accepts {self.accepted} of the {self.n} scores"
-            facts.append(("Deployed", f"{shown(audit, self.threshold)}; {place}"))
-        if audit.arithmetic != EXACT:
-            facts.append(("Arithmetic", audit.arithmetic))
-        needed = f"{to_text(1 - self.alpha)} is required"
-        share = f"{at_least(self.share)} of all the weight, the test case's included"
-        served = "any" if isinstance(most, float) else f"up to {at_least(most)}"
-        facts += [
-            ("Weight", f"it accepts {share}; {needed}"),
-            ("Test weights", f"it serves {'none' if most <= 0 else served}"),
-            ("Required", shown(audit, self.required_threshold)),
+        share, cases = percent_at_least(self.share, 1 - self.alpha), counted(self.n, "case")
+        weight = f"The threshold covers {share} of the weight of {cases} and a new one"
+        served = "any weight" if isinstance(most, float) else f"a weight of up to {at_least(most)}"
+        facts = [
+            ("Calibration", f"{weight}, and must cover {percent(1 - self.alpha)}."),
+            ("New cases", f"It is enough for {'none' if most <= 0 else f'a case of {served}'}."),
+            ("Caution", _ASSUMED),
+            *(("Note", note) for note in self.notes),
         ]
-        if self.verdict not in (None, "valid"):
-            facts.append(("Deploy", shown(audit, self.safe_threshold)))
-        facts += [("Accept rule", audit.accept_rule), ("Assumes", _ASSUMED)]
-        facts += [("Note", note) for note in self.notes]
+        method = [
+            ("Inputs", f"n = {self.n}, {level_words(self.alpha, None)}, test weight {own}"),
+            ("Required", shown(audit, self.required_threshold)),
+            ("Accepted", f"{self.accepted} scores, with {at_least(self.share)} of all the weight"),
+            ("Accept rule", audit.accept_rule),
+        ]
+        if audit.arithmetic != EXACT:
+            method.append(("Arithmetic", audit.arithmetic))
         names = "threshold", "required_threshold", "safe_threshold", "largest_test_weight"
         record = {
             "verdict": self.verdict,
@@ -118,12 +117,21 @@ class WeightedAudit(Judgement):
             "assumption": ASSUMPTION,
             "notes": list(self.notes),
         }
-        headline = headline_of(audit)
+        answer = Answer(self._headline(), facts, record, method=method)
+        return with_sizes(answer, self.sizes, "New cases")
+
+    def _headline(self) -> str:
+        audit, own = self.placed, to_text(self.test_weight)
         if not audit.is_finite and self.verdict in (None, "invalid"):
             lead = "INVALID: no" if self.verdict else "No"
-            headline = f"{lead} finite threshold is valid for a test weight of {own}."
-        answer = Answer(headline, facts, record)
-        return with_sizes(answer, self.sizes, "Test weights")
+            return (
+                f"{lead} finite threshold can promise {percent(1 - self.alpha)} coverage for a "
+                f"test weight of {own}. Calibrate on more cases."
+            )
+        if self.verdict is None or self.passed:
+            premise = f"the weights are right, and no new case weighs more than {own}"
+            return f"{headline_of(audit)} That holds if {premise}."
+        return headline_of(audit)
 
     def _claim(self) -> Certified:
         refuse_too_many(self.n)
@@ -212,7 +220,7 @@ def judged_weights(
         return replace(sample_of_scores(audit.placed, scores, None, None), rate=Fraction(1))
 
     premises = stated(audit, declared["margin"], declared["held_out"])
-    return Judged(audit, sample, (), doubts(), premises, {"alpha": alpha})
+    return Judged(audit, sample, (), doubts(), premises, {"alpha": alpha}, [EXCHANGEABILITY])
 
 
 def _judge(

@@ -223,6 +223,9 @@ def localized_set(scores: Column, kernel: Any, alpha: Number) -> LocalizedSet:
 class Localized:
     """`localized_set` for a kernel of the Euclidean distance over the bandwidth.
 
+    With d that distance, the kernel is "exponential" for exp(-d), "gaussian" for exp(-d^2 / 2), or
+    "box" for d <= 1. Its values are worked out in float64, and then taken as exact.
+
     Setting up takes time n^2 and memory n; a test point then takes time n log n. Choose the
     bandwidth and the scale of X without looking at the calibration points. If X and a test point
     both have names, they are matched by name.

@@ -1,4 +1,4 @@
-"""A shift, beside peers: python -m tests.benchmarks.shift [speed | power [CASE]]."""
+"""A shift, beside peers: python -m tests.benchmarks.shift [power]."""
 
 import subprocess
 import sys
@@ -47,14 +47,15 @@ def by_crepes(old, new):
     return SimpleJumper().apply(semi_online_p_values(np.append(old, new), seed=0)).max() >= 20
 
 
-def power(places):
+def power():
     tests = [by_certcp, lambda *x: by_certcp(*x, True), lambda *x: by_mapie(*x, 199), by_crepes]
     for place, (name, (draw, scale)) in enumerate(CASES.items()):
-        if not places or str(place) in places:
-            rng = np.random.default_rng(place)
-            pairs = [(np.abs(draw(rng, 1)), np.abs(draw(rng, scale))) for _ in range(RUNS)]
-            found = [str(sum(test(*pair) for pair in pairs)) for test in tests]
-            print(f"| {name} | {' | '.join(found)} |", flush=True)
+        rng = np.random.default_rng(place)
+        pairs = [(np.abs(draw(rng, 1)), np.abs(draw(rng, scale))) for _ in range(RUNS)]
+        found = [str(sum(test(*pair) for pair in pairs)) for test in tests]
+        print(f"| {name} | {' | '.join(found)} |", flush=True)
+    pair, tests[2] = np.abs(np.random.default_rng(0).normal(size=(2, 500))), by_mapie
+    print(f"| Time for 500 against 500 | {' | '.join(processor_time(x, *pair) for x in tests)} |")
 
 
 def false_alarms():
@@ -89,15 +90,12 @@ def speed():
         lambda: stats.ks_2samp(few, many, "greater", method="asymp"),
         None,
     )
-    pair = np.abs(rng.normal(size=(2, 500)))
-    tests = [by_certcp, lambda *x: by_certcp(*x, True), by_mapie, by_crepes]
-    print(f"| Time for 500 against 500 | {' | '.join(processor_time(x, *pair) for x in tests)} |")
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    if sys.argv[1:2] != ["power"]:
-        speed()
-    if sys.argv[1:2] != ["speed"]:
-        power(sys.argv[2:])
+    if sys.argv[1:] == ["power"]:
+        power()
         false_alarms()
+    else:
+        speed()

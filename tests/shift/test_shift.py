@@ -81,7 +81,7 @@ def test_past_the_limit_a_bound_stands_in_and_the_report_says_so(monkeypatch):
     bounded = audit_shift(old, new, significance=1e-6)
     assert (counted.method, bounded.method) == ("enclosed", "bounded")
     assert counted.p_value < bounded.p_value < counted.p_value * Fraction(5, 4)
-    assert "proved bound" in str(bounded)
+    assert "proved bound" in bounded.details()
     assert certcp.verify(*bounded.certificate())["test"] == "bound"
 
 
@@ -96,7 +96,7 @@ def test_a_tolerance_passes_only_a_small_shift():
     old, new = np.arange(50_000), np.arange(50_000) + 1500
     verdicts = [audit_shift(old, new, tolerance=x).verdict for x in (0, 0.017, 0.018, "3%")]
     assert verdicts == ["shifted", "shifted", "consistent", "consistent"]
-    assert "chance does not explain" in str(audit_shift(old, new, tolerance=0.02))
+    assert "Chance does not explain" in str(audit_shift(old, new, tolerance=0.02))
     shift, margin = audit_shift(old, new), 2 * math.sqrt(math.log(40) / 100_000)
     assert float(shift.shift_lower) == pytest.approx(0.03 - margin)
     assert float(shift.shift_upper) == pytest.approx(0.03 + margin)

@@ -16,7 +16,7 @@ from certcp.inputs.levels import level, with_complements
 from certcp.inputs.numbers import Number, as_flag, count
 from certcp.inputs.pairing import paired
 from certcp.online.accounts import miss_rate_bound
-from certcp.online.audit.findings import BORDERLINE, INVALID, Departure
+from certcp.online.audit.findings import BORDERLINE, DRIFT, INVALID, VERDICTS, Departure
 from certcp.online.audit.intervals import against_intervals
 from certcp.online.audit.levels import LoggedLevels, Replay
 from certcp.online.audit.report import TOO_MANY, TOO_SHORT, UNCHECKED, OnlineAudit
@@ -50,7 +50,12 @@ def audit_online(
 
     A log without the guarantee is invalid, unless it is said to be `projected`. It is inconclusive
     if thresholds are given but mostly go unchecked, if its bound says nothing, or if it misses more
-    than twice as often as it may.
+    than twice as often as it may. It is valid, and not exact, if floats explain every difference.
+
+    Floats may move a level by 2 eps a round, where eps is the spacing of the log's type, and never
+    by more than a quarter of the smallest update. They may move a score by 8 eps of its size, or of
+    y's if it is a residual. Where (1 - level) n is whole, floats may give the next rank, so a rule
+    that is wrong only there is valid.
 
     Proofs: aci-bound, projected-identity.
 
@@ -192,8 +197,9 @@ def _audit(
     if unshown:
         found.append(verdicts.INCONCLUSIVE)
     _, lower, upper, *_ = replay.level.totals()
+    worst = max(found, key=lambda verdict: verdict.severity)
     return OnlineAudit(
-        finding=max(found, key=lambda verdict: verdict.severity),
+        finding=verdicts.VALID if worst == VERDICTS[DRIFT] else worst,
         alpha=log.alpha,
         step=log.step,
         projected=projected,

@@ -9,44 +9,37 @@ from certcp.inputs.numbers import extended, nearest_float, to_text
 from certcp.inputs.options import flag
 from certcp.online.audit.findings import Departure
 from certcp.online.plots import Series, pictures
-from certcp.online.words import TERMS, bound_words, json_value, seen_words, short_text
-from certcp.reports.answers import Answer
+from certcp.online.words import TERMS, bound_words, json_value, least_words, seen_words, short_text
+from certcp.reports.answers import Answer, Fact
 from certcp.reports.plots import Axes
+from certcp.reports.words import counted, level_words
 from certcp.results import Judgement
-from certcp.verdicts import Verdict
+from certcp.verdicts import HOLDS, VALID, Verdict
 
 UNCHECKED, TOO_SHORT, TOO_MANY = "thresholds", "bound", "misses"
 _UNSHOWN = {
     UNCHECKED: (
         "the thresholds, or most of them, went unchecked",
-        "give the window and all its scores, or skip the thresholds",
+        "Give --window and log every score, or pass --skip-thresholds.",
     ),
-    TOO_SHORT: (
-        "the guarantee says nothing over so few rounds",
-        "audit a longer log; the bound shrinks as 1 / (step * rounds)",
-    ),
+    TOO_SHORT: ("the guarantee says nothing over so few rounds", "Audit a longer log."),
     TOO_MANY: (
         "the log misses more than twice as often as it may, though it follows its rules",
-        "audit a longer log, or let the level move by a larger step",
+        "Audit a longer log, or run the method with a larger step.",
     ),
 }
-_VERDICTS = {
-    "exact": "the log follows its rules exactly.",
-    "drift": "the log follows its rules, up to float arithmetic.",
-    "borderline": "the log departs from its rules, but its printed digits could explain that.",
+_FOLLOWS = {
+    "exact": "the log follows its rules exactly",
+    "valid": "the log follows its rules, apart from harmless rounding",
 }
 _CHECKS = {
-    "levels": ("Levels", "every level follows the update", ""),
-    "thresholds": (
-        "Thresholds",
-        "every threshold is its window's quantile",
-        "the window's size and its scores",
-    ),
-    "errors": ("Errors", "every error is score > threshold", "thresholds and scores"),
+    "levels": ("Each one follows the update", ""),
+    "thresholds": ("Each one is its window's quantile", "the window's size and its scores"),
+    "errors": ("Each miss is a score above its threshold", "thresholds and scores"),
 }
 _OF_INTERVALS = {
     "thresholds": ("", "the scores; intervals do not show how they were chosen"),
-    "errors": ("every error is a y outside its interval", ""),
+    "errors": ("Each miss is an outcome outside its interval", ""),
 }
 _SCALARS = (
     *("verdict", "first_round", "alpha", "step", "projected", "window", "plus_one", "rounds"),
@@ -59,7 +52,10 @@ class OnlineAudit(Judgement):
     """A column that the log gives no means to check is None."""
 
     finding: Verdict
-    """The worst finding: a column's verdict, a lost guarantee, or thresholds left unchecked."""
+    """The worst finding: a column's verdict, a lost guarantee, or thresholds left unchecked.
+
+    It is "valid" where the worst is a column's "drift".
+    """
     alpha: Fraction
     step: Fraction
     projected: bool | None
@@ -101,7 +97,8 @@ class OnlineAudit(Judgement):
     @property
     def first_round(self) -> int | None:
         """The first round that earns the verdict."""
-        worst = [x for x in self.departures.values() if x.verdict == self.verdict]
+        grade = "drift" if self.verdict == VALID else self.verdict
+        worst = [x for x in self.departures.values() if x.verdict == grade]
         lost = self.lost_in if self.verdict == "invalid" else None
         return min((x.round for x in worst if x.round), default=lost)
 
@@ -110,43 +107,13 @@ class OnlineAudit(Judgement):
         return self.bound is not None
 
     def answer(self) -> Answer:
-        rule = {None: "", True: ", projected", False: ", unprojected"}[self.projected]
-        if self.window:
-            rule += f", window = {self.window}"
-        if self.plus_one:
-            rule += ", rank from n + 1"
-        facts = [
-            ("Update", f"alpha = {to_text(self.alpha)}, step = {to_text(self.step)}{rule}"),
-            ("Missed", seen_words(self.misses, self.rounds)),
-        ]
         record = {name: json_value(getattr(self, name)) for name in _SCALARS}
-        for name, (label, holds, needs) in _CHECKS.items():
+        for name in _CHECKS:
             found = self.departures.get(name)
-            if self.from_intervals:
-                holds, needs = _OF_INTERVALS.get(name, (holds, needs))
             record[name] = found and {key: json_value(value) for key, value in vars(found).items()}
-            facts.append(
-                (
-                    label,
-                    _words(found, holds, self.place) if found else f"not checked without {needs}",
-                )
-            )
-        if self.thresholds and self.unchecked:
-            why = "since the log does not hold their windows"
-            facts.append(("Not checked", f"the thresholds up to round {self.unchecked}, {why}"))
-        if self.finding == "inconclusive" and self.unshown:
-            facts.append(("To settle it", _UNSHOWN[self.unshown][1]))
         record["neighbour"] = dict(self.neighbour)
-        if self.projected:
-            moves = (
-                f"added {short_text(self.lower)} at 0 and took off {short_text(self.upper)} at 1"
-            )
-            facts.append(("Projection", moves))
-        applies = "does not apply"
-        if self.bound is not None:
-            applies = f"applies: {bound_words(self.bound, self.alpha)}"
-        facts += [("Guarantee", applies), ("Because", self.reason)]
-        return Answer(f"{self.finding.upper()}: {_headline(self)}", facts, record | TERMS)
+        headline = f"{self.finding.upper()}: {_headline(self)}"
+        return Answer(headline, _facts(self), record | TERMS, method=_method(self))
 
     def pictures(self, *, widths: bool = False) -> list[Axes]:
         marked = None if self else self.first_round
@@ -155,22 +122,78 @@ class OnlineAudit(Judgement):
 
 def _headline(audit: OnlineAudit) -> str:
     """The worst finding, and then whatever a pass does not cover."""
-    if audit.verdict == "invalid":
-        if any(found.verdict == "invalid" for found in audit.departures.values()):
-            broken = f"the log breaks its rules, first in round {audit.first_round}."
-            return " ".join([broken, *map(_other_rule, audit.neighbour.items())])
-        lost = f"the log has lost its guarantee: {audit.reason}."
-        return lost if audit.lost_in else f"{lost} If that is meant, say that it is projected."
-    if audit.verdict == "inconclusive" and audit.unshown:
-        return f"{_UNSHOWN[audit.unshown][0]}. This is no pass."
-    words = [_VERDICTS[audit.finding]]
+    if audit.finding == "invalid":
+        return _fault(audit)
+    if audit.finding == "inconclusive" and audit.unshown:
+        return "{}. This is no pass. {}".format(*_UNSHOWN[audit.unshown])
+    if audit.finding == "borderline":
+        return (
+            "the log departs from its rules, though its rounded digits could explain that. This is "
+            "no pass. Log each number in full."
+        )
+    words = [f"{_FOLLOWS[audit.finding]}."]
     if audit.bound is None:
-        words.append("No guarantee applies.")
+        words.append("Being projected, they guarantee no coverage.")
+    else:
+        least, seen = least_words(audit.bound, audit.alpha), counted(audit.rounds, "round")
+        words.append(f"They guarantee {least} coverage over its {seen}.")
     if lacking := [name for name in _CHECKS if name not in audit.departures]:
         words.append(f"Not checked: the {' and the '.join(lacking)}.")
     elif audit.unchecked > 1:
-        words.append(f"Not checked: the first {audit.unchecked} thresholds.")
+        words.append(f"Not checked: the first {audit.unchecked:,} thresholds.")
     return " ".join(words)
+
+
+def _fault(audit: OnlineAudit) -> str:
+    wrong = [(x.round, name) for name, x in audit.departures.items() if x.verdict == "invalid"]
+    if wrong:
+        first, name = min(wrong)
+        advice = list(map(_other_rule, audit.neighbour.items())) or ["Fix the code that wrote it."]
+        return " ".join([f"the log's {name} break its rules, first in round {first:,}.", *advice])
+    lost = f"the log has lost its guarantee: {audit.reason}."
+    if audit.lost_in:
+        return f"{lost} Fix the code that wrote it."
+    return f"{lost} If you accept that, pass --projected."
+
+
+def _facts(audit: OnlineAudit) -> list[Fact]:
+    facts = [("Covered", f"{seen_words(audit.misses, audit.rounds, audit.alpha)}.")]
+    for name, check in _CHECKS.items():
+        holds, needs = _OF_INTERVALS.get(name, check) if audit.from_intervals else check
+        if (found := audit.departures.get(name)) is None:
+            words = f"Not checked without {needs}."
+        elif found.verdict.status == HOLDS:
+            words = f"{holds}{', apart from rounding' if found.round else ''}."
+        else:
+            lead = "Wrong" if found.verdict == "invalid" else "Unclear"
+            words = f"{lead}. {_departure(found, audit.place)}."
+        facts.append((name.capitalize(), words))
+    if audit.bound is None and not audit.passed:
+        facts.append(("Guarantee", f"None applies, since {audit.reason}."))
+    return facts
+
+
+def _method(audit: OnlineAudit) -> list[Fact]:
+    rule = f"{level_words(audit.alpha, None)}, step {to_text(audit.step)}"
+    rule += {None: "", True: ", projected", False: ", unprojected"}[audit.projected]
+    if audit.window:
+        rule += f", window {audit.window}"
+    if audit.plus_one:
+        rule += ", rank from n + 1"
+    lines = [("Update", rule), ("Missed", f"{audit.misses} of {audit.rounds} rounds")]
+    lines += [
+        (f"Rounded {name}", _departure(found, audit.place))
+        for name, found in audit.departures.items()
+        if found.verdict == "drift"
+    ]
+    if audit.thresholds and audit.unchecked:
+        why = "since the log does not hold their windows"
+        lines.append(("Not checked", f"the thresholds up to round {audit.unchecked}, {why}"))
+    if audit.projected:
+        moves = f"added {short_text(audit.lower)} at 0 and took off {short_text(audit.upper)} at 1"
+        lines.append(("Projection", moves))
+    bound = "none" if audit.bound is None else bound_words(audit.bound, audit.alpha)
+    return [*lines, ("Bound", f"{bound}, because {audit.reason}")]
 
 
 def _other_rule(setting: tuple[str, Any]) -> str:
@@ -179,14 +202,12 @@ def _other_rule(setting: tuple[str, Any]) -> str:
     return f"Its thresholds are right {'with' if value else 'without'} {option}."
 
 
-def _words(found: Departure, holds: str, place: Callable[[int], str] | None) -> str:
-    if found.round is None:
-        return f"exact: {holds}"
-    rounds = "1 round differs" if found.count == 1 else f"{found.count} rounds differ"
+def _departure(found: Departure, place: Callable[[int], str] | None) -> str:
+    assert found.round is not None
     where = f" ({place(found.round - 1)})" if place else ""
     return (
-        f"{found.verdict}: {rounds}. Round {found.round}{where} has "
-        f"{_long(found.logged)} for {_long(found.expected)}; {found.cause}"
+        f"Round {found.round:,}{where} has {_long(found.logged)} where {_long(found.expected)} is "
+        f"due: {found.cause}. In all, {counted(found.count, 'round differs', 'rounds differ')}"
     )
 
 
