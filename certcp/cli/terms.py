@@ -17,11 +17,11 @@ from certcp.split.wording import ROLE_OF, Wording
 _HELP = {
     "alpha": "The share that may be missed, such as 0.1, in place of --coverage.",
     "coverage": "The share of new cases that must be covered, such as 90%.",
-    "reliability": "Another word for --coverage, which needs a confidence.",
+    "reliability": "The share of units that must not fail; needs --confidence.",
     "delta": "The chance that the promise fails, such as 0.05, in place of --confidence.",
     "confidence": "How sure the promise must be, such as 95%.",
     "order": "Which score is the limit, counted from its own end.",
-    "failures": "Scores allowed beyond the limit: one less than --order.",
+    "failures": "How many units may fail the test: one less than --order.",
 }
 
 
@@ -114,7 +114,9 @@ def terms_options(*names: str, helps: dict[str, str] | None = None) -> Callable[
         words += ["limit", "sides"]
         options += [
             click.option(
-                "--limit", type=click.Choice(list(ACCEPT_RULES)), help="Its kind. [default: upper]"
+                "--limit",
+                type=click.Choice(list(ACCEPT_RULES)),
+                help="Whether values must stay under a limit, over one, or between two. [default: upper]",
             ),
             click.option("--sides", type=click.Choice(["1", "2"]), help="2 for two-sided limits."),
         ]

@@ -15,6 +15,7 @@ from certcp.reports.plots import Axes, colour_of
 from certcp.reports.provenance import Provenance
 
 _MODULES = ("jinja2", "matplotlib")
+_MOST_ROWS = 10_000
 _SVG: Any = {"svg.hashsalt": "certcp", "svg.fonttype": "none"}
 _DRAWING = threading.Lock()
 """Matplotlib's settings are global, so two threads that each set and restore them would mix."""
@@ -48,6 +49,7 @@ def page(
         sections=sections,
         title=title,
         about=about,
+        most_rows=_MOST_ROWS,
         colour=colour_of,
         address=_address,
         version=version("certcp"),

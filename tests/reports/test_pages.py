@@ -85,3 +85,9 @@ def test_many_groups_are_cut_short_only_on_a_terminal_and_in_the_plot():
     assert list(test.to_dict()["groups"]) == list(covered)
     assert test._repr_html_().count("<td>site ") == 45
     assert certcp.plot_groups(test).get_title() == "The 40 worst of 45 groups"
+
+
+def test_a_page_says_when_it_cuts_a_table_short(monkeypatch):
+    monkeypatch.setattr("certcp.reports.pages._MOST_ROWS", 3)
+    page = certcp.audit_groups(range(50), [*"abcde"] * 10, None, 0.1)._repr_html_()
+    assert (page.count("<tr><td"), "the first 3 of 5 rows" in page) == (3, True)

@@ -116,9 +116,11 @@ def _imported(target: str) -> Iterator[Any]:
     sys.path.insert(0, folder)
     try:
         try:
-            function = runpy.run_path(source)[name] if is_file else pkgutil.resolve_name(target)
+            function = runpy.run_path(source).get(name) if is_file else pkgutil.resolve_name(target)
         except (Exception, SystemExit) as error:
             raise InputError(f"cannot load {target}: {type(error).__name__}: {error}") from None
+        if function is None:
+            raise InputError(f"cannot load {target}: {source} defines no function {brief(name)}")
         yield function
     finally:
         sys.path.remove(folder)
