@@ -31,6 +31,7 @@ _ABOUT = {
     "log": "the log",
 }
 """What each link looks at, where its name does not say."""
+_IN_FULL = "In full", "--verbose prints every figure, and a pack has them in report.json."
 
 
 class Text(NamedTuple):
@@ -100,10 +101,17 @@ class Deployment(Result):
         stopping = [x.part for x in self.links if x.part is not None and x.stops]
         return [ax for part in stopping or self.parts.values() for ax in part.pictures()]
 
-    def sections(self, pictures: Sequence[Axes] | None = None) -> list[Section]:
-        """A further table of groups has a section of its own."""
+    def sections(self, among_others: bool = False) -> list[Section]:
+        """A further table of groups has a section of its own.
+
+        Among others, one that passes has one picture, and a line of method for each check.
+        """
         answer = self._answer._replace(listing=self._decisive.report.listing)
-        sections = [Section(None, answer, self.pictures() if pictures is None else pictures)]
+        if among_others and self.passed:
+            if len(self.links) > 1:
+                answer = answer._replace(method=[*map(_check, self.links), _IN_FULL])
+            return [Section(None, answer, self.parts.get("monitor", self.audit).pictures()[:1])]
+        sections = [Section(None, answer, self.pictures())]
         for link in self.links:
             if link is not self._decisive and isinstance(table := link.report.listing, Listing):
                 title = _ABOUT.get(link.name, "the calibration")
@@ -137,7 +145,7 @@ class Deployment(Result):
         if decisive.part is None:
             facts += [*_asked(self.audit), *self._log()[:1]]
         listing = Text(str(own.listing or ""), self._record_of_parts)
-        method = list(self._method())
+        method = [fact for fact in self._method() if fact not in facts]
         return Answer(str(decisive), facts, self._fields(), listing, self.premises, method)
 
     def _log(self) -> list[Fact]:
@@ -171,7 +179,7 @@ class Deployment(Result):
     def _method(self) -> Iterator[Fact]:
         for link in self.links:
             if len(self.links) > 1:
-                yield f"Check: {link.name}", str(link)
+                yield _check(link)
             if link is not self._decisive:
                 yield from link.report.facts
             yield from link.report.method
@@ -210,6 +218,10 @@ class Deployment(Result):
         listing = self._audited.report.listing
         others = (x for x in self.links if x.part is not None and x is not self._audited)
         return (listing.record() if listing else {}) | {x.name: x.figures for x in others}
+
+
+def _check(link: Link) -> Fact:
+    return f"Check: {link.name}", str(link)
 
 
 def _asked(part: Judgement) -> list[Fact]:

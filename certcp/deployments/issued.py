@@ -51,9 +51,9 @@ def link_of(found: Comparison, cases: Cases, what: str, wider: bool) -> Link:
         f"production does not follow the audited rule in {count:,} of the {total:,} {what} that it "
         "issued. Audit what it applies, or make it apply a rule that passes."
     )
-    example = f"{cases.sheet.place(first)}: {found.example(first)}."
+    example = f"In {cases.sheet.place(first)}, {found.example(first)}."
     remedies = [_EARLIER] if found.smaller.any() else [_EARLIER, _WIDER]
-    return Link(NAME, MISMATCH, words, [("The first", f"In {example}")], remedies)
+    return Link(NAME, MISMATCH, words, [("First such row", example)], remedies)
 
 
 def threshold_of(rule: AcceptRule, group: str | None) -> list[float]:

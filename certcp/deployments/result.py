@@ -101,17 +101,13 @@ class Deployments(Result):
                     yield own, f"[{name}] {link.name}", link.part, link.figures
 
     def sections(self) -> list[Section]:
-        """The page must not open with a pass while another deployment fails.
-
-        Among several, one that passes has a single picture: of its log, if it has one.
-        """
+        """The page must not open with a pass while another deployment fails."""
         sections, is_alone = [], len(self.chains) == 1
         if not is_alone:
             table, fields = Listing(HEADER, self.table(), list, dict), {"verdict": self.verdict}
             sections.append(Section(None, Answer(self.headline, [], fields, table), []))
         for name, chain in self.ranked():
-            watched = chain.parts.get("monitor", chain.audit)
-            for own in chain.sections(None if is_alone or not chain else watched.pictures()[:1]):
+            for own in chain.sections(among_others=not is_alone):
                 sections.append(own._replace(title=f"{name}: {own.title}" if own.title else name))
         return sections
 
