@@ -117,7 +117,7 @@ class Sets:
         assert chances_of is not None
         chances = chances_of(rows)
         # Classes that are tied after rounding may have stood in either order.
-        tied = np.array([_neighbours(row, 2 * half) for row in chances])
+        tied = _neighbours(chances, 2 * half)
         if columns.score_type == "rank":
             return tied - 0.5 * self.held[rows]
         drawn = 0.0
@@ -130,7 +130,9 @@ class Sets:
 
 
 def _neighbours(values: Reals, reach: float) -> Reals:
-    """For each value, how many others lie within reach of it."""
-    ordered = np.sort(values)
+    """For each value, how many others of its row lie within reach of it."""
+    # With the rows set apart along one line, a single search serves them all.
+    values = values + (np.ptp(values) + 2 * reach + 1) * np.arange(len(values))[:, None]
+    ordered = np.sort(values, axis=1).ravel()
     ends = ordered.searchsorted(values + reach, "right"), ordered.searchsorted(values - reach)
     return (ends[0] - ends[1] - 1).astype(float)
