@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache, wraps
-from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, cast, overload
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Protocol, TypeVar, cast, overload
 
 from certcp.errors import InputError, LimitError, brief
 from certcp.inputs.numbers import Number, rational
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 P = ParamSpec("P")
 Bound = ParamSpec("Bound")
@@ -85,6 +88,27 @@ def _nearby_fraction(value: float) -> Fraction | None:
     if divisor << 52 <= bottom * denominator and 0 < numerator < denominator:
         return Fraction(numerator, denominator)
     return None
+
+
+def may_move(values: "NDArray[Any]") -> "NDArray[Any]":
+    """Which float64 levels from 0 to 1 may have a `_nearby_fraction`. No other has one.
+
+    Proof: float-levels.
+    """
+    import numpy as np
+
+    found, rows = np.zeros(len(values), bool), np.arange(len(values))
+    dividend, divisor = np.full(len(values), 2**62), (values * 2.0**62).astype(np.int64)
+    previous, denominator = np.zeros_like(divisor), np.ones_like(divisor)
+    while len(rows):
+        simple, close = denominator <= _SNAP_DENOMINATOR, divisor >> 11 < denominator
+        found[rows[simple & close]] = True
+        going = np.flatnonzero(simple & ~close)
+        rows, dividend, divisor = rows[going], dividend[going], divisor[going]
+        whole, rest = np.divmod(dividend, divisor)
+        previous, denominator = denominator[going], whole * denominator[going] + previous[going]
+        dividend, divisor = divisor, rest
+    return found
 
 
 class Complement(Fraction):

@@ -169,12 +169,12 @@ class Scores:
         lower, upper = self._key_bounds()
         below = upper < least
         close = (~below & (lower <= most)).nonzero()[0]
-        return below, close, self.take(close)._signs(value) if len(close) else close
+        return below, close, self._signs(close, value) if len(close) else close
 
-    def _signs(self, value: Extended) -> Ints:
-        """The sign of each score less the value. They are close to it, so few of them differ."""
-        keys = np.unique(self.keys)
-        return _each_sign(keys, value)[keys.searchsorted(self.keys)]
+    def _signs(self, close: Positions, value: Extended) -> Ints:
+        """The sign of each of these scores less the value. Few of them differ."""
+        distinct = np.unique(keys := self.keys[close])
+        return _each_sign(distinct, value)[distinct.searchsorted(keys)]
 
     def _kth(self, k: int) -> Any:
         return np.partition(self.keys, k - 1)[k - 1]
@@ -227,15 +227,14 @@ class Listed(Scores):
         return order
 
     def _kth(self, k: int) -> Any:
-        close, place = contenders(*self._key_bounds(), k)
-        return self.take(close)._kth_of_close(place)
+        return self._kth_among(*contenders(*self._key_bounds(), k))
 
-    def _signs(self, value: Extended) -> Ints:
-        found, codes = self.spellings()
+    def _kth_among(self, close: Positions, k: int) -> Any:
+        return self.element(self._in_exact_order(close)[k - 1])
+
+    def _signs(self, close: Positions, value: Extended) -> Ints:
+        found, codes = self.take(close).spellings()
         return _each_sign(found.elements(), value)[codes]
-
-    def _kth_of_close(self, k: int) -> Any:
-        return self.element(self._in_exact_order(np.arange(len(self)))[k - 1])
 
     def _is_key(self, value: Any) -> bool:
         return False

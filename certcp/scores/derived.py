@@ -86,10 +86,10 @@ class Enclosed(Derived, Listed):
         _, first, codes = np.unique(self.rationals().keys(), return_index=True, return_inverse=True)
         return self.take(first), codes
 
-    def _signs(self, value: Extended) -> Ints:
+    def _signs(self, close: Positions, value: Extended) -> Ints:
         if isinstance(value, float):  # It is infinite, and no score is.
-            return np.full(len(self), -1 if value > 0 else 1)
-        return self.rationals().signs(value)
+            return np.full(len(close), -1 if value > 0 else 1)
+        return self.take(close).rationals().signs(value)
 
     def _key_bounds(self) -> tuple[Reals, Reals]:
         return self._bounds

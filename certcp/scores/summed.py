@@ -8,13 +8,14 @@ Proof: float-class-scores.
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from certcp.exact.floats import U
 from certcp.exact.rationals import Rationals
-from certcp.inputs.columns import Ints, Mask, Reals
+from certcp.inputs.columns import Ints, Mask, Positions, Reals
 from certcp.inputs.numbers import Extended, nearest_float
 from certcp.scores.class_rules import ClassRule, blocks, radius
 from certcp.scores.columns import FEW, Listed, Scores, contenders, doubles
@@ -36,20 +37,31 @@ class Summed(Enclosed):
         parts = ([x.take(span) for x in self.inputs] for span in _spans(self.inputs[1]))
         return Rationals.joined([exact_scores(self.rule, *columns) for columns in parts])
 
-    def _signs(self, value: Extended) -> Ints:
-        if len(self) <= FEW:
-            return super()._signs(value)
-        (lower, upper), gap = self._less_one(), nearest_float(value - 1)
-        signs = np.where(upper < gap, -1, 1)
-        close = np.flatnonzero((lower <= gap) & (gap <= upper))
-        signs[close] = Enclosed._signs(self.take(close), value)
+    def _signs(self, close: Positions, value: Extended) -> Ints:
+        if len(close) <= FEW:
+            return super()._signs(close, value)
+        (lower, upper), gap = self._tight_bounds(close), nearest_float(value - 1)
+        signs, closer = np.where(upper < gap, -1, 1), (lower <= gap) & (gap <= upper)
+        signs[closer] = super()._signs(close[closer], value)
         return signs
 
-    def _kth_of_close(self, k: int) -> Any:
-        if len(self) <= FEW:
-            return super()._kth_of_close(k)
-        close, place = contenders(*self._less_one(), k)
-        return Enclosed._kth_of_close(self.take(close), place)
+    def _kth_among(self, close: Positions, k: int) -> Any:
+        if len(close) > FEW:
+            closer, k = contenders(*self._tight_bounds(close), k)
+            close = close[closer]
+        return super()._kth_among(close, k)
+
+    def _tight_bounds(self, rows: Positions) -> tuple[Reals, Reals]:
+        """`_less_one` of these rows. An audit asks about the same ones many times."""
+        lower, upper, known = self._found
+        new = rows[~known[rows]]
+        lower[new], upper[new] = self.take(new)._less_one()
+        known[new] = True
+        return lower[rows], upper[rows]
+
+    @cached_property
+    def _found(self) -> tuple[Reals, Reals, Mask]:
+        return np.empty(len(self)), np.empty(len(self)), np.zeros(len(self), bool)
 
     def _less_one(self) -> tuple[Reals, Reals]:
         """Bounds on each score less 1, which are tight if it is near 1."""

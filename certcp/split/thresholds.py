@@ -10,12 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from certcp.errors import InputError
+from certcp.exact.rationals import Rationals
 from certcp.inputs.columns import Column, is_column
 from certcp.inputs.labels import group_members
-from certcp.inputs.levels import level, optional_level, probability, with_complements
+from certcp.inputs.levels import level, may_move, optional_level, probability, with_complements
 from certcp.inputs.numbers import Number, as_flag
 from certcp.inputs.pairing import paired
-from certcp.scores.columns import Scores, as_scores, plain
+from certcp.scores.columns import Listed, Scores, as_scores, plain
 from certcp.split.ranks import rank, two_sided_ranks
 
 
@@ -164,7 +165,7 @@ def p_value(scores: Column, score: Number, *, tau: Number | None = None) -> Frac
     """
     column = as_scores(scores)
     share = 1 if tau is None else probability(tau, "tau")
-    return _smoothed(len(column), *column.position(score), share)
+    return Fraction(_smoothed(len(column), *column.position(score), share, Fraction))
 
 
 @paired("test_scores", "tau")
@@ -200,17 +201,35 @@ def p_values(
     if tau is None:
         tops, codes = np.unique(len(column) + 1 - below, return_inverse=True)  # Each is made once.
         return np.fromiter(map(Fraction, tops.tolist(), repeat(len(column) + 1)), object)[codes]
-    if is_column(tau):
-        shares = [probability(draw, "tau") for draw in as_scores(tau, "tau").elements()]
-    else:
-        shares = [probability(tau, "tau")] * len(tests)
-    if len(shares) != len(tests):
-        raise InputError(f"there are {len(tests)} test scores but {len(shares)} values of tau")
-    found = map(_smoothed, repeat(len(column)), below.tolist(), at_most.tolist(), shares)
-    return np.fromiter(found, float if floats else object, len(tests))
+    draws = as_scores(tau, "tau") if is_column(tau) else None
+    if draws is not None and len(draws) != len(tests):
+        raise InputError(f"there are {len(tests)} test scores but {len(draws)} values of tau")
+    parts = (
+        [(slice(None), Rationals.of([probability(tau, "tau")]))]
+        if draws is None
+        else _shares(draws)
+    )
+    found = np.empty(len(tests), float if floats else object)
+    for rows, shares in parts:
+        exact = _smoothed(len(column), below[rows], at_most[rows], shares, Rationals)
+        found[rows] = exact.floats() if floats else np.fromiter(exact.fractions(), object)
+    return found
 
 
-def _smoothed(n: int, below: int, at_most: int, share: Fraction | int) -> Fraction:
-    """(the larger scores + share * the tied ones, with the test score itself) / (n + 1)."""
-    top, bottom = share.as_integer_ratio()
-    return Fraction((n - at_most) * bottom + (1 + at_most - below) * top, (n + 1) * bottom)
+def _shares(draws: Scores) -> list[tuple[Any, Rationals]]:
+    """Rows and their draws. A draw is a level, so the few that may move are read one by one."""
+    plain = (draws.keys > 0) & (draws.keys < 1) & (not isinstance(draws, Listed))
+    if draws.keys.dtype.type is np.float64:
+        plain[plain] = ~may_move(draws.keys[plain])
+    rows, others = np.flatnonzero(plain), np.flatnonzero(~plain)
+    distinct, codes = draws.take(others).spellings()
+    levels = Rationals.of([probability(draw, "tau") for draw in distinct.elements()])
+    return [(rows, draws.take(rows).rationals()), (others, levels[codes])]
+
+
+def _smoothed(n: int, below: Any, at_most: Any, share: Any, over: Any) -> Any:
+    """(the larger scores + share * the tied ones, with the test score itself) / (n + 1).
+
+    `over` makes a fraction of two integers, or `Rationals` of an array and an integer.
+    """
+    return over(n - at_most, n + 1) + over(1 + at_most - below, n + 1) * share

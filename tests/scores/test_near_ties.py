@@ -144,3 +144,15 @@ def test_sets_of_more_rows_than_one_block_holds():
     due = np.column_stack([column <= 1 for column in few.values()])
     for limit in (1, [1] * 300):
         assert (certcp.label_sets(many, limit) == np.tile(due, (150, 1))).all()
+
+
+@pytest.mark.parametrize("kind", [np.float64, np.float32, str])
+def test_smoothed_p_values_read_each_draw_as_a_level(kind):
+    draws = np.r_[0, 1, 1 / 3, 1 - 0.9, 1e-30, np.random.default_rng(0).random(35)].astype(kind)
+    shares = [Fraction(str(x)) for x in draws]
+    if kind is np.float64:
+        shares[2:4] = Fraction(1, 3), Fraction(1, 10)
+    due = [(1 + 3 * share) / 5 for share in shares]
+    assert certcp.p_values([1, 2, 2, 3], [2] * 40, tau=draws).tolist() == due
+    floats = certcp.p_values([1, 2, 2, 3], [2] * 40, tau=draws, floats=True)
+    assert floats.tolist() == list(map(float, due))
