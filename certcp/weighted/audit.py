@@ -10,6 +10,7 @@ import numpy as np
 
 from certcp.cases.premises import examined
 from certcp.cases.samples import Judged, Sample
+from certcp.certificates.decimal_text import score_texts
 from certcp.errors import InputError, brief
 from certcp.inputs.columns import Column, Mask
 from certcp.inputs.levels import level, with_complements
@@ -136,7 +137,7 @@ class WeightedAudit(Judgement):
     def _claim(self) -> Certified:
         refuse_too_many(self.n)
         ((end, scores),) = end_fields(self.placed)
-        weights = (to_text(rational(x, "weight")) for x in self.weights.elements())
+        weights = (text.removeprefix("-") for text in score_texts(self.weights))  # As in -0.0.
         fields = {"alpha": self.alpha, "test_weight": self.test_weight, "n": self.n, **end}
         rows, verdict = zip(scores, weights, strict=True), plain_verdict(self)
         return issue_with_rows(

@@ -175,3 +175,11 @@ def test_localized_matches_columns_by_name():
             assert method.predict_set(x, 0.2) == due
         with pytest.raises(certcp.InputError, match="no column 'b'"):
             method.predict_set({"a": 3, "c": 103}, 0.2)
+
+
+@pytest.mark.parametrize("kind", [np.float64, np.float32])
+def test_a_certificate_holds_the_weights_as_they_print(kind):
+    weights = np.array([-0.0, 0.1, 1e-9, 2.5], kind)
+    _, data = certcp.audit_weighted([1, 2, 3, 4], weights, 4, 0.5, test_weight=2.5).certificate()
+    held = [Fraction(row.split(",")[1]) for row in data.decode().splitlines()[1:]]
+    assert held == [0, Fraction(1, 10), Fraction(1, 10**9), Fraction(5, 2)]

@@ -128,7 +128,7 @@ def _about_counts(test: "Holdout", seen: str) -> str:
         return f"only {seen}, which misses {target}.{luck}"
     if test.explained is False:
         return f"only {seen}, which is fewer than a {calibration} should cover."
-    if test.target == "met":
+    if test.alpha and test.target == "met" and test.interval[0] >= 1 - test.alpha:
         return f"{seen}, which meets {target} with {_confidence(test)}."
     if test.alpha and test.evidence.mean < 1 - test.alpha:
         return f"{seen}, which fits {target}, since chance can explain the gap."
@@ -158,11 +158,11 @@ def _facts(test: "Holdout", noun: str) -> list[Fact]:
     if test.evidence:
         facts += [
             ("True coverage", f"With {_confidence(test)}, it is {_range(test)}."),
-            ("Pass mark", f"The tests accept {_passing(test)}."),
+            ("Leeway", f"No test rejects {_passing(test)}."),
         ]
     else:
         name, lowest = test.ranked[0]
-        facts.append(("Pass mark", f"In {brief(str(name))}, the tests accept {_passing(lowest)}."))
+        facts.append(("Leeway", f"In {brief(str(name))}, no test rejects {_passing(lowest)}."))
     if high := sum(x.too_high is not None for x in test.tests):
         where = "" if test.too_high is not None else f" in {counted(high, 'group')}"
         words = f"Coverage{where} is far higher than the calibration should give. That is no "
