@@ -4,8 +4,9 @@ Polars' own reader is not used: it rounds a number to nine places when its colum
 """
 
 import io
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import polars as pl
@@ -31,16 +32,17 @@ def workbook_grid(raw: bytes, expected: Collection[str], reading: Reading) -> Gr
             f"this is a damaged workbook, or an archive that must be unpacked first ({error})"
         ) from None
     filled = {name: sheet for name, sheet in sheets.items() if sheet.height}
-    name = _choose(filled, expected, reading.sheet)
-    rows, (stale, summaries) = _rows(filled[name]), read_formulas(raw, name)
+    rows_of = cache(lambda name: _rows(filled[name]))
+    name = _choose(list(filled), lambda x: _may_hold_data(rows_of(x), expected), reading.sheet)
+    rows, (stale, summaries) = rows_of(name), read_formulas(raw, name)
     if stale:
         rows = [
             Row(line, [UNCALCULATED if (line, j) in stale else x for j, x in enumerate(cells)])
             for line, cells in rows
         ]
     grid = grid_of_rows(rows, expected, reading.header_line)
-    notes = [] if reading.sheet else [sheet for other, sheet in filled.items() if other != name]
-    words = (cell for sheet in notes for row in first_rows(_rows(sheet)) for cell in row.cells)
+    notes = [] if reading.sheet else [other for other in filled if other != name]
+    words = (cell for other in notes for row in first_rows(rows_of(other)) for cell in row.cells)
     return grid._replace(
         # A table's row of totals need not say so, and lies just below the table's own range.
         totals=[*summaries, *(x.end[0] + 2 for x in tables if x.sheet == name and x.end)],
@@ -49,22 +51,22 @@ def workbook_grid(raw: bytes, expected: Collection[str], reading: Reading) -> Gr
     )
 
 
-def _choose(sheets: dict[str, Any], expected: Collection[str], asked: str | None) -> str:
+def _choose(sheets: list[str], may_hold_data: Callable[[str], bool], asked: str | None) -> str:
     """The sheet that was asked for, or else the only one that is more than notes."""
     if not sheets:
         raise InputError("the workbook is empty; check the path or the export")
     if asked is not None:
         chosen = [name for name in sheets if name.casefold() == asked.casefold()]
     else:
-        chosen = [x for x in sheets if len(sheets) == 1 or _may_hold_data(sheets[x], expected)]
+        chosen = [x for x in sheets if len(sheets) == 1 or may_hold_data(x)]
     if len(chosen) != 1:
         raise InputError(f"choose a sheet with --sheet, from {', '.join(map(brief, sheets))}")
     return chosen[0]
 
 
-def _may_hold_data(sheet: Any, expected: Collection[str]) -> bool:
+def _may_hold_data(rows: list[Row], expected: Collection[str]) -> bool:
     wanted = set(map(canonical, expected))
-    cells = (cell for row in first_rows(_rows(sheet)) for cell in row.cells)
+    cells = (cell for row in first_rows(rows) for cell in row.cells)
     return any(is_numeral(cell) or canonical(cell) in wanted for cell in cells)
 
 
