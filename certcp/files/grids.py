@@ -17,6 +17,8 @@ from certcp.files.layout import HEAD, Layout, Row, below_rule, find_layout, is_n
 from certcp.files.reading import Reading
 
 _MARKUP = re.compile(rb"(?m)^\s*(\\begin\{(tabular|longtable)|<(table|html)\b)")
+_FENCED = re.compile(rb"(?s)```\w*(\n.*\n)```\s*")
+"""A table that was copied from Markdown with its code fence."""
 _WIDE, _SLICE = 2 * 10**11, 2**24
 """Polars keeps a buffer for each column of each small piece of a file. Past so many bytes times
 columns, those take gigabytes, so the file is read in slices, each copied into snug buffers."""
@@ -44,6 +46,8 @@ def text_grid(data: bytes, expected: Collection[str], reading: Reading) -> Grid:
         raise InputError("the file is empty; check the path or the export")
     if _MARKUP.search(data, 0, 1024):
         raise InputError("tables in LaTeX or HTML are not read; use the same table as CSV")
+    if fenced := _FENCED.fullmatch(data):
+        data = fenced[1]
     lines = list(islice(_lines(data), 4 * HEAD))
     delimiter = reading.delimiter or find_delimiter(lines, expected, reading.decimal)
     if delimiter == " ":

@@ -64,6 +64,7 @@ FORMS = {
     "markdown full of commas": (
         "| site, town | size |\n|---|---|\n| a, b | 1.5 |\n| c, d | -0.25 |\n| e, f | 1234.5 |\n"
     ),
+    "code fence": f"```csv\n{CLEAN}```\n",
     "markdown in a cell": 'note,score\n"a|b\n---|---\nc|d",1.5\nb,-0.25\nc,1234.5\n',
     "blank in another script": "id,score\n1,1.5\n\u3000,\n2,-0.25\n3,1234.5\n",
     "json records": '[{"id": 1, "score": 1.5}, {"score": "-0.25"}, {"score": 12345e-1}]',
