@@ -48,7 +48,7 @@ def test_printed_tables(tmp_path):
     assert r"\multicolumn{1}{c}{$\alpha$ = 1/3}" in latex
     long = written(tmp_path / "t.tex", rank_table(range(99), 0.1, failure=True))
     assert r"\begin{longtable}" in long
-    assert r"failure \\ upper" in long
+    assert r"\shortstack" in long  # A long heading is broken over two lines.
     assert "|0.1|0.05|1|29|" in written(tmp_path / "s.md", size_table(0.1, 0.05)).replace(" ", "")
 
 
