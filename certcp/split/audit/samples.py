@@ -23,22 +23,24 @@ def sample_of_scores(
     audit: Any, scores: Scores, members: Members | None, units: Units | None
 ) -> Sample:
     """Of several outputs, the scores are the first one's."""
-    low, high = (doubles(side.keys) for side in sides(scores))
-    excess, signs, limits = np.full(len(scores), -np.inf), set[int](), set[float]()
-    for part, rows in _parts(audit, members):
-        for end, threshold in zip(part.ends, part.per_end(part.threshold), strict=True):
-            limit = nearest_float(end.height(threshold))
-            is_split = len(part.ends) > 1 or _is_a_tail(audit)
-            values = (low if end.sign < 0 else high) if is_split else doubles(scores.keys)
-            gaps = values[rows] - limit if end.sign > 0 else -limit - values[rows]
-            excess[rows] = np.fmax(excess[rows], gaps, out=gaps)
-            signs.add(end.sign)
-            limits.add(limit)
-    heights = excess if len(signs) > 1 else doubles(scores.keys)
-    if signs == {-1}:
-        heights = -heights
-    over = np.flatnonzero(missed := excess > 0)
-    missed[over] = excess[over] > 1e-12 * np.abs(heights[over]).clip(max=1e300)
+    ends = [
+        (end.sign, nearest_float(end.height(threshold)), rows)
+        for part, rows in _parts(audit, members)
+        for end, threshold in zip(part.ends, part.per_end(part.threshold), strict=True)
+    ]
+    signs, limits = {sign for sign, _, _ in ends}, {limit for _, limit, _ in ends}
+    if len(signs) > 1:
+        low, high = (doubles(side.keys) for side in sides(scores))
+        heights = np.full(len(scores), -np.inf)
+        for sign, limit, rows in ends:
+            values = (low if sign < 0 else high)[rows]
+            heights[rows] = np.fmax(heights[rows], sign * values - limit)
+        missed = heights > 0
+    else:
+        heights = -doubles(scores.keys) if -1 in signs else doubles(scores.keys)
+        missed = np.zeros(len(scores), bool)
+        for _, limit, rows in ends:
+            missed[rows] |= heights[rows] > limit + 1e-12 * min(abs(limit), 1e300)
     sample = Sample(
         scores=heights,
         missed=missed,
