@@ -1,17 +1,19 @@
 """A training file and a test file, as features and targets."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from certcp.errors import InputError, brief
 from certcp.files.labels import read_groups
 from certcp.files.layout import canonical
 from certcp.files.score_columns import is_row_number
 from certcp.files.sheets import Sheet
-from certcp.scores.columns import Scores, as_finite
+from certcp.scores.columns import Scores, as_finite, doubles
 
 TARGETS = ("y", "target", "label")
 
@@ -88,3 +90,15 @@ def read_classes(sheet: Sheet, name: str) -> list[str]:
 def has_values(sheet: Sheet, name: str) -> bool:
     """Whether the column is there and filled in, as a test file's target need not be."""
     return sheet.find(name) is not None and not sheet.is_missing(name).all()
+
+
+def copies_in(train: Sheet, test: Sheet, names: Sequence[str]) -> int:
+    """How many rows repeat a training row, where features vary too much for that to be chance."""
+    if not names:
+        return 0
+    ours, theirs = (
+        pl.DataFrame([doubles(x.numbers(name).keys) for name in names]) for x in (train, test)
+    )
+    rows = pl.concat([ours, theirs.unique()])
+    distinct, possible = rows.n_unique(), math.prod(x.n_unique() for x in rows)
+    return len(rows) - distinct if possible > distinct**2 else 0

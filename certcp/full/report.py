@@ -33,10 +33,12 @@ class Study(NamedTuple):
     model: str
     score: str
     settings: dict[str, Any]
+    copies: int = 0
+    """How many rows of either file repeat a training row."""
 
 
 def sets_answer(study: Study) -> Answer:
-    predictions, n, alpha, _, _, settings = study
+    predictions, n, alpha, settings = study.predictions, study.n, study.alpha, study.settings
     sides = 2 if settings.get("signed") else 1
     misses = sides * (n + 1 - marginal_rank(n, alpha / sides))
     coverage = 1 - Fraction(misses, n + 1)
@@ -63,6 +65,15 @@ def sets_answer(study: Study) -> Answer:
         share = percent_of(sum(known), len(known), 1 - alpha)
         rows = counted(len(known), "test row")
         facts.append(("Covered", f"The set held the true {target} in {share} of {rows}."))
+        if (missed := known.count(False)) >= 10 and missed >= 3 * alpha * len(known):
+            headline = (
+                f"{made}, but they held the true {target} in {share} of {rows}, against a "
+                f"target of {percent(1 - alpha)}. Do not rely on them: the test rows seem unlike "
+                "the training rows."
+            )
+    if study.copies:
+        copies = f"The files have {counted(study.copies, 'copy', 'copies')} of training rows."
+        facts.append(("Copies", f"{copies} The promise does not hold if a case is there twice."))
     facts.append(("Assumed", "Training and test rows are drawn in the same way, each on its own."))
     method = [
         ("Inputs", f"n = {n}, {level_words(alpha, None)}"),

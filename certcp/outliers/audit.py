@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from certcp.cases.premises import examined
-from certcp.cases.samples import Declared, Judged, Sample
+from certcp.cases.samples import Declared, Judged, Sample, some_rows
 from certcp.errors import InputError, brief
-from certcp.inputs.columns import Column, Mask, Positions, as_array
+from certcp.inputs.columns import Column, Mask, Positions, Reals, as_array
 from certcp.inputs.flags import as_mask
 from certcp.inputs.levels import level
 from certcp.inputs.numbers import Number, as_flag
@@ -143,7 +143,9 @@ def judged(ours: Rows, theirs: Rows, design: Design) -> Judged[Discoveries]:
         keys = doubles(ours.scores.keys)
         return Sample(
             scores=-keys if design.higher_is_better else keys,
-            values={"score": ours.scores},
+            values={}
+            if _share_their_mode(keys, doubles(theirs.scores.keys))
+            else {"score": ours.scores},
             by_unit={} if ours.units is None else None,
             rows_are="calibration",
             judge_rows=lambda rows: _found(ours.take(rows), theirs, design),
@@ -154,6 +156,13 @@ def judged(ours: Rows, theirs: Rows, design: Design) -> Judged[Discoveries]:
         stated.append(Premise(FIXED, ASSUMED, "so was the list's lower rate"))
     doubts = doubts_about(result, other, design.reported, design.score, design.is_ignored)
     return Judged(result, sample, doubts=doubts, stated=stated)
+
+
+def _share_their_mode(calibration: Reals, tests: Reals) -> bool:
+    """A heap that the tests have too does no harm, whatever it stands for."""
+    values, counts = np.unique(calibration[some_rows(len(calibration))], return_counts=True)
+    shares = [np.mean(x == values[counts.argmax()]) for x in (calibration, tests)]
+    return bool(counts.max() > 1 and shares[1] >= shares[0] / 2)
 
 
 def _found(ours: Rows, theirs: Rows, design: Design) -> Discoveries:

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from certcp.cases.statistics import grid_step
 from certcp.inputs.columns import Reals
 from certcp.outliers.report import Discoveries
 from certcp.outliers.step_up import Tests
 from certcp.reports.premises import RULE, SAMPLE, VALUES, Doubt, Remedy
-from certcp.scores.columns import doubles
+from certcp.scores.columns import Scores, doubles
 from certcp.verdicts import HOLDS, VALID
 
 Other = Callable[..., Discoveries]
@@ -26,7 +27,7 @@ def doubts_about(
     if result.status != HOLDS and flags is not None:
         yield from _other_lists(result, other, flags)
     elif not is_ignored and result.rejected.any():
-        yield from _filtered(result, score)
+        yield from _unlike(result, score)
     elif not is_ignored:
         turned = replace(result.tests, higher_is_better=not result.tests.higher_is_better)
         if found := _beyond_chance(turned, result.fdr):
@@ -79,9 +80,10 @@ def _other_lists(result: Discoveries, other: Other, flags: NDArray[Any]) -> Iter
         )
 
 
-def _filtered(result: Discoveries, score: str) -> Iterator[Doubt]:
-    """Either file may have been cut at a score before it was saved."""
+def _unlike(result: Discoveries, score: str) -> Iterator[Doubt]:
+    """The two files may have been cut, rounded or drawn in different ways."""
     tests, sign = result.tests, -1 if result.tests.higher_is_better else 1
+    ours, theirs = (sign * doubles(x.keys) for x in (tests.calibration, tests.scores))
     kept = Remedy("no row was left out for its score", {"ignore": [score]})
     are_all_listed = result.reported is not None and result.m > 1 and result.reported.all()
     if are_all_listed or (result.m >= 10 and tests.reached[result.n // 2] == result.m):
@@ -90,13 +92,66 @@ def _filtered(result: Discoveries, score: str) -> Iterator[Doubt]:
             "No test looks like an inlier, as if only those that were flagged had been saved.",
             [Remedy("the others were left out", advice="test every row that was scored"), kept],
         )
-    elif _is_cut(sign * doubles(tests.calibration.keys), sign * doubles(tests.scores.keys)):
+    elif _is_cut(ours, theirs):
         yield Doubt(
             SAMPLE,
             "The calibration scores stop short where the tests run on as before, as if the "
             "strangest inliers had been left out.",
             [Remedy("they were", advice="calibrate on every inlier, whatever its score"), kept],
         )
+    elif step := _coarser(result):
+        yield Doubt(
+            VALUES,
+            f"The calibration scores are rounded to steps of {step:g} and the tests are not, and "
+            "many of the discoveries lie within that rounding.",
+            [
+                Remedy(
+                    "they were rounded when saved", advice="save both files with all their digits"
+                ),
+                Remedy("both files hold the real scores", {"ignore": [score]}),
+            ],
+        )
+    elif _is_shifted(ours, theirs):
+        yield Doubt(
+            SAMPLE,
+            "Even the ordinary tests score stranger than the calibration rows, as if the detector "
+            "had been fitted on those rows, or the whole batch had drifted.",
+            [
+                Remedy(
+                    "either is so", advice="calibrate on recent inliers that it was not fitted on"
+                ),
+                Remedy("most of the tests may be outliers", {"ignore": [score]}),
+            ],
+        )
+
+
+def _coarser(result: Discoveries) -> float:
+    """The step of rounded calibration scores, if a fifth of the discoveries may rest on it."""
+    tests = result.tests
+    ours, theirs = doubles(tests.calibration.keys), doubles(tests.scores.keys)
+    if (
+        not 0 <= grid_step(theirs) < (step := grid_step(ours))
+        or len(np.unique(ours)) > result.n / 4
+    ):
+        return 0
+    # Of the scores that round to one value, half lie beyond it.
+    moved = Scores(ours + (-step if tests.higher_is_better else step) / 2)
+    left = replace(tests, calibration=moved).rejected(result.fdr).sum()
+    return step if left < 0.8 * result.rejected.sum() else 0
+
+
+@np.errstate(all="ignore")
+def _is_shifted(calibration: Reals, tests: Reals) -> bool:
+    """Whether the tests avoid the least strange quarter of the calibration, beside the third.
+
+    Outliers seldom reach either quarter, so the tests that are inliers fill the two alike.
+    """
+    low, middle, high = np.quantile(calibration, [0.25, 0.5, 0.75], method="lower")
+    counts = 0.5 + np.array(
+        [[(x <= low).sum(), ((x > middle) & (x <= high)).sum()] for x in (calibration, tests)]
+    )
+    odds = np.log(counts[0, 0] * counts[1, 1] / (counts[0, 1] * counts[1, 0]))
+    return bool(odds > max(0.5, 4 * np.sqrt((1 / counts).sum())))
 
 
 @np.errstate(all="ignore")

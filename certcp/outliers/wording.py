@@ -24,7 +24,7 @@ def headline(result: Discoveries) -> str:
         if found:
             are = "is flagged as an outlier" if found == 1 else "are flagged as outliers"
             return f"{found:,} of {tested} {are}; {promise}."
-        words = f"None of {tested} can be flagged {limit}. That does not show that all are normal."
+        words = f"0 of {tested} can be flagged {limit}. That does not show that all are normal."
         if result.fewest_discoveries > 1:
             words += f" To catch a lone outlier takes {result.min_size:,} normal {noun}s or more."
         return words

@@ -18,6 +18,7 @@ from certcp.scores.columns import Scores, as_finite
 from certcp.scores.derived import keys_are_exact
 
 _PAIRS = ("-1", "1"), ("negative", "positive")
+_LOSS = r"(?i)^(true|false|[-+]?[0-9.,]+(e[-+]?[0-9]+)?\s*%?)$"
 
 
 def read_labelled(
@@ -106,7 +107,9 @@ def _positives(sheet: Sheet, name: str, wanted: str | None) -> tuple[Mask, str]:
 def read_losses(sheet: Sheet, listed: Sequence[str], in_use: Sequence[str]) -> Losses:
     """True and false are Boolean losses. 0 and 1 may be two of many values, and so are not."""
     taken = set(map(sheet.spelt, in_use))
-    others = [x for x in sheet.names if x not in taken and not is_row_number(x)]
+    others = [] if listed else [x for x in sheet.names if x not in taken and not is_row_number(x)]
+    # A column of names is no candidate. One that mixes numbers and text is refused below.
+    others = [x for x in others if sheet.head().text(x).str.contains(_LOSS).any()]
     names = list(map(sheet.spelt, listed_columns(listed, sheet) or others))
     if not names:
         raise InputError(f"{sheet.source} has no column of losses: the grid is empty")

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from certcp.cases.statistics import grid_step
 from certcp.inputs.columns import Mask, Reals
 from certcp.inputs.numbers import Number, extended, nearest_float
 from certcp.scores.columns import Scores, doubles
@@ -25,6 +26,35 @@ def lead_of(scores: Scores, positive: Mask) -> float:
     return float(lead / max(pairs * (len(wanted) + len(rest) + 1) / 3, 1) ** 0.5)
 
 
+def takes_many_values(scores: Scores) -> bool:
+    """As a model's scores do, and a table of counts does not."""
+    return len(np.unique(scores.keys[:: len(scores) // _MOST + 1])) >= 20
+
+
+def are_parted(scores: Scores, positive: Mask) -> bool:
+    """Whether one threshold parts the classes with no error, on so many rows that few models do."""
+    ours, theirs = scores.keys[positive], scores.keys[~positive]
+    if len(scores) < 500 or min(len(ours), len(theirs)) < 50:
+        return False
+    return bool(ours.min() > theirs.max() or ours.max() < theirs.min()) and takes_many_values(
+        scores
+    )
+
+
+def is_one_class_copied(scores: Scores, positive: Mask) -> bool:
+    """Whether many unrounded scores repeat in one class, and hardly any in the other."""
+    keys, shares = doubles(scores.keys), []
+    if grid_step(keys):
+        return False
+    is_clear = np.abs(np.abs(keys) - 1) > 1e-3  # Probabilities near 1 run out of digits.
+    for own in (positive, ~positive):
+        counts = np.unique(keys[own & is_clear], return_counts=True)[1]
+        if len(counts) < 50:
+            return False
+        shares.append(np.mean(counts > 1))
+    return bool(max(shares) > 0.3 and min(shares) < 0.02)
+
+
 def outside(scores: Scores, side: int) -> Callable[[Number], bool]:
     """Whether a threshold lies well below every score, or for the `side` -1 above."""
     edge = side * float(scores.keys.min() if side > 0 else scores.keys.max())
@@ -39,7 +69,7 @@ def ends_the_scale(scores: Scores, threshold: Number, side: int) -> bool:
     limit = extended(threshold, "threshold")
     is_at_end = limit >= 1 if side > 0 else limit <= 0
     if is_at_end and 0 <= scores.keys.min() <= scores.keys.max() <= 1:
-        return True
+        return not 2 < limit <= 100  # That is a percentage.
     return _has_a_floor(-side * doubles(scores.keys))
 
 
@@ -58,7 +88,7 @@ def cut_at(scores: Scores, wrong: Mask, side: int) -> float | None:
     """
     keys = side * doubles(scores.keys)
     few = max(len(keys) // 50, 20)
-    if len(keys) < 5 * few or len(np.unique(keys[:: len(keys) // _MOST + 1])) < 20:
+    if len(keys) < 5 * few or not takes_many_values(scores):
         # They are too few or too coarse to have a shape, but a probability can be under one half.
         is_high = len(keys) >= 20 and 0.5 <= keys.min() < keys.max() <= 1 and not wrong.all()
         lowest = keys <= np.sort(keys)[len(keys) // 5]

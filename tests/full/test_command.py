@@ -142,3 +142,19 @@ def test_bad_input_is_named(run, arguments, message):
     assert (result.status, result.out) == (2, "")
     assert message in result.err
     assert {path.name: path.read_text() for path in Path().iterdir()} == FILES
+
+
+def test_copies_and_a_plain_shortfall_are_pointed_out(run, folder):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(90, 3))
+    rows = np.column_stack([X, X[:, 0] + rng.normal(size=90)])
+
+    def told(test):
+        for name, own in (("a.csv", rows[:60]), ("b.csv", test)):
+            np.savetxt(name, own, delimiter=",", header="a,b,c,y", comments="")
+        out = run("full", "a.csv", "b.csv", "--coverage", "90%").out
+        return "at least 90%" in out, "copies" in out
+
+    assert told(rows[60:]) == (True, False)
+    assert told(rows[:30]) == (True, True)
+    assert told(rows[60:] + np.array([0, 0, 0, 9])) == (False, False)

@@ -286,3 +286,18 @@ def test_neither_source_is_selected_by_the_detectors_own_flag(option, rows):
     found = certcp.audit_file(*sources, command="outliers", fdr=0.1, **{option: rows})
     assert any("condition on 'alarm'" in doubt.evidence for doubt in found.doubts)
     assert certcp.audit_file(*sources, command="outliers", fdr=0.1, **{option: "day=1"}).status == 0
+
+
+def test_files_that_were_drawn_or_saved_in_different_ways_are_doubted():
+    rng = np.random.default_rng(5)
+    ours, noise, place = rng.normal(size=3000), rng.normal(size=1000), np.arange(1000)
+
+    def doubted(calibration, tests):
+        assert not outliers.discoveries(calibration, tests, 0.1, ignore="scores").doubts
+        return [x.premise for x in outliers.discoveries(calibration, tests, 0.1).doubts]
+
+    few, half = noise + 3 * (place < 50), noise + 3 * (place < 500)
+    assert doubted(ours, few) == doubted(ours, half) == doubted(ours.round(2), few) == []
+    assert doubted(ours, few + 0.7) == ["sample"]
+    assert doubted(ours.round(), few) == ["values"]
+    assert doubted(np.maximum(ours + 3, 3) - 3, np.maximum(few * 2, 0) / 2) == []

@@ -1,5 +1,8 @@
 """Samples that give a false pass, right ones that must raise no question, and the remedies."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -150,3 +153,52 @@ def test_a_constant_column_is_not_taken_for_a_candidate():
     assert certcp.audit_file(frame, **question, losses="c1,c2").verdict == "uncertified"
     assert risk.control(frame, 0.1, 0.1).verdict == "inconclusive"
     assert risk.control(frame.assign(c2=(u < 0.09) * 1), 0.1, 0.1).verdict == "certified"
+
+
+def _scored(size, share=0.3, lead=3):
+    rng = np.random.default_rng(4)
+    labels = rng.random(size) < share
+    return 1 / (1 + np.exp(lead / 2 - rng.normal(size=size) - lead * labels)), labels
+
+
+def test_marks_that_the_labels_leave_are_doubted_until_vouched_for():
+    scores, labels = _scored(3000)
+    positives, negatives = np.flatnonzero(labels), np.flatnonzero(~labels)
+    matched = np.append(positives[:400], negatives[:1200])
+    copied = np.append(np.arange(3000), positives[:600])
+    asked = "precision", 0.8, 0.05
+    assert risk.threshold(scores, labels, *asked).verdict == "certified"
+    for rows, words in [
+        ((scores, scores > 0.5), "without an error"),
+        ((scores[matched], labels[matched]), "3 times as many"),
+        ((scores[copied], labels[copied]), "one class alone"),
+    ]:
+        assert words in risk.threshold(*rows, *asked).doubts[0].evidence
+        assert risk.threshold(*rows, *asked, ignore="labels", independent=True).passed
+
+
+def test_a_saturated_float32_is_not_taken_for_copies():
+    scores, labels = _scored(3000, lead=4)
+    saturated = (1 / (1 + (1 / scores - 1) ** 7)).astype(np.float32)
+    assert risk.threshold(saturated, labels, "precision", 0.9, 0.05).verdict == "certified"
+
+
+def test_copies_matter_if_the_threshold_that_is_offered_rests_on_them():
+    scores, labels = (np.tile(x, 5) for x in _scored(600))
+    once = risk.threshold(scores[:600], labels[:600], "precision", 0.8, 0.05)
+    found = risk.threshold(scores, labels, "precision", 0.8, 0.05)
+    assert once.passed
+    assert found.safe_threshold < once.safe_threshold
+    assert found.verdict == "inconclusive"
+
+
+def test_a_threshold_in_percent_is_not_passed_for_flagging_nothing():
+    found = [risk.threshold(*_scored(1000), "fpr", 0.05, deployed=x).verdict for x in (1, 70)]
+    assert found == ["valid", "inconclusive"]
+
+
+def test_a_column_of_names_is_no_candidate(run, folder):
+    rows = [f"image{i}.png,1,{int(i % 25 == 0)}" for i in range(100)]
+    asked = "risk", "f.csv", "--metric", "loss", "--target", 0.1, "--json"
+    Path("f.csv").write_text("\n".join(["image,a,b", *rows]))
+    assert json.loads(run(*asked).out)["candidates"] == ["a", "b"]

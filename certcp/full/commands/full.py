@@ -151,7 +151,8 @@ def command(
     elif options["signed"]:
         score = "signed residual, at alpha / 2 on each side"
     settings = {"model": model, "y": roles.target, "features": roles.features, **fit.settings}
-    answer = sets_answer(Study(predictions, fit.n, share, fit.words, score, settings))
+    copies = 0 if testing is None else files.copies_in(training, testing, roles.features)
+    answer = sets_answer(Study(predictions, fit.n, share, fit.words, score, settings, copies))
     words = "as training rows" + ("" if testing is None else f", and {testing} as test rows")
     question = question_of(training, words, {"y": roles.target, "x": roles.features})
     with writing([output, plot], [train, test]):

@@ -58,7 +58,9 @@ def judged(
 
     def some(kept: Positions) -> RiskControl | RiskGroups:
         within = members_within(groups, kept, len(losses.values))
-        return of_losses(losses.take(kept), design, units and units.take(kept), within)
+        is_offered = design.deployed is None and result.passed
+        asked = replace(design, deployed=result.safe_threshold) if is_offered else design
+        return of_losses(losses.take(kept), asked, units and units.take(kept), within)
 
     ends = ends_of(result)
     return Judged(

@@ -14,7 +14,15 @@ from certcp.risk.audit.report import RiskControl
 from certcp.risk.design import Design, Spelling
 from certcp.risk.flagging import Labelled, picks, side_of
 from certcp.risk.losses import Losses
-from certcp.risk.marks import cut_at, ends_the_scale, lead_of, outside
+from certcp.risk.marks import (
+    are_parted,
+    cut_at,
+    ends_the_scale,
+    is_one_class_copied,
+    lead_of,
+    outside,
+    takes_many_values,
+)
 from certcp.risk.metrics import ERROR, Metric, Risk
 from certcp.verdicts import FAILS
 
@@ -43,16 +51,37 @@ def doubts_about_scores(
     if result.status == FAILS:
         return
     yield from _first(x for end in ends for x in _loose_targets(end, spelling))
-    if design.prevalence is None and spelling.label not in spelling.ignored:
-        yield from _first(
-            doubt
-            for metric in design.alphas
-            for doubt in doubts_about_classes(metric, rows.positive, spelling, rows.units is None)
-        )
+    if spelling.label not in spelling.ignored:
+        yield from _first(_about_labels(rows, design))
     if spelling.score not in spelling.ignored:
         yield from _first(
             x for end in ends for risk in end.risks for x in _unseen(end, risk, spelling)
         )
+
+
+def _about_labels(rows: Labelled, design: Design) -> Iterator[Doubt]:
+    spelling, scores, positive = design.spelling, rows.scores, rows.positive
+    vouched = {"ignore": [spelling.label]}
+    if are_parted(scores, positive):
+        yield Doubt(
+            FIXED,
+            f"One threshold sorts all {len(rows):,} rows without an error, as if the model had "
+            "been fitted on them, or the labels had been made from the scores.",
+            [
+                Remedy("either is so", advice="use true labels, of rows that the model never saw"),
+                Remedy("the model is that good on new cases", vouched),
+            ],
+        )
+    if rows.units is None and is_one_class_copied(scores, positive):
+        yield Doubt(
+            SAMPLE,
+            "Scores repeat in one class alone, as if its rows had been copied to balance the two.",
+            [Remedy("they were", advice=_ALL_ROWS), Remedy("each row is its own case", vouched)],
+        )
+    if design.prevalence is None:
+        may_weigh, is_fine = rows.units is None, takes_many_values(scores)
+        for metric in design.alphas:
+            yield from doubts_about_classes(metric, positive, spelling, may_weigh, is_fine)
 
 
 def _first(doubts: Iterable[Doubt]) -> Iterator[Doubt]:
@@ -121,7 +150,7 @@ def _loose_targets(end: RiskControl, spelling: Spelling) -> Iterator[Doubt]:
 
 
 def doubts_about_classes(
-    metric: Metric, positive: Mask, spelling: Spelling, may_weigh: bool
+    metric: Metric, positive: Mask, spelling: Spelling, may_weigh: bool, is_fine: bool = False
 ) -> Iterator[Doubt]:
     """A precision depends on how common each class is, and so on how the rows were drawn."""
     if metric.is_monotone:
@@ -129,12 +158,15 @@ def doubts_about_classes(
     size, positives = len(positive), int(positive.sum())
     kinds = ("right", "wrong") if metric is ERROR else ("positive", "negative")
     as_they_are = Remedy("the rows are a random sample", {"ignore": [spelling.label]})
-    if size == 2 * positives >= 2 * _FEW:
+    # A study of a rare class often draws two to five of the other for each of its cases.
+    is_matched = positives >= 100 and size in range(3 * positives, 7 * positives, positives)
+    if size == 2 * positives >= 2 * _FEW or (is_matched and is_fine):
+        others = "as many" if size == 2 * positives else f"{size // positives - 1} times as many"
         option = spelling.option("prevalence")
         advice = f"give the share of new cases that are {kinds[0]} as {option}"
         yield Doubt(
             SAMPLE,
-            f"Exactly {positives:,} rows are {kinds[0]} and as many {kinds[1]}, as if they had "
+            f"Exactly {positives:,} rows are {kinds[0]} and {others} {kinds[1]}, as if they had "
             f"been drawn class by class, which changes the {metric.words}.",
             [Remedy("they were", advice=advice if may_weigh else _ALL_ROWS), as_they_are],
         )
@@ -154,6 +186,15 @@ def _unseen(end: RiskControl, risk: Risk, spelling: Spelling) -> Iterator[Doubt]
     metric, rows, name = risk.metric, end.flagging.rows, end.name_of(end.judged)
     side, wrong = side_of(picks(metric, end.flagging.sign)), rows.wrong(metric)
     picked = end.flagging.flags(end.judged) != metric.of_unflagged
+    remedies = [
+        Remedy("they were", advice=_ALL_ROWS),
+        Remedy("no row was left out for its score", {"ignore": [spelling.score]}),
+    ]
+    if end.deployed is not None and (picked.all() or not picked.any()):
+        remedies.insert(
+            1,
+            Remedy("the threshold is on another scale", advice="convert it to that of the scores"),
+        )
     where = "below" if (side > 0) != metric.is_monotone else "above"
     if not metric.is_monotone:
         if not picked.all() or not outside(rows.scores, side)(end.candidates[end.judged]):
@@ -170,12 +211,7 @@ def _unseen(end: RiskControl, risk: Risk, spelling: Spelling) -> Iterator[Doubt]
     else:
         return
     yield Doubt(
-        SAMPLE,
-        f"{evidence}, as if the rows {where} some score had been left out.",
-        [
-            Remedy("they were", advice=_ALL_ROWS),
-            Remedy("no row was left out for its score", {"ignore": [spelling.score]}),
-        ],
+        SAMPLE, f"{evidence}, as if the rows {where} some score had been left out.", remedies
     )
 
 

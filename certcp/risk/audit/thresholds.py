@@ -191,7 +191,8 @@ def judged(rows: Labelled, design: Design, groups: Members | None) -> Judged[Any
         return _found(rows, replace(design, higher_is_better=not design.higher_is_better), groups)
 
     def some(kept: Positions) -> AnyRisk:
-        return _found(rows.take(kept), design, members_within(groups, kept, len(rows)))
+        within = members_within(groups, kept, len(rows))
+        return _found(rows.take(kept), _as_offered(design, result), within)
 
     return Judged(
         result,
@@ -200,6 +201,15 @@ def judged(rows: Labelled, design: Design, groups: Members | None) -> Judged[Any
         stated=stated_premises(result, design.arithmetic),
         levels={"delta": design.delta},
     )
+
+
+def _as_offered(design: Design, result: AnyRisk) -> Design:
+    """Another reading must certify the very thresholds that are offered, and not just some."""
+    if design.deployed is not None or not result:
+        return design
+    is_free = design.is_monotone and design.correction is None
+    grid = design.grid or (None if is_free else grids.UNIT_GRID)
+    return replace(design, deployed=_each(result.safe_threshold, _as_ends), grid=grid)
 
 
 def _found(rows: Labelled, design: Design, groups: Members | None) -> AnyRisk:
