@@ -48,11 +48,15 @@ def exact_coverage(covers: Procedure, bag: Iterable[Any], *, symmetric: bool = F
     ----------
     covers
         Says whether the test element is covered. If it is randomised, it returns its chance as a
-        Fraction.
+        Fraction. It must give the same answer each time. It may change the list that it is given,
+        but not the elements in it.
     bag
-        The calibration elements and the test element.
+        The calibration elements and the test element: any objects, or the rows of a matrix. Copies
+        tie, and their orderings are run once. Equal elements that could behave differently, such
+        as 1 and 1.0, are kept apart.
     symmetric
-        A promise that the order within a list does not matter, which saves calls.
+        A promise that the order within a list does not matter, which saves calls. Nothing
+        checks it.
 
     Returns
     -------
@@ -139,6 +143,7 @@ def iid_law(
         Returns a number, text or a tuple.
     law
         Gives each value its probability, or each a whole count, as a mapping or as pairs.
+        Probabilities must add up to exactly 1.
     n
         The number of draws.
     symmetric
@@ -177,8 +182,9 @@ def iid_law(
 def worst_ties(covers: Procedure, size: Number, *, symmetric: bool = False) -> WorstTies:
     """The least `exact_coverage` over every pattern of ties among `size` points, test included.
 
-    If `covers` only compares its scores, no exchangeable law of that size covers less. Among
-    equally bad patterns, one with the fewest ties is returned.
+    If `covers` only compares its scores, no exchangeable law of that size covers less. If it does
+    arithmetic on them, values other than 1, 2, ... may be worse. Among equally bad patterns, one
+    with the fewest ties is returned.
 
     Proof: bag-reduction.
 

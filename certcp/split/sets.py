@@ -82,7 +82,8 @@ def intervals(
 ) -> tuple[Reals, Reals]:
     """Float ends that enclose `interval` for each prediction, a few spacings wider.
 
-    `threshold` and `scale` are one value, or one for each prediction.
+    `threshold` and `scale` are one value, or one for each prediction. A set that is surely empty
+    has lower > upper.
 
     Proof: float-intervals.
 
@@ -114,6 +115,8 @@ def quantile_intervals(
     lower: Column, upper: Column, threshold: Number | Column
 ) -> tuple[Reals, Reals]:
     """Float ends that enclose `quantile_interval` for each pair of predictions.
+
+    A set that is surely empty has lower > upper.
 
     Proof: float-intervals.
 
@@ -202,7 +205,8 @@ def label_sets(scores: Any, threshold: Number | Column) -> NDArray[np.bool_]:
     """Which labels each case accepts, from a matrix with a row for each case.
 
     `threshold` is one value, or one for each label: in order, or as a mapping from the columns'
-    names or positions, such as `group_thresholds` returns.
+    names or positions, such as `group_thresholds` returns. `scores` may also be what
+    `class_scores` gives without labels.
 
     Parameters
     ----------
