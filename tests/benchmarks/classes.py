@@ -1,4 +1,4 @@
-"""Scores for classes, beside MAPIE: python -m tests.benchmarks.classes"""
+"""Scores for classes, beside MAPIE and NumPy: python -m tests.benchmarks.classes"""
 
 import numpy as np
 from mapie.classification import SplitConformalClassifier
@@ -6,6 +6,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 import certcp
 from tests.benchmarks.timing import HEADER, compare
+
+TYPICAL = 3
 
 
 class Given(ClassifierMixin, BaseEstimator):
@@ -22,25 +24,58 @@ class Given(ClassifierMixin, BaseEstimator):
         return X.argmax(1)
 
 
-def aps(rows, classes, sharpness, kind, target):
+def model(rows, classes, sharpness, kind):
+    """A softmax of logits of this spread, and its labels. A confident one errs on a fifth."""
     rng = np.random.default_rng(0)
     logits = rng.normal(0, sharpness, (rows, classes))
     labels = (logits + rng.gumbel(size=logits.shape)).argmax(1)
+    if sharpness > TYPICAL:
+        labels[::5] = rng.integers(0, classes, len(labels[::5]))
     labels[:classes] = np.arange(classes)
-    chances = np.exp(logits)
-    chances = (chances / chances.sum(1, keepdims=True)).astype(kind)
-    model = Given().fit(chances, labels)
+    chances = np.exp((logits - logits.max(1, keepdims=True)).astype(kind))
+    words = "typical" if sharpness == TYPICAL else "confident"
+    words += f" model, {rows:,} rows of {classes:,} classes in {kind}"
+    return chances / chances.sum(1, keepdims=True), labels, words
+
+
+def threshold(rows, classes, sharpness, kind):
+    chances, labels, words = model(rows, classes, sharpness, kind)
+    given = Given().fit(chances, labels)
     compare(
-        f"APS threshold, {rows:,} rows of {classes:,} classes in {kind}, beside `conformalize`",
+        f"APS threshold, {words}, beside `conformalize`",
         lambda: certcp.threshold(certcp.class_scores(chances, labels, "aps"), 0.1),
-        lambda: SplitConformalClassifier(model, 0.9, "aps").conformalize(chances, labels),
-        target,
+        lambda: SplitConformalClassifier(given, 0.9, "aps").conformalize(chances, labels),
+        20 if sharpness == TYPICAL else 2,
+        repeats=3,
+    )
+
+
+def sets(classes, sharpness, kind, score_type, drawn):
+    chances, labels, words = model(5000, classes, sharpness, kind)
+    settings = {"penalty": 0.01, "k_reg": 5} if score_type == "raps" else {}
+    settings["draws"] = np.random.default_rng(1).random(len(labels)) if drawn else None
+    limit = certcp.threshold(certcp.class_scores(chances, labels, score_type, **settings), 0.1)
+    name = f"randomised {score_type.upper()}" if drawn else score_type.upper()
+    compare(
+        f"`label_sets`, {name}, {words}, beside NumPy's argsort and cumsum",
+        lambda: certcp.label_sets(
+            certcp.class_scores(chances, None, score_type, **settings), limit
+        ),
+        lambda: np.take_along_axis(chances, np.argsort(-chances), 1).cumsum(1),
+        0.2,
+        repeats=3,
     )
 
 
 if __name__ == "__main__":
     print(HEADER)
-    aps(20_000, 1000, 3, "float64", 20)
-    aps(20_000, 1000, 12, "float32", 2)
-    aps(200_000, 10, 3, "float64", 2)
-    aps(500, 10, 3, "float64", 2)
+    threshold(20_000, 1000, TYPICAL, "float64")
+    threshold(200_000, 10, TYPICAL, "float64")
+    threshold(20_000, 1000, 40, "float64")
+    threshold(20_000, 1000, 40, "float32")
+    threshold(200_000, 10, 40, "float64")
+    for classes, sharpness in (300, 40), (1000, 12):
+        for kind in "float64", "float32":
+            sets(classes, sharpness, kind, "aps", drawn=False)
+            sets(classes, sharpness, kind, "aps", drawn=True)
+            sets(classes, sharpness, kind, "raps", drawn=False)
