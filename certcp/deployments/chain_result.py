@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from certcp.deployments.links import Link, sentence
 from certcp.inputs.numbers import to_text
-from certcp.reports.answers import Answer, Fact, Listing, Record
+from certcp.reports.answers import Answer, Fact, Record
 from certcp.reports.pages import Section
 from certcp.reports.plots import Axes
 from certcp.reports.premises import CHECKED, DOUBTED, EXCHANGEABILITY, RULE, Doubt, Premise
 from certcp.reports.questions import Question, restated
-from certcp.reports.words import listed, percent
+from certcp.reports.words import TO_DO, listed, percent
 from certcp.results import Certified, Judgement, Result
 from certcp.verdicts import FAILS, INCONCLUSIVE, Verdict
 
@@ -113,9 +113,10 @@ class Deployment(Result):
             return [Section(None, answer, self.parts.get("monitor", self.audit).pictures()[:1])]
         sections = [Section(None, answer, self.pictures())]
         for link in self.links:
-            if link is not self._decisive and isinstance(table := link.report.listing, Listing):
-                title = _ABOUT.get(link.name, "the calibration")
-                sections.append(Section(title, Answer(sentence(link.words), [], {}, table), []))
+            if link is not self._decisive and getattr(link.part, "groups", None):
+                title = f"{_ABOUT.get(link.name, 'the calibration')}, by group"
+                table = Answer(sentence(link.words), [], {}, link.report.listing)
+                sections.append(Section(title, table, []))
         return sections
 
     def rows(self) -> list[Record]:
@@ -170,11 +171,11 @@ class Deployment(Result):
         for link in self.links:
             if link.stops and link is not self._decisive:
                 yield "Also", str(link)
-                asked = _asked(link.part) if link.part is not None else []
-                if link.part is None or link.part.doubts:
-                    yield from (fact for fact in link.report.facts if fact not in asked)
-                else:
-                    yield from replace(link, part=None).report.facts
+                yield from link.advice
+                for place, doubt in enumerate(() if link.part is None else link.part.doubts):
+                    if place:
+                        yield "Also in doubt", doubt.evidence
+                    yield from ((TO_DO, link.table.spell(x)) for x in doubt.remedies)
 
     def _method(self) -> Iterator[Fact]:
         for link in self.links:

@@ -41,15 +41,20 @@ class Link:
         """Whether it keeps the deployment from passing."""
         return self.verdict is not None and not self.holds
 
+    @property
+    def advice(self) -> list[Fact]:
+        """Its own facts and remedies, without those of its part."""
+        return [*self.facts, *((TO_DO, self.table.spell(x)) for x in self.remedies)]
+
     @cached_property
     def report(self) -> Answer:
         """Its headline has no verdict in front."""
-        facts = [*self.facts, *((TO_DO, self.table.spell(x)) for x in self.remedies)]
         if self.part is None:
-            return Answer(self.said, facts, {})
+            return Answer(self.said, self.advice, {})
         own = self.part.report_with(self.table.spell)
         words = as_keys(own.headline.removeprefix(f"{str(self.part.verdict).upper()}: "))
-        return own._replace(headline=f"{self.said} {words}".strip(), facts=[*own.facts, *facts])
+        facts = [*own.facts, *self.advice]
+        return own._replace(headline=f"{self.said} {words}".strip(), facts=facts)
 
     @cached_property
     def figures(self) -> Record:

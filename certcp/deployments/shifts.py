@@ -27,13 +27,10 @@ _CAUSES = (
     "Possible causes",
     "The cases have changed, or the model was fitted on calibration rows, or those were filtered.",
 )
-_REMEDIES = [
-    Remedy("the shift matters", advice="calibrate again on new rows"),
-    Remedy(
-        "so small a fall does no harm",
-        advice=f"set tolerance under {LOG}, such as 0.02 for two percentage points",
-    ),
-]
+_TOLERATE = Remedy(
+    "so small a fall does no harm",
+    advice=f"set tolerance under {LOG}, such as 0.02 for two percentage points",
+)
 
 
 def shift_link(look: Look, rule: AcceptRule, significance: Fraction, tolerance: Fraction) -> Link:
@@ -67,7 +64,7 @@ def shift_link(look: Look, rule: AcceptRule, significance: Fraction, tolerance: 
         return too_few
     shift = _examined(shift, look, span)
     if shift.finding == SHIFTED:
-        return Link(NAME, shift.verdict, facts=[_CAUSES], remedies=_REMEDIES, part=shift)
+        return Link(NAME, shift.verdict, facts=[_CAUSES], remedies=[_TOLERATE], part=shift)
     beyond = f" beyond the tolerance of {percent(tolerance)}" if tolerance else ""
     unseen = at_most(100 * shift.shift_upper, 3)
     gist = f"No shift{beyond} is found, though one of {unseen} percentage points is not ruled out."

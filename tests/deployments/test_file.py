@@ -209,3 +209,17 @@ def test_one_pack_has_every_certificate_and_source(run):
     assert set(sources) == {"d.toml", "calibration.csv", "model.json", "log.csv", "a.csv"}
     assert Path("pack/README.txt").read_text().startswith("ALARM: 1 of 2")
     assert "ALARM: 1 of 2" in Path("pack/report.html").read_text().split('class="verdict"')[1]
+
+
+def test_every_output_leads_with_what_broke_and_keeps_each_promise(run):
+    result = listed({"name": "good", "threshold": 90}, {"name": "bad", "threshold": 50})
+    files = "--junit", "j.xml", "--markdown", "m.md", "--html", "p.html", "--pack", "pack"
+    texts = [run("audit", "d.toml", *files).out]
+    texts += [Path(x).read_text() for x in ("m.md", "p.html", "pack/README.txt")]
+    for text in texts:
+        assert 0 < text.index("50 is too low") < text.index("at least 90% of new cases")
+    assert "50 is too low" in next(ElementTree.parse("j.xml").iter("failure")).get("message")
+    assert Path("p.html").read_bytes() == Path("pack/report.html").read_bytes()
+    assert ["alpha" in x for x in (str(result), result.details())] == [False, True]
+    alone = listed({"threshold": 90})
+    assert str(alone).splitlines()[0] == str(alone.deployments["a.csv"]).splitlines()[0]
