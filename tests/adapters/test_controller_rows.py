@@ -25,6 +25,12 @@ SAMPLES = {
         np.r_[PLACES[LABELS == 1][:400], PLACES[LABELS == 0][:400]],
         "sample",
     ),
+    "two for each case": (
+        "precision",
+        np.r_[PLACES[LABELS == 1][:300], PLACES[LABELS == 0][:600]],
+        "sample",
+    ),
+    "no errors": ("precision", PLACES[(SCORES > 0.5) == (LABELS == 1)], "fixed"),
     "only positives": ("precision", PLACES[LABELS == 1], "sample"),
     "only high scores": ("recall", PLACES[SCORES > 0.6], "sample"),
     "copies": (
