@@ -5,6 +5,7 @@ from typing import Any
 
 from certcp import checker
 from certcp.reports.answers import Answer, Fact
+from certcp.reports.words import TO_DO
 from certcp.verdicts import CERTIFIED_FAILURE, INVALID, VALID, Verdict
 
 _DOES_NOT_PASS = Verdict("does not pass", CERTIFIED_FAILURE)
@@ -26,5 +27,6 @@ def review(claim: dict[str, Any] | None, words: list[str], more: Sequence[Fact] 
             facts.append((label, text if text.startswith("score") else text[0].upper() + text[1:]))
         else:
             method.append(("" if method else "Exactly", line))
+    facts = sorted([*facts, *more], key=lambda fact: fact[0] == TO_DO)
     record = {"verdict": verdict, "claim": claim, "words": words}
-    return Answer(f"{verdict.upper()}: {headline}", [*facts, *more], record, method=method)
+    return Answer(f"{verdict.upper()}: {headline}", facts, record, method=method)
