@@ -116,7 +116,7 @@ def terms_options(*names: str, helps: dict[str, str] | None = None) -> Callable[
             click.option(
                 "--limit",
                 type=click.Choice(list(ACCEPT_RULES)),
-                help="Whether values stay under a limit, over one, or between two. [default: upper]",
+                help="Values must stay under it, over it, or between two. [default: upper]",
             ),
             click.option("--sides", type=click.Choice(["1", "2"]), help="2 for two-sided limits."),
         ]
