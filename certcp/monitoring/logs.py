@@ -175,6 +175,7 @@ class Log:
             losses=missed.astype(float) if self.columns.label and scored else None,
             missed=missed if covered.totals is None else None,
             counted=self.tally.counted,
+            members=self.members if self.cases.groups else None,
             rate=max(terms.miss_rate for terms in promise.every),
             values={} if self.columns.label else values,
             by_unit={"cover": MEAN} if self.tally.units is None else None,
