@@ -42,14 +42,16 @@ def options_from(*parts: type) -> Callable[[Any], Any]:
     return together(*(click_option(*pair) for part in parts for pair in options_of(part).items()))
 
 
-def judging_command(name: str, kind: type[Request], lists: bool = False) -> click.Command:
+def judging_command(
+    name: str, kind: type[Request], lists: bool = False, wait: Callable[[str], Any] = waiting
+) -> click.Command:
     """Its help is the request's docstring. If it `lists`, it is for deployment files too."""
 
     def judge(as_json: bool, **settings: Any) -> int:
         sources: Sequence[str | None] = [settings.pop(source) for source in kind.sources]
         typed = typed_command()
         given = {key: value for key, value in settings.items() if value is not None}
-        with waiting("Working") as done, delivered(kind, sources, given, typed) as (result, notes):
+        with wait("Working") as done, delivered(kind, sources, given, typed) as (result, notes):
             done()
             show(result.report(), as_json)
             for note in notes:

@@ -1,7 +1,8 @@
 """The request of ``certcp online run``."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -35,6 +36,8 @@ from certcp.scores.columns import Scores
 
 _METHODS = {name.lower(): method for name, method in METHODS.items()}
 _file = partial(option, metavar="FILE", is_path=True)
+PROGRESS = ContextVar[Callable[[float], None] | None]("progress", default=None)
+"""The command sets it, to be told the share of the stream that is done."""
 
 
 @dataclass(frozen=True)
@@ -134,7 +137,7 @@ class OnlineRunRequest(Request):
         x = list(map(sheet.spelt, listed_columns(x, sheet)))
         X = read_covariates(sheet, x)
         covariates = [] if X is None else list(zip(x, X.T, strict=True))
-        run = method.run(scored.scores, _named(covariates, saved))
+        run = method.run(scored.scores, _named(covariates, saved), progress=PROGRESS.get())
         shown: dict[str, Any] = {
             "question": cases.question(*with_covariates(scored.words, scored.columns, x)),
             "shows_widths": columns.is_size and columns.scale is None,

@@ -1,6 +1,7 @@
 """certcp online."""
 
 import json
+from contextlib import nullcontext
 from fractions import Fraction
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import polars as pl
 import pytest
 
 from certcp.online import OLCP
+from certcp.online.commands import online
 from tests.online import slow
 
 SCORES, X = slow.stream(150)
@@ -115,3 +117,11 @@ def test_a_run_has_a_pack_and_a_short_one_is_no_pass(run):
     assert not run("online", "run", "all.csv", *RULE, "--pack=p", "--note=Seen").status
     assert not run("verify", "p/certificate.json").status
     assert run("online", "run", "head.csv", "--alpha=0.1", "--step=0.001").status == 3
+
+
+def test_a_long_run_tells_its_progress(run, monkeypatch):
+    told = []
+    monkeypatch.setattr(online, "progress_bar", lambda task: nullcontext(told.append))
+    Path("long.csv").write_text("score\n" + "\n".join(str(i % 97) for i in range(10_000)))
+    assert run("online", "run", "long.csv", "--coverage", "90%").status == 0
+    assert 0 < told[0] < told[-1] < 1
