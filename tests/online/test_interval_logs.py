@@ -52,5 +52,5 @@ def test_a_fuller_log_is_read_as_its_misses_show(run, tmp_path, flags, widened):
     if widened and flags is None:
         assert run("online", "audit", path, "--alpha=0.2", "--step=0.01", *ENDS.split()).status == 2
         return
-    assert audit(run, path, f"{ENDS} --skip-thresholds")["verdict"] == "valid"
+    assert audit(run, path, f"{ENDS} --skip-thresholds")["verdict"] == "drift"
     assert audit(run, path, ENDS)["unshown"] == "thresholds"

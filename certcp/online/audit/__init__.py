@@ -50,12 +50,12 @@ def audit_online(
 
     A log without the guarantee is invalid, unless it is said to be `projected`. It is inconclusive
     if thresholds are given but mostly go unchecked, if its bound says nothing, or if it misses more
-    than twice as often as it may. It is valid, and not exact, if floats explain every difference.
+    than twice as often as it may. It passes as "drift" if floats explain every difference.
 
     Floats may move a level by 2 eps a round, where eps is the spacing of the log's type, and never
     by more than a quarter of the smallest update. They may move a score by 8 eps of its size, or of
     y's if it is a residual. Where (1 - level) n is whole, floats may give the next rank, so a rule
-    that is wrong only there is valid.
+    that is wrong only there passes.
 
     Proofs: aci-bound, projected-identity.
 
@@ -199,7 +199,7 @@ def _audit(
     _, lower, upper, *_ = replay.level.totals()
     worst = max(found, key=lambda verdict: verdict.severity)
     return OnlineAudit(
-        finding=verdicts.VALID if worst == VERDICTS[DRIFT] else worst,
+        finding=worst,
         alpha=log.alpha,
         step=log.step,
         projected=projected,

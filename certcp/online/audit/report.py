@@ -30,7 +30,7 @@ _UNSHOWN = {
 }
 _FOLLOWS = {
     "exact": "the log follows its rules exactly",
-    "valid": "the log follows its rules, apart from harmless rounding",
+    "drift": "the log follows its rules, apart from harmless rounding",
 }
 _CHECKS = {
     "levels": ("Each one follows the update", ""),
@@ -52,10 +52,7 @@ class OnlineAudit(Judgement):
     """A column that the log gives no means to check is None."""
 
     finding: Verdict
-    """The worst finding: a column's verdict, a lost guarantee, or thresholds left unchecked.
-
-    It is "valid" where the worst is a column's "drift".
-    """
+    """The worst finding: a column's verdict, a lost guarantee, or thresholds left unchecked."""
     alpha: Fraction
     step: Fraction
     projected: bool | None
@@ -97,8 +94,7 @@ class OnlineAudit(Judgement):
     @property
     def first_round(self) -> int | None:
         """The first round that earns the verdict."""
-        grade = "drift" if self.verdict == VALID else self.verdict
-        worst = [x for x in self.departures.values() if x.verdict == grade]
+        worst = [x for x in self.departures.values() if x.verdict == self.verdict]
         lost = self.lost_in if self.verdict == "invalid" else None
         return min((x.round for x in worst if x.round), default=lost)
 
@@ -112,7 +108,8 @@ class OnlineAudit(Judgement):
             found = self.departures.get(name)
             record[name] = found and {key: json_value(value) for key, value in vars(found).items()}
         record["neighbour"] = dict(self.neighbour)
-        headline = f"{self.finding.upper()}: {_headline(self)}"
+        word = VALID if self.finding == "drift" else self.finding  # It must read as a pass.
+        headline = f"{word.upper()}: {_headline(self)}"
         return Answer(headline, _facts(self), record | TERMS, method=_method(self))
 
     def pictures(self, *, widths: bool = False) -> list[Axes]:
