@@ -16,7 +16,7 @@ from certcp.inputs.levels import level, with_complements
 from certcp.inputs.numbers import Number, as_flag, count
 from certcp.inputs.pairing import paired
 from certcp.online.accounts import miss_rate_bound
-from certcp.online.audit.findings import BORDERLINE, DRIFT, INVALID, VERDICTS, Departure
+from certcp.online.audit.findings import BORDERLINE, INVALID, Departure
 from certcp.online.audit.intervals import against_intervals
 from certcp.online.audit.levels import LoggedLevels, Replay
 from certcp.online.audit.report import TOO_MANY, TOO_SHORT, UNCHECKED, OnlineAudit
