@@ -98,7 +98,7 @@ def _finding(test: "Holdout", noun: str) -> str:
     if test.finding == INCONCLUSIVE:
         return f"{whole}."
     if test.evidence:
-        others = f" None of its {groups} fails." if test and len(test.groups) > 1 else ""
+        others = " No group fails." if test and len(test.groups) > 1 else ""
         return _one(test, noun) + others
     terms = "its own target" if test.tests[0].alpha else "its own calibration"
     if test.alpha:
@@ -158,11 +158,11 @@ def _facts(test: "Holdout", noun: str) -> list[Fact]:
     if test.evidence:
         facts += [
             ("True coverage", f"With {_confidence(test)}, it is {_range(test)}."),
-            ("Leeway", f"No test rejects {_passing(test)}."),
+            ("Leeway", f"It takes {_failing(test)}."),
         ]
     else:
         name, lowest = test.ranked[0]
-        facts.append(("Leeway", f"In {brief(str(name))}, no test rejects {_passing(lowest)}."))
+        facts.append(("Leeway", f"In {brief(str(name))}, it takes {_failing(lowest)}."))
     if high := sum(x.too_high is not None for x in test.tests):
         where = "" if test.too_high is not None else f" in {counted(high, 'group')}"
         words = f"Coverage{where} is far higher than the calibration should give. That is no "
@@ -182,12 +182,12 @@ def _range(test: "Holdout") -> str:
     return f"{percent_at_least(lower, target)} to {percent_at_most(upper, target)}"
 
 
-def _passing(test: "Holdout") -> str:
+def _failing(test: "Holdout") -> str:
     lowest = test.lowest_passing or Fraction(0)
-    words = f"a coverage as low as {percent_at_least(lowest)}"
-    return (
-        words if test.units else f"{words}, which is {int(lowest * test.total):,} of {test.total:,}"
-    )
+    if not lowest:
+        return "a longer log before any coverage could be too low"
+    count = "" if test.units else f" ({int(lowest * test.total):,} of {test.total:,})"
+    return f"a coverage under {percent_at_least(lowest)}{count} to fail"
 
 
 def _row(name: Any, test: "Holdout") -> list[str]:
