@@ -132,7 +132,7 @@ def test_a_deployment_that_passes_on_more_scores_than_one_list_holds(run, made):
     audit = certcp.audit_threshold([x / 8 for x in range(1101)], 125, "0.1")
     result = run("verify", *saved(*certcp.certify_audit(audit)), "--coq", "proof")
     assert result.status == 0
-    assert "Not proved here: that scores_sha256" in contents("proof")["Claim.v"].decode()
+    assert "Not proved here: that scores_sha256" in Path("proof/Claim.v").read_text()
     proved = made()
     assert proved.returncode == 0, proved.stdout
     printed = " ".join(proved.stdout.split())
