@@ -24,7 +24,7 @@ from certcp.scores.formulas import BINARY_CHANCE, BINARY_COMPLEMENT, COMPLEMENT
 from certcp.scores.summed import Summed, radius_of
 
 
-class ClassScores(Mapping[Any, Scores]):
+class ClassScores(Mapping[Any, Scores | NDArray[Any]]):
     """For each class, the scores that it would have. A column is made when it is asked for."""
 
     def __init__(
@@ -33,11 +33,11 @@ class ClassScores(Mapping[Any, Scores]):
         self._rule, self._rows, self._draws = rule, rows, draws
         self._places = {name: place for place, name in enumerate(names)}
 
-    def __getitem__(self, name: Any) -> Scores:
+    def __getitem__(self, name: Any) -> Scores | NDArray[Any]:
         place = self._places[name]
         known = None if self._floats is None else self._floats[:, place]
         labels = np.full(len(self._rows), place)
-        return _of_labels(self._rule, self._rows, labels, self._draws, known)
+        return _for_user(_of_labels(self._rule, self._rows, labels, self._draws, known))
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self._places)
@@ -55,7 +55,7 @@ class ClassScores(Mapping[Any, Scores]):
         cells = self._rows.keys
         each = [thresholds[place % len(thresholds)] for place in range(len(self))]
         if isinstance(self._rows, Listed) or cells.shape[1] == 1:
-            return np.column_stack(list(map(Scores.at_most, self.values(), each)))
+            return np.column_stack(list(map(Scores.at_most, map(as_scores, self.values()), each)))
         if self._rule.name != "lac":
             return accepted_classes(self._rule, cells, self._draws, thresholds)
         columns = [cells.ravel()] if len(thresholds) == 1 else cells.T
@@ -125,8 +125,12 @@ def class_scores(
     positions = class_positions(labels, max(width, 2), names, by_name=classes is not None)
     if len(positions) != size:
         raise InputError(f"there are {size} rows but {len(positions)} labels; pass one for each")
-    found = _of_labels(rule, rows, positions, shares)
-    return found if isinstance(found, Derived) else found.keys
+    return _for_user(_of_labels(rule, rows, positions, shares))
+
+
+def _for_user(scores: Scores) -> Scores | NDArray[Any]:
+    """Ranks are plain integers."""
+    return scores if isinstance(scores, Derived) else scores.keys
 
 
 def as_shares(column: Scores, name: str, size: int) -> Scores:

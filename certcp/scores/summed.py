@@ -99,7 +99,7 @@ def exact_scores(
 
 def small_cell(rows: Scores) -> float:
     """Cells up to this size are added in floats. Any size is right; these are the quickest."""
-    return 2.0**-22 if rows.keys.itemsize == 8 else 2.0**-14
+    return 2.0**-26 if rows.keys.itemsize == 8 else 2.0**-18
 
 
 def sums_less_one(rows: Scores, chosen: Mask) -> Reals:

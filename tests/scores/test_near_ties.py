@@ -107,6 +107,7 @@ def test_the_sets_of_a_confident_model(name, drawn, sharpness, kind):
             certcp.class_scores(chances, labels, name, draws=draws, **RULES[name]), own
         )
     scores = certcp.class_scores(chances, None, name, draws=draws, **RULES[name])
+    assert list(scores[3]) == exact[:, 3].tolist()
     middle = sorted(own)[40]
     for limit in (
         1,
