@@ -79,3 +79,10 @@ def test_scores_near_one_are_told_from_their_neighbours(kind, penalty):
     for size, score in enumerate(exact):
         assert certcp.label_sets(every, score).sum(1).tolist() == [size + 1] * 2
         assert certcp.label_sets(every, score - Fraction(1, 10**99)).sum(1).tolist() == [size] * 2
+
+
+def test_the_rounding_of_the_large_cells_is_covered():
+    rows = np.random.default_rng(0).random((50, 2)) * [0.4, 1e-16]
+    column = certcp.class_scores(rows, [1] * 50, "aps")
+    for row, lower, upper in zip(rows, *column._less_one(), strict=True):
+        assert lower <= float(sum(map(meaning, row)) - 1) <= upper
