@@ -20,9 +20,10 @@ from certcp.files.label_sets import class_columns
 from certcp.files.labels import read_labels
 from certcp.files.score_columns import Columns, Scored, read_scores
 from certcp.files.sheets import Sheet
-from certcp.inputs.columns import Reals
+from certcp.inputs.columns import Mask, Reals
 from certcp.inputs.numbers import extended, nearest_float
 from certcp.reports.premises import RULE, SAMPLE, Doubt, Remedy
+from certcp.reports.words import percent, percent_of
 from certcp.scores.columns import doubles
 from certcp.scores.derived import Derived
 from certcp.scores.precision import coarsest_place, last_place
@@ -30,7 +31,7 @@ from certcp.split.ranks import rank
 from certcp.verdicts import FAILS
 
 _MOST_SCALES, _RARE = 40, Fraction(1, 1000)
-_AS_GIVEN = Remedy("the score is as it was given", {"margin": True})
+_AS_GIVEN = Remedy("production uses the score and the rule just as you gave them", {"margin": True})
 
 
 def refuse_impossible_threshold(columns: Columns, rule: AcceptRule) -> None:
@@ -61,8 +62,9 @@ def doubts_about_the_score(
         turned = {"higher_is_better": True}
         yield Doubt(
             RULE,
-            "The threshold lands on the required rank if that is counted from the largest score.",
-            [Remedy("production accepts the scores from it upwards", turned), _AS_GIVEN],
+            f"Only {np.mean(own <= limit):.0%} of the scores are at or under the threshold, but it "
+            "is just right if the scores at or over it are the ones that are accepted.",
+            [Remedy("production accepts the higher scores", turned), _AS_GIVEN],
             turned,
         )
     if all(_occurs(own, x) and _is_telling(own, x) for x in thresholds):
@@ -77,8 +79,9 @@ def doubts_about_the_score(
             if lands:
                 yield Doubt(
                     RULE,
-                    f"The threshold fits {words} better than the scores that were judged.",
-                    [Remedy("production uses those", options), _AS_GIVEN],
+                    f"The threshold seems to have been made for {words}, and not for the scores "
+                    "that were judged.",
+                    [Remedy(f"production uses {words}", options), _AS_GIVEN],
                     options,
                 )
 
@@ -89,13 +92,15 @@ def doubts_about_ends(scored: Scored, rule: AcceptRule, alpha: Fraction) -> Iter
     if not isinstance(scores, Derived) or not {"lower", "upper"} & set(scores.formula.roles):
         return
     n, covered = len(scores), int(np.count_nonzero(scores.keys <= 0))
-    are_quantiles = Remedy("they are quantiles that a threshold widens", {"quantiles": True})
+    are_quantiles = Remedy("production still widens these ends by a threshold", {"quantiles": True})
     if rule.thresholds is None:
         if lower_tail(covered, n, 1 - alpha) <= Fraction(1, 20):
             yield Doubt(
                 RULE,
-                f"As they stand, the ends cover only {covered} of {n} rows, which is too few.",
-                [Remedy("they are what is deployed", {"intervals": True}), are_quantiles],
+                f"As they stand, the lower and upper ends cover only "
+                f"{percent_of(covered, n, 1 - alpha)} of the rows, against a target of "
+                f"{percent(1 - alpha)}.",
+                [Remedy("production issues these very ends", {"intervals": True}), are_quantiles],
             )
         return
     if len(scores.inputs) < 3 or rule.groups or rule.has_two_ends:
@@ -109,9 +114,14 @@ def doubts_about_ends(scored: Scored, rule: AcceptRule, alpha: Fraction) -> Iter
     if limit > 0 and (is_their_half or lands):
         yield Doubt(
             RULE,
-            "The ends seem to hold the threshold already, and it was added to them again.",
+            "The lower and upper ends seem to include the threshold already, so it would be "
+            "counted twice.",
             [
-                Remedy("they do", {"intervals": True}, "leave out the threshold, and pass"),
+                Remedy(
+                    "production issues these very ends",
+                    {"intervals": True},
+                    "leave out the threshold, and pass",
+                ),
                 are_quantiles,
             ],
             {"intervals": True, "threshold": None},
@@ -128,17 +138,20 @@ def doubts_about_answers(scored: Scored, rule: AcceptRule) -> Iterator[Doubt]:
         own, every = doubles(scored.scores.keys[rows]), scored.every_class(rows)
         if rule.higher_is_better:
             own, every = 1 - own, 1 - every
-        if own.sum() > 30 and own.mean() > 0.1 and (own <= every.min(1) + 1e-9).all():
+        if own.sum() > 30 and own.mean() > 0.04 and (own <= every.min(1) + 1e-9).all():
             yield Doubt(
                 SAMPLE,
-                f"The label is the likeliest class in every row, where the probabilities lead one "
-                f"to expect {own.mean():.0%} of errors.",
+                f"The model is right in every row, though its own probabilities say that it should "
+                f"be wrong in about {own.mean():.0%} of them.",
                 [
                     Remedy(
-                        "wrong answers were left out, or the labels are the answers",
-                        advice="export the true labels of all the rows",
+                        "it was trained on these rows, its mistakes were left out, or the labels "
+                        "are its own answers",
+                        advice="use a full sample of other rows, with their true labels",
                     ),
-                    Remedy("the model is that good", {"ignore": [scored.columns["label"]]}),
+                    Remedy(
+                        "it really is that good on new cases", {"ignore": [scored.columns["label"]]}
+                    ),
                 ],
             )
 
@@ -157,14 +170,16 @@ def doubts_about_smoothing(sheet: Sheet, columns: Columns, result: Any) -> Itera
         ):
             yield Doubt(
                 RULE,
-                "The p-values seem to be smoothed by random draws, so their count on the "
-                "calibration rows decides nothing.",
+                "The p-values in the file seem to have random noise added (smoothing), so counting "
+                "them on the calibration rows decides nothing.",
                 [
                     Remedy(
                         "you hold the model",
                         advice="export them without smoothing, or use audit_model",
                     ),
-                    Remedy("these are other rows", advice="test them with certcp holdout"),
+                    Remedy(
+                        "these are not the calibration rows", advice="test them with certcp holdout"
+                    ),
                 ],
                 regardless=True,
             )
@@ -175,9 +190,9 @@ def _other_readings(
     sheet: Sheet, scored: Scored, columns: Columns, limit: float, alpha: Fraction
 ) -> Iterator[tuple[str, dict[str, Any]]]:
     if columns.label and columns.score_type is None and len(scored.classes) > 1:
-        yield "the APS scores", {"score_type": "aps"}
+        yield "APS scores", {"score_type": "aps"}
     if columns.draw and sheet.find(columns.draw):
-        yield "those whose draw is taken from 1", {"draw": f"1-{columns.draw}"}
+        yield "scores that use 1 minus the draw", {"draw": f"1-{columns.draw}"}
     if columns.pred and not (columns.scale or columns.signed):
         rows = some_rows(len(sheet), 2000)
         some = replace(sheet, cells=sheet.cells[rows], lines=sheet.lines[rows])
@@ -187,7 +202,7 @@ def _other_readings(
             if (scale := some.floats(name)) is None or not (scale > 0).all():
                 continue
             if alpha / 4 < float(np.mean(sizes > limit * scale)) < min(4 * float(alpha), 0.7):
-                yield f"the residuals divided by {brief(name)}", {"scale": name}
+                yield f"the errors divided by {brief(name)}", {"scale": name}
 
 
 def _reach(threshold: str) -> tuple[float, float]:
@@ -198,11 +213,17 @@ def _reach(threshold: str) -> tuple[float, float]:
 
 def _occurs(scores: Reals, threshold: str) -> bool:
     limit, reach = _reach(threshold)
-    return bool(np.isfinite(limit) and (np.abs(scores - limit) <= reach).any())
+    return bool(np.isfinite(limit) and _near(scores, limit, reach).any())
 
 
 def _is_telling(scores: Reals, threshold: str) -> bool:
     """Whether its digits are so many that chance would seldom put a score there."""
     limit, reach = _reach(threshold)
-    near = scores[np.abs(scores - limit) <= 300 * reach]
-    return bool(len(near) == 0 or np.ptp(near) <= 2 * reach or len(np.unique(near)) <= 6)
+    near = scores[_near(scores, limit, 300 * reach)]
+    if len(near) == 0 or np.ptp(near) <= 2 * reach:
+        return True
+    return len(np.unique(near[:1000])) <= 6 and len(np.unique(near)) <= 6
+
+
+def _near(scores: Reals, limit: float, reach: float) -> Mask:
+    return (limit - reach <= scores) & (scores <= limit + reach)

@@ -2,16 +2,15 @@
 
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import combinations
 
 import numpy as np
 import polars as pl
 
-from certcp.cases.samples import Feature, Sample, some_rows
+from certcp.cases.samples import Feature, some_rows
 from certcp.files.sheets import Sheet
 from certcp.inputs.columns import Positions
 
-_MOST_CELLS, _MOST_COMPARED = 10**6, 40
+_MOST_CELLS = 10**6
 
 
 def features_of(sheet: Sheet, judged: Collection[str], label: object = None) -> list[Feature]:
@@ -33,24 +32,22 @@ def features_of(sheet: Sheet, judged: Collection[str], label: object = None) -> 
         return [feature for feature in pool.map(read, others) if feature is not None]
 
 
-def outputs_among(features: list[Feature], sample: Sample) -> Iterator[Feature]:
-    """The columns that are outcomes or predictions themselves, though the question names none."""
-    for label in (x for x in features if x.is_judged):
-        classes = np.array(list(map(label.label, range(label.size))))
-        for x in features:
-            if x is not label and x.size <= label.size and x.rows is label.rows:
-                answers = np.array(list(map(x.label, range(x.size))))
-                agree = np.mean(answers[x.codes] == classes[label.codes])
-                if np.isin(answers, classes).all() and agree > 0.75:
-                    yield x
-    numeric = [x for x in features if x.numbers is not None][:_MOST_COMPARED]
-    head = {x.name: x.numbers[x.codes[:50]] for x in numeric if x.numbers is not None}
-    with np.errstate(all="ignore"):
-        for x, y in combinations(numeric, 2):
-            if x.rows is y.rows and (sizes := np.abs(sample.scores[x.rows[:50]])).any():
-                error = np.abs(np.abs(head[x.name] - head[y.name]) - sizes)
-                if (error <= 0.02 * sizes.mean()).all():
-                    yield from (x, y)
+def classes_among(features: list[Feature]) -> Iterator[Feature]:
+    """The columns that hold a classifier's answers or labels, though the question names none."""
+    chances = [x.name for x in features if x.holds_chances]
+    labels = [x for x in features if x.is_judged]
+    for x in features:
+        if x.is_judged or not 1 < x.size <= max([len(chances), *(y.size for y in labels)]):
+            continue
+        answers = np.array(list(map(x.label, range(x.size))))
+        # Classes that are not numbered are known by the names of their probabilities.
+        if x.numbers is None and all(y and any(z.endswith(y) for z in chances) for y in answers):
+            yield x
+        for label in (y for y in labels if y.rows is x.rows):
+            classes = np.array(list(map(label.label, range(label.size))))
+            agree = np.mean(answers[x.codes] == classes[label.codes])
+            if np.isin(answers, classes).all() and agree > 0.75:
+                yield x
 
 
 def _feature(name: str, column: pl.Series, rows: Positions, is_judged: bool) -> Feature:
@@ -62,16 +59,18 @@ def _feature(name: str, column: pl.Series, rows: Positions, is_judged: bool) -> 
     if numbers is not None and cells.dtype == pl.String and numbers.has_nulls():
         numbers = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
     if numbers is not None and numbers.null_count() <= len(rows) / 2:
-        values, first, codes = np.unique(numbers.to_numpy(), return_index=True, return_inverse=True)
+        values, codes = np.unique(numbers.to_numpy(), return_inverse=True)
     else:
-        places = cells.to_physical().rank("dense").fill_null(0).to_numpy()
-        values, (_, first, codes) = None, np.unique(places, return_index=True, return_inverse=True)
+        ranks = cells.to_physical().rank("dense").fill_null(0).to_numpy()
+        values, codes = None, ranks.astype(np.intp) - int(ranks.min())
+    places = np.empty(codes.max() + 1, np.intp)  # A row that has each value.
+    places[codes] = np.arange(len(codes))
 
     def label(code: int) -> str:
-        cell = cells[int(first[code])]
+        cell = cells[int(places[code])]
         return "" if cell is None else str(cell)
 
-    return Feature(name, rows, codes, len(first), label, values, is_judged)
+    return Feature(name, rows, codes, len(places), label, values, is_judged)
 
 
 @np.errstate(invalid="ignore")

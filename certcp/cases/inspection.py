@@ -4,17 +4,25 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from certcp.cases.marks.columns import doubts_about_columns, doubts_about_long_files
+from certcp.cases.marks.clusters import doubts_about_long_files
+from certcp.cases.marks.origins import (
+    are_real,
+    doubts_about_chances,
+    doubts_about_errors,
+    outcome_and_prediction,
+)
+from certcp.cases.marks.parts import Beside
 from certcp.cases.marks.values import (
     doubts_about_copies,
     doubts_about_heaps,
     doubts_about_rounding,
+    doubts_about_trimming,
 )
-from certcp.cases.samples import Declared, Feature, Judged
+from certcp.cases.samples import Declared, Feature, Judged, Sample
 from certcp.errors import InputError, brief
 from certcp.inputs.columns import Positions
 from certcp.inputs.numbers import as_flag
@@ -30,6 +38,9 @@ from certcp.reports.premises import (
     Premise,
 )
 
+if TYPE_CHECKING:
+    from certcp.cases.selection import Cases
+
 _NUMBER = re.compile(r"-?\d+(\.\d*)?")
 Reread = Callable[..., Judged[Any]]
 
@@ -41,7 +52,7 @@ class Inspection:
         self.sample, self.reread = judged.sample and judged.sample(), reread
         self.independent = as_flag(declared.get("independent", False), "independent")
         self.literal = as_flag(declared.get("literal", False), "literal")
-        self.cases = judged.cases[0] if judged.cases else None
+        self.source = self.cases = judged.cases[0] if judged.cases else None
         if self.cases and self.sample and len(self.sample.scores) != len(self.cases.sheet):
             self.cases = None  # Its rows are not the sheet's.
         question = judged.result.question
@@ -59,27 +70,47 @@ class Inspection:
         if (sample := self.sample) is None or not len(sample.scores):
             return
         if not self.literal:
-            for doubt in (*doubts_about_heaps(sample, self._some), *doubts_about_rounding(sample)):
+            heaps = [] if are_real(sample, self._pair) else doubts_about_heaps(sample, self._some)
+            for doubt in (*heaps, *doubts_about_rounding(sample)):
                 yield self._with_its_column(doubt)
         if not self.independent and sample.by_unit is not None:
             yield from doubts_about_copies(sample, self._some, self._groups)
-        if self.cases is None or self.reread is None:
+        if self.reread is None or self.source is None:
             return
-        # These load Polars, which a function on arrays must not.
-        from certcp.cases.features import outputs_among
-        from certcp.cases.marks.filters import doubts_about_filters, doubts_about_units
+        # This loads Polars, which a function on arrays must not.
+        from certcp.cases.marks import filters
+
+        if not self.literal and "label" in self.roles:
+            yield from filters.doubts_about_labels(self.source, self.roles["label"], self.reread)
+        if self.cases is None:
+            return
+        y, unit, among = map(self.roles.get, ("y", "unit", "among"))
+        yield from (cuts := [*filters.doubts_about_filters(sample, self.cases, y, self.reread)])
+        is_settled = not {*self.judged, *self.cases.where}.isdisjoint(self.cases.ignored)
+        if (y or self._pair) and sample.by_unit is not None and not (cuts or is_settled):
+            yield from doubts_about_trimming(sample, self.judged[0])
+        yield from filters.doubts_about_units(self.cases, unit, among)
+        if not self.literal and self._score and sample.missed is not None and sample.losses is None:
+            yield from doubts_about_errors(sample, self._pair, self._score)
+            yield from doubts_about_chances(sample, self._features, self._score)
+        yield from self._doubts_about_rows(sample, self.cases)
+
+    def _doubts_about_rows(self, sample: Sample, cases: "Cases") -> Iterator[Doubt]:
+        """Whether the rows of a file are all the cases of one sample, each once."""
+        from certcp.cases.features import classes_among
         from certcp.cases.marks.names import doubts_about_counts, doubts_about_names
 
-        yield from doubts_about_filters(sample, self.cases, self.roles.get("y"), self.reread)
-        yield from doubts_about_units(self.cases, self.roles.get("unit"), self.roles.get("among"))
         if not self.independent:
             yield from doubts_about_long_files(sample, self._features)
-        skipped = [*outputs_among(self._features, sample)]
-        others = [x for x in self._features if x not in skipped]
+        outputs = [*self._pair, *classes_among(self._features)]
+        others = [x for x in self._features if x not in outputs]
         named = [*doubts_about_names(others, sample.rows_are), *doubts_about_counts(sample, others)]
-        yield from named
         others = [x for x in others if not any(brief(x.name) in y.evidence for y in named)]
-        yield from doubts_about_columns(sample, others, self._groups, self.independent)
+        beside = Beside(sample, others, outputs, self._groups)
+        yield from (found := [*named, *beside.doubts(self.independent)])
+        # A column may have shown the same parts, and a log is expected to change in time.
+        if self.judged and not (found or cases.ignored) and sample.rows_are != "new":
+            yield from beside.doubts_about_order(self.judged[0])
 
     def premises(self) -> Iterator[Premise]:
         """As they stand where no doubt does."""
@@ -110,6 +141,17 @@ class Inspection:
         assert self.cases is not None
         settled = {*self.judged, *self.cases.groups, *self.cases.ignored}
         return features_of(self.cases.sheet, settled, self.roles.get("label"))
+
+    @property
+    def _score(self) -> str | None:
+        """The column of scores, if a file gives them ready-made."""
+        name = self.roles.get("score")
+        return name if self.cases and self.reread and isinstance(name, str) else None
+
+    @cached_property
+    def _pair(self) -> list[Feature]:
+        assert self.sample is not None
+        return outcome_and_prediction(self.sample, self._features) if self._score else []
 
     @cached_property
     def _groups(self) -> Positions | None:

@@ -20,6 +20,7 @@ from certcp.reports.premises import (
     Premise,
     Remedy,
 )
+from certcp.reports.words import percent
 from certcp.verdicts import FAILS
 
 _MOST_DOUBTS = 5
@@ -80,12 +81,12 @@ def _swapped_levels(levels: Mapping[str, Any]) -> Iterator[Doubt]:
         values = list(given.values()) if isinstance(given, Mapping) else [given]
         high = [x for x in values if x and x > Fraction(1, 2) and not isinstance(x, Complement)]
         if high:
-            value, rest = to_text(high[0]), to_text(1 - high[0])
+            value, rest = percent(high[0]), percent(1 - high[0])
             yield Doubt(
                 RULE,
-                f"{name} = {value} asks for a {word} of only {rest}.",
+                f"The {name} that was given, {to_text(high[0])}, asks for a {word} of only {rest}.",
                 [
                     Remedy(f"the {word} is to be {value}", {word: value}, f"replace {name} by"),
-                    Remedy(f"it is to be {rest}", {word: rest}, f"replace {name} by"),
+                    Remedy(f"it really is to be {rest}", {word: rest}, f"replace {name} by"),
                 ],
             )

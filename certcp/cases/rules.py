@@ -95,10 +95,13 @@ def doubts_about_signs(
         named = dict(zip(rule.groups, nearer, strict=False))
         yield Doubt(
             RULE,
-            f"The lower end is negative, but {scored.words} never is, as if it had lost its signs.",
+            f"The lower end is negative, but {scored.words} never is, as if the errors had been "
+            "saved without their signs.",
             [
-                Remedy("it has", advice="name the columns --y and --pred, with --signed"),
-                Remedy("it has not", {"signed": True}),
+                Remedy(
+                    "the signs were lost", advice="name the columns --y and --pred, with --signed"
+                ),
+                Remedy("no value was ever negative", {"signed": True}),
             ],
             {"threshold": named or nearer[0]},
             of_failures=False,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, Generic, TypedDict, TypeVar
 
 import numpy as np
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 Found = TypeVar("Found", bound=Judgement, covariant=True)
 Some = Callable[[Positions], Judgement]
 """Asks the same question about some of the rows."""
+FEW, SEVERAL, MANY = 4, 12, 20
+"""Numbers of values in a column: the parts of a split, a feature's levels, the least for an id."""
 
 
 class Declared(TypedDict, total=False):
@@ -73,6 +75,14 @@ class Sample:
             self._ranked.update(rows=rows, ranks=ranks(values[rows]))
         return np.asarray(self._ranked["ranks"])
 
+    def ranks_within(self, rows: Positions, groups: Positions | None) -> Reals:
+        """Those ranks, less the mean of each row's group."""
+        values = self.ranks(rows)
+        if groups is None:
+            return values
+        own = np.unique(groups[rows], return_inverse=True)[1]
+        return np.asarray(values - (np.bincount(own, values) / np.bincount(own))[own])
+
     @cached_property
     def _ranked(self) -> dict[str, Any]:
         return {}
@@ -91,10 +101,27 @@ class Feature:
     """Its values, if they are numbers."""
     is_judged: bool = False
 
+    @cached_property
+    def counts(self) -> Positions:
+        """How many rows have each value."""
+        return np.bincount(self.codes)
+
+    @property
+    def values(self) -> Reals:
+        """Each row's number."""
+        assert self.numbers is not None
+        return self.numbers[self.codes]
+
+    @property
+    def holds_chances(self) -> bool:
+        """Numbers from 0 to 1 are a model's outputs, unless they are so few as to be levels."""
+        numbers = self.numbers
+        return numbers is not None and len(numbers) > FEW and numbers[0] >= 0 and numbers[-1] <= 1
+
     @property
     def is_even(self) -> bool:
         """Whether each value has exactly as many rows, as it has only by design."""
-        return bool(np.ptp(np.bincount(self.codes)) == 0)
+        return bool(np.ptp(self.counts) == 0)
 
     @property
     @np.errstate(invalid="ignore")
@@ -114,11 +141,14 @@ class Feature:
         return replace(shown, label=lambda code: self.label(held[code]))
 
 
+@lru_cache(8)
 def some_rows(size: int, most: int = 20_000) -> Positions:
     """All of them, or about so many, drawn by a fixed seed."""
-    if size <= most:
-        return np.arange(size)
-    return np.unique(np.random.RandomState(0).randint(size, size=most))
+    rows = np.arange(min(size, most))
+    if size > most:
+        rows = np.unique(np.random.RandomState(0).randint(size, size=most))
+    rows.flags.writeable = False
+    return rows
 
 
 @dataclass(frozen=True)

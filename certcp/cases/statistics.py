@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 from certcp.inputs.columns import Positions, Reals
 
+SURE, LIKELY = 4.75, 3.1
+"""The normal deviates of one chance in a million, and of one in a thousand."""
+
 
 class Likeness(NamedTuple):
     """A one-way analysis of variance."""
@@ -15,7 +18,7 @@ class Likeness(NamedTuple):
     correlation: float
     """Between two rows that share a value."""
     deviate: float
-    """The F statistic as a standard normal deviate: 3.1 is p = 0.001, and 4.75 is p = 1e-6."""
+    """The F statistic as a standard normal deviate."""
     design_effect: float
     """By how much that correlation multiplies the variance of a mean."""
 
@@ -36,10 +39,14 @@ def likeness(values: Reals, codes: Positions) -> Likeness:
     ratio = between / (groups - 1) / max((total - between) / (n - groups), 1e-12 * total / n)
     typical = float((sizes.astype(float) ** 2).sum()) / n
     correlation = (ratio - 1) / (ratio - 1 + (n - typical) / (groups - 1))
-    # Paulson's approximation to the law of F.
-    a, b, root = 2 / (9 * (groups - 1)), 2 / (9 * (n - groups)), ratio ** (1 / 3)
-    deviate = ((1 - b) * root - (1 - a)) / math.sqrt(b * root**2 + a)
+    deviate = deviate_of_ratio(ratio, groups - 1, n - groups)
     return Likeness(correlation, deviate, 1 + (typical - 1) * correlation)
+
+
+def deviate_of_ratio(ratio: float, above: int, below: int) -> float:
+    """Paulson's normal approximation to the law of F, with these degrees of freedom."""
+    a, b, root = 2 / (9 * above), 2 / (9 * below), float(ratio ** (1 / 3))
+    return ((1 - b) * root - (1 - a)) / math.sqrt(b * root**2 + a)
 
 
 def surprise(count: float, size: float, rate: float) -> float:

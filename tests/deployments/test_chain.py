@@ -10,6 +10,7 @@ from sklearn.ensemble import ExtraTreesRegressor
 
 import certcp
 from tests.deployments.worlds import (
+    COLUMNS,
     ENDS,
     cases,
     dated,
@@ -80,8 +81,8 @@ def test_rows_that_were_filtered_by_their_score(world):
     calibration, new, _ = world
     kept = calibration[errors(calibration) < errors(calibration).quantile(0.85)]
     q = quantile(errors(kept)) + 1e-9
-    result = judged(kept, issued(new, q), q)
-    assert result.audit.passed, "the rows alone do not show it"
+    result = judged(kept, issued(new, q), q, ignore=COLUMNS["y"])
+    assert result.audit.passed, "its owner has vouched for the rows"
     assert stopped(result) == {"monitor": "alarm", "shift": "shifted"}
 
 

@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from certcp.cases.samples import Judged, Sample, some_rows
 from certcp.cases.selection import Cases
 from certcp.cases.statistics import share_above
-from certcp.errors import CertcpError, brief
+from certcp.errors import CertcpError, InputError, brief
 from certcp.files.flags import flags_in
+from certcp.files.label_sets import read_label_lists
 from certcp.reports.premises import SAMPLE, VALUES, Doubt, Remedy
 
 
@@ -23,16 +27,15 @@ def doubts_about_filters(
         if name == outcome:
             evidence = f"Rows are selected by their outcome, {brief(name)}"
         elif _lie_apart(sample, dropped.gather(some_rows(len(dropped), 2000)), reread):
-            evidence = f"The rows that the condition on {brief(name)} leaves out have other scores"
-            evidence += " than nearly all that it keeps"
+            evidence = f"The condition on {brief(name)} in effect selects rows by their scores"
         else:
             continue
         yield Doubt(
             SAMPLE,
-            f"{evidence}, so those that stay are not like new cases.",
+            f"{evidence}, so the rows that stay are not like new cases.",
             [
-                Remedy("new cases are not selected so", advice="drop that condition"),
-                Remedy("the promise is only for cases that meet it", {"ignore": [name]}),
+                Remedy("new cases are not filtered in this way", advice="drop that condition"),
+                Remedy("the promise is only for cases that meet the condition", {"ignore": [name]}),
             ],
         )
 
@@ -48,7 +51,10 @@ def doubts_about_units(cases: Cases, unit: Any, among: Any) -> Iterator[Doubt]:
                 f"The flags in {brief(among)} have {len(others)} cells such as {brief(others[0])}, "
                 "whose rows may never have been judged.",
                 [
-                    Remedy("they were not", advice="judge them, or leave out their whole units"),
+                    Remedy(
+                        "those rows were never judged",
+                        advice="judge them, or leave out their whole units",
+                    ),
                     Remedy("those rows truly do not count", {"ignore": [among]}),
                 ],
             )
@@ -67,9 +73,41 @@ def doubts_about_units(cases: Cases, unit: Any, among: Any) -> Iterator[Doubt]:
             f"{lost} units altogether.",
             [
                 Remedy("new cases include such units", within, "replace --where by"),
-                Remedy("the promise is only for the others", {"ignore": [condition.column]}),
+                Remedy(
+                    "the promise is only for the units that stay", {"ignore": [condition.column]}
+                ),
             ],
             within | {"where": None},
+        )
+
+
+def doubts_about_labels(
+    cases: Cases, label: Any, reread: Callable[..., Judged[Any]]
+) -> Iterator[Doubt]:
+    """Any set holds all of an empty list of true labels, so rows that nobody labelled all count."""
+    sheet, rows = cases.sheet, some_rows(len(cases.sheet), 2000)
+    if not isinstance(label, str) or not sheet.find(label):
+        return
+    with suppress(InputError):
+        some = replace(sheet, cells=sheet.cells[rows], lines=sheet.lines[rows])
+        lists = read_label_lists(some, label)
+        if lists is None or (share := np.mean([not x for x in lists])) <= 0.2:
+            return
+
+        def labelled() -> object:
+            has_labels = np.flatnonzero(list(map(bool, read_label_lists(sheet, label) or ())))
+            return reread({}, sheet.lines.gather(has_labels)).result
+
+        yield Doubt(
+            VALUES,
+            f"{share:.0%} of the rows have no true label in {brief(label)}, and each of them "
+            "counts as covered, whatever was predicted.",
+            [
+                Remedy("nobody has labelled those rows", advice="leave them out"),
+                Remedy("as many new cases will truly have no label", {"literal": [label]}),
+            ],
+            labelled,
+            of_failures=False,
         )
 
 

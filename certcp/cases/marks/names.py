@@ -41,17 +41,19 @@ def doubts_about_names(features: Sequence[Feature], wanted: str | None) -> Itera
         rest = [x for x in values if x not in training]
         if training and (calibration or test or held_out or is_split or not rest):
             fault = "training rows, on which a model looks too good"
-            yield _doubt(FIXED, name, fault, calibration or rest, "the model was fitted on none")
+            yield _doubt(FIXED, name, fault, calibration or rest, "none of them trained the model")
         elif wanted == "new" and calibration:
             fault = "calibration rows, which the threshold was made to cover"
             others = [x for x in values if x not in calibration]
-            yield _doubt(FIXED, name, fault, others, "the threshold was made from none")
+            yield _doubt(FIXED, name, fault, others, "none of them set the threshold")
         elif wanted == "only calibration" and test == values:
             fault = "test rows, whose coverage is a question for certcp holdout"
             yield _doubt(SAMPLE, name, fault, [], "the predictor was calibrated on these")
         elif wanted and calibration != values and (calibration and (test or held_out or is_flag)):
-            fault = "calibration rows"
-            yield _doubt(SAMPLE, name, fault, calibration, "you mean them all", rereads=True)
+            fault = "calibration rows, and the others as something else"
+            yield _doubt(
+                SAMPLE, name, fault, calibration, "you mean to use all the rows", rereads=True
+            )
 
 
 @np.errstate(all="ignore")
@@ -75,7 +77,7 @@ def doubts_about_counts(sample: Sample, features: Sequence[Feature]) -> Iterator
             INDEPENDENCE,
             f"The column {brief(column.name)} seems to say how many cases have each score.",
             [
-                Remedy("it does", advice="write a row for each case"),
+                Remedy("it holds such counts", advice="write a row for each case"),
                 Remedy("each row is one case", {"ignore": [column.name]}),
             ],
         )
@@ -91,13 +93,11 @@ def _marked(kind: re.Pattern[str], name: str, values: list[str]) -> list[str]:
 def _doubt(
     premise: str, name: str, fault: str, chosen: list[str], unless: str, rereads: bool = False
 ) -> Doubt:
-    where = {"where": [f"{name}={value}" for value in chosen]}
-    first = (
-        Remedy("that is so", where) if chosen else Remedy("that is so", advice="give other rows")
-    )
+    where = {"where": [f"{name}={value}" for value in chosen]} if chosen else {}
+    first = Remedy("the column means that", where, "" if chosen else "give other rows")
     return Doubt(
         premise,
-        f"The column {brief(name)} marks {'some of' if chosen else 'all'} these as {fault}.",
+        f"The column {brief(name)} marks {'some of' if chosen else 'all'} the rows as {fault}.",
         [first, Remedy(unless, {"ignore": [name]})],
         where if rereads else None,
     )

@@ -1,4 +1,4 @@
-"""What the judged values show by themselves: copies, heaps and coarse exports."""
+"""What the judged values show by themselves: copies, heaps, lost tails and coarse exports."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from certcp.cases.samples import Sample, Some, some_rows
-from certcp.cases.statistics import grid_step
+from certcp.cases.statistics import deviate_of_ratio, grid_step
 from certcp.inputs.columns import Positions, Reals
-from certcp.reports.premises import INDEPENDENCE, RULE, VALUES, Doubt, Remedy
+from certcp.reports.premises import INDEPENDENCE, RULE, SAMPLE, VALUES, Doubt, Remedy
 from certcp.scores.columns import Scores
 from certcp.scores.formulas import RESIDUAL_NAME
 
@@ -30,6 +30,10 @@ def doubts_about_copies(
         picked = values[rows]
         distinct, counts = np.unique(_without_noise(_by_value(picked)), return_counts=True)
         if _are_copies(distinct, counts, is_outcome=what == "outcome"):
+            # Outcomes such as wages pile up at round values, but never more evenly than by chance.
+            differ = _differ_in_score(sample, values)
+            if differ and np.gcd.reduce(counts) == 1 and counts.var() > 0.7 * (counts.mean() - 1):
+                continue
 
             def once(values: Reals = values) -> object:
                 firsts = np.flatnonzero(rows)[np.unique(values[rows], return_index=True)[1]]
@@ -37,16 +41,16 @@ def doubts_about_copies(
 
             yield Doubt(
                 INDEPENDENCE,
-                f"{1 - len(counts) / counts.sum():.0%} of the rows repeat the {what} of another, "
-                "which chance does not explain, so they seem to be copies of the same cases.",
+                f"{1 - len(counts) / counts.sum():.0%} of the rows have exactly the same {what} as "
+                "an earlier row, so some cases seem to be in the file more than once.",
                 [
                     Remedy(
-                        "they are", advice="keep one row of each case, from the model that ships"
+                        "cases are repeated", advice="keep one row of each, from the deployed model"
                     ),
-                    Remedy("each row is its own case", {"independent": True}),
+                    Remedy("each row is a different case", {"independent": True}),
                 ],
                 # Of several models' rows for one outcome, any may be the one that counts.
-                None if _differ_in_score(sample, values) else once,
+                None if differ else once,
             )
             return
 
@@ -60,7 +64,7 @@ def doubts_about_heaps(sample: Sample, some: Some) -> Iterator[Doubt]:
             continue
         what = f"have the {word} {np.format_float_positional(heap, trim='-')}"
         if _is_odd(role, heap, values[rows]):
-            yield _heaped(values == heap, what, "it stands for a missing value", some)
+            yield _heaped(values == heap, what, "that number stands for a missing value", some)
             return
         is_accepted = sample.missed is not None and not sample.missed[values == heap].any()
         if (
@@ -70,7 +74,7 @@ def doubts_about_heaps(sample: Sample, some: Some) -> Iterator[Doubt]:
             and heap == sample.scores.max()
         ):
             doubt = _heaped(values == heap, f"{what}, the largest of all", "", some)
-            capped = Remedy("they were capped", advice="export the scores as production has them")
+            capped = Remedy("larger scores were cut down to it", advice="export the real ones")
             yield replace(doubt, remedies=[capped, *doubt.remedies[1:]], other=None)
             return
     y, pred, lower, upper = map(sample.column, ("y", "pred", "lower", "upper"))
@@ -78,7 +82,8 @@ def doubts_about_heaps(sample: Sample, some: Some) -> Iterator[Doubt]:
         with np.errstate(invalid="ignore"):
             pred = lower / 2 + upper / 2
     if y is not None and pred is not None and (reach := _filled_within(y[rows], pred[rows])):
-        what, cause = "have an outcome that equals its prediction", "those were filled in"
+        what = "have an outcome that equals its prediction"
+        cause = "those outcomes were filled in"
         yield _heaped(
             abs(y - pred) <= reach, what, f"{cause}, or the model was fitted on them", some
         )
@@ -101,11 +106,41 @@ def doubts_about_rounding(sample: Sample) -> Iterator[Doubt]:
     if sample.missed.mean() + tied > 1.1 * sample.rate + 1 / len(scores) and tied > sample.rate / 5:
         yield Doubt(
             VALUES,
-            f"The scores are saved in steps of {step:g}, and the threshold lies within the "
-            f"rounding of {tied:.0%} of them, which production may find on either side of it.",
+            f"The scores are saved in steps of {step:g}, which is too coarse to tell on which side "
+            f"of the threshold {tied:.0%} of them lie.",
             [
-                Remedy("they were rounded", advice="export them with all their digits"),
-                Remedy("production has these very values", {"literal": True}),
+                Remedy("the scores were rounded", advice="export them with all their digits"),
+                Remedy("production uses these same rounded values", {"literal": True}),
+            ],
+        )
+
+
+@np.errstate(all="ignore")
+def doubts_about_trimming(sample: Sample, column: str) -> Iterator[Doubt]:
+    """Errors thin out towards the largest, unless the largest were left out.
+
+    Each gap between neighbours, times the number of errors above it, is about as large in the tail
+    as lower down: for normal errors half as large. To ignore `column` settles it.
+    """
+    top = np.sort(sample.scores[some_rows(len(sample.scores))])[::-1]
+    n, spread = len(top), top[0] - top[-1]
+    last = min(max(n * 3 // 100, 8), 40)
+    if n < 150 or not np.isfinite(spread) or len(np.unique(top[:last])) < 0.8 * last:
+        return
+    gaps = np.arange(1, n) * -np.diff(top)
+    body = np.sort(gaps[n // 10 : n // 2])[:-1]  # One gap may part two kinds of rows.
+    is_abrupt = deviate_of_ratio(gaps[:last].mean() / body.mean() / 0.45, 2 * last, 2 * len(body))
+    # Errors that are spread evenly, or that taper to their end, are bounded by their nature.
+    is_even = (top.mean() - top[-1]) / spread > 0.5 - 0.9 / n**0.5
+    tapers = last * spread < 0.22 * n * (top[0] - top[last])
+    if is_abrupt < -2.5 and not is_even and not tapers:
+        yield Doubt(
+            SAMPLE,
+            "The errors stop abruptly, with many rows just under the largest and none beyond, as "
+            "if the rows with larger errors had been left out.",
+            [
+                Remedy("such rows were removed as outliers", advice="put them back"),
+                Remedy("no row was left out for its error", {"ignore": [column]}),
             ],
         )
 
@@ -126,13 +161,16 @@ def may_be_signed(scores: Scores, name: object, is_loose: bool) -> bool:
 
 def signs_doubt(what: str, as_sizes: Any) -> Doubt:
     """`as_sizes` is the other reading, of the scores without their signs."""
-    sizes = Remedy("the interval is pred +- threshold", advice="pass their absolute values")
+    sizes = Remedy(
+        "the interval is the prediction plus or minus the threshold",
+        advice="pass their absolute values",
+    )
     return Doubt(
         RULE,
-        f"Many values of {what} are negative, as residuals with their signs are.",
+        f"Many values of {what} are negative, as if they were errors that still have their signs.",
         [
             sizes if callable(as_sizes) else Remedy(sizes.condition, as_sizes),
-            Remedy("the threshold bounds them from above only", {"signed": True}),
+            Remedy("every negative value counts as covered", {"signed": True}),
         ],
         as_sizes,
     )
@@ -164,7 +202,9 @@ def _are_copies(distinct: Reals, counts: np.ndarray, is_outcome: bool) -> bool:
     # On a grid, about as many pairs of rows lie one step apart as are equal.
     with np.errstate(invalid="ignore"):
         gaps = np.diff(distinct)
-    step = max(grid_step(distinct), float(np.quantile(gaps[np.isfinite(gaps)], 0.02)))
+    least, low, middle = np.quantile(gaps[np.isfinite(gaps)], [0.02, 0.35, 0.65])
+    # A forest's votes lie on a grid but for a few, where a leaf is split.
+    step = max(grid_step(distinct), middle if middle < 1.001 * low else least)
     neighbours = (counts[1:] * counts[:-1])[gaps < 1.5 * step].sum()
     is_spread = counts.var() < (4 if is_outcome else 1) * counts.mean()
     return bool(is_spread and (counts * (counts - 1)).sum() > 6 * neighbours)
@@ -218,17 +258,17 @@ def _is_odd(role: str, heap: float, values: Reals) -> bool:
     if role == "y":
         return bool(heap != 0 and others.min() < heap < others.max())
     near, usual = np.quantile(np.abs(others - heap).clip(max=1e300), [0.05, 0.5])
-    is_probability = heap in (0, 1) and others.min() >= -1e-6 and others.max() <= 1 + 1e-6
-    return not (is_probability and near < usual / 30) and bool(heap < others.max())
+    is_an_end = heap == 0 or (heap == 1 and others.min() >= -1e-6 and others.max() <= 1 + 1e-6)
+    return not (is_an_end and near < usual / 30) and bool(heap < others.max())
 
 
 def _heaped(heap: np.ndarray, what: str, cause: str, some: Some) -> Doubt:
     return Doubt(
         VALUES,
-        f"{heap.mean():.0%} of the rows {what}, which sets them apart from the rest.",
+        f"{heap.mean():.0%} of the rows {what}, far more than the other rows would suggest.",
         [
             Remedy(cause, advice="leave those rows out"),
-            Remedy("they are real, and as common in new cases", {"literal": True}),
+            Remedy("those values are real, and will be as common in new cases", {"literal": True}),
         ],
         lambda: some(np.flatnonzero(~heap)),
         of_failures=False,

@@ -14,6 +14,7 @@ from certcp.inputs.label_sets import LabelSets
 from certcp.inputs.labels import label_codes
 from certcp.inputs.numbers import as_flag, nearest_float
 from certcp.reports.premises import CHECKED, DECLARED, FIXED, RULE, Doubt, Premise, Remedy
+from certcp.reports.words import percent_of
 from certcp.split.audit.ends import Placement
 from certcp.split.audit.judging import placed, requirement
 from certcp.split.audit.predictions_report import PredictionAudit
@@ -23,9 +24,9 @@ from certcp.verdicts import CONSERVATIVE
 
 _OWN = "margin", "signed", "held_out"
 _RARE = Fraction(1, 1000)
-ON_PURPOSE = Remedy("it was set wider on purpose, for exactly these scores", {"margin": True})
+ON_PURPOSE = Remedy("you made it wider than needed on purpose", {"margin": True})
 _OTHERWISE = Remedy(
-    "it was made for another score, scale or unit, or from other rows", advice="audit those"
+    "it was made in other units, for another score or from other rows", advice="audit those"
 )
 
 
@@ -48,7 +49,7 @@ def stated(audit: Any, margin: bool, held_out: bool) -> list[Premise]:
     if margin:
         return [*premises, Premise(RULE, DECLARED, "it may be wider than these rows require")]
     if all(part.finding == "valid" for _, part in _parts(audit)):
-        premises.append(Premise(RULE, CHECKED, "it lands on the rank that these rows require"))
+        premises.append(Premise(RULE, CHECKED, "it is just what these rows require"))
     return premises
 
 
@@ -89,11 +90,16 @@ def _is_pooled(parts: list[tuple[Any, Audit]]) -> bool:
 def _is_far_beyond(
     audit: Audit | PredictionAudit, rank: int, ends: int, is_foreign: bool = False
 ) -> bool:
-    """It misses under half as often as it may, and no usual delta would ask for that."""
+    """Two of three: it misses under half as often as it may, no usual delta would ask for so few,
+    and it `is_foreign` to these scores.
+    """
     n, alpha = audit.n, audit.alpha
-    if audit.finding != CONSERVATIVE or 2 * (n + 1 - rank) >= alpha * (n + 1):
+    is_half = 2 * (n + 1 - rank) < alpha * (n + 1)
+    if audit.finding != CONSERVATIVE or not (is_half or is_foreign):
         return False
-    return is_foreign or rank > requirement(n, alpha, min(audit.delta or _RARE, _RARE), ends)[0]
+    if is_half and is_foreign:
+        return True
+    return rank > requirement(n, alpha, min(audit.delta or _RARE, _RARE), ends)[0]
 
 
 def _has_slack(audit: Audit) -> bool:
@@ -157,8 +163,10 @@ def _slack(name: Any, audit: Audit | PredictionAudit, what: str) -> Doubt:
     where = "" if name is None else f" in {brief(name)}"
     return Doubt(
         RULE,
-        f"Only {audit.n - audit.accepted} of {audit.n} cases{where} lie beyond the {what}, where "
-        f"calibration on these rows would leave {audit.n - audit.required_rank}.",
+        f"Only {percent_of(audit.n - audit.accepted, audit.n)} of the cases{where} lie beyond the "
+        f"{what}, where calibrating on these rows would leave "
+        f"{percent_of(audit.n - audit.required_rank, audit.n)}, so the file may not match what is "
+        "deployed.",
         [_OTHERWISE, ON_PURPOSE],
     )
 
@@ -174,11 +182,14 @@ def _narrowest() -> Doubt:
     """Proof: narrowest-choice."""
     return Doubt(
         FIXED,
-        "The ends are off centre, and are the narrowest window of these very scores. Ends that are "
-        "chosen so cover less than their ranks promise.",
+        "The two ends seem to have been picked as the narrowest pair that fits these very rows, "
+        "and such ends cover fewer new cases than they appear to.",
         [
-            Remedy("the two tails were fixed beforehand", advice="state them with --tails A:B"),
-            Remedy("they were not", advice="deploy the centred pair"),
+            Remedy(
+                "the shares to miss below and above were fixed first",
+                advice="give them as --tails A:B",
+            ),
+            Remedy("the ends were picked to be narrow", advice="deploy the centred pair"),
         ],
     )
 
@@ -209,10 +220,11 @@ def _doubts_about_classes(sets: LabelSets, again: Callable[..., Any]) -> Iterato
     if len(names) >= 4 and likeness(sets.covered.astype(float), codes).deviate < -2.6:
         yield Doubt(
             RULE,
-            "The classes are covered far more evenly than one threshold would leave them.",
+            "The classes are covered far more evenly than one threshold would leave them, as if "
+            "each had its own.",
             [
-                Remedy("each class has a threshold", advice="give the labels as groups (--group)"),
-                Remedy("they share one", {"parameters": 1}),
+                Remedy("each class has its own", advice="give the labels as groups (--group)"),
+                Remedy("they all share one", {"parameters": 1}),
             ],
             lambda: again(groups=sets.labels),
         )
