@@ -41,7 +41,6 @@ from certcp.split.audit.predictions import Outputs, judged_predictions, of_inter
 from certcp.split.audit.rules import Comparison, judge_each_group, judge_outputs, judge_threshold
 from certcp.split.audit.samples import of_units, sample_of_bounds, sample_of_scores, values_of
 from certcp.verdicts import CONSERVATIVE
-from certcp.weighted.audit import judged_weights
 
 _LEFT_OUT = (
     "A group that occurs only in rows that --where leaves out still counts, since production may "
@@ -295,6 +294,8 @@ class Calibration:
         )
 
     def _weighted(self, scored: Scored) -> Judged[Any]:
+        from certcp.weighted.audit import judged_weights  # It is slow to load, and seldom used.
+
         design, alpha = self.design, self._one_level("")[0]
         weights = read_weights(self.cases.sheet, design.weight or "")
         asked = scored.scores, weights, self.rule.thresholds, alpha, design.test_weight or ""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import permutations
+from itertools import count, permutations
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ from certcp.files.layout import HEAD, MISSING, canonical
 from certcp.files.probabilities import read_probabilities
 from certcp.files.sheets import Sheet
 from certcp.inputs.columns import Positions, Reals
-from certcp.inputs.numbers import rational, to_text
+from certcp.inputs.numbers import to_text
 from certcp.inputs.options import option
 from certcp.scores.class_rules import SCORE_TYPES, ClassRule
 from certcp.scores.classes import of_binary, of_rows
@@ -274,7 +274,13 @@ def _label_scores(sheet: Sheet, columns: Columns, column: str, higher_is_better:
 
 def _with_complement(sheet: Sheet, column: str, name: str) -> Sheet:
     """With a column of 1 less each of these draws, exactly."""
-    rests = [to_text(1 - rational(x, column)) for x in shares(sheet, column).elements()]
+    exact = 1 - shares(sheet, column).rationals()
+    if exact.share_bottom:  # It is a power of 2 times a power of 5.
+        places = next(j for j in count() if 10**j % exact.bottom == 0)
+        factor = 10**places // exact.bottom
+        rests = [f"{top * factor}e-{places}" for top in exact.tops.tolist()]
+    else:
+        rests = list(map(to_text, exact.fractions()))
     cells = sheet.cells.with_columns(pl.Series("\0complement", rests))
     return replace(sheet, names=[*sheet.names, name], cells=cells)
 
