@@ -119,6 +119,12 @@ class Feature:
         return numbers is not None and len(numbers) > FEW and numbers[0] >= 0 and numbers[-1] <= 1
 
     @property
+    def is_mingled(self) -> bool:
+        """Whether its values are spread through the file. Blocks of rows may have two sources."""
+        changes = np.count_nonzero(np.diff(self.codes))
+        return bool(changes >= min(2 * self.size, (self.size + len(self.rows)) / 2))
+
+    @property
     def is_even(self) -> bool:
         """Whether each value has exactly as many rows, as it has only by design."""
         return bool(np.ptp(self.counts) == 0)

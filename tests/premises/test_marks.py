@@ -97,6 +97,34 @@ def test_a_score_of_the_answer_or_of_the_wrong_tail(rng):
     assert audit(frame.assign(score=own), higher_is_better=True).verdict == "invalid"
 
 
+def test_a_score_of_the_answer_beside_only_its_confidence(rng):
+    frame, chances, own = classifier(rng)
+    answers = np.array(["cat", "dog", "fox"])[chances.argmax(1)]
+    frame = frame[["k"]].assign(a=answers, b=chances.max(1), c=own)
+    assert audit(frame.assign(score=1 - own))
+    assert doubted(audit(frame.assign(score=1 - frame.b))) == ["rule"]
+
+
+def test_counts_that_a_model_has_learnt_by_heart(rng):
+    frame = regression(rng, 4).round({"y": 0})
+    frame["pred"] += rng.normal(size=N)
+    assert audit(frame)
+    assert doubted(audit(frame.assign(pred=frame.pred.mask(rng.random(N) < 0.4, frame.y))))
+
+
+def test_a_trees_scale_is_no_unit(rng):
+    leaf = rng.integers(0, 40, N)
+    scores = abs(rng.normal(size=N)) * rng.lognormal(0, 1, 40)[leaf]
+    assert audit(pd.DataFrame({"k": rng.uniform(1, 9, 40)[leaf], "score": scores}))
+    assert doubted(audit(pd.DataFrame({"k": leaf, "score": scores}))) == ["independence"]
+
+
+def test_margins_are_rightly_negative(rng):
+    margins = rng.uniform(-1, 1, N)
+    assert certcp.audit_threshold(margins, 0.85, 0.1)
+    assert doubted(certcp.audit_threshold(rng.normal(0, 0.25, N), 0.35, 0.1)) == ["rule"]
+
+
 def test_a_file_whose_largest_errors_were_removed(rng):
     frame = regression(rng)
     trimmed = frame[abs(frame.y - frame.pred) < 1.645]

@@ -5,6 +5,7 @@ not the probability of the true label, may have a threshold that is right for no
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 import numpy as np
 
@@ -86,34 +87,57 @@ def doubts_about_chances(
     """A score that is made of one class's probability in each row must be of the true label's."""
     chances = [x for x in features if x.holds_chances]
     chances = [x for x in chances if x.rows is chances[0].rows]
-    if len(chances) < 2 or (given := sample.column("score")) is None:
+    if not chances or (given := sample.column("score")) is None:
         return
-    scores, table = given[chances[0].rows[:2000]], np.array([x.values[:2000] for x in chances])
-    is_upper = bool(sample.scores.max() > 0)
+    rows, is_upper = chances[0].rows, bool(sample.scores.max() > 0)
+    scores, table = given[rows[:2000]], np.array([x.values[:2000] for x in chances])
+    accepted, rejected = (1 - scores, scores) if is_upper else (scores, 1 - scores)
     as_it_is = Remedy("the score and the rule are as meant", {"literal": [score]})
-    for own in (scores, 1 - scores):
-        if (classes := _classes_of(own, table)) is None:
+    if _is_the_answers(accepted, table, [x for x in features if x.rows is rows]):
+        yield Doubt(
+            RULE,
+            f"In every row, {brief(score)} comes from the likeliest class, as if it had been "
+            "worked out from the model's answer and not from the true label.",
+            [
+                Remedy("it was", advice="score each row by its true label, and recalibrate"),
+                as_it_is,
+            ],
+        )
+    elif (classes := _classes_of(rejected, table)) is not None:
+        if np.mean(rejected >= classes.max(0) - _reach(rejected, table)) < 1.3 / len(classes):
+            return
+        turn = Remedy("production keeps the likely labels", {"higher_is_better": True})
+        if not is_upper:
+            turn = Remedy(turn.condition, advice="leave out --higher-is-better")
+        yield Doubt(
+            RULE,
+            f"The threshold on {brief(score)} accepts the labels that the model finds unlikely, "
+            "and rejects the likely ones.",
+            [turn, as_it_is],
+        )
+
+
+def _is_the_answers(own: Reals, table: Reals, features: Sequence[Feature]) -> bool:
+    """Whether these are the largest probabilities, though the model must sometimes be wrong.
+
+    The file may have every class's; or only these, with a column of labels and one of answers.
+    A wrong answer leaves the true label no more than even odds.
+    """
+    reach = _reach(own, table)
+    if (classes := _classes_of(own, table)) is not None:
+        return bool((own >= classes.max(0) - reach).all() and (1 - own).sum() > 10)
+    if not (np.abs(table - own) <= reach).all(1).any():
+        return False
+    named = [x for x in features[:_MOST_COMPARED] if 1 < x.size <= len(own) / 5]
+    cells = [np.array(list(map(x.label, range(x.size))))[x.codes[: len(own)]] for x in named]
+    for (x, first), (y, second) in combinations(zip(named, cells, strict=True), 2):
+        if own.min() < 1 / max(x.size, y.size) - reach:
             continue
-        share = float(np.mean(own >= classes.max(0) - _reach(own, table)))
-        accepts_likely = is_upper != (own is scores)
-        if accepts_likely and share == 1 and (1 - own).sum() > 10:
-            evidence = (
-                f"In every row, {brief(score)} comes from the likeliest class, as if it had been "
-                "worked out from the model's answer and not from the true label."
-            )
-            fix = Remedy("it was", advice="score each row by its true label, and calibrate again")
-            yield Doubt(RULE, evidence, [fix, as_it_is])
-            return
-        if not accepts_likely and share > 1.3 / len(classes):
-            evidence = (
-                f"The threshold on {brief(score)} accepts the labels that the model finds "
-                "unlikely, and rejects the likely ones."
-            )
-            turn = Remedy("production keeps the likely labels", {"higher_is_better": True})
-            if not is_upper:
-                turn = Remedy(turn.condition, advice="leave out --higher-is-better")
-            yield Doubt(RULE, evidence, [turn, as_it_is])
-            return
+        wrong = first != second
+        is_as_sure = abs(wrong.mean() - (1 - own).mean()) < 0.25 and (own[wrong] > 0.5).sum() >= 5
+        if is_as_sure and rank_correlation(own, wrong) < -3 / len(own) ** 0.5:
+            return True
+    return False
 
 
 def _keeps_levels_apart(errors: Reals, sizes: Reals) -> np.ndarray:

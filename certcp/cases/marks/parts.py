@@ -13,7 +13,15 @@ import numpy as np
 
 from certcp.cases.marks.clusters import doubt_about_clusters
 from certcp.cases.samples import FEW, MANY, SEVERAL, Feature, Sample, some_rows
-from certcp.cases.statistics import LIKELY, SURE, likeness, rank_correlation, ranks, surprise
+from certcp.cases.statistics import (
+    LIKELY,
+    SURE,
+    grid_step,
+    likeness,
+    rank_correlation,
+    ranks,
+    surprise,
+)
 from certcp.errors import brief
 from certcp.inputs.columns import Mask, Positions, Reals
 from certcp.reports.premises import RULE, SAMPLE, Doubt, Remedy
@@ -40,8 +48,7 @@ class Beside:
                 continue
             units_count = sample.by_unit is not None and not independent
             doubt = doubt_about_clusters(sample, feature, groups) if units_count else None
-            is_a_level = whole.size <= SEVERAL and not (whole.is_even or whole.is_named_as_id)
-            if doubt is not None and is_a_level and self._describes_cases(whole):
+            if doubt is not None and self._names_no_units(whole):
                 continue
             if doubt is None or feature.size <= FEW:
                 doubt = self._part(whole, feature) or doubt
@@ -71,7 +78,7 @@ class Beside:
         whole = Feature("", every, (every >= rows[cut]).astype(np.intp), 2, str, None)
         # A file that is sorted by a prediction or a feature has its easy rows together too.
         peers = [x for x in self._peers(whole) if not x.is_row_number]
-        if any(_goes_with(x, whole, 0.15) for x in self._outputs_on(whole)):
+        if any(_goes_with(x, whole, 0.15) for x in self._outputs_on(whole).values()):
             return
         if any(_goes_with(whole.codes.astype(float), x, 0.5) for x in peers if x.size <= MANY):
             return
@@ -132,14 +139,18 @@ class Beside:
             of_failures=False,
         )
 
-    def _describes_cases(self, feature: Feature) -> bool:
-        """Whether the column moves outcomes or predictions so far that it is no split of the data.
-
-        Its values must be mingled, since rows that come in blocks may be from two sources.
-        """
-        if np.count_nonzero(np.diff(feature.codes)) < 2 * feature.size:
+    def _names_no_units(self, feature: Feature) -> bool:
+        """Whether it has a feature's few levels, or the many digits of a model's output."""
+        if feature.is_even or feature.is_named_as_id or not feature.is_mingled:
             return False
-        return any(_goes_with(x, feature, 0.15) for x in self._outputs_on(feature))
+        if feature.size <= SEVERAL:
+            return self._describes_cases(feature)
+        return feature.numbers is not None and not grid_step(feature.numbers)
+
+    def _describes_cases(self, feature: Feature) -> bool:
+        """Whether the column moves outcomes or predictions too far to be a split of the data."""
+        outputs = self._outputs_on(feature).values()
+        return feature.is_mingled and any(_goes_with(x, feature, 0.15) for x in outputs)
 
     def _one_is_easier(self, feature: Feature, misses: np.ndarray) -> bool:
         """Whether the worst part is missed too often, and the best or all the rest far less."""
@@ -153,7 +164,10 @@ class Beside:
         shift = likeness(self.sample.ranks(feature.rows), is_easy[feature.codes].astype(np.intp))
         mean = misses.sum() / sizes.sum()
         parts = ((misses[x].sum(), sizes[x].sum(), mean) for x in (is_easy, ~is_easy))
-        return shift.deviate > SURE or sum(surprise(*x) for x in parts) > 10
+        # Where the parts were picked from many ways to cut the rows, chance does better.
+        is_picked = feature.size > FEW or not feature.name
+        deviate, least = (SURE, 10) if is_picked else (3.3, 8)
+        return shift.deviate > deviate or sum(surprise(*x) for x in parts) > least
 
     def _is_a_split(self, whole: Feature, feature: Feature, misses: np.ndarray) -> bool:
         """Whether one of a few parts is much easier, though the column goes with nothing else.
@@ -165,29 +179,34 @@ class Beside:
             return False
         peers, outputs = self._peers(whole), self._outputs_on(whole, are_judged=True)
         if (y := self.sample.column("y")) is not None:  # More noise spreads the outcomes too.
-            outputs.append(np.abs(ranks(y[whole.rows]) - 0.5))
-        if any(_goes_with(x, whole) for x in outputs):
+            outputs["spread"] = np.abs(ranks(y[whole.rows]) - 0.5)
+        # A model's predictions lie a little differently on its own training rows.
+        if any(_goes_with(x, whole, 0.08 if y == "pred" else 0.02) for y, x in outputs.items()):
             return False
         peers = [x for x in peers if not (x.is_row_number or x.holds_chances or x in self.outputs)]
         if any(_goes_with(whole.codes.astype(float), x) for x in peers):
             return False
-        is_telling = any(_goes_with(x, y) for x in outputs for y in peers if not y.is_judged)
+        is_telling = any(
+            _goes_with(x, y) for x in outputs.values() for y in peers if not y.is_judged
+        )
         return is_telling or bool((misses <= feature.counts * float(self.sample.rate) / 5).any())
 
     def _peers(self, feature: Feature) -> list[Feature]:
         peers = [x for x in self.features[:50] if x.rows is feature.rows and x is not feature]
         return [x for x in peers if not _follows_the_score(self.sample, x)]
 
-    def _outputs_on(self, feature: Feature, are_judged: bool = False) -> list[Reals]:
+    def _outputs_on(self, feature: Feature, are_judged: bool = False) -> dict[str | Feature, Reals]:
         """The outcomes, labels and predictions in a column's rows; and a model's probabilities."""
-        columns = map(self.sample.column, ("y", "pred", "lower", "upper"))
-        found = [ranks(x[feature.rows]) for x in columns if x is not None]
+        found: dict[str | Feature, Reals] = {}
+        for role in ("y", "pred", "lower", "upper"):
+            if (column := self.sample.column(role)) is not None:
+                found[role] = ranks(column[feature.rows])
         for x in (*self.features[:50], *self.outputs):
             is_output = x.is_judged or x in self.outputs or (x.holds_chances and not are_judged)
             if not is_output or x.rows is not feature.rows or x is feature:
                 continue
             if x.is_judged or not _follows_the_score(self.sample, x):
-                found.append(ranks(x.codes))
+                found[x] = ranks(x.codes)
         return found
 
 

@@ -156,7 +156,9 @@ def may_be_signed(scores: Scores, name: object, is_loose: bool) -> bool:
     share = len(negative) / max(int(np.count_nonzero(scores.keys)), 1)
     is_score = name is None or "score" in str(name).lower() or str(name).isdigit()
     is_centred = 0.35 < share < 0.65 and len(np.unique(negative[:1000])) >= 5
-    return is_centred and (is_loose or not is_score)
+    # A margin between two probabilities comes right up to -1, where residuals would thin out.
+    is_margin = is_centred and negative.min() >= -1 and np.mean(negative < -0.8) > 0.1
+    return is_centred and not is_margin and (is_loose or not is_score)
 
 
 def signs_doubt(what: str, as_sizes: Any) -> Doubt:
@@ -232,12 +234,16 @@ def _heap(values: Reals) -> float | None:
 def _filled_within(y: Reals, pred: Reals) -> float | None:
     """How near its prediction an outcome lies if it was filled in; None unless many were.
 
-    Either they are equal at values that no other outcome has, or they are equal to the outcomes'
-    last digit, far more often than they are a few of those apart.
+    They are equal at values that no other outcome has, or at many that hardly another prediction
+    has; or they are equal to the outcomes' last digit, far more often than a few of those apart.
     """
     errors, least = np.abs(y - pred), max(8, 0.02 * len(y))
     noise = 1e-12 * float(np.abs(y).max(initial=0)) + 1e-300
-    if np.isin(y[errors <= noise], y[errors > noise], invert=True).sum() >= least:
+    equal = y[errors <= noise]
+    if np.isin(equal, y[errors > noise], invert=True).sum() >= least:
+        return noise
+    is_varied = len(equal) >= 2 * least and len(np.unique(equal)) >= 12
+    if is_varied and np.isin(pred[errors > noise], equal).sum() < len(equal) / 2:
         return noise
     reach = 0.51 * max(grid_step(y), grid_step(pred))
     close, near = (int(np.count_nonzero(errors <= x)) for x in (reach, 11 * reach))

@@ -161,9 +161,11 @@ def _touches(bound: Any) -> bool:
 
 def _slack(name: Any, audit: Audit | PredictionAudit, what: str) -> Doubt:
     where = "" if name is None else f" in {brief(name)}"
+    beyond = audit.n - audit.accepted
+    share = f"Only {percent_of(beyond, audit.n)}" if beyond else "None"
     return Doubt(
         RULE,
-        f"Only {percent_of(audit.n - audit.accepted, audit.n)} of the cases{where} lie beyond the "
+        f"{share} of the cases{where} lie beyond the "
         f"{what}, where calibrating on these rows would leave "
         f"{percent_of(audit.n - audit.required_rank, audit.n)}, so the file may not match what is "
         "deployed.",
