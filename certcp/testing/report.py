@@ -100,7 +100,7 @@ class Report(Result):
             headline = f"{self.verdict.upper()}: {self.subject} {_FOUND[self.verdict]}. "
             headline += lead.cause
             kinds = listed([x.kind for x in self.findings])
-            found = f"{kinds}. The code below fails until the fault that it shows is mended."
+            found = f"{kinds}. Each example below is in Python, and fails until it is mended."
             facts.insert(0, ("Found", found))
         if self.scope.not_judged:
             headline += f" Not judged: {'; '.join(self.scope.not_judged)}."

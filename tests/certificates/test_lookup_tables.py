@@ -96,13 +96,11 @@ def test_the_forms_that_people_save(verify, text, options):
 def test_the_report_and_the_status(verify):
     clamped = verify("n,alpha,rank\n6,0.1,6\n9,0.7,4\n")
     assert clamped.status == 1
-    assert "line 2: n = 6, alpha = 0.1: rank 6 should be 7 (no finite rank)" in clamped.out
-    assert "not minimal:\n  line 3: n = 9, alpha = 0.7: rank 4 should be 3" in clamped.out
+    lines = [" ".join(line.split()) for line in clamped.out.splitlines()]
+    assert "2 6 scores, alpha 0.1 6 should be none not safe" in lines
+    assert "3 9 scores, alpha 0.7 4 should be 3 safe, but cautious" in lines
     wide = "coverage,confidence,n\n0.95,0.95,94\n"
-    assert (
-        "order = 2, coverage = 95%, confidence = 95%: size 94 should be 93"
-        in verify(wide, "--order", 2).out
-    )
+    assert "94 should be 93" in verify(wide, "--order", 2).out
     assert [verify(wide).status, verify(wide, "--minimal").status] == [0, 1]
     assert verify(wide.replace("94", "59"), "--minimal").status == 0
 
@@ -155,25 +153,25 @@ PAC = "order,coverage,{},n\n1,0.95,{level},{}\n2,0.95,{level},{}\n"
     [
         (PAC.format("gamma", 19, 39, level=0.95), "", 3, "if that is its confidence"),
         (PAC.format("gamma", 19, 39, level=0.95), "--column confidence=gamma", 1, "should be 93"),
-        (PAC.format("gamma", 59, 93, level=0.95), "--column confidence=gamma", 0, "and minimal."),
-        (PAC.format("gamma", 19, 39, level=0.95), "--ignore gamma", 0, "for coverage on average"),
+        (PAC.format("gamma", 59, 93, level=0.95), "--column confidence=gamma", 0, "VALID"),
+        (PAC.format("gamma", 19, 39, level=0.95), "--ignore gamma", 0, "coverage on average"),
         (PAC.format("alpha", 19, 39, level=0.05), "", 3, "may be 1 - confidence"),
-        (PAC.format("alpha", 59, 93, level=0.05), "", 0, "not every one is minimal"),
+        (PAC.format("alpha", 59, 93, level=0.05), "", 0, "CONSERVATIVE"),
         (PAC.format("alpha", 59, 93, level=0.01), "--delta 0.05", 2, "disagree"),
         (PAC.format("alpha", 59, 93, level=0.01), "--column delta=alpha", 1, "should be 90"),
         ("delta,confidence,n\n0.05,0.99,59\n", "--alpha 0.05", 2, "disagree"),
         ("failures,n\n2,123\n", "--alpha 0.05 --delta 0.05", 1, "should be 124"),
         ("failures,order,n\n2,2,124\n", "--alpha 0.05 --delta 0.05", 2, "disagree"),
         ("n,size,rank\n19,9,9\n", "--alpha 0.1", 2, "disagree"),
-        ("n,rank,order\n19,18,2\n", "--alpha 0.1", 0, "and minimal"),
+        ("n,rank,order\n19,18,2\n", "--alpha 0.1", 0, "VALID"),
         ("n,rank,order\n19,18,3\n", "--alpha 0.1", 2, "disagree"),
         ("n,rank,side\n19,18,lower\n", "--alpha 0.1", 3, "speaks of lower limits"),
-        (",n,rank,empty\n0,19,18,\n", "--alpha 0.1", 0, "and minimal"),
+        (",n,rank,empty\n0,19,18,\n", "--alpha 0.1", 0, "VALID"),
         (",n\n0,59\n1,60\n", "--alpha 0.05 --delta 0.05", 2, "has no role"),
         ("n,alpha=0.1 coverage=0.95\n19,18\n", "", 2, "two values"),
-        ("n,alpha,rank,coverage\n20,0.1,19,0.904\n", "", 0, "and minimal"),
+        ("n,alpha,rank,coverage\n20,0.1,19,0.904\n", "", 0, "VALID"),
         ("n,alpha,rank,coverage\n20,0.1,19,0.99\n", "", 2, "neither 1 - alpha"),
-        ("n,alpha,rank,failure_upper\n9,0.1,9,0.387420489\n", "", 0, "and minimal"),
+        ("n,alpha,rank,failure_upper\n9,0.1,9,0.387420489\n", "", 0, "VALID"),
         ("n,alpha,rank,failure_upper\n9,0.1,9,0.387420488\n", "", 2, "less than the chance"),
         ("Sizes at 95% confidence\n\norder,n\n1,19\n", "--alpha 0.05", 3, "title speaks"),
         ("Sizes at 95% confidence\n\norder,n\n1,19\n", "--alpha 0.05 --header-line 3", 0, "safe"),
@@ -182,8 +180,8 @@ PAC = "order,coverage,{},n\n1,0.95,{level},{}\n2,0.95,{level},{}\n"
         ("Confidence: 99%\norder,n\n1,59\n", "--alpha 0.05 --delta 0.05", 3, "title says"),
         ("Wilks 95/95\norder,n\n1,19\n", "--alpha 0.05", 3, "title speaks"),
         ('{"delta": 0.05, "rows": [{"n": 100, "rank": 91}]}', "--alpha 0.1", 1, "should be 96"),
-        ("n,coverage,rank\n100,0.901,91\n", "--alpha 0.1", 0, "and minimal"),
-        ("n,rank\n19,19\n", "--alpha 0.1 --minimal", 1, "The table fails"),
+        ("n,coverage,rank\n100,0.901,91\n", "--alpha 0.1", 0, "VALID"),
+        ("n,rank\n19,19\n", "--alpha 0.1 --minimal", 1, "NOT MINIMAL"),
         ("n,rank\n19,18\n", "--alpha 0.1 --column k=rank", 2, "no role is called"),
         ("n,rank\n19,18\n", "--alpha 0.1 --column n=n --column n=rank", 2, "each role once"),
         ("n,rank\n19,18\n", "--alpha 0.1 --ignore note", 2, "no column 'note'"),

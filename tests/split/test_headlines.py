@@ -97,3 +97,11 @@ def test_a_mean_share_is_told_as_coverage():
     kept = certcp.audit_file(rows, threshold=advised, **asked)
     assert (failed.passed, kept.passed, "loss" in str(kept)) == (False, True, False)
     assert f"is {(rows['score'] <= 0.8).mean():.1%} in 300 units" in str(failed)
+
+
+def test_a_log_that_fails_only_in_one_group_is_not_told_that_it_has_changed():
+    totals = {"small": 1000, "large": 1000}
+    mixed = certcp.audit_holdout({"small": 990, "large": 810}, totals, 999, alpha=0.1)
+    fallen = certcp.audit_holdout({"small": 810, "large": 810}, totals, 999, alpha=0.1)
+    assert (mixed.status, fallen.status) == (1, 1)
+    assert ["threshold of its own" in str(x) for x in (mixed, fallen)] == [True, False]

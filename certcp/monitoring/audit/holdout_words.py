@@ -41,6 +41,10 @@ _ADVICE = {
     INCONCLUSIVE: NO_PASS,
     BORDERLINE: f"{NO_PASS} {STATE_ARITHMETIC}",
 }
+_OWN_THRESHOLD = (
+    "The log as a whole is covered. Give each group a threshold of its own, or if it has one, find "
+    "what has changed."
+)
 
 
 def holdout_answer(test: "Holdout") -> Answer:
@@ -71,12 +75,19 @@ def _headline(test: "Holdout", noun: str) -> str:
         )
     elif test.finding == INCONCLUSIVE and not any(x.lowest_passing for x in test.tests):
         sentences.append("The log is too short to fail, so test a longer one.")
-    if test.finding != CONSISTENT:
+    if test.finding == INCONSISTENT and _fails_only_in_groups(test):
+        sentences.append(_OWN_THRESHOLD)
+    elif test.finding != CONSISTENT:
         sentences.append(_ADVICE[test.finding])
     elif test.units and test.covered < (test.lowest_passing or 0) * test.total:
         rows = coverage_seen(test.covered, test.total, "row", _target(test))
         sentences.append(f"That is for units, which weigh the same; only {rows}.")
     return " ".join(sentences)
+
+
+def _fails_only_in_groups(test: "Holdout") -> bool:
+    in_groups = any(group.finding == INCONSISTENT for group in test.groups.values())
+    return in_groups and test.evidence is not None and not test.fails(test.evidence.covered)
 
 
 def _finding(test: "Holdout", noun: str) -> str:

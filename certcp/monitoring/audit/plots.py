@@ -48,9 +48,10 @@ def plot_holdout(whole: "Holdout", ax: Axes | None) -> Axes:
 
     targets = [1 - x.alpha if x.alpha else x.law.mean if x.law else 0 for _, x in rows]
     for place, ((_, test), target) in enumerate(zip(rows, targets, strict=True)):
-        colour = colour_of(test.verdict)
+        is_sum = test is whole and bool(whole.groups)  # Its verdict may be a group's.
+        colour, key = (INK, "all cases") if is_sum else (colour_of(test.verdict), test.verdict)
         mean = test.evidence.mean if test.evidence else test.covered / test.total
-        ax.plot(float(mean), place, "o", color=colour, label=once(str(test.verdict)))
+        ax.plot(float(mean), place, "o", color=colour, label=once(str(key)))
         ax.plot(list(map(float, test.interval)), [place, place], color=colour)
         if target and len(set(targets)) > 1:
             ax.plot(float(target), place, "|", color=TARGET, ms=14, label=once("target"))

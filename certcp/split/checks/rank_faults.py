@@ -139,6 +139,10 @@ def _only(where: Callable[[Seen], bool], tolerated: Callable[[Seen], bool]) -> T
 
 
 OFF_BY_ONE = "The rank is off by one. The score of rank k has index k - 1 when counting from 0."
+_IN_INTEGERS = (
+    "Work the rank out exactly: in Python with Fraction(str(alpha)), or for levels of up to six "
+    "decimals as n + 1 - floor((n + 1) * round(alpha * 1e6) / 1e6)."
+)
 _CLAMPED = (
     "There are too few scores for this level, yet the answer is finite. Return inf, or raise; do "
     "not cap the rank at n."
@@ -167,7 +171,7 @@ _TESTS: list[tuple[str, str, list[Test]]] = [
     (
         "no-correction",
         "This is a sample quantile at 1 - alpha, which leaves out the new score. Take the score of "
-        "rank ceil((n + 1)(1 - alpha)), and do not interpolate.",
+        f"rank ceil((n + 1)(1 - alpha)), and do not interpolate. {_IN_INTEGERS}",
         _quantiles("no-correction"),
     ),
     (
@@ -216,7 +220,7 @@ _TESTS: list[tuple[str, str, list[Test]]] = [
     (
         "float-rounding",
         "(n + 1)(1 - alpha) is a whole number or close to one, and float arithmetic lands on its "
-        "other side. Compute the rank in integers, or with Fraction(str(alpha)).",
+        f"other side. {_IN_INTEGERS}",
         [
             _only(
                 lambda x: (
