@@ -130,7 +130,7 @@ def doubts_about_ends(scored: Scored, rule: AcceptRule, alpha: Fraction) -> Iter
 
 
 def doubts_about_answers(scored: Scored, rule: AcceptRule) -> Iterator[Doubt]:
-    """A classifier that is never wrong, though it is often unsure, has had its errors left out."""
+    """A classifier that is hardly ever wrong, though often unsure, has seen these rows before."""
     if scored.every_class is None or not scored.classes or "score_type" in scored.columns:
         return
     rows = some_rows(len(scored.scores), 10**6 // len(scored.classes))
@@ -138,11 +138,12 @@ def doubts_about_answers(scored: Scored, rule: AcceptRule) -> Iterator[Doubt]:
         own, every = doubles(scored.scores.keys[rows]), scored.every_class(rows)
         if rule.higher_is_better:
             own, every = 1 - own, 1 - every
-        if own.sum() > 30 and own.mean() > 0.04 and (own <= every.min(1) + 1e-9).all():
+        wrong = int(np.count_nonzero(own > every.min(1) + 1e-9))
+        if own.sum() > 30 + 50 * wrong and own.mean() > 0.04:
             yield Doubt(
                 SAMPLE,
-                f"The model is right in every row, though its own probabilities say that it should "
-                f"be wrong in about {own.mean():.0%} of them.",
+                f"The model is right in {'nearly ' if wrong else ''}every row, though its own "
+                f"probabilities say that it should be wrong in about {own.mean():.0%} of them.",
                 [
                     Remedy(
                         "it was trained on these rows, its mistakes were left out, or the labels "

@@ -119,6 +119,13 @@ def test_a_trees_scale_is_no_unit(rng):
     assert doubted(audit(pd.DataFrame({"k": leaf, "score": scores}))) == ["independence"]
 
 
+def test_a_forest_on_its_training_rows_may_get_one_wrong(rng):
+    p = np.append(rng.uniform(0.55, 1, N - 1), 0.4)
+    frame = {"k": ["a"] * N, "p_a": p, "p_b": 1 - p}
+    result = certcp.audit_file(frame, label="k", alpha=0.1, threshold=quantile(1 - p))
+    assert doubted(result) == ["sample"]
+
+
 def test_margins_are_rightly_negative(rng):
     margins = rng.uniform(-1, 1, N)
     assert certcp.audit_threshold(margins, 0.85, 0.1)

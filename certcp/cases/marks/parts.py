@@ -212,7 +212,7 @@ class Beside:
 
 def _too_even(sample: Sample, feature: Feature) -> Doubt | None:
     """One threshold leaves each group's misses to chance, and one for each group does not."""
-    if sample.missed is None or not FEW < feature.size <= len(feature.rows) / 5:
+    if sample.missed is None or feature.size <= FEW or np.median(feature.counts) < 5:
         return None
     if likeness(sample.missed[feature.rows].astype(float), feature.codes).deviate > -3.5:
         return None
