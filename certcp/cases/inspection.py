@@ -21,6 +21,7 @@ from certcp.cases.marks.values import (
     doubts_about_heaps,
     doubts_about_rounding,
     doubts_about_trimming,
+    doubts_about_whole_rows,
 )
 from certcp.cases.samples import Declared, Feature, Judged, Sample
 from certcp.errors import InputError, brief
@@ -74,7 +75,9 @@ class Inspection:
             for doubt in (*heaps, *doubts_about_rounding(sample)):
                 yield self._with_its_column(doubt)
         if not self.independent and sample.by_unit is not None:
-            yield from doubts_about_copies(sample, self._some, self._groups)
+            yield from (copies := [*doubts_about_copies(sample, self._some, self._groups)])
+            if not copies and self.cases and self.reread and self._groups is None:
+                yield from doubts_about_whole_rows(sample, self._features, self._some)
         if self.reread is None or self.source is None:
             return
         # This loads Polars, which a function on arrays must not.

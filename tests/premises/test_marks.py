@@ -126,6 +126,14 @@ def test_a_forest_on_its_training_rows_may_get_one_wrong(rng):
     assert doubted(result) == ["sample"]
 
 
+def test_copies_that_only_whole_rows_show(rng):
+    frame = pd.DataFrame(rng.integers(0, 9, (N, 5)), columns=list("abcde"))
+    frame["score"] = rng.poisson(3, N)
+    assert audit(frame, delta=0.05, threshold=6)
+    copies = frame.iloc[rng.integers(0, 20, N)]
+    assert "same values" in str(audit(copies, delta=0.05, threshold=copies.score.max()))
+
+
 def test_margins_are_rightly_negative(rng):
     margins = rng.uniform(-1, 1, N)
     assert certcp.audit_threshold(margins, 0.85, 0.1)

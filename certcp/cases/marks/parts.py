@@ -159,14 +159,14 @@ class Beside:
         if feature.size > FEW:  # One fold of several was held out.
             is_easy = np.arange(feature.size) != (misses / sizes).argmax()
         easy, rest = (misses[x].sum() / max(sizes[x].sum(), 1) for x in (is_easy, ~is_easy))
-        if rest < 1.3 * rate or easy > min(rest / 2, 0.8 * rate):
+        mean = misses.sum() / sizes.sum()
+        if rest < max(1.3 * min(rate, mean), 1.1 * rate) or easy > min(rest / 2, 0.8 * rate):
             return False
         shift = likeness(self.sample.ranks(feature.rows), is_easy[feature.codes].astype(np.intp))
-        mean = misses.sum() / sizes.sum()
         parts = ((misses[x].sum(), sizes[x].sum(), mean) for x in (is_easy, ~is_easy))
         # Where the parts were picked from many ways to cut the rows, chance does better.
         is_picked = feature.size > FEW or not feature.name
-        deviate, least = (SURE, 10) if is_picked else (3.3, 8)
+        deviate, least = (SURE, 10) if is_picked else (LIKELY, 6)
         return shift.deviate > deviate or sum(surprise(*x) for x in parts) > least
 
     def _is_a_split(self, whole: Feature, feature: Feature, misses: np.ndarray) -> bool:
@@ -181,10 +181,11 @@ class Beside:
         if (y := self.sample.column("y")) is not None:  # More noise spreads the outcomes too.
             outputs["spread"] = np.abs(ranks(y[whole.rows]) - 0.5)
         # A model's predictions lie a little differently on its own training rows.
-        if any(_goes_with(x, whole, 0.08 if y == "pred" else 0.02) for y, x in outputs.items()):
+        if any(_goes_with(x, whole, 0.12 if y == "pred" else 0.02) for y, x in outputs.items()):
             return False
         peers = [x for x in peers if not (x.is_row_number or x.holds_chances or x in self.outputs)]
-        if any(_goes_with(whole.codes.astype(float), x) for x in peers):
+        related = [x for x in peers if _goes_with(whole.codes.astype(float), x)]
+        if len(related) > len(peers) // 8:  # Of many columns, one may go with it by chance.
             return False
         is_telling = any(
             _goes_with(x, y) for x in outputs.values() for y in peers if not y.is_judged

@@ -1,12 +1,12 @@
 """What the judged values show by themselves: copies, heaps, lost tails and coarse exports."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from certcp.cases.samples import Sample, Some, some_rows
+from certcp.cases.samples import Feature, Sample, Some, some_rows
 from certcp.cases.statistics import deviate_of_ratio, grid_step
 from certcp.inputs.columns import Positions, Reals
 from certcp.reports.premises import INDEPENDENCE, RULE, SAMPLE, VALUES, Doubt, Remedy
@@ -39,20 +39,45 @@ def doubts_about_copies(
                 firsts = np.flatnonzero(rows)[np.unique(values[rows], return_index=True)[1]]
                 return some(np.union1d(firsts, np.flatnonzero(~rows)))
 
-            yield Doubt(
-                INDEPENDENCE,
-                f"{1 - len(counts) / counts.sum():.0%} of the rows have exactly the same {what} as "
-                "an earlier row, so some cases seem to be in the file more than once.",
-                [
-                    Remedy(
-                        "cases are repeated", advice="keep one row of each, from the deployed model"
-                    ),
-                    Remedy("each row is a different case", {"independent": True}),
-                ],
-                # Of several models' rows for one outcome, any may be the one that counts.
-                None if differ else once,
-            )
+            # Of several models' rows for one outcome, any may be the one that counts.
+            yield _copied(counts, what, None if differ else once)
             return
+
+
+def doubts_about_whole_rows(
+    sample: Sample, features: Sequence[Feature], some: Some
+) -> Iterator[Doubt]:
+    """Rows that are equal in every column, though the columns could combine in far more ways.
+
+    Cases that are equal by their nature are so in very uneven numbers, and copies are not.
+    """
+    n = len(sample.scores)
+    columns = [x for x in features if len(x.rows) == n and not x.is_row_number]
+    if sample.counted is not None or not columns or 2 * max(x.size for x in columns) > n:
+        return
+    if 2 * len(np.unique(sample.scores)) > n:
+        return
+    table = np.column_stack([sample.scores, *(x.codes for x in columns)])
+    _, firsts, counts = np.unique(table, axis=0, return_index=True, return_counts=True)
+    if len(counts) < 12 or not 2 <= counts.mean() > counts.var() / 2:
+        return
+    shuffled = np.random.RandomState(0).permutation
+    inputs = [shuffled(x.codes) for x in columns if not (x.holds_chances or x.is_judged)]
+    if len(inputs) >= 4 and len(np.unique(np.column_stack(inputs), axis=0)) > 0.8 * n:
+        yield _copied(counts, "values", lambda: some(np.sort(firsts)))
+
+
+def _copied(counts: np.ndarray, what: str, once: Callable[[], object] | None) -> Doubt:
+    return Doubt(
+        INDEPENDENCE,
+        f"{1 - len(counts) / counts.sum():.0%} of the rows have exactly the same {what} as an "
+        "earlier row, so some cases seem to be in the file more than once.",
+        [
+            Remedy("cases are repeated", advice="keep one row of each, from the deployed model"),
+            Remedy("each row is a different case", {"independent": True}),
+        ],
+        once,
+    )
 
 
 def doubts_about_heaps(sample: Sample, some: Some) -> Iterator[Doubt]:
