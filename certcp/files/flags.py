@@ -13,8 +13,11 @@ _FLAGS = dict.fromkeys(["true", "t", "yes", "y", "1"], True) | dict.fromkeys(
 
 def flags_in(sheet: Sheet, name: str) -> pl.Series:
     """True and false, yes and no, or 1 and 0; null for anything else."""
-    words = sheet.text(name).str.to_lowercase().str.replace(r"^([01])[.,]0*(e[+-]?0+)?$", "${1}")
-    return words.replace_strict(_FLAGS, default=None, return_dtype=pl.Boolean)
+    text = sheet.text(name)
+    held = text.unique()  # A long column of flags has few spellings.
+    words = held.str.to_lowercase().str.replace(r"^([01])[.,]0*(e[+-]?0+)?$", "${1}")
+    flags = words.replace_strict(_FLAGS, default=None, return_dtype=pl.Boolean)
+    return text.replace_strict(held, flags, return_dtype=pl.Boolean)
 
 
 def read_flags(sheet: Sheet, name: str) -> Mask:
