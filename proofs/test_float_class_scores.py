@@ -16,9 +16,10 @@ are text, the proviso may fail, and such a row gets an infinite radius. The scor
 most K + 1 terms that are not negative. A term is a cell, the product of a cell, a count and the
 draw, or the product of the penalty and a count. Each input is off by at most a share e / 2 of
 itself, or by t / 2, so a term is off by at most a share e + e^2 / 4, plus 2 t for each cell that it
-stands for. A term meets at most K + 4 further roundings of a share U each, whatever the order of
-the sum, and no term cancels another. So the error is below v (1.5 e + 1.01 (K + 4) U) + 3 K t, and
-the rest of the radius exceeds the 3 U v that forming it and its ends can lose.
+stands for. A penalty that underflows adds K t / 2, here and in d below. A term meets at most K + 4
+further roundings of a share U each, whatever the order of the sum, and no term cancels another. So
+the error is below v (1.5 e + 1.01 (K + 4) U) + 3 K t, and the rest of the radius exceeds the 3 U v
+that forming it and its ends can lose.
 
 Near 1 that radius tells few scores apart, so the score is split as H + T, where H is the exact sum
 of some large cells (exact-arrays). T is again a sum of such terms, so its float has the same radius

@@ -19,9 +19,10 @@ term cover. 2**-1070 covers underflow, also that of d / v, since e / (v - e) < 2
 v > e. If e >= v or anything overflows, the radius is not finite and the bounds become -inf and inf.
 Taking a size or the larger of two moves a value by no more than the larger radius.
 
-Short decimals need no radius. A decimal of at most 15 digits is the shortest decimal of its float,
-and no two share a float. So if a key is the float of w / 10**s, for a whole |w| <= 10**14, it means
-exactly that. Such w subtract exactly, and one division gives the float that means the difference.
+Short decimals need no radius. In the normal range, a decimal of at most 15 digits is the shortest
+decimal of its float, and no two share a float. So if a key is the float of w / 10**s, for a whole
+|w| <= 10**14 and s <= 12, it means exactly that. Such w subtract exactly, and one division gives
+the float that means the difference.
 
 The k-th smallest score lies between the k-th smallest lower bound and the k-th smallest upper
 bound. A score whose upper bound is below the first is strictly smaller, and one whose lower bound

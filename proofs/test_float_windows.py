@@ -9,7 +9,8 @@ B(x) of holdout-count is at least exp(-D - D') / sqrt(8 j + 1), where D is for x
 n - k of n, at the rates of the pooled table, and j is its least cell. (c) The floats are at least
 -log2 of those chances, so a window that they clear has no alarm in monitor-bound.
 
-Assumptions: All counts are whole and under 2^53. Rounding is to nearest.
+Assumptions: All counts are whole, and n + m is under 2^53, which the limits of 10^15 on a
+calibration and of 10^12 on a log ensure. Rounding is to nearest.
 
 Proof: D = (g - x ln(a / x)) + (y ln(y / b) - g), and for u >= 1, 2 (u - 1) / (u + 1) <= ln u <= (u
 - 1) / sqrt(u). Put f(j) = j^j e^-j / j!. It falls, is at least 1 / sqrt(8 j + 1) since j! <= e

@@ -118,6 +118,8 @@ def class_scores(
     if names is not None and not len(set(names)) == len(names) == max(width, 2):
         raise InputError(f"there are {max(width, 2)} classes; name each of them once")
     shares = None if draws is None else as_shares(as_scores(draws, "draws"), "draws", size)
+    if labels is None or rule.name != "lac":  # They are read later, when a buffer may be refilled.
+        rows, shares = _copied(rows), None if shares is None else _copied(shares)
     if labels is None:
         if width == 1:
             _refuse_one_column(rule)
@@ -126,6 +128,10 @@ def class_scores(
     if len(positions) != size:
         raise InputError(f"there are {size} rows but {len(positions)} labels; pass one for each")
     return _for_user(_of_labels(rule, rows, positions, shares))
+
+
+def _copied(scores: Scores) -> Scores:
+    return scores.take(np.arange(len(scores)))
 
 
 def _for_user(scores: Scores) -> Scores | NDArray[Any]:

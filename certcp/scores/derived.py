@@ -6,6 +6,7 @@ exactly, all at once.
 Proof: float-residuals.
 """
 
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -142,10 +143,11 @@ def in_units(*columns: Scores) -> tuple[list[Reals], float] | None:
 
 
 def keys_are_exact(column: Scores) -> bool:
-    """Text of up to 15 characters reads back from its float, unless it underflowed."""
+    """Text of up to 15 characters reads back from its float, unless that is subnormal or 0."""
     if not isinstance(column, Listed):
         return column.keys.dtype == np.float64 or column.keys.dtype.kind in "iu"
     text = getattr(column.items, "str", None)  # A Polars column.
     if text is None or (text.len_bytes().max() or 0) > 15:
         return False
-    return not column.items.filter(column.keys == 0).str.contains("[eE]").any()
+    tiny = column.items.filter(np.abs(column.keys) <= sys.float_info.min)
+    return not tiny.str.contains("[eE]").any()

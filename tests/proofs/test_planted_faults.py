@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import pkgutil
+import sys
 import textwrap
 
 import pytest
@@ -210,6 +211,21 @@ FAULTS = {  # The entry that must notice, the function, its text, and what repla
         "pass",
     ),
 }
+
+
+@pytest.fixture(autouse=True)
+def empty_caches():
+    """A cached answer would hide a fault, or carry it into later tests."""
+
+    def clear():
+        for name, module in list(sys.modules.items()):
+            for value in vars(module).values() if name.startswith("certcp.") else ():
+                if hasattr(type(value), "cache_clear"):
+                    value.cache_clear()
+
+    clear()
+    yield
+    clear()
 
 
 def plant(monkeypatch, name, text, fault):

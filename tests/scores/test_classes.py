@@ -92,3 +92,27 @@ def test_each_class_may_have_its_threshold():
 def test_bad_input_is_named(arguments, words):
     with pytest.raises(InputError, match=words):
         class_scores(*arguments)
+
+
+def test_every_class_scores_make_a_frame():
+    scores = class_scores([[0.25, 0.75], [1, 0]], None, classes=["cat", "dog"])
+    assert pd.DataFrame(dict(scores)).to_dict("list") == {"cat": [0.75, 0], "dog": [0.25, 1]}
+
+
+@pytest.mark.parametrize("kind", SETTINGS)
+def test_scores_outlive_the_buffer_that_held_their_probabilities(kind):
+    rows = [["0.30000000000000004", "0.6", "0.1"], ["0.7", "0.1", "0.2"]]
+    buffer = np.array(rows, float)
+    own, every = (class_scores(buffer, x, kind, **SETTINGS[kind]) for x in ([0, 0], None))
+    buffer[:] = 1 / 3
+    exact = [[defined(row, j, kind) for j in range(3)] for row in rows]
+    assert list(own) == [row[0] for row in exact]
+    limit = exact[0][0]
+    assert certcp.label_sets(every, limit).tolist() == [[x <= limit for x in row] for row in exact]
+
+
+def test_scores_outlive_the_buffer_that_held_their_draws():
+    draws = np.array([0.5])
+    scores = class_scores([[0.25, 0.75]], [0], "aps", draws=draws)
+    draws[0] = 0
+    assert list(scores) == [Fraction(7, 8)]

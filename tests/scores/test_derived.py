@@ -9,7 +9,7 @@ import pytest
 
 import certcp
 from certcp.scores.columns import Listed, as_scores
-from certcp.scores.derived import derive, sides
+from certcp.scores.derived import derive, keys_are_exact, sides
 from certcp.scores.formulas import SCALED_SIZE
 from tests.scores.formulas import overshoots, residuals
 
@@ -116,3 +116,10 @@ def test_many_scores_far_past_the_floats_are_refused():
     assert certcp.threshold([f"{i}e4990" for i in range(1, 100)], 0.5) == "50e4990"
     with pytest.raises(certcp.LimitError, match="range of floats"):
         certcp.threshold([f"{i}e4990" for i in range(1, 3000)], 0.5)
+
+
+@pytest.mark.parametrize("cell", ["1e-400", "4.941e-324", "-1.234567e-320"])
+def test_short_text_that_underflows_is_not_taken_for_its_float(cell):
+    assert Fraction(repr(float(cell))) != Fraction(cell)
+    assert not keys_are_exact(text("0.5", cell))
+    assert keys_are_exact(text("0.5", "0", "2.3e-308"))
