@@ -10,12 +10,14 @@ from certcp.deployments.jobs import Job, Summaries
 from certcp.deployments.kinds import request_kind
 from certcp.deployments.shipped import is_toml
 from certcp.errors import InputError
+from certcp.files.forks import outside_forks
 from certcp.files.sources import Source, is_path
 from certcp.files.writing import writing
 from certcp.inputs.options import Settings, flag, options_of
 from certcp.results import Result
 
 
+@outside_forks
 def audit_file(
     source: Source, /, *others: Source, command: str = "audit", **options: Any
 ) -> Result:
@@ -41,6 +43,9 @@ def audit_file(
 
     Notes
     -----
+    Polars hangs in a forked worker, so there the work is done in a fresh interpreter, and the
+    source may not be a Polars frame.
+
     In a file of deployments, the keys of a ``[[deployment]]`` are the options of its ``command``,
     which is "audit" by default. The second file of "shift" is ``new``, and that of "outliers" is
     ``test``. Write two ends as ``threshold = [-1.5, 2.5]``, groups as ``threshold = {a = 1.5, b =

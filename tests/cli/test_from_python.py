@@ -1,4 +1,4 @@
-"""The commands' questions from Python, and tables in a forked pool."""
+"""The commands' questions from Python, and in a forked pool."""
 
 import json
 import subprocess
@@ -68,6 +68,35 @@ def test_tables_in_a_forked_pool(tmp_path):
     out = subprocess.check_output([sys.executable, "-c", FORKING], cwd=tmp_path, text=True)
     assert [line[-6:] for line in out.splitlines()] == [" 2999)"] * 2
     assert (tmp_path / "a.csv").read_bytes() == (tmp_path / "b.csv").read_bytes()
+
+
+FORKED_AUDITS = """
+import certcp, multiprocessing, polars
+ASKED = [
+    dict(y="y", pred="p", coverage="90%"),
+    dict(command="risk", metric="npv", score="p", target="60%", confidence="90%"),
+    dict(command="risk", metric="loss", losses="p", target=0.9, literal=0.9, held_out=True),
+]
+def work():
+    results = [certcp.audit_file("a.csv", **options) for options in ASKED]
+    return [(x.details(), certcp.verify(*x.certificate()).passed, x.certificate()) for x in results]
+def of_a_frame():
+    try:
+        certcp.audit_file({"score": column}, alpha=0.1)
+    except certcp.CertcpError as error:
+        return str(error)
+expected, column = work(), polars.Series([1, 2])
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    assert pool.apply_async(work).get(200) == expected
+    assert "spawn" in pool.apply_async(of_a_frame).get(200)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+def test_certificates_of_files_in_a_forked_pool(tmp_path):
+    y, p = np.random.RandomState(0).uniform(size=(2, 300))
+    pd.DataFrame({"y": y, "p": p, "label": 1 * (y < p)}).to_csv(tmp_path / "a.csv", index=False)
+    subprocess.run([sys.executable, "-c", FORKED_AUDITS], cwd=tmp_path, check=True)
 
 
 def test_a_certificate_on_a_pipe():
