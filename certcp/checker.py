@@ -25,7 +25,7 @@ import sys
 import time
 from bisect import bisect, bisect_left, bisect_right, insort
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from decimal import Decimal
@@ -44,7 +44,7 @@ WHOLE = re.compile(r"0|[1-9][0-9]*")
 RATIONAL = re.compile(r"(?:0|[1-9][0-9]*)(?:/[1-9][0-9]*|(?:\.[0-9]+)?(?:e([+-]?[0-9]+))?)")
 SIGNED = re.compile(r"[+-]?(?:inf|[0-9]+/[1-9][0-9]*|[0-9]+(?:\.[0-9]*)?(?:[eE]([+-]?[0-9]+))?)")
 
-# The two compare exactly. Arithmetic on a Decimal would round, so none is done.
+# The two compare exactly. Arithmetic on a Decimal would round, so only `exact_sum` does any.
 Number = Decimal | Fraction
 INF, MINUS_INF = Decimal("inf"), Decimal("-inf")
 
@@ -96,6 +96,10 @@ def number(text: object, name: str, pattern: re.Pattern[str] = SIGNED) -> Number
     return Fraction(int(top), int(bottom)) if bottom else Decimal(top)
 
 
+def amount(text: object, name: str) -> Fraction:
+    return Fraction(number(text, name, RATIONAL))
+
+
 class Fields:
     """A JSON object, read strictly: each field is taken once, and none may be left over."""
 
@@ -128,7 +132,7 @@ class Fields:
         return number(self.take(name), name)
 
     def probability(self, name: str) -> Fraction:
-        value = Fraction(number(text := self.take(name), name, RATIONAL))
+        value = amount(text := self.take(name), name)
         require(value <= 1, f"{name} must lie from 0 to 1, not at {quote(text)}", Rejected)
         return value
 
@@ -203,6 +207,7 @@ def first_few(items: list[str]) -> str:
 # The data file that a claim may be about.
 
 SHORT = re.compile(r"-?(?:[0-9]{1,99}\.?[0-9]{0,99}(?:[eE][+-]?[0-9]{1,3})?|inf)")
+SHORT_AMOUNT = re.compile(r"(?:0|[1-9][0-9]{0,99})(?:\.[0-9]{1,99})?(?:e[+-]?[0-9]{1,3})?")
 
 Columns = list[list[str]]
 
@@ -248,6 +253,26 @@ def read_scores(texts: list[str], name: str = "a score") -> list[Number]:
     if all(map(SHORT.fullmatch, texts)):
         return list(map(Decimal, texts))
     return [number(text, name) for text in texts]
+
+
+def sorted_scores(texts: list[str], roles: list[str], role: str) -> list[Number]:
+    """Of the rows with this role. Floats only guess the order, which makes the exact sort quick."""
+    own = [text for text, its_role in zip(texts, roles, strict=True) if its_role == role]
+    if all(map(SHORT.fullmatch, own)):
+        return sorted(map(Decimal, sorted(own, key=float)))
+    return sorted(read_scores(own))
+
+
+def read_amounts(texts: list[str], name: str) -> list[Number]:
+    """Losses or weights, all of one type, so that they can be added."""
+    if all(map(SHORT_AMOUNT.fullmatch, texts)):
+        return list(map(Decimal, texts))
+    return list(map(lru_cache(256)(partial(amount, name=name)), texts))
+
+
+def exact_sum(amounts: Iterable[Any]) -> Fraction:
+    with decimal.localcontext(decimal.Context(MAX_DIGITS, traps=[decimal.Inexact])):
+        return Fraction(sum(amounts))  # Short decimals span under 2,300 digits, so none is lost.
 
 
 def bound(claim: Fields) -> None:
@@ -302,11 +327,8 @@ def replay(
 
     Proofs: aci-bound, projected-identity.
     """
-    alpha, step, first = (
-        claim.level("alpha"),
-        claim.probability("step"),
-        claim.number("first_level"),
-    )
+    alpha, step = claim.level("alpha"), claim.probability("step")
+    first = claim.number("first_level")
     require(step > 0 and -step <= first <= 1 + step, "no run has this step and level", Rejected)
     first = Fraction(first)
     unit = alpha.denominator * step.denominator * first.denominator
@@ -377,6 +399,19 @@ KINDS["online_run"] = online_run
 
 # A list of outliers against Benjamini and Hochberg's rule on conformal p-values.
 
+ROLES = "calibration", "listed", "unlisted"
+
+
+def p_numerators(inliers: list[Number], tests: list[Number], rule: str) -> list[int]:
+    """1 + how many inliers are at least as strange as each test. Both lists rise, as does this."""
+    step, reaches = (-1, operator.ge) if "<" in rule else (1, operator.le)
+    ordered, n, count, found = inliers[::step], len(inliers), 0, []
+    for test in tests[::step]:
+        while count < n and reaches(ordered[count], test):
+            count += 1
+        found.append(1 + count)
+    return found
+
 
 def step_up(numerators: list[int], n: int, fdr: Fraction, last: int) -> int:
     """The largest i whose p-value, of the sorted ones over n + 1, is at most i fdr / m.
@@ -399,17 +434,12 @@ def discoveries(claim: Fields) -> list[str]:
     bound(claim)
     roles, texts = attached(claim, "role", "score")
     claim.finish()
-    require(set(roles) <= {"calibration", "listed", "unlisted"}, "a role is unknown", Rejected)
-    rows = list(zip(roles, read_scores(texts), strict=True))
-    inliers = sorted(x for role, x in rows if role == "calibration")
-    n, m = len(inliers), len(rows) - len(inliers)
+    require(set(roles) <= set(ROLES), "a role is unknown", Rejected)
+    inliers, *tests = (sorted_scores(texts, roles, role) for role in ROLES)
+    chosen, others = (p_numerators(inliers, own, rule) for own in tests)
+    numerators = sorted(chosen + others)
+    n, m, listed = len(inliers), len(numerators), len(chosen)
     require(m > 0, "the data has no tests", Rejected)
-    tests = sorted(
-        (1 + (n - bisect_left(inliers, x) if "<" in rule else bisect_right(inliers, x)), role)
-        for role, x in rows
-        if role != "calibration"
-    )
-    numerators, listed = [x for x, _ in tests], roles.count("listed")
     name, last = "Benjamini and Hochberg's rule", n + 1
     if adaptive:
         name, last = "Storey's adaptive rule", (n + 1) // 2 - 1
@@ -417,7 +447,7 @@ def discoveries(claim: Fields) -> list[str]:
     found = step_up(numerators, n, fdr, last)
     require(stated == [n, m, found], f"n = {n} and m = {m} give {found} discoveries")
     due = "invalid"
-    if all(role == "listed" for _, role in tests[:listed]) and listed <= found:
+    if chosen == numerators[:listed] and listed <= found:
         rate = Fraction(numerators[listed - 1] * m, (n + 1) * listed) if listed else Fraction(0)
         if rate <= fdr and step_up(numerators, n, rate, last) == listed:
             due = "valid" if listed == found else "conservative"
@@ -732,18 +762,18 @@ def compare(tails: Sequence[Tail], level: Fraction) -> int:
 def weighted_audit(claim: Fields) -> list[str]:
     """Proof: weighted-coverage."""
     alpha, n = claim.level("alpha"), claim.whole("n")
-    own = Fraction(number(claim.take("test_weight"), "test_weight", RATIONAL))
+    own = amount(claim.take("test_weight"), "test_weight")
     bound(claim)
     scores, texts = attached(claim, "score", "weight")
-    weights = [Fraction(number(text, "a weight", RATIONAL)) for text in texts]
+    weights = read_amounts(texts, "a weight")
     within, endless, words = accepted_by(claim, scores)
     verdict = claim.choice("verdict", "valid", "invalid")
     claim.choice("accept_rule", "every end accepts")
     claim.choice("assumption", "covariate shift")
     claim.finish()
     require(n == len(scores), f"there are {len(scores)} scores, not {n}")
-    held = sum(compress(weights, within))
-    reached = endless or (held > 0 and held >= (1 - alpha) * (sum(weights) + own))
+    held = exact_sum(compress(weights, within))
+    reached = endless or (held > 0 and held >= (1 - alpha) * (exact_sum(weights) + own))
     require(reached == (verdict == "valid"), f"the threshold is not {verdict}")
     covers = "covers" if reached else "cannot promise to cover"
     return [
@@ -1164,13 +1194,12 @@ def shift(claim: Fields) -> list[str]:
     samples, texts = attached(claim, "sample", "score")
     claim.finish()
     require(set(samples) == {"calibration", "new"}, "the data needs just two samples", Rejected)
-    scores = read_scores(texts)
-    pooled = Counter(scores)
-    ours = Counter(x for x, sample in zip(scores, samples, strict=True) if sample != "new")
-    order, n, total = sorted(pooled, reverse=">" in rule), ours.total(), len(scores)
-    ends, m = list(accumulate(pooled[x] for x in order)), total - n
-    counts = accumulate(ours[x] for x in order)
-    gaps = [i * total - k * n for i, k in zip(counts, ends, strict=True)]
+    ours, theirs = (sorted_scores(texts, samples, name) for name in ("calibration", "new"))
+    n, m, total, pooled = len(ours), len(theirs), len(texts), ours + theirs
+    order = sorted(range(total), key=pooled.__getitem__, reverse=">" in rule)
+    ends = [k for k, (a, b) in enumerate(pairwise(order), 1) if pooled[a] != pooled[b]] + [total]
+    counts = [0, *accumulate(row < n for row in order)]  # Of ours, among the first k.
+    gaps = [counts[k] * total - k * n for k in ends]
     gap = max(map(abs, gaps)) if sides == 2 else max(gaps)
     statistic, (few, many) = Fraction(gap, n * m), sorted((n, m))
     require(stated == (n, m, statistic), f"n = {n} and m = {m} give the statistic {statistic}")
@@ -1268,12 +1297,8 @@ class Thresholds(NamedTuple):
         return not self.is_ratio and all(a <= b for a, b in pairwise(rising))
 
 
-def amount(text: object, name: str) -> Fraction:
-    return Fraction(number(text, name, RATIONAL))
-
-
 def bets_win(
-    losses: list[Fraction], most: Fraction, alpha: Fraction, delta: Fraction, staked_for: Fraction
+    losses: list[Number], most: Fraction, alpha: Fraction, delta: Fraction, staked_for: Fraction
 ) -> bool:
     """Whether a capital of 1 ever reaches 1 / delta. Floats size each bet from earlier rows alone,
     and any such bets are valid.
@@ -1282,25 +1307,26 @@ def bets_win(
     """
     n, twice_log = len(losses), 0.0866 * math.ceil(staked_for**-16).bit_length()
     stride = next(x for x in range(n * 618034 // 10**6, n + 1) if math.gcd(x, n) == 1)
-    factors, total, squares = [], 0.0, 0.0
+    (a, b), (c, d) = alpha.as_integer_ratio(), (1024 * most).as_integer_ratio()
+    factors, total, squares, rough_most = [], 0.0, 0.0, float(most)
     for i in range(n):
-        loss, variance = losses[i * stride % n], (0.25 + squares) / (i + 1)
+        (p, q), variance = losses[i * stride % n].as_integer_ratio(), (0.25 + squares) / (i + 1)
         stake = min(math.floor(1024 * math.sqrt(twice_log / (n * variance))), 960)
-        factors.append(1 + stake * (alpha - loss) / (1024 * most))
-        total += (share := float(loss) / float(most))
+        unit = b * c * q  # The factor is 1 + stake (alpha - loss) / (1024 most).
+        factors.append(Fraction(unit + stake * d * (a * q - b * p), unit))
+        total += (share := p / q / rough_most)
         gap = share - (0.5 + total) / (i + 2)
         squares += gap * gap
-    peaks = []
     for rounding in (decimal.ROUND_FLOOR, decimal.ROUND_CEILING):
         context = decimal.Context(60, rounding, decimal.MIN_EMIN, decimal.MAX_EMAX, traps=[])
         capitals = [context.divide(*delta.as_integer_ratio())]
         for top, bottom in map(Fraction.as_integer_ratio, factors):
             capitals.append(context.divide(context.multiply(capitals[-1], top), bottom))
-        peaks.append([i for i, x in enumerate(capitals) if x >= 1])
-    if peaks[0] or not peaks[1]:
-        return bool(peaks[0])
-    require(len(peaks[1]) * peaks[1][-1] <= 10**4, TOO_CLOSE, PastLimit)
-    return any(math.prod(factors[:i]) * delta >= 1 for i in peaks[1])
+        peaks = [i for i, x in enumerate(capitals) if x >= 1]
+        if peaks and rounding == decimal.ROUND_FLOOR:
+            return True
+    require(not peaks or len(peaks) * peaks[-1] <= 10**4, TOO_CLOSE, PastLimit)
+    return any(math.prod(factors[:i]) * delta >= 1 for i in peaks)
 
 
 def read_thresholds(part: Fields, metrics: list[str], signs: list[str]) -> Thresholds:
@@ -1315,8 +1341,8 @@ def read_thresholds(part: Fields, metrics: list[str], signs: list[str]) -> Thres
 def by_class(table: Table, wrong: str) -> Unit:
     texts, labels = table("score", "label")
     require(set(labels) <= {"0", "1"}, "a label must be 0 or 1", Rejected)
-    rows = list(zip(read_scores(texts), labels, strict=True))
-    return [x for x, own in rows if own == wrong], [x for x, own in rows if own != wrong]
+    right = "1" if wrong == "0" else "0"
+    return sorted_scores(texts, labels, wrong), sorted_scores(texts, labels, right)
 
 
 def read_test(
@@ -1371,15 +1397,12 @@ def of_losses(part: Fields, texts: list[list[str]], has_delta: bool) -> Risk:
     alpha, most, test = read_test(
         part, "losses", has_delta, "binomial", "hoeffding-bentkus", "betting"
     )
-    read = cache(lambda text: amount(text, "a loss"))
-    for loss in map(read, set().union(*texts)):
-        fits = loss in (0, most) if test == "binomial" else loss <= most
+    columns = [read_amounts(own, "a loss") for own in texts]
+    for own in columns:
+        fits = set(own) <= {0, most} if test == "binomial" else max(own, default=0) <= most
         require(fits, "a loss does not suit the bound and the test", Rejected)
-    columns = [list(map(read, column)) for column in texts]
-    sums = (sum(read(x) * times for x, times in Counter(own).items()) for own in texts)
-    tallies = [(Fraction(total), len(columns[0])) for total in sums]
-    pairs = {pair for both in pairwise(texts) for pair in zip(*both, strict=True)}
-    falls, names = all(read(a) >= read(b) for a, b in pairs), read_names(part, len(texts))
+    tallies, names = [(exact_sum(own), len(own)) for own in columns], read_names(part, len(texts))
+    falls = all(all(map(operator.ge, *both)) for both in pairwise(columns))
     words = f"the mean loss is at most {part.given['alpha']}", part.words("alpha", "bound", "test")
     if test != "betting":
         return Risk(*words, names, tallies, total_test(tallies, alpha, most, test), falls)
@@ -1797,7 +1820,7 @@ def are_enough(least: int, n: int, shares: list[Fraction], beta: Fraction) -> li
 
 def class_budget(claim: Fields) -> list[str]:
     rule, order, least = Rule.read(claim), claim.whole("order"), claim.whole("per_class")
-    shares = [Fraction(number(x, "a share", RATIONAL)) for x in claim.items("shares")]
+    shares = [amount(x, "a share") for x in claim.items("shares")]
     beta, n, terms = claim.level("beta"), claim.whole("n"), claim.terms(iid=True)
     few = len(shares) <= MAX_CLASSES and len(shares) * least <= MAX_NEEDED
     require(few, "the classes are past the limit of 1,000, or of 10^5 scores in all", PastLimit)
@@ -2219,26 +2242,15 @@ def of_scores(part: Fields, table: Table, has_delta: bool, cover: str, among: bo
         passes = class_test(rows, own, alpha, share if own.wrong == "1" else 1 - share)
         words += f", at a prevalence of {percent(share)},"
     words += f" is at most {percent(alpha, up=True)}"
-    return Risk(
-        words,
-        part.words("alpha", "prevalence", "test"),
-        own.names,
-        tallies,
-        passes,
-        own.is_monotone,
-    )
+    levels = part.words("alpha", "prevalence", "test")
+    return Risk(words, levels, own.names, tallies, passes, own.is_monotone)
 
 
 def split_data(claim: Fields, names: list[str], size: int) -> list[dict[str, list[str]]]:
     """The columns of each of so many rules."""
     bound(claim)
-    parts: dict[str, dict[str, list[str]]] = {str(i + 1): defaultdict(list) for i in range(size)}
-    places, *columns = attached(claim, "part", *names)
-    require(parts.keys() >= set(places), "the data has a part that the claim has not", Rejected)
-    for name, column in zip(names, columns, strict=True):
-        for place, cell in zip(places, column, strict=True):
-            parts[place][name].append(cell)
-    return list(parts.values())
+    parts = by_place(size, "a part", *attached(claim, "part", *names))
+    return [dict(zip(names, columns, strict=True)) for columns in parts]
 
 
 def objects(part: Fields, name: str, most: int) -> list[Fields]:
@@ -2250,10 +2262,8 @@ def objects(part: Fields, name: str, most: int) -> list[Fields]:
 def risk_parts(claim: Fields) -> list[str]:
     """Proofs: shared-levels, risk-together."""
     delta = claim.level("delta") if "delta" in claim.left else Fraction(0)
-    each, form = (
-        claim.choice("each", "yes", "no"),
-        claim.choice("form", "losses", "scores", "counts"),
-    )
+    each = claim.choice("each", "yes", "no")
+    form = claim.choice("form", "losses", "scores", "counts")
     cover, among, names = "", False, read_width(claim) if form == "losses" else ["score", "label"]
     if form == "scores" and "cover" in claim.left:
         cover, among = claim.choice("cover", *COVERS), claim.choice("among", "yes", "no") == "yes"
@@ -2314,7 +2324,7 @@ def holdout_test(test: Fields, share: Fraction) -> Judge:
     law, alpha = calibration_of(test, 1), test.level("alpha") if "alpha" in test.left else None
     by_unit = "units" in test.left
     m = test.whole("units" if by_unit else "total")
-    x = Fraction(number(test.take("covered"), "covered", RATIONAL))
+    x = amount(test.take("covered"), "covered")
     stated = test.choice("rejects", *REJECTS)
     require(bool(law or alpha), "a test needs n and rank, or alpha", Rejected)
     fits = x <= m and m > 0 and (by_unit or x.denominator == 1)
@@ -2385,7 +2395,7 @@ def has_fallen(x: int, m: int, earlier: int, before: int, target: Fraction, cut:
 def periods_of(test: Fields) -> tuple[list[Fraction], list[int]]:
     """What is covered in each period, and of how many cases or units."""
     if "units" in test.left:
-        covered = [Fraction(number(x, "covered", RATIONAL)) for x in test.items("covered")]
+        covered = [amount(x, "covered") for x in test.items("covered")]
         total = test.wholes("units")
     else:
         covered, total = list(map(Fraction, test.wholes("covered"))), test.wholes("total")
@@ -2515,12 +2525,14 @@ def count_intervals(part: Fields, data: Columns) -> tuple[int, int, str]:
     """Proofs: nested-family, two-scores."""
     parameters, holds = part.whole("parameters"), TESTS[part.choice("accepts", "<=", "<")]
     require(parameters > 0, "parameters must be 1 or more", Rejected)
-    cases, outputs, *texts = data
-    y, lower, upper, slacks = (read_scores(column, "a cell") for column in texts)
+    cases, outputs, *texts, given = data
+    y, lower, upper = (read_scores(column, "a cell") for column in texts)
+    rows = [row for row, text in enumerate(given) if text != "0"]
+    slacks = read_scores([given[row] for row in rows], "a cell")
     finite = all(x not in column for x in (INF, MINUS_INF) for column in (y, slacks))
     require(finite, "y and slack must be finite", Rejected)
-    moves = {row: Fraction(slack) for row, slack in enumerate(slacks) if slack}
-    low, high = y.copy(), y.copy()
+    moves = {row: Fraction(slack) for row, slack in zip(rows, slacks, strict=True) if slack}
+    low, high = (y.copy(), y.copy()) if moves else (y, y)
     for row, slack in moves.items():
         cells = y[row], lower[row], upper[row]
         size = max(abs(Fraction(x)) for x in cells if x not in (INF, MINUS_INF))
@@ -2729,11 +2741,8 @@ class Sample:
         )
         self.proviso = ""
         if "arithmetic" in part.left:
-            require(
-                isinstance(name := part.take("arithmetic"), str),
-                "arithmetic must be text",
-                Rejected,
-            )
+            name = part.take("arithmetic")
+            require(isinstance(name, str), "arithmetic must be text", Rejected)
             self.origin = f" The scores are said to be worked out in {name[:100]!a}."
 
     def judge(self, rule: Rule) -> str:
@@ -2970,7 +2979,7 @@ def reach_table(claim: Fields) -> list[str]:
     for place, value in enumerate(claim.items("columns"), 1):
         column = Fields(value, f"column {place}")
         level, order, sizes = column.level(fixed), column.whole("order"), column.wholes("n")
-        values = [Fraction(number(x, reached, RATIONAL)) for x in column.items(reached)]
+        values = [amount(x, reached) for x in column.items(reached)]
         column.finish()
         usable = order >= 1 and len(sizes) == len(values) > 0 and max(values) <= 1
         require(usable, f"a column needs an order, and one {reached} for each n", Rejected)

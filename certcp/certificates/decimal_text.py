@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import chain, repeat
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from certcp import checker
@@ -43,7 +44,12 @@ def _exact_texts(numbers: Rationals) -> list[str]:
     if numbers.share_bottom and "/" not in (unit := to_text(Fraction(1, numbers.bottom))):
         products = map(_UNROUNDED.multiply, numbers.tops.tolist(), repeat(Decimal(unit)))
         return list(map(_UNROUNDED.to_sci_string, map(_UNROUNDED.normalize, products)))
-    return [f"{Decimal(x.numerator)!s}/{Decimal(x.denominator)!s}" for x in numbers.fractions()]
+    bottoms = np.full(len(numbers), numbers.bottom, object if numbers.share_bottom else None)
+    common = np.gcd(numbers.tops, bottoms)
+    pairs = zip((numbers.tops // common).tolist(), (bottoms // common).tolist(), strict=True)
+    if common.dtype.hasobject:  # Decimal prints integers of any length.
+        return [f"{Decimal(top)!s}/{Decimal(bottom)!s}" for top, bottom in pairs]
+    return [f"{top}/{bottom}" for top, bottom in pairs]
 
 
 def _text(number: Number) -> str:

@@ -52,11 +52,8 @@ class Sample:
         )
         self.proviso = ""
         if "arithmetic" in part.left:
-            require(
-                isinstance(name := part.take("arithmetic"), str),
-                "arithmetic must be text",
-                Rejected,
-            )
+            name = part.take("arithmetic")
+            require(isinstance(name, str), "arithmetic must be text", Rejected)
             self.origin = f" The scores are said to be worked out in {name[:100]!a}."
 
     def judge(self, rule: Rule) -> str:

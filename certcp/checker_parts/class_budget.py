@@ -4,7 +4,7 @@ import math
 from fractions import Fraction
 from functools import cache
 
-from .fields import KINDS, RATIONAL, Fields, PastLimit, Rejected, number, require
+from .fields import KINDS, Fields, PastLimit, Rejected, amount, require
 from .masses import masses
 from .plain import ASSUMED, PROVED, UNPROVED, covering, first_few, percent
 from .rules import Rule, promise
@@ -89,7 +89,7 @@ def are_enough(least: int, n: int, shares: list[Fraction], beta: Fraction) -> li
 
 def class_budget(claim: Fields) -> list[str]:
     rule, order, least = Rule.read(claim), claim.whole("order"), claim.whole("per_class")
-    shares = [Fraction(number(x, "a share", RATIONAL)) for x in claim.items("shares")]
+    shares = [amount(x, "a share") for x in claim.items("shares")]
     beta, n, terms = claim.level("beta"), claim.whole("n"), claim.terms(iid=True)
     few = len(shares) <= MAX_CLASSES and len(shares) * least <= MAX_NEEDED
     require(few, "the classes are past the limit of 1,000, or of 10^5 scores in all", PastLimit)

@@ -1,15 +1,21 @@
 """The data file that a claim may be about."""
 
 import csv
+import decimal
 import hashlib
 import io
 import re
+from collections.abc import Iterable
 from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache, partial
 from itertools import islice
+from typing import Any
 
-from .fields import Fields, Number, Rejected, number, require
+from .fields import MAX_DIGITS, Fields, Number, Rejected, amount, number, require
 
 SHORT = re.compile(r"-?(?:[0-9]{1,99}\.?[0-9]{0,99}(?:[eE][+-]?[0-9]{1,3})?|inf)")
+SHORT_AMOUNT = re.compile(r"(?:0|[1-9][0-9]{0,99})(?:\.[0-9]{1,99})?(?:e[+-]?[0-9]{1,3})?")
 
 Columns = list[list[str]]
 
@@ -55,6 +61,26 @@ def read_scores(texts: list[str], name: str = "a score") -> list[Number]:
     if all(map(SHORT.fullmatch, texts)):
         return list(map(Decimal, texts))
     return [number(text, name) for text in texts]
+
+
+def sorted_scores(texts: list[str], roles: list[str], role: str) -> list[Number]:
+    """Of the rows with this role. Floats only guess the order, which makes the exact sort quick."""
+    own = [text for text, its_role in zip(texts, roles, strict=True) if its_role == role]
+    if all(map(SHORT.fullmatch, own)):
+        return sorted(map(Decimal, sorted(own, key=float)))
+    return sorted(read_scores(own))
+
+
+def read_amounts(texts: list[str], name: str) -> list[Number]:
+    """Losses or weights, all of one type, so that they can be added."""
+    if all(map(SHORT_AMOUNT.fullmatch, texts)):
+        return list(map(Decimal, texts))
+    return list(map(lru_cache(256)(partial(amount, name=name)), texts))
+
+
+def exact_sum(amounts: Iterable[Any]) -> Fraction:
+    with decimal.localcontext(decimal.Context(MAX_DIGITS, traps=[decimal.Inexact])):
+        return Fraction(sum(amounts))  # Short decimals span under 2,300 digits, so none is lost.
 
 
 def bound(claim: Fields) -> None:

@@ -1,11 +1,24 @@
 """A list of outliers against Benjamini and Hochberg's rule on conformal p-values."""
 
-from bisect import bisect_left, bisect_right
+import operator
 from fractions import Fraction
 
-from .data import attached, bound, read_scores
-from .fields import KINDS, Fields, Rejected, require
+from .data import attached, bound, sorted_scores
+from .fields import KINDS, Fields, Number, Rejected, require
 from .plain import PROVED, UNPROVED, percent
+
+ROLES = "calibration", "listed", "unlisted"
+
+
+def p_numerators(inliers: list[Number], tests: list[Number], rule: str) -> list[int]:
+    """1 + how many inliers are at least as strange as each test. Both lists rise, as does this."""
+    step, reaches = (-1, operator.ge) if "<" in rule else (1, operator.le)
+    ordered, n, count, found = inliers[::step], len(inliers), 0, []
+    for test in tests[::step]:
+        while count < n and reaches(ordered[count], test):
+            count += 1
+        found.append(1 + count)
+    return found
 
 
 def step_up(numerators: list[int], n: int, fdr: Fraction, last: int) -> int:
@@ -29,17 +42,12 @@ def discoveries(claim: Fields) -> list[str]:
     bound(claim)
     roles, texts = attached(claim, "role", "score")
     claim.finish()
-    require(set(roles) <= {"calibration", "listed", "unlisted"}, "a role is unknown", Rejected)
-    rows = list(zip(roles, read_scores(texts), strict=True))
-    inliers = sorted(x for role, x in rows if role == "calibration")
-    n, m = len(inliers), len(rows) - len(inliers)
+    require(set(roles) <= set(ROLES), "a role is unknown", Rejected)
+    inliers, *tests = (sorted_scores(texts, roles, role) for role in ROLES)
+    chosen, others = (p_numerators(inliers, own, rule) for own in tests)
+    numerators = sorted(chosen + others)
+    n, m, listed = len(inliers), len(numerators), len(chosen)
     require(m > 0, "the data has no tests", Rejected)
-    tests = sorted(
-        (1 + (n - bisect_left(inliers, x) if "<" in rule else bisect_right(inliers, x)), role)
-        for role, x in rows
-        if role != "calibration"
-    )
-    numerators, listed = [x for x, _ in tests], roles.count("listed")
     name, last = "Benjamini and Hochberg's rule", n + 1
     if adaptive:
         name, last = "Storey's adaptive rule", (n + 1) // 2 - 1
@@ -47,7 +55,7 @@ def discoveries(claim: Fields) -> list[str]:
     found = step_up(numerators, n, fdr, last)
     require(stated == [n, m, found], f"n = {n} and m = {m} give {found} discoveries")
     due = "invalid"
-    if all(role == "listed" for _, role in tests[:listed]) and listed <= found:
+    if chosen == numerators[:listed] and listed <= found:
         rate = Fraction(numerators[listed - 1] * m, (n + 1) * listed) if listed else Fraction(0)
         if rate <= fdr and step_up(numerators, n, rate, last) == listed:
             due = "valid" if listed == found else "conservative"

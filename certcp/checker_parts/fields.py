@@ -13,7 +13,7 @@ WHOLE = re.compile(r"0|[1-9][0-9]*")
 RATIONAL = re.compile(r"(?:0|[1-9][0-9]*)(?:/[1-9][0-9]*|(?:\.[0-9]+)?(?:e([+-]?[0-9]+))?)")
 SIGNED = re.compile(r"[+-]?(?:inf|[0-9]+/[1-9][0-9]*|[0-9]+(?:\.[0-9]*)?(?:[eE]([+-]?[0-9]+))?)")
 
-# The two compare exactly. Arithmetic on a Decimal would round, so none is done.
+# The two compare exactly. Arithmetic on a Decimal would round, so only `exact_sum` does any.
 Number = Decimal | Fraction
 INF, MINUS_INF = Decimal("inf"), Decimal("-inf")
 
@@ -65,6 +65,10 @@ def number(text: object, name: str, pattern: re.Pattern[str] = SIGNED) -> Number
     return Fraction(int(top), int(bottom)) if bottom else Decimal(top)
 
 
+def amount(text: object, name: str) -> Fraction:
+    return Fraction(number(text, name, RATIONAL))
+
+
 class Fields:
     """A JSON object, read strictly: each field is taken once, and none may be left over."""
 
@@ -97,7 +101,7 @@ class Fields:
         return number(self.take(name), name)
 
     def probability(self, name: str) -> Fraction:
-        value = Fraction(number(text := self.take(name), name, RATIONAL))
+        value = amount(text := self.take(name), name)
         require(value <= 1, f"{name} must lie from 0 to 1, not at {quote(text)}", Rejected)
         return value
 

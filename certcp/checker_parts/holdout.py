@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from .bounded_means import mean_is_below
 from .counts import Judge, calibration_of, floor_of, shared_tests
-from .fields import KINDS, RATIONAL, Fields, Rejected, number, require
+from .fields import KINDS, Fields, Rejected, amount, require
 from .new_counts import count_is_rare
 from .plain import percent
 from .tails import compare, limit_trials
@@ -22,7 +22,7 @@ def holdout_test(test: Fields, share: Fraction) -> Judge:
     law, alpha = calibration_of(test, 1), test.level("alpha") if "alpha" in test.left else None
     by_unit = "units" in test.left
     m = test.whole("units" if by_unit else "total")
-    x = Fraction(number(test.take("covered"), "covered", RATIONAL))
+    x = amount(test.take("covered"), "covered")
     stated = test.choice("rejects", *REJECTS)
     require(bool(law or alpha), "a test needs n and rank, or alpha", Rejected)
     fits = x <= m and m > 0 and (by_unit or x.denominator == 1)

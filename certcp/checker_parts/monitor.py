@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from .bounded_means import mean_is_below
 from .counts import Judge, calibration_of, floor_of, shared_tests
-from .fields import KINDS, RATIONAL, Fields, PastLimit, Rejected, number, quote, require
+from .fields import KINDS, Fields, PastLimit, Rejected, amount, quote, require
 from .new_counts import Calibration, count_is_rare
 from .plain import percent
 from .tails import compare
@@ -29,7 +29,7 @@ def has_fallen(x: int, m: int, earlier: int, before: int, target: Fraction, cut:
 def periods_of(test: Fields) -> tuple[list[Fraction], list[int]]:
     """What is covered in each period, and of how many cases or units."""
     if "units" in test.left:
-        covered = [Fraction(number(x, "covered", RATIONAL)) for x in test.items("covered")]
+        covered = [amount(x, "covered") for x in test.items("covered")]
         total = test.wholes("units")
     else:
         covered, total = list(map(Fraction, test.wholes("covered"))), test.wholes("total")

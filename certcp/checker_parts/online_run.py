@@ -14,11 +14,8 @@ def replay(
 
     Proofs: aci-bound, projected-identity.
     """
-    alpha, step, first = (
-        claim.level("alpha"),
-        claim.probability("step"),
-        claim.number("first_level"),
-    )
+    alpha, step = claim.level("alpha"), claim.probability("step")
+    first = claim.number("first_level")
     require(step > 0 and -step <= first <= 1 + step, "no run has this step and level", Rejected)
     first = Fraction(first)
     unit = alpha.denominator * step.denominator * first.denominator

@@ -46,12 +46,14 @@ def count_intervals(part: Fields, data: Columns) -> tuple[int, int, str]:
     """Proofs: nested-family, two-scores."""
     parameters, holds = part.whole("parameters"), TESTS[part.choice("accepts", "<=", "<")]
     require(parameters > 0, "parameters must be 1 or more", Rejected)
-    cases, outputs, *texts = data
-    y, lower, upper, slacks = (read_scores(column, "a cell") for column in texts)
+    cases, outputs, *texts, given = data
+    y, lower, upper = (read_scores(column, "a cell") for column in texts)
+    rows = [row for row, text in enumerate(given) if text != "0"]
+    slacks = read_scores([given[row] for row in rows], "a cell")
     finite = all(x not in column for x in (INF, MINUS_INF) for column in (y, slacks))
     require(finite, "y and slack must be finite", Rejected)
-    moves = {row: Fraction(slack) for row, slack in enumerate(slacks) if slack}
-    low, high = y.copy(), y.copy()
+    moves = {row: Fraction(slack) for row, slack in zip(rows, slacks, strict=True) if slack}
+    low, high = (y.copy(), y.copy()) if moves else (y, y)
     for row, slack in moves.items():
         cells = y[row], lower[row], upper[row]
         size = max(abs(Fraction(x)) for x in cells if x not in (INF, MINUS_INF))

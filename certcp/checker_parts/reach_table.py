@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from .fields import KINDS, RATIONAL, Fields, PastLimit, Rejected, number, require
+from .fields import KINDS, Fields, PastLimit, Rejected, amount, require
 from .plain import FOUND, PROVED, first_few, percent
 from .rules import Rule
 from .tables import limit_reading
@@ -18,7 +18,7 @@ def reach_table(claim: Fields) -> list[str]:
     for place, value in enumerate(claim.items("columns"), 1):
         column = Fields(value, f"column {place}")
         level, order, sizes = column.level(fixed), column.whole("order"), column.wholes("n")
-        values = [Fraction(number(x, reached, RATIONAL)) for x in column.items(reached)]
+        values = [amount(x, reached) for x in column.items(reached)]
         column.finish()
         usable = order >= 1 and len(sizes) == len(values) > 0 and max(values) <= 1
         require(usable, f"a column needs an order, and one {reached} for each n", Rejected)

@@ -2,17 +2,27 @@
 
 import decimal
 import math
-from collections import Counter
+import operator
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cache, partial
+from functools import partial
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from .bounded_means import mean_is_below
-from .data import attached, bound, read_scores
+from .data import attached, bound, exact_sum, read_amounts, sorted_scores
 from .end import origin
-from .fields import KINDS, RATIONAL, Fields, Number, PastLimit, Rejected, number, quote, require
+from .fields import (
+    KINDS,
+    Fields,
+    Number,
+    PastLimit,
+    Rejected,
+    amount,
+    number,
+    quote,
+    require,
+)
 from .flagged import Tally, Unit, row_tallies
 from .plain import ASSUMED, FOUND, PROVED, UNPROVED, first_few, how_sure, percent
 from .tails import TOO_CLOSE, compare, limit_trials
@@ -69,12 +79,8 @@ class Thresholds(NamedTuple):
         return not self.is_ratio and all(a <= b for a, b in pairwise(rising))
 
 
-def amount(text: object, name: str) -> Fraction:
-    return Fraction(number(text, name, RATIONAL))
-
-
 def bets_win(
-    losses: list[Fraction], most: Fraction, alpha: Fraction, delta: Fraction, staked_for: Fraction
+    losses: list[Number], most: Fraction, alpha: Fraction, delta: Fraction, staked_for: Fraction
 ) -> bool:
     """Whether a capital of 1 ever reaches 1 / delta. Floats size each bet from earlier rows alone,
     and any such bets are valid.
@@ -83,25 +89,26 @@ def bets_win(
     """
     n, twice_log = len(losses), 0.0866 * math.ceil(staked_for**-16).bit_length()
     stride = next(x for x in range(n * 618034 // 10**6, n + 1) if math.gcd(x, n) == 1)
-    factors, total, squares = [], 0.0, 0.0
+    (a, b), (c, d) = alpha.as_integer_ratio(), (1024 * most).as_integer_ratio()
+    factors, total, squares, rough_most = [], 0.0, 0.0, float(most)
     for i in range(n):
-        loss, variance = losses[i * stride % n], (0.25 + squares) / (i + 1)
+        (p, q), variance = losses[i * stride % n].as_integer_ratio(), (0.25 + squares) / (i + 1)
         stake = min(math.floor(1024 * math.sqrt(twice_log / (n * variance))), 960)
-        factors.append(1 + stake * (alpha - loss) / (1024 * most))
-        total += (share := float(loss) / float(most))
+        unit = b * c * q  # The factor is 1 + stake (alpha - loss) / (1024 most).
+        factors.append(Fraction(unit + stake * d * (a * q - b * p), unit))
+        total += (share := p / q / rough_most)
         gap = share - (0.5 + total) / (i + 2)
         squares += gap * gap
-    peaks = []
     for rounding in (decimal.ROUND_FLOOR, decimal.ROUND_CEILING):
         context = decimal.Context(60, rounding, decimal.MIN_EMIN, decimal.MAX_EMAX, traps=[])
         capitals = [context.divide(*delta.as_integer_ratio())]
         for top, bottom in map(Fraction.as_integer_ratio, factors):
             capitals.append(context.divide(context.multiply(capitals[-1], top), bottom))
-        peaks.append([i for i, x in enumerate(capitals) if x >= 1])
-    if peaks[0] or not peaks[1]:
-        return bool(peaks[0])
-    require(len(peaks[1]) * peaks[1][-1] <= 10**4, TOO_CLOSE, PastLimit)
-    return any(math.prod(factors[:i]) * delta >= 1 for i in peaks[1])
+        peaks = [i for i, x in enumerate(capitals) if x >= 1]
+        if peaks and rounding == decimal.ROUND_FLOOR:
+            return True
+    require(not peaks or len(peaks) * peaks[-1] <= 10**4, TOO_CLOSE, PastLimit)
+    return any(math.prod(factors[:i]) * delta >= 1 for i in peaks)
 
 
 def read_thresholds(part: Fields, metrics: list[str], signs: list[str]) -> Thresholds:
@@ -116,8 +123,8 @@ def read_thresholds(part: Fields, metrics: list[str], signs: list[str]) -> Thres
 def by_class(table: Table, wrong: str) -> Unit:
     texts, labels = table("score", "label")
     require(set(labels) <= {"0", "1"}, "a label must be 0 or 1", Rejected)
-    rows = list(zip(read_scores(texts), labels, strict=True))
-    return [x for x, own in rows if own == wrong], [x for x, own in rows if own != wrong]
+    right = "1" if wrong == "0" else "0"
+    return sorted_scores(texts, labels, wrong), sorted_scores(texts, labels, right)
 
 
 def read_test(
@@ -172,15 +179,12 @@ def of_losses(part: Fields, texts: list[list[str]], has_delta: bool) -> Risk:
     alpha, most, test = read_test(
         part, "losses", has_delta, "binomial", "hoeffding-bentkus", "betting"
     )
-    read = cache(lambda text: amount(text, "a loss"))
-    for loss in map(read, set().union(*texts)):
-        fits = loss in (0, most) if test == "binomial" else loss <= most
+    columns = [read_amounts(own, "a loss") for own in texts]
+    for own in columns:
+        fits = set(own) <= {0, most} if test == "binomial" else max(own, default=0) <= most
         require(fits, "a loss does not suit the bound and the test", Rejected)
-    columns = [list(map(read, column)) for column in texts]
-    sums = (sum(read(x) * times for x, times in Counter(own).items()) for own in texts)
-    tallies = [(Fraction(total), len(columns[0])) for total in sums]
-    pairs = {pair for both in pairwise(texts) for pair in zip(*both, strict=True)}
-    falls, names = all(read(a) >= read(b) for a, b in pairs), read_names(part, len(texts))
+    tallies, names = [(exact_sum(own), len(own)) for own in columns], read_names(part, len(texts))
+    falls = all(all(map(operator.ge, *both)) for both in pairwise(columns))
     words = f"the mean loss is at most {part.given['alpha']}", part.words("alpha", "bound", "test")
     if test != "betting":
         return Risk(*words, names, tallies, total_test(tallies, alpha, most, test), falls)

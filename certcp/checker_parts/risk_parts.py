@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cache
 
 from .bounded_means import mean_is_below
-from .data import attached, bound, read_scores
+from .data import attached, bound, by_place, read_scores
 from .end import TESTS
 from .fields import KINDS, Fields, PastLimit, Rejected, quote, require
 from .flagged import Tally, Unit, row_tallies, unit_tallies
@@ -150,26 +150,15 @@ def of_scores(part: Fields, table: Table, has_delta: bool, cover: str, among: bo
         passes = class_test(rows, own, alpha, share if own.wrong == "1" else 1 - share)
         words += f", at a prevalence of {percent(share)},"
     words += f" is at most {percent(alpha, up=True)}"
-    return Risk(
-        words,
-        part.words("alpha", "prevalence", "test"),
-        own.names,
-        tallies,
-        passes,
-        own.is_monotone,
-    )
+    levels = part.words("alpha", "prevalence", "test")
+    return Risk(words, levels, own.names, tallies, passes, own.is_monotone)
 
 
 def split_data(claim: Fields, names: list[str], size: int) -> list[dict[str, list[str]]]:
     """The columns of each of so many rules."""
     bound(claim)
-    parts: dict[str, dict[str, list[str]]] = {str(i + 1): defaultdict(list) for i in range(size)}
-    places, *columns = attached(claim, "part", *names)
-    require(parts.keys() >= set(places), "the data has a part that the claim has not", Rejected)
-    for name, column in zip(names, columns, strict=True):
-        for place, cell in zip(places, column, strict=True):
-            parts[place][name].append(cell)
-    return list(parts.values())
+    parts = by_place(size, "a part", *attached(claim, "part", *names))
+    return [dict(zip(names, columns, strict=True)) for columns in parts]
 
 
 def objects(part: Fields, name: str, most: int) -> list[Fields]:
@@ -181,10 +170,8 @@ def objects(part: Fields, name: str, most: int) -> list[Fields]:
 def risk_parts(claim: Fields) -> list[str]:
     """Proofs: shared-levels, risk-together."""
     delta = claim.level("delta") if "delta" in claim.left else Fraction(0)
-    each, form = (
-        claim.choice("each", "yes", "no"),
-        claim.choice("form", "losses", "scores", "counts"),
-    )
+    each = claim.choice("each", "yes", "no")
+    form = claim.choice("form", "losses", "scores", "counts")
     cover, among, names = "", False, read_width(claim) if form == "losses" else ["score", "label"]
     if form == "scores" and "cover" in claim.left:
         cover, among = claim.choice("cover", *COVERS), claim.choice("among", "yes", "no") == "yes"

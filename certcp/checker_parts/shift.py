@@ -1,12 +1,11 @@
 """Whether new scores lie further from the calibration's than chance explains."""
 
 import math
-from collections import Counter
 from fractions import Fraction
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
-from .data import attached, bound, read_scores
+from .data import attached, bound, sorted_scores
 from .fields import KINDS, Fields, PastLimit, Rejected, require
 from .masses import masses
 from .plain import FOUND, PROVED, UNPROVED, percent
@@ -113,13 +112,12 @@ def shift(claim: Fields) -> list[str]:
     samples, texts = attached(claim, "sample", "score")
     claim.finish()
     require(set(samples) == {"calibration", "new"}, "the data needs just two samples", Rejected)
-    scores = read_scores(texts)
-    pooled = Counter(scores)
-    ours = Counter(x for x, sample in zip(scores, samples, strict=True) if sample != "new")
-    order, n, total = sorted(pooled, reverse=">" in rule), ours.total(), len(scores)
-    ends, m = list(accumulate(pooled[x] for x in order)), total - n
-    counts = accumulate(ours[x] for x in order)
-    gaps = [i * total - k * n for i, k in zip(counts, ends, strict=True)]
+    ours, theirs = (sorted_scores(texts, samples, name) for name in ("calibration", "new"))
+    n, m, total, pooled = len(ours), len(theirs), len(texts), ours + theirs
+    order = sorted(range(total), key=pooled.__getitem__, reverse=">" in rule)
+    ends = [k for k, (a, b) in enumerate(pairwise(order), 1) if pooled[a] != pooled[b]] + [total]
+    counts = [0, *accumulate(row < n for row in order)]  # Of ours, among the first k.
+    gaps = [counts[k] * total - k * n for k in ends]
     gap = max(map(abs, gaps)) if sides == 2 else max(gaps)
     statistic, (few, many) = Fraction(gap, n * m), sorted((n, m))
     require(stated == (n, m, statistic), f"n = {n} and m = {m} give the statistic {statistic}")

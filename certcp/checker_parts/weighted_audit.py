@@ -1,29 +1,28 @@
 """A threshold accepts enough of the weight, the test case's included."""
 
-from fractions import Fraction
 from itertools import compress
 
-from .data import attached, bound
+from .data import attached, bound, exact_sum, read_amounts
 from .end import accepted_by
-from .fields import KINDS, RATIONAL, Fields, number, require
+from .fields import KINDS, Fields, amount, require
 from .plain import FOUND, PROVED, UNPROVED, covering, proviso_in
 
 
 def weighted_audit(claim: Fields) -> list[str]:
     """Proof: weighted-coverage."""
     alpha, n = claim.level("alpha"), claim.whole("n")
-    own = Fraction(number(claim.take("test_weight"), "test_weight", RATIONAL))
+    own = amount(claim.take("test_weight"), "test_weight")
     bound(claim)
     scores, texts = attached(claim, "score", "weight")
-    weights = [Fraction(number(text, "a weight", RATIONAL)) for text in texts]
+    weights = read_amounts(texts, "a weight")
     within, endless, words = accepted_by(claim, scores)
     verdict = claim.choice("verdict", "valid", "invalid")
     claim.choice("accept_rule", "every end accepts")
     claim.choice("assumption", "covariate shift")
     claim.finish()
     require(n == len(scores), f"there are {len(scores)} scores, not {n}")
-    held = sum(compress(weights, within))
-    reached = endless or (held > 0 and held >= (1 - alpha) * (sum(weights) + own))
+    held = exact_sum(compress(weights, within))
+    reached = endless or (held > 0 and held >= (1 - alpha) * (exact_sum(weights) + own))
     require(reached == (verdict == "valid"), f"the threshold is not {verdict}")
     covers = "covers" if reached else "cannot promise to cover"
     return [

@@ -43,4 +43,4 @@ class Written(NamedTuple):
         return cls(floats, texts) if np.isfinite(floats[[0, -1]]).all() else None
 
     def of(self, floats: Reals) -> list[str]:
-        return self.texts.gather(self.floats.searchsorted(floats)).to_list()
+        return list(self.texts[self.floats.searchsorted(floats)])
