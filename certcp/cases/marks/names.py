@@ -12,6 +12,7 @@ import numpy as np
 from certcp.cases.samples import Feature, Sample
 from certcp.errors import brief
 from certcp.files.layout import canonical
+from certcp.inputs.columns import Reals
 from certcp.reports.premises import FIXED, INDEPENDENCE, SAMPLE, Doubt, Remedy
 
 
@@ -65,14 +66,15 @@ def doubts_about_counts(sample: Sample, features: Sequence[Feature]) -> Iterator
         or "score" not in sample.values
     ):
         return
-    column, steps = features[0], np.diff(sample.scores)
-    are_counts = counts[0] >= 0 and counts[-1] > 1 and not (counts % 1).any()
-    if not are_counts or len(np.unique(sample.scores)) < len(sample.scores):
+    column, scores = features[0], sample.scores
+    if not (counts[0] >= 0 and counts[-1] > 1 and not (counts % 1).any()):
         return
-    is_listed = (steps > 0).all() and np.median(steps) == steps.min() and not column.is_row_number
-    if _COUNT.fullmatch(canonical(column.name)) or (
-        is_listed and counts[0] <= 1 and counts[-1] > 9
-    ):
+    if _COUNT.fullmatch(canonical(column.name)):
+        are_counts = len(np.unique(scores)) == len(scores)
+    else:
+        is_range = counts[0] <= 1 and counts[-1] > 9 and not column.is_row_number
+        are_counts = is_range and _is_listed(scores[:1000]) and _is_listed(scores)
+    if are_counts:
         yield Doubt(
             INDEPENDENCE,
             f"The column {brief(column.name)} seems to say how many cases have each score.",
@@ -81,6 +83,12 @@ def doubts_about_counts(sample: Sample, features: Sequence[Feature]) -> Iterator
                 Remedy("each row is one case", {"ignore": [column.name]}),
             ],
         )
+
+
+def _is_listed(scores: Reals) -> bool:
+    """Whether they rise, mostly by one least step."""
+    steps = np.diff(scores)
+    return bool((steps > 0).all() and np.median(steps) == steps.min())
 
 
 def _marked(kind: re.Pattern[str], name: str, values: list[str]) -> list[str]:

@@ -27,7 +27,7 @@ def doubts_about_copies(
     for what, values in (("outcome", sample.column("y")), ("score", sample.scores)):
         if values is None:
             continue
-        picked = values[rows]
+        picked = values if rows.all() else values[rows]
         distinct, counts = np.unique(_without_noise(_by_value(picked)), return_counts=True)
         if _are_copies(distinct, counts, is_outcome=what == "outcome"):
             # Outcomes such as wages pile up at round values, but never more evenly than by chance.
@@ -207,8 +207,9 @@ def _by_value(values: Reals) -> Reals:
     """Of very many, about 30,000, chosen by value so that equal ones stay together."""
     if len(values) <= 60_000:
         return values
-    mixed = np.ascontiguousarray(values).view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    return values[mixed < np.uint64(2**64 * 30_000 // len(values))]
+    mixer, limit = np.uint64(0x9E3779B97F4A7C15), np.uint64(2**64 * 30_000 // len(values))
+    parts = np.array_split(np.ascontiguousarray(values), len(values) // 60_000)  # To stay in cache.
+    return np.concatenate([x[x.view(np.uint64) * mixer < limit] for x in parts])
 
 
 @np.errstate(all="ignore")
