@@ -1,4 +1,4 @@
-"""How old a deployment's log may be, and how long a new watch may wait for its first row."""
+"""How old a deployment's log may be, and when a new watch begins."""
 
 from dataclasses import replace
 
@@ -7,14 +7,19 @@ import polars as pl
 
 from certcp.deployments.links import Link
 from certcp.deployments.log_table import LogKeys
+from certcp.deployments.remedies import LOG
 from certcp.files.periods import read_periods
 from certcp.files.sheets import Sheet
 from certcp.files.times import read_times, span_of
+from certcp.inputs.columns import Mask
 from certcp.monitoring.ages import read_age, too_old
 from certcp.monitoring.monitor_request import MonitorRequest
+from certcp.reports.premises import Remedy
 from certcp.verdicts import INCONCLUSIVE
 
 _USUAL = "2 periods"
+_BY_LUCK = 0.001
+"""The chance of so many right rows at the end, under which a fault is taken to have stopped."""
 
 
 def usual_age(request: MonitorRequest, sheet: Sheet) -> str | None:
@@ -47,3 +52,19 @@ def unbegun_link(request: MonitorRequest, keys: LogKeys) -> Link:
         words += " to show the target met. With require_target that is no pass. Wait for some."
         return Link("log", INCONCLUSIVE, words)
     return Link("log", None, f"{words}.")
+
+
+def leaving_behind(wrong: Mask, sheet: Sheet, time: str, condition: str) -> Remedy:
+    """Start the watch after the last wrong row. That is a key only if the fault has stopped."""
+    if (times := read_times(sheet, time)) is not None:
+        days = times.clock.dt.date().to_numpy()
+    elif (numbers := sheet.floats(time)) is not None:
+        days = np.floor(numbers).astype(np.int64)
+    else:
+        return Remedy(condition, advice=f"leave them out with where under {LOG}")
+    start = days[wrong].max() + 1
+    before = days < start
+    if (1 - wrong[before].mean()) ** np.sum(~before) < _BY_LUCK:
+        return Remedy(condition, {"since": str(start)})
+    advice = f'set since under {LOG} to the day of that fix, which is "{start}" at the earliest'
+    return Remedy(condition, advice=advice)

@@ -79,7 +79,7 @@ class Deployment(Result):
 
     @property
     def doubts(self) -> list[Doubt]:
-        return [doubt for part in self.parts.values() for doubt in part.doubts]
+        return [doubt for link in self.links for doubt in link.doubts]
 
     @property
     def premises(self) -> Sequence[Premise]:

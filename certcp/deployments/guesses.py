@@ -1,10 +1,10 @@
-"""Which columns play which part, for a new file that its owner will read. A tie is no guess."""
+"""Which columns play which part, for an owner who will be asked. A tie is no guess."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 
 import numpy as np
 
@@ -48,18 +48,24 @@ def score_columns(calibration: Sheet, log: Sheet | None) -> dict[str, str] | Non
 
 
 @np.errstate(all="ignore")
+def as_if_issued(log: Sheet, columns: Columns) -> list[dict[str, str]]:
+    """The keys that would name each column of sets, or each interval made from the prediction."""
+    some = _some(log)
+    if columns.label is None:
+        return list(_tied_ends(some, columns))
+    names = [*some.names, *_flag_prefixes(some, columns.label)]
+    return [{"set": name} for name in names if _holds_sets(some, columns.label, name)]
+
+
+@np.errstate(all="ignore")
 def issued_columns(log: Sheet, columns: Columns) -> dict[str, str]:
     """The sets, or the columns that follow the prediction most closely, below and above it."""
+    if len(found := as_if_issued(log, columns)) == 1:
+        return found[0]
     some = _some(log)
-    if columns.label is not None:
-        found = _only(name for name in some.names if _holds_sets(some, columns.label, name))
-        return {"set": found} if found else {}
     numbers, used = _numbers(some), [some.find(name) for name in columns.names]
     y = numbers.get(some.find(columns.y or "") or "")
     others = {name: x for name, x in numbers.items() if name not in used}
-    pred = some.find(columns.pred or "")
-    if len(around := [(x[0], x[2]) for x in _centred(numbers) if x[1] == pred]) == 1:
-        return dict(zip(("lower", "upper"), around[0], strict=True))
     ends = {}
     for role, sign, own in (("lower", -1, columns.lower), ("upper", 1, columns.upper)):
         base = numbers.get(some.find(columns.pred or own or "") or "")
@@ -148,14 +154,83 @@ def _is_end(end: Reals, y: Reals, base: Reals) -> bool:
     return bool(follows and np.mean(end[both] >= y[both]) > 0.65)
 
 
+def _tied_ends(sheet: Sheet, columns: Columns) -> Iterator[dict[str, str]]:
+    """Ends that lie alike about the prediction, or each at a steady distance from it.
+
+    Features that merely surround it, such as yesterday's low and high, do neither.
+    """
+    numbers, used = _numbers(sheet), [sheet.find(name) for name in columns.names]
+    y, low, high, scale = (
+        numbers.get(sheet.find(name or "") or "")
+        for name in (
+            columns.y,
+            columns.pred or columns.lower or columns.upper,
+            columns.pred or columns.upper or columns.lower,
+            columns.scale,
+        )
+    )
+    if y is None or low is None or high is None:
+        return
+    centre = (low + high) / 2
+    others = {name: x for name, x in numbers.items() if name not in used}
+    reach = 10 * _middle(abs(y - centre))
+    near = {name: x for name, x in others.items() if _middle(abs(x - centre)) <= reach}
+
+    def is_steady(name: str, base: Reals) -> bool:
+        gaps = [(near[name] - base) / x for x in (1, base, 1 if scale is None else scale)]
+        # Where the prediction hardly varies, any quiet column keeps its distance.
+        follows = _spread(near[name] - base) < _spread(near[name]) or scale is not None
+        return follows and any(10 * _spread(x) < abs(_middle(x)) for x in gaps)
+
+    lows = {x: is_steady(x, low) for x in near if _middle(near[x] - centre) < 0}
+    highs = {x: is_steady(x, high) for x in near if _middle(near[x] - centre) > 0}
+    off = {
+        (x, z): _middle(abs(((near[x] + near[z]) / 2 - centre) / (near[z] - near[x])))
+        for x, z in product(lows, highs)
+    }
+    for lower, upper in sorted(off, key=off.__getitem__):
+        is_free = lower in lows and upper in highs
+        if is_free and ((lows[lower] and highs[upper]) or off[lower, upper] < 1 / 30):
+            del lows[lower], highs[upper]
+            yield {"lower": lower, "upper": upper}
+    if columns.signed or not (columns.pred or (columns.lower and columns.upper)):
+        for role, ends in (("lower", lows), ("upper", highs)):
+            yield from ({role: name} for name, steady in ends.items() if steady)
+
+
+def _middle(values: Reals) -> float:
+    known = values[np.isfinite(values)]
+    return float(np.median(known)) if len(known) else np.nan
+
+
+def _spread(values: Reals) -> float:
+    return _middle(abs(values - _middle(values)))
+
+
+def _flag_prefixes(sheet: Sheet, label: str) -> list[str]:
+    """What comes before the commonest class in the names of columns."""
+    end = sheet.text(label).mode().sort()[0]
+    starts = (name.removesuffix(end) for name in sheet.names if name.endswith(end))
+    return [start for start in starts if start and sheet.find(start) is None]
+
+
 def _holds_sets(sheet: Sheet, label: str, name: str) -> bool:
+    """One bare class in each row may be only the likeliest, and all of them only a ranking."""
     try:
-        if name in sheet.numeric_names():
-            return False
+        is_listed = name in sheet.names and sheet.column(name).dtype.is_nested()
+        if name in sheet.names and not is_listed:
+            sheet = sheet.where(~sheet.is_missing(name))
+            if not sheet.text(name).str.contains(r"[\[{(|;, ]").any():
+                return False
+            is_listed = sheet.text(name).str.contains(r"^\w*[\[{(]").all()
         sets, _ = read_sets(sheet, label, name)
     except InputError:
         return False
-    return bool(sets.covered.mean() > 0.5 and (sets.sizes != 1).any())
+    if sets.covered.all() and np.ptp(sets.sizes) == 0:
+        return False
+    classes = set(sets.labels)
+    members = [x in classes for row in range(len(sheet)) for x in sets.members(row)]
+    return 2 * sum(members) > len(members) and bool(is_listed or (sets.sizes > 1).any())
 
 
 def _only(names: Iterable[str]) -> str | None:

@@ -3,26 +3,26 @@
 Each side was rounded when it was logged, so they are compared in floats, with room for that.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from certcp.cases.rules import AcceptRule
 from certcp.cases.selection import Cases
+from certcp.deployments.ages import leaving_behind
 from certcp.deployments.links import HELD, MISMATCH, Link
-from certcp.deployments.remedies import LOG
 from certcp.errors import InputError, brief
+from certcp.files.label_sets import class_columns
+from certcp.files.sheets import Sheet
 from certcp.inputs.columns import Mask, Reals
 from certcp.inputs.numbers import extended, nearest_float
-from certcp.reports.premises import Remedy
+from certcp.reports.premises import RULE, Doubt, Remedy
+from certcp.reports.words import listed
 from certcp.scores.columns import Scores, doubles
 from certcp.scores.precision import coarsest_place
 
 NAME = "issued"
-_EARLIER = Remedy(
-    "those were issued before this rule shipped", advice=f"set since under {LOG} to that day"
-)
 _WIDER = Remedy("production adds to them on purpose", {"wider": True})
 
 
@@ -39,7 +39,7 @@ class Comparison(NamedTuple):
     remark: str = ""
 
 
-def link_of(found: Comparison, cases: Cases, what: str, wider: bool) -> Link:
+def link_of(found: Comparison, cases: Cases, what: str, wider: bool, time: str) -> Link:
     """`what` is "intervals" or "sets". If `wider`, production may add to them."""
     wrong, total = found.smaller if wider else found.smaller | found.larger, len(found.sizes)
     if not wrong.any():
@@ -52,8 +52,46 @@ def link_of(found: Comparison, cases: Cases, what: str, wider: bool) -> Link:
         "issued. Audit what it applies, or make it apply a rule that passes."
     )
     example = f"In {cases.sheet.place(first)}, {found.example(first)}."
-    remedies = [_EARLIER] if found.smaller.any() else [_EARLIER, _WIDER]
+    remedies = [leaving_behind(wrong, cases.sheet, time, "those were issued before a fix")]
+    if not found.smaller.any():
+        remedies.append(_WIDER)
     return Link(NAME, MISMATCH, words, [("First such row", example)], remedies)
+
+
+def doubt_about(
+    keys: Mapping[str, str], sheet: Sheet, compare: Callable[[], Comparison]
+) -> Doubt | None:
+    """Of columns that look like what was issued, and that the file does not name so."""
+    names = list(keys.values())
+    what = "sets of the classes" if "set" in keys else "ends of intervals"
+    try:
+        found = compare()
+    except InputError as error:
+        fault = f"cannot be compared with the rule's: {error}."
+    else:
+        if not (wrong := found.smaller | found.larger).any():
+            return None
+        first = int(wrong.argmax())
+        fault = (
+            f"differ from the rule's in {wrong.sum():,} of {len(wrong):,} rows. If production "
+            f"issued them, then in {sheet.place(first)}, {found.example(first)}."
+        )
+    evidence = f"The log has {what} in {listed([brief(x) for x in names])}, which {fault}"
+    remedies = [
+        Remedy("they are what production issued", keys),
+        Remedy(
+            "production issued what the rule gives, and not these",
+            {"ignore": columns_of(keys, sheet)},
+        ),
+    ]
+    return Doubt(RULE, evidence, remedies)
+
+
+def columns_of(keys: Mapping[str, str], sheet: Sheet) -> list[str]:
+    """Sets may be a flag for each class, named by what comes before the class."""
+    if "set" in keys and keys["set"] not in sheet.names:
+        return list(class_columns(sheet, keys["set"], "").values())
+    return list(keys.values())
 
 
 def threshold_of(rule: AcceptRule, group: str | None) -> list[float]:

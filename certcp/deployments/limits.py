@@ -77,7 +77,7 @@ def target_link(
         watch = monitor if group is None else monitor.groups.get(group)
         covered, total = (sum(x[:look]) for x in (watch.covered, watch.total)) if watch else (0, 0)
         where = "" if group is None else f" in group {brief(group)}"
-        seen = f"{covered:,} of {total:,} cases{where} were covered in the finished periods"
+        seen = f"{covered:,} of {total:,} cases{where} count as covered in the finished periods"
         target = percent(1 - alpha)
         if upper_tail(covered, total, 1 - alpha) > level:
             words = f"{seen}, which does not yet show that the target of {target} is met."

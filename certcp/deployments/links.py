@@ -6,10 +6,10 @@ from functools import cached_property
 
 from certcp.deployments.remedies import LOG, Table, as_keys
 from certcp.reports.answers import Answer, Fact, Record
-from certcp.reports.premises import Remedy
+from certcp.reports.premises import Doubt, Remedy
 from certcp.reports.words import TO_DO
 from certcp.results import Judgement
-from certcp.verdicts import FAILS, HOLDS, Verdict
+from certcp.verdicts import FAILS, HOLDS, INCONCLUSIVE, Verdict
 
 HELD = Verdict("holds", HOLDS)
 MISMATCH, REUSED = Verdict("mismatch", FAILS), Verdict("reused", FAILS)
@@ -31,6 +31,19 @@ class Link:
     """The result that it stands for, if it has a report of its own."""
     table: Table = field(default=Table(LOG))
     """That of the file whose keys settle it."""
+    doubt: Doubt | None = None
+    """Its own, where it has no part."""
+
+    @classmethod
+    def in_doubt(cls, name: str, doubt: Doubt) -> "Link":
+        words = f"{doubt.evidence} This is no pass until that is settled."
+        return cls(name, INCONCLUSIVE, words, remedies=doubt.remedies, doubt=doubt)
+
+    @property
+    def doubts(self) -> Sequence[Doubt]:
+        if self.part is not None:
+            return self.part.doubts
+        return [self.doubt] if self.doubt else []
 
     @property
     def holds(self) -> bool:

@@ -93,12 +93,14 @@ class LogTable:
 
     @property
     def given(self) -> Settings:
-        """Its own options of ``monitor``, as they were read."""
+        """Its own options of ``monitor``, as they were read, and the keys that a remedy may set."""
         own = {*self.settings, "literal"}
         found = {key: x for key, x in settings_of(self.outline).items() if key in own}
         if "where" in found and self.keys.since is not None:
             found["where"] = found["where"][:-1]
-        return found
+        return found | {
+            x: y for x, y in settings_of(self.keys).items() if x in ("since", "tolerance")
+        }
 
     @property
     def significance(self) -> Fraction:

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, cast
 
 import polars as pl
 
 from certcp.cases.requests import answer
 from certcp.cases.selection import Cases
-from certcp.deployments import ages, copies, inherited, issued, shifts
+from certcp.deployments import ages, copies, guesses, inherited, issued, shifts
 from certcp.deployments.issued_intervals import Intervals
 from certcp.deployments.issued_sets import Sets
 from certcp.deployments.limits import target_link
@@ -20,11 +20,13 @@ from certcp.deployments.looks import Look, ScoredCases
 from certcp.deployments.remedies import LOG, Table
 from certcp.errors import InputError, brief
 from certcp.files.score_columns import Columns, read_scores
-from certcp.files.sheets import Sheet
+from certcp.files.sheets import Sheet, listed_columns
 from certcp.files.sources import read_sheet
+from certcp.inputs.options import build
 from certcp.monitoring.audit.monitor_report import Monitor
 from certcp.monitoring.logs import Log
 from certcp.monitoring.monitor_request import MonitorRequest
+from certcp.reports.premises import Doubt
 from certcp.reports.sizes import Sizes
 from certcp.results import Judgement
 from certcp.verdicts import Verdict
@@ -65,11 +67,14 @@ class Production:
         return cast(Monitor, answer(self.request, self._sheet))
 
     def links(self) -> Iterator[Link]:
+        return (replace(link, table=self._keys) for link in self._links())
+
+    def _links(self) -> Iterator[Link]:
         table, keys = self.table, self.table.keys
         if not self._has_begun:
             yield ages.unbegun_link(table.outline, keys)
             return
-        monitor = Link("monitor", self.monitor.verdict, part=self.monitor, table=self._keys)
+        monitor = Link("monitor", self.monitor.verdict, part=self.monitor)
         why = self._why_untested
         yield self._issued_link() if table.has_scores else Link(issued.NAME, None, why)
         if why:
@@ -78,8 +83,7 @@ class Production:
             yield copies.copies_link(self._look, table.significance * COPIES_SHARE)
             yield monitor
             share = table.significance * SHIFT_SHARE
-            shift = shifts.shift_link(self._look, table.audited.rule, share, table.tolerance)
-            yield replace(shift, table=self._keys)
+            yield shifts.shift_link(self._look, table.audited.rule, share, table.tolerance)
         if keys.require_target:
             alphas = {x: y.alpha for x, y in inherited.terms(self.audit, table.audited).items()}
             yield target_link(self.monitor, alphas, table.significance)
@@ -108,7 +112,7 @@ class Production:
             return "the log has no scores."
         return "the log's rows depend on each other." if self.table.is_clustered else ""
 
-    @property
+    @cached_property
     def _keys(self) -> Table:
         return Table(LOG, self.table.given, self.above)
 
@@ -169,21 +173,41 @@ class Production:
 
     @cached_property
     def _comparison(self) -> issued.Comparison | None:
-        ruled, given = self._ruled, self.table.issued
-        if ruled is None or not given.given:
-            return None
-        if isinstance(ruled, Sets):
-            return ruled.compared(given)
+        given = self.table.issued
+        return self._compared(given) if self._ruled is not None and given.given else None
+
+    def _compared(self, given: Columns) -> issued.Comparison:
+        assert self._ruled is not None
+        if isinstance(self._ruled, Sets):
+            return self._ruled.compared(given)
         ours, theirs = self.calibration.sheet, self._log.sheet
         outcomes = [ours.numbers(self._found["y"]), theirs.numbers(self._columns.y or "")]
-        return ruled.compared(given, outcomes)
+        return self._ruled.compared(given, outcomes)
 
     def _issued_link(self) -> Link:
-        if self._ruled is None or self._comparison is None:
-            remedy = "" if self._ruled is None else f" Name lower and upper, or set, under {LOG}."
-            return Link(issued.NAME, None, f"the log does not record it.{remedy}")
-        what = "intervals" if isinstance(self._ruled, Intervals) else "sets"
-        return issued.link_of(self._comparison, self._ruled.cases, what, self.table.keys.wider)
+        ruled, keys = self._ruled, self.table.keys
+        if ruled is None:
+            return Link(issued.NAME, None, "scores alone do not show it.")
+        what, names = (
+            ("sets", "set") if isinstance(ruled, Sets) else ("intervals", "lower and upper")
+        )
+        if self._comparison is not None:
+            time = self.request.time
+            return issued.link_of(self._comparison, ruled.cases, what, keys.wider, time)
+        if self.request.rule.threshold and (doubt := self._unnamed(ruled.cases.sheet)):
+            return Link.in_doubt(issued.NAME, doubt)
+        words = f"no column is named for it. If the log has the {what}, set {names} under {LOG}."
+        return Link(issued.NAME, None, words)
+
+    def _unnamed(self, sheet: Sheet) -> Doubt | None:
+        """Coverage is worked out from the threshold, so nothing in the log may speak against it."""
+        ignored = set(map(sheet.find, listed_columns(self.table.outline.selection.ignore, sheet)))
+        for keys in guesses.as_if_issued(sheet, self._columns):
+            if ignored.isdisjoint(issued.columns_of(keys, sheet)):
+                compare = partial(self._compared, build(Columns, keys))
+                if doubt := issued.doubt_about(keys, sheet, compare):
+                    return doubt
+        return None
 
     def _predicted(self) -> Cases:
         """The rows that have an interval, though their outcome may be yet to come."""

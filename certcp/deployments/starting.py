@@ -256,8 +256,8 @@ class Draft:
             result, _ = chain.judge()
         except InputError as error:
             return None, [Open(f"The log cannot be judged yet: {error}.")]
-        parts = (part for part in result.parts.values() if part is not result.audit)
-        return result, [Open.of(doubt) for part in parts for doubt in part.doubts]
+        links = (link for link in result.links if link.part is not result.audit)
+        return result, [Open.of(doubt) for link in links for doubt in link.doubts]
 
     def _from_output(self, path: str) -> str:
         """It may end with #KEY."""

@@ -6,7 +6,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.deployments.worlds import ENDS, cases, classified, errors, issued, judged, threshold
+from tests.deployments.worlds import (
+    ENDS,
+    cases,
+    classified,
+    errors,
+    issued,
+    judged,
+    stopped,
+    threshold,
+)
 
 pytestmark = pytest.mark.usefixtures("folder")
 NAMES = np.array(["ant", "bee", "cat", "dog"])
@@ -189,3 +198,77 @@ def test_sets_of_two_numbered_classes_from_one_probability():
     for used, verdict in ((0.7, "holds"), (0.6, "mismatch")):
         result = judged(rows(200, 0.7), rows(400, used), 0.7, {"set": "set"}, **keys)
         assert result.checks["issued"] == verdict
+
+
+def as_bars(frame, held):
+    return frame.assign(set=["|".join(NAMES[row]) for row in held])
+
+
+@pytest.fixture
+def classes():
+    rng = np.random.RandomState(3)
+    (calibration, known, labels), (new, chances, _) = classified(rng, 500), classified(rng, 1200)
+    return calibration, new, chances, threshold(1 - known[np.arange(500), labels])
+
+
+@pytest.mark.parametrize("write", [as_lists, as_bars, as_flags])
+def test_sets_that_the_file_does_not_name_are_found_by_their_values(classes, write):
+    calibration, new, chances, q = classes
+    right, other = 1 - chances <= q, ranks(chances) <= (1 if write is as_lists else 2)
+    result = judged(calibration, write(new, right), q, {}, **OF_LABELS)
+    assert result.passed
+    result = judged(calibration, write(new, other), q, {}, **OF_LABELS)
+    assert stopped(result) == {"issued": "inconclusive"}
+    (doubt,) = result.doubts
+    assert f"in {(right != other).any(1).sum():,} of 1,200 rows" in doubt.evidence
+    found = [
+        judged(calibration, write(new, other), q, x.options, **OF_LABELS) for x in doubt.remedies
+    ]
+    assert [x.checks["issued"] for x in found] == ["mismatch", None]
+    assert found[1].passed
+
+
+def test_a_likeliest_class_is_no_set_and_coverage_is_not_said_to_be_seen(classes):
+    calibration, new, chances, q = classes
+    log = as_flags(new, ranks(chances) == 1).assign(
+        best=NAMES[chances.argmax(1)],
+        order=[json.dumps(NAMES[row].tolist()) for row in chances.argsort(1)],
+        tags=np.where(chances[:, 0] > 0.2, "[new, paid]", "[]"),
+        note="seen, by hand",
+    )
+    log.loc[::50, "best"] = None
+    result = judged(calibration, log, q, {}, **OF_LABELS)
+    words = " ".join(str(result).split())
+    assert result.passed
+    assert "would have been covered" in words
+    assert "were covered" not in words
+    named = judged(calibration, as_lists(new, 1 - chances <= q), q, {"set": "set"}, **OF_LABELS)
+    assert "were covered" in " ".join(str(named).split())
+
+
+@pytest.mark.parametrize(
+    "ends",
+    [
+        lambda x: issued(x, 0.5),
+        lambda x: issued(x, 3.5).round({"lo": 0, "hi": 0}),
+        lambda x: issued(x, x["scale"]),
+        lambda x: x.assign(lo=x["pred"] - 2, hi=x["pred"] + 9),
+        lambda x: x.assign(lo=x["pred"] / 1.1, hi=x["pred"] * 1.2),
+    ],
+)
+def test_ends_that_the_file_does_not_name_are_found_by_their_values(ends):
+    rng = np.random.RandomState(3)
+    calibration, new = cases(rng, 500), cases(rng, 1200)
+    result = judged(calibration, ends(new), threshold(errors(calibration)), {})
+    assert stopped(result) == {"issued": "inconclusive"}
+    assert result.doubts[0].remedies[0].options == ENDS
+
+
+def test_right_ends_and_features_about_the_prediction_raise_no_doubt():
+    rng = np.random.RandomState(3)
+    calibration, new = cases(rng, 500), cases(rng, 1200)
+    q, (down, up) = threshold(errors(calibration)), rng.gamma(4, 1, (2, 1200))
+    log = issued(new, q).assign(low=new["pred"] - down, high=new["pred"] + up)
+    assert (
+        judged(calibration, log.assign(promised=new["pred"] + 10), q, {}).checks["issued"] is None
+    )

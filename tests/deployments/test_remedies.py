@@ -8,7 +8,17 @@ import pandas as pd
 import pytest
 
 import certcp
-from tests.deployments.worlds import ENDS, cases, entry, errors, issued, judged, quantile, threshold
+from tests.deployments.worlds import (
+    ENDS,
+    cases,
+    dated,
+    entry,
+    errors,
+    issued,
+    judged,
+    quantile,
+    threshold,
+)
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -82,3 +92,16 @@ def test_a_threshold_that_ships_is_not_typed_over():
         entry(file="a.csv", threshold_from="m.json#t", grid="0:1:0.1", **keys)
     )
     assert re.search(r"ship [\d.]+ in m\.json#t", str(certcp.audit_file("d.toml")))
+
+
+@pytest.mark.parametrize("keys", [{}, {"since": "2024-02-01"}])
+def test_the_day_after_a_fix_is_given_and_only_once_the_fault_has_stopped(keys):
+    rng = np.random.RandomState(3)
+    calibration, log = cases(rng, 500), dated(cases(rng, 1200))
+    q = threshold(errors(calibration))
+    judged(calibration, issued(log, np.where(log["date"] < "2024-04-17", 3, q)), q, ENDS | keys)
+    assert follow("since").passed
+    assert 'since = "2024-04-17"' in Path("d.toml").read_text()
+    words = str(judged(calibration, issued(log, np.where(log.index % 100, q, 3)), q, ENDS | keys))
+    assert "since =" not in words
+    assert f'"{(pd.Timestamp(log["date"][1100]) + pd.Timedelta(days=1)).date()}"' in words

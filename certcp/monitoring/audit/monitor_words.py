@@ -62,9 +62,12 @@ def _where(name: Any, watch: Watch, log: "Monitor") -> str:
 
 
 def _seen(log: "Monitor", covered: int | Fraction, total: int, target: Fraction | None) -> str:
-    if not log.watches[0][1].rule.by_unit:
-        return coverage_seen(covered, total, noun_of(log.question), target)
-    return f"{share(covered, total, target)} of cases were covered on average over units"
+    """Coverage that is worked out from a threshold is not known to be what production gave."""
+    is_worked_out = log.question is not None and "threshold" in log.question.fields
+    verb = "would have been" if is_worked_out else "were"
+    if log.watches[0][1].rule.by_unit:
+        return f"{share(covered, total, target)} of cases {verb} covered on average over units"
+    return coverage_seen(covered, total, noun_of(log.question), target, verb)
 
 
 def _overall(log: "Monitor", watch: Watch | None = None) -> str:

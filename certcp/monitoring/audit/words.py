@@ -27,9 +27,12 @@ def share(covered: int | Fraction, total: int, target: Fraction | None = None) -
     return percent_of(covered.numerator, covered.denominator * total, target)
 
 
-def coverage_seen(covered: int | Fraction, total: int, noun: str, target: Fraction | None) -> str:
+def coverage_seen(
+    covered: int | Fraction, total: int, noun: str, target: Fraction | None, verb: str = "were"
+) -> str:
     """A clause."""
-    verb = "was" if total == 1 else "were"
+    if total == 1 and verb == "were":
+        verb = "was"
     return f"{share(covered, total, target)} of {counted(total, noun)} {verb} covered"
 
 
