@@ -6,47 +6,98 @@ Proof: deployment-bound.
 """
 
 import math
+from contextlib import suppress
 from fractions import Fraction
 
 import numpy as np
 import polars as pl
 
 from certcp.binomial.tails import upper_tail
-from certcp.deployments.links import HELD, REUSED, Link, sentence
+from certcp.deployments.ages import leaving_behind
+from certcp.deployments.links import HELD, REUSED, Link
 from certcp.deployments.looks import Look, ScoredCases
-from certcp.deployments.remedies import LOG
-from certcp.inputs.columns import Ints, Mask, Reals
-from certcp.reports.premises import Remedy
+from certcp.errors import InputError, brief
+from certcp.files.sheets import Sheet, listed_columns
+from certcp.inputs.columns import Ints, Mask, Positions, Reals
+from certcp.reports.premises import SAMPLE, Doubt, Remedy
 from certcp.scores.columns import doubles
 from certcp.scores.derived import Derived
 
 NAME = "overlap"
 _NONE = "There is no sign of calibration rows in the log."
+_MANY, _TRIED, _DOUBT_LEVEL = 20, 5000, Fraction(1, 10**6)
 
 
-def copies_link(look: Look, significance: Fraction) -> Link:
+def copies_link(look: Look, significance: Fraction, time: str) -> Link:
     ours, theirs = _values(look.calibration), _values(look.log)
-    pooled = pl.DataFrame(np.concatenate([ours, theirs]), orient="row")
-    codes = pooled.select(pl.struct(pl.all()).rank("dense")).to_series().to_numpy().astype(np.int64)
-    old, new = np.split(codes, [len(ours)])
-    equal = (np.bincount(old, minlength=codes.max() + 1) > 0)[new]
-    if not equal.any():
-        return Link(NAME, HELD, "no row of the log equals a calibration row.", gist=_NONE)
-    words = f"a calibration row's values recur in {equal.sum():,} of the log's {len(new):,} rows"
+    old, new = _codes(ours, theirs)
+    equal, sheet = np.isin(new, old), look.log.cases.sheet
+    words = f"{equal.sum():,} of the log's {len(new):,} rows have the values of a calibration row"
     level = significance * look.share
     shown = (too_many_pairs(old[x.calibration], new[x.log], level) for x in look.pairs)
-    if not (_are_telling(ours, theirs, equal) or any(shown)):
-        if len(new) < 2 * equal.sum():
-            return Link(NAME, None, f"{words}, and copies cannot be told from chance here.")
-        return Link(NAME, HELD, f"{words}, which chance can explain.", gist=_NONE)
-    place = look.log.cases.sheet.place(int(equal.argmax()))
-    return Link(
-        NAME,
-        REUSED,
-        "the log holds calibration rows, which can hide a fall in coverage. Take them out of it.",
-        [("Evidence", f"{sentence(words)}, which chance does not explain. One is in {place}.")],
-        [Remedy("they all come first", advice=f"set since under {LOG} to the day after them")],
+    if equal.any() and (_are_telling(ours, theirs, equal) or any(shown)):
+        place = sheet.place(int(equal.argmax()))
+        earlier = leaving_behind(equal, sheet, time, "they were logged before production began")
+        return Link(
+            NAME,
+            REUSED,
+            "the log holds calibration rows, which can hide a fall in coverage. Take them out.",
+            [("Evidence", f"{words}, which is more than chance explains. One is in {place}.")],
+            [earlier] if earlier.options else [],
+        )
+    if doubt := _doubt(look):
+        return Link.in_doubt(NAME, doubt)
+    if len(new) < 2 * equal.sum():
+        return Link(NAME, None, "the values are too coarse to tell a copy from a new case.")
+    return Link(NAME, HELD, f"{words}, which chance can explain.", gist=_NONE)
+
+
+def _doubt(look: Look) -> Doubt | None:
+    """Values that are coarse, or were rounded again, show a copy by their counts or with an id."""
+    columns = map(_rounded_alike, _values(look.calibration).T, _values(look.log).T)
+    old, new = _codes(*map(np.column_stack, zip(*columns, strict=True)))
+    ours, theirs = look.calibration.cases.sheet, look.log.cases.sheet
+    drop = Remedy("they are calibration rows", advice="take them out of the log")
+    if len(np.unique(old)) >= _MANY and np.array_equal(np.sort(old), np.sort(new[: len(old)])):
+        evidence = f"The log's first {len(old):,} rows have just the values of the calibration's."
+        return Doubt(SAMPLE, evidence, [drop])
+    ignored = {theirs.find(x) for x in listed_columns(look.log.cases.selection.ignore, theirs)}
+    for name in theirs.names:
+        with suppress(InputError):
+            if name not in ignored and (count := _copies_by(name, (ours, theirs), old, new)):
+                evidence = (
+                    f"In {count:,} of the log's {len(new):,} rows, both {brief(name)} and the "
+                    "values are those of a calibration row. Such rows can hide a fall in coverage."
+                )
+                fresh = Remedy("they are new cases all the same", {"ignore": name})
+                return Doubt(SAMPLE, evidence, [drop, fresh])
+    return None
+
+
+def _copies_by(name: str, sheets: tuple[Sheet, Sheet], old: Ints, new: Ints) -> int:
+    """How many rows recur with this column's value. Both files may just number their rows."""
+    ours = sheets[0].text(name)
+    if ours.n_unique() < max(_MANY, len(ours) / _MANY):
+        return 0
+    theirs = sheets[1].text(name)
+    if len(known := np.flatnonzero(theirs.is_in(ours.implode()))) < _MANY:
+        return 0
+    known, size = known[:: len(known) // _TRIED + 1], max(old.max(), new.max()) + 1
+
+    def keyed(rows: Positions | slice) -> list[Ints]:
+        ids = pl.concat([ours, theirs[rows]]).rank("dense").to_numpy().astype(np.int64)
+        return np.split(ids * size, [len(old)])
+
+    first, second = keyed(known)
+    own, swapped = (
+        np.isin(second + np.roll(new[known], by), first + old, invert=True).sum()
+        for by in (0, len(known) // 2)
     )
+    if swapped < 4 * own + _MANY:
+        return 0
+    first, second = keyed(slice(None))
+    old, new = _codes((first + old)[:, None], (second + new)[:, None])
+    return int(np.isin(new, old).sum()) if too_many_pairs(old, new, _DOUBT_LEVEL) else 0
 
 
 def too_many_pairs(calibration: Ints, log: Ints, significance: Fraction) -> bool:
@@ -66,6 +117,22 @@ def _values(rows: ScoredCases) -> Reals:
     scores = rows.scored.scores
     columns = scores.inputs if isinstance(scores, Derived) else [scores]
     return np.column_stack([doubles(x.keys) for x in columns if x.keys.ndim == 1])
+
+
+def _codes(ours: Reals | Ints, theirs: Reals | Ints) -> list[Ints]:
+    """Equal rows have one code."""
+    pooled = pl.DataFrame(np.concatenate([ours, theirs]), orient="row")
+    codes = pooled.select(pl.struct(pl.all()).rank("dense")).to_series().to_numpy().astype(np.int64)
+    return np.split(codes, [len(ours)])
+
+
+@np.errstate(all="ignore")
+def _rounded_alike(*columns: Reals) -> list[Reals]:
+    """To the places of the coarser, and at most the digits of a float32."""
+    for places in range(7):
+        if any(np.array_equal(x[:_TRIED], x[:_TRIED].round(places)) for x in columns):
+            return [x.round(places) for x in columns]
+    return [x.astype(np.float32).astype(float) for x in columns]
 
 
 def _are_telling(ours: Reals, theirs: Reals, equal: Mask) -> bool:

@@ -14,6 +14,7 @@ from certcp.deployments.jobs import Job, parts_of, taken
 from certcp.deployments.kinds import request_kind
 from certcp.deployments.limits import SizeLimit
 from certcp.deployments.log_table import INHERITED, LogKeys, LogTable
+from certcp.deployments.remedies import as_settings
 from certcp.deployments.shipped import read_toml
 from certcp.errors import CertcpError, InputError, brief
 from certcp.files.reading import read_bytes
@@ -42,10 +43,20 @@ class Entry:
         try:
             yield
         except CertcpError as error:
-            words = str(error)
+            words = self._in_keys(str(error))
             if keys := self.unanswered:
                 words = f"{open_words(keys)} Until then: {words}"
             raise InputError(f"{self.path}, deployment {brief(self.name)}: {words}") from None
+
+    def _in_keys(self, words: str) -> str:
+        """A key that both tables take belongs to the log's if the error is about the log."""
+        if not self.settings:
+            return words
+        own, log = _keys(self.command), self.settings.get("log")
+        logs = _log_keys() if log else {}
+        if not (log and Path(str(log.get("file"))).name in words):
+            logs = {key: x for key, x in logs.items() if key not in own}
+        return as_settings(words, own | logs, logs)
 
     @property
     def command(self) -> str:

@@ -66,7 +66,7 @@ class Link:
             return Answer(self.said, self.advice, {})
         own = self.part.report_with(self.table.spell)
         words = as_keys(own.headline.removeprefix(f"{str(self.part.verdict).upper()}: "))
-        facts = [*own.facts, *self.advice]
+        facts = [*((label, as_keys(text)) for label, text in own.facts), *self.advice]
         return own._replace(headline=f"{self.said} {words}".strip(), facts=facts)
 
     @cached_property

@@ -65,6 +65,7 @@ class Pair(NamedTuple):
     calibration: Positions
     log: Positions
     words: str
+    group: str | None = None
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ class Look:
                 theirs = rows[(own >= start) & (own < look)]
                 if len(ours) and len(theirs):
                     span = " to ".join(dict.fromkeys([self.labels[start], self.labels[-1]]))
-                    yield Pair(np.asarray(ours), theirs, f"{span}{where}")
+                    yield Pair(np.asarray(ours), theirs, f"{span}{where}", group)
 
     @cached_property
     def _is_held(self) -> Mask:

@@ -14,7 +14,7 @@ from certcp.deployments import ages, copies, guesses, inherited, issued, shifts
 from certcp.deployments.issued_intervals import Intervals
 from certcp.deployments.issued_sets import Sets
 from certcp.deployments.limits import target_link
-from certcp.deployments.links import REUSED, Link
+from certcp.deployments.links import HELD, Link
 from certcp.deployments.log_table import COPIES_SHARE, SHIFT_SHARE, LogTable
 from certcp.deployments.looks import Look, ScoredCases
 from certcp.deployments.remedies import LOG, Table
@@ -80,7 +80,9 @@ class Production:
         if why:
             yield from (Link(copies.NAME, None, why), monitor, Link(shifts.NAME, None, why))
         else:
-            yield copies.copies_link(self._look, table.significance * COPIES_SHARE)
+            yield copies.copies_link(
+                self._look, table.significance * COPIES_SHARE, self.request.time
+            )
             yield monitor
             share = table.significance * SHIFT_SHARE
             yield shifts.shift_link(self._look, table.audited.rule, share, table.tolerance)
@@ -90,7 +92,7 @@ class Production:
 
     def save(self, checks: Mapping[str, Verdict | None]) -> None:
         """Counts that hold calibration rows will change when those are taken out."""
-        if self._has_begun and checks[copies.NAME] != REUSED:
+        if self._has_begun and checks[copies.NAME] in (None, HELD):
             self.request.save(self.monitor)
 
     @property

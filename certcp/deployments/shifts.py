@@ -7,30 +7,32 @@ import math
 from dataclasses import replace
 from fractions import Fraction
 
+import numpy as np
+
 from certcp.binomial.beta_binomial import count_at_most
 from certcp.cases.premises import examined
 from certcp.cases.rules import AcceptRule
 from certcp.cases.samples import Judged
 from certcp.deployments.links import Link
-from certcp.deployments.looks import Look
-from certcp.deployments.remedies import LOG
+from certcp.deployments.looks import Look, Pair, ScoredCases
+from certcp.inputs.columns import Positions
 from certcp.reports.premises import STATEMENTS, VALUES, Remedy
-from certcp.reports.words import at_most, percent
+from certcp.reports.words import at_most, counted, percent
 from certcp.scores.columns import Scores, doubles
 from certcp.shift.bounds import margin_upper
 from certcp.shift.doubts import doubts_about_digits
 from certcp.shift.report import SHIFTED, Shift
-from certcp.shift.walks import Walk
+from certcp.shift.walks import Gap, Walk
+from certcp.split.audit.ends import End
 
 NAME = "shift"
 _CAUSES = (
     "Possible causes",
-    "The cases have changed, or the model was fitted on calibration rows, or those were filtered.",
+    "The cases or their units have changed, or the model was fitted on calibration rows, or those "
+    "were filtered.",
 )
-_TOLERATE = Remedy(
-    "so small a fall does no harm",
-    advice=f"set tolerance under {LOG}, such as 0.02 for two percentage points",
-)
+_SMALL = 5
+"""The most percentage points that are offered as a tolerance."""
 
 
 def shift_link(look: Look, rule: AcceptRule, significance: Fraction, tolerance: Fraction) -> Link:
@@ -46,29 +48,61 @@ def shift_link(look: Look, rule: AcceptRule, significance: Fraction, tolerance: 
     two_sided = rule.has_two_ends and "lower" not in look.log.scored.columns
     level, higher = _short(significance * look.share), rule.higher_is_better
 
-    def urgency(span: str) -> tuple[bool, float]:
+    def urgency(span: str) -> tuple[bool, float, Fraction]:
+        """The last is the least tolerance that the pair passes."""
         walk = Walk.of(*samples[span], higher)
         n, m, (fall, rise) = walk.n, walk.m, walk.extremes()
         gap, chance = fall.fall, count_at_most(fall.new, m, n, fall.calibration)
         if two_sided and -rise.fall > gap:
             gap, chance = -rise.fall, count_at_most(rise.calibration, n, m, rise.new)
         if chance > level:  # That of this gap at its own threshold, which the p-value exceeds.
-            return False, m
-        if tolerance:
-            return True, float(gap - margin_upper(n, m, level, 1 + two_sided))
-        return True, float(gap) * math.sqrt(n * m / (n + m))
+            return False, m, Fraction(0)
+        least = gap - margin_upper(n, m, level, 1 + two_sided)
+        return True, float(least if tolerance else gap * math.sqrt(n * m / (n + m))), least
 
-    span = max(samples, key=urgency)
+    urgencies = {pair.words: urgency(pair.words) for pair in look.pairs}
+    pair = max(look.pairs, key=lambda x: urgencies[x.words][:2])
+    span = pair.words
     shift = Shift.of(*samples[span], level, tolerance, two_sided, higher)
     if not shift.could_fail:
         return too_few
-    shift = _examined(shift, look, span)
     if shift.finding == SHIFTED:
-        return Link(NAME, shift.verdict, facts=[_CAUSES], remedies=[_TOLERATE], part=shift)
+        deployed = _deployed(look, pair, rule)
+        shift = _examined(replace(shift, deployed=deployed), look, span)
+        fall = shift.statistic if deployed is None else deployed[1].fall
+        remedies = _tolerating(max(fall, *(x[2] for x in urgencies.values())))
+        return Link(NAME, shift.verdict, facts=[_CAUSES], remedies=remedies, part=shift)
+    shift = _examined(shift, look, span)
     beyond = f" beyond the tolerance of {percent(tolerance)}" if tolerance else ""
     unseen = at_most(100 * shift.shift_upper, 3)
     gist = f"No shift{beyond} is found, though one of {unseen} percentage points is not ruled out."
     return Link(NAME, shift.verdict, gist=gist, part=shift)
+
+
+def _deployed(look: Look, pair: Pair, rule: AcceptRule) -> tuple[str, Gap] | None:
+    """The threshold that ships, and what it covers. None if each end has a score of its own."""
+    ends = rule.thresholds[pair.group] if rule.groups else rule.thresholds
+    if len(ends) == 2 and "lower" in look.log.scored.columns:
+        return None
+    signs = (-1, 1) if len(ends) == 2 else (-1 if rule.higher_is_better else 1,)
+
+    def covered(side: ScoredCases, rows: Positions) -> int:
+        each = zip(signs, ends, strict=True)
+        flags = [End(side.scored.scores, sign, rule.strict).accepts(end) for sign, end in each]
+        return int(np.all(flags, 0)[rows].sum())
+
+    ours, theirs = covered(look.calibration, pair.calibration), covered(look.log, pair.log)
+    fall = Fraction(ours, len(pair.calibration)) - Fraction(theirs, len(pair.log))
+    return " to ".join(ends), Gap(ours, theirs, fall)
+
+
+def _tolerating(fall: Fraction) -> list[Remedy]:
+    """A large fall is never offered as one to live with."""
+    points = max(math.ceil(100 * fall), 1)
+    if points > _SMALL:
+        return []
+    condition = f"a fall of {counted(points, 'percentage point')} does no harm"
+    return [Remedy(condition, {"tolerance": points / 100})]
 
 
 def _examined(shift: Shift, look: Look, span: str) -> Shift:

@@ -39,6 +39,8 @@ class Shift(Judgement):
     chance: law.PValue
     of_scores: bool = True
     """False for a column that no threshold is set on, so that nothing is said of coverage."""
+    deployed: tuple[str, Gap] | None = None
+    """The threshold in use, if it is known, and what it accepts."""
     title = "Test for a shift"
 
     @classmethod

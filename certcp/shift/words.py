@@ -31,6 +31,12 @@ def _headline(test: "Shift") -> str:
             return f"the values have moved. {_gap(test)} Check coverage when the outcomes arrive."
         moved = "fallen" if test.gap.fall > 0 else "risen"
         found = f"coverage has {moved} by more than chance explains. {_gap(test)}"
+        if test.deployed is not None:
+            threshold, (ours, theirs) = test.deployed[0], _shares(test, test.deployed[1])
+            found = (
+                f"the scores have moved by more than chance explains. Your threshold of "
+                f"{threshold} covers {ours} of the calibration and {theirs} of new cases."
+            )
         return f"{found} Calibrate again on recent cases."
     kind = "fall in coverage" if test.of_scores and not test.two_sided else "shift"
     if not (test.of_scores or test.two_sided):
@@ -46,6 +52,8 @@ def _facts(test: "Shift") -> list[Fact]:
     facts = [("Compared", f"{_sizes(test)}.")]
     if test.finding.status == FAILS:
         words = f"{_about(test.statistic)} in these samples."
+        if test.deployed is not None:
+            words += f" {_gap(test)}"
         if test.shift_lower:
             least = at_least(100 * test.shift_lower, 3)
             words += f" With {_confidence(test)}, the true gap is at least {least}."

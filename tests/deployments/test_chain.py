@@ -74,7 +74,7 @@ def test_a_model_that_was_fitted_on_its_calibration_rows(rng, share):
     assert result.audit.passed, "the rows alone do not show it"
     assert (result.status, result.checks["shift"]) == (1, "shifted")
     assert states(result)["exchangeability"] == "doubted"
-    assert "fitted on calibration rows" in str(result)
+    assert "fitted on calibration rows" in " ".join(str(result).split())
 
 
 def test_rows_that_were_filtered_by_their_score(world):
@@ -361,3 +361,59 @@ def test_a_new_calibration_starts_a_new_watch_and_a_new_export_does_not(world, r
     again = cases(rng, 1000)
     q = threshold(errors(again))
     assert judged(again, dated(issued(new[:300], q), 30), q, keys).passed
+
+
+AS_SCORES = {"y": None, "pred": None}
+
+
+def coarse(rng, ids, places=2):
+    return pd.DataFrame({"ref": ids, "score": rng.rand(len(ids)).round(places)})
+
+
+@pytest.mark.parametrize("places", [2, 6], ids=["coarse", "rounded again"])
+def test_an_id_shows_copies_that_the_values_alone_do_not(rng, places):
+    calibration, new = coarse(rng, range(1500), places), coarse(rng, range(1500, 3000))
+    log = pd.concat([calibration[:900], new]).sample(frac=1, random_state=0).round(2)
+    result = judged(calibration, log, 0.915, {"state": "s.json"}, **AS_SCORES)
+    assert stopped(result) == {"overlap": "inconclusive"}
+    assert f"In {log['ref'].isin(calibration['ref']).sum()} of the log's 2,400" in result.words
+    assert not Path("s.json").exists()
+    assert judged(calibration, log, 0.915, result.doubts[0].remedies[1].options, **AS_SCORES).passed
+
+
+def test_a_log_that_is_the_calibration_shows_without_an_id(rng):
+    calibration = coarse(rng, range(1500))[["score"]]
+    result = judged(calibration, calibration.sample(frac=1, random_state=0), 0.915, {}, **AS_SCORES)
+    assert stopped(result) == {"overlap": "inconclusive"}
+
+
+@pytest.mark.parametrize("start", [0, 1500], ids=["numbered afresh", "cut in two"])
+def test_new_rows_with_coarse_values_are_not_called_copies(rng, start):
+    calibration, log = coarse(rng, range(1500)), coarse(rng, range(start, start + 6000))
+    calibration, log = (x.assign(twin=1 - x["score"]) for x in (calibration, log))
+    result = judged(calibration, log, 0.915, {}, **AS_SCORES, score="score")
+    assert result.passed
+    assert "too coarse to tell" in " ".join(str(result).split())
+
+
+def test_a_shift_is_told_at_the_threshold_that_ships_and_a_large_one_is_not_tolerated(world):
+    calibration, new, q = world
+    new[["y", "pred"]] = (3 * new[["y", "pred"]]).round(5)
+    result = judged(calibration, issued(new, q), q)
+    shift = result.parts["shift"]
+    shares = (round(100 * (errors(x) <= q).mean(), 1) for x in (calibration, new[-shift.m :]))
+    assert "Your threshold of {} covers {:g}% of the calibration and {:g}%".format(
+        q, *shares
+    ) in str(shift)
+    assert "tolerance" not in str(result)
+
+
+def test_a_threshold_on_another_scale_is_not_first_told_to_change(world):
+    calibration, new, _ = world
+    q = threshold(abs(np.log(calibration["y"] / calibration["pred"])))
+    calibration, new = ((100 * x).round(3).assign(g=x.index % 2) for x in (calibration, new))
+    for shipped, keys in ((q, {}), ({"0": q, "1": q}, {"group": "g"})):
+        words = judged(calibration, new, shipped, {}, **keys).words
+        assert "different scales" in words
+        assert "Deploy" not in words
+    assert "Deploy" in judged(calibration, new, errors(calibration).median(), {}).words

@@ -78,7 +78,12 @@ def test_four_ways_give_one_answer(command, run, folder):
             pd.DataFrame(table).to_csv(path, index=False)
         typed = from_command(run, *command.split(), *paths, *arguments(asked.options))
         assert from_python(map(Path, paths), asked) == typed, (seed, asked.options)
-        assert from_file(run, paths, asked) == typed, (seed, asked.options)
+        status, found = from_file(run, paths, asked)
+        if status == REFUSED and " --" in typed[1]:  # A file's errors name its keys.
+            assert " --" not in found
+            assert found.startswith(re.split("pass --|--", typed[1])[0])
+            found = typed[1]
+        assert (status, found) == typed, (seed, asked.options)
         frames = map(pl.DataFrame if seed % 2 else pd.DataFrame, asked.tables)
         assert unplaced(from_python(frames, asked)) == unplaced(typed), (seed, asked.options)
         statuses.add(typed[0])

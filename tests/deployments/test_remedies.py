@@ -105,3 +105,30 @@ def test_the_day_after_a_fix_is_given_and_only_once_the_fault_has_stopped(keys):
     words = str(judged(calibration, issued(log, np.where(log.index % 100, q, 3)), q, ENDS | keys))
     assert "since =" not in words
     assert f'"{(pd.Timestamp(log["date"][1100]) + pd.Timedelta(days=1)).date()}"' in words
+
+
+def test_a_small_fall_is_offered_the_tolerance_that_passes_it():
+    rng = np.random.RandomState(3)
+    calibration, new = cases(rng, 20000), cases(rng, 40000, spread=1.08)
+    q = threshold(errors(calibration))
+    assert judged(calibration, issued(new, q), q).checks["shift"] == "shifted"
+    shift = follow("tolerance").parts["shift"]
+    assert shift.passed
+    assert (
+        0 < (errors(calibration) <= q).mean() - (errors(new) <= q).mean() < shift.tolerance <= 0.05
+    )
+
+
+@pytest.mark.parametrize(
+    ("value", "line"), [(np.nan, "set_aside = true"), (-999, "literal = -999")]
+)
+def test_an_error_names_the_key_and_its_table(value, line):
+    rng = np.random.RandomState(3)
+    calibration, new = cases(rng, 500), cases(rng, 1200)
+    q = threshold(errors(calibration))
+    new.loc[1199, "y"] = value
+    with pytest.raises(certcp.InputError, match=rf"set {line} under \[deployment.log\]") as caught:
+        judged(calibration, issued(new, q), q)
+    assert " --" not in str(caught.value)
+    Path("d.toml").write_text(f"{Path('d.toml').read_text()}{line}\n")
+    assert certcp.audit_file("d.toml")

@@ -11,6 +11,11 @@ from certcp.split.audit.findings import AuditFindings
 from certcp.split.audit.wording import COLLECT, covered_words, promise, target_words, too_few
 from certcp.verdicts import BORDERLINE, CONSERVATIVE, HOLDS
 
+SAME_SCALE = (
+    "Check that these are the scores that production uses, in its units, with any logarithm, and "
+    "in its direction. Only if they are,"
+)
+
 
 def headline_of(audit: AuditFindings) -> str:
     verdict, safe = audit.verdict, shown(audit, audit.safe_threshold)
@@ -30,8 +35,18 @@ def headline_of(audit: AuditFindings) -> str:
         return f"BORDERLINE: {short}. This is no pass. Deploy {safe} with all its digits."
     if not audit.is_finite:
         return f"INVALID: no finite threshold is valid: {too_few(audit)}. {COLLECT}"
+    if is_off_scale(audit):
+        return (
+            f"INVALID: the threshold and the scores look like different scales, since {deployed} "
+            f"covers only {audit.accepted:,} of {audit.n:,} cases. {SAME_SCALE} deploy {safe}."
+        )
     fault = "narrow" if len(audit.ends) > 1 else "low" if audit.ends[0].sign > 0 else "high"
     return f"INVALID: {deployed} is too {fault} to promise {target}. Deploy {safe} instead."
+
+
+def is_off_scale(audit: AuditFindings) -> bool:
+    """No slip in a rank covers so few. The required threshold may then be in the wrong units."""
+    return audit.n >= 20 and 20 * audit.accepted < audit.required_rank
 
 
 def _event(audit: AuditFindings) -> str:

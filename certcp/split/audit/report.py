@@ -16,7 +16,7 @@ from certcp.scores.derived import Derived
 from certcp.split.audit.ends import End, have_two_scores
 from certcp.split.audit.findings import AuditFindings, GroupFindings, ranked
 from certcp.split.audit.group_words import group_answer
-from certcp.split.audit.headlines import headline_of, shown, texts
+from certcp.split.audit.headlines import SAME_SCALE, headline_of, is_off_scale, shown, texts
 from certcp.split.audit.plots import plot_coverage, plot_groups, plot_scores
 from certcp.split.audit.wording import (
     case_noun,
@@ -49,7 +49,11 @@ class GroupAudit(GroupFindings):
     """An audit for each group."""
 
     def answer(self) -> Answer:
-        answer = group_answer(self, _group_cells, _record, "Deploy the thresholds in the table.")
+        remedy = "Deploy the thresholds in the table."
+        if any(x.is_finite and is_off_scale(x) for x in self.groups.values()):
+            doubt = "A threshold and its scores look like different scales."
+            remedy = f"{doubt} {SAME_SCALE} {remedy.lower()}"
+        answer = group_answer(self, _group_cells, _record, remedy)
         example, named = ranked(self)[0][1], Counter(x.arithmetic for x in self.groups.values())
         if self.verdict and (set(named) != {EXACT} or isinstance(example.ends[0].scores, Derived)):
             shares = (f"{name} ({x} of {len(self.groups)})" for name, x in named.items())
