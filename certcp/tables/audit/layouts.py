@@ -24,7 +24,6 @@ from certcp.tables.audit.latex import OPENING, latex_tables
 _MOST_HEADING_ROWS = 7
 _MOST_NOTES = 40
 _PROSE = re.compile(r"(?i)[^\w<>\u2264\u2265]*(?:[a-z]\S*\s.*[a-z]{2}|notes?:|source:)|```$")
-_MARKDOWN_RULE = re.compile(rb"(?m)^ *\|?( *:?---+:? *\|)+( *:?---+:?)? *\r?$")
 _PREAMBLE = 2**20
 """A LaTeX file begins something within so many bytes."""
 
@@ -44,8 +43,6 @@ def read_table(table: Any, named: Collection[str], reading: Reading) -> list[She
         try:
             if b"\\begin{" in data[:_PREAMBLE] and (sheets := _from_latex(data, source, reading)):
                 return [part for sheet in sheets for part in _parts(sheet, reading)]
-            if reading.delimiter is None and _MARKDOWN_RULE.search(data[:_PREAMBLE]):
-                reading = replace(reading, delimiter="|")  # Its cells may be full of commas.
             del data
             sheet = replace(_from_file(path, [*named, *NAMES], reading), source=source)
         except InputError as error:
