@@ -67,7 +67,7 @@ def with_set_sizes(
         bounds = bounds[rows]
     excess = (bounds - cells) if rule.higher_is_better else (cells - bounds)
     counts = np.count_nonzero(excess < (-_NOISE if rule.strict else _NOISE), axis=1)
-    remark = f", on {len(rows)} evenly spaced rows" if len(rows) < n else ""
+    remark = f", on {len(rows):,} evenly spaced rows" if len(rows) < n else ""
     return replace(audit, sizes=Sizes("set size", counts, remark))
 
 
