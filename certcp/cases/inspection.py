@@ -13,6 +13,7 @@ from certcp.cases.marks.origins import (
     are_real,
     doubts_about_chances,
     doubts_about_errors,
+    doubts_about_flags,
     outcome_and_prediction,
 )
 from certcp.cases.marks.parts import Beside
@@ -44,6 +45,12 @@ if TYPE_CHECKING:
 
 _NUMBER = re.compile(r"-?\d+(\.\d*)?")
 Reread = Callable[..., Judged[Any]]
+
+
+def _may_be_errors(sample: Sample) -> bool:
+    """Scores of at most 1 may be made of probabilities, which end there by their nature."""
+    is_plain = sample.losses is None and sample.missed is not None
+    return is_plain and bool(sample.scores.min() >= 0 and sample.scores.max() > 1.001)
 
 
 class Inspection:
@@ -90,12 +97,18 @@ class Inspection:
         y, unit, among = map(self.roles.get, ("y", "unit", "among"))
         yield from (cuts := [*filters.doubts_about_filters(sample, self.cases, y, self.reread)])
         is_settled = not {*self.judged, *self.cases.where}.isdisjoint(self.cases.ignored)
-        if (y or self._pair) and sample.by_unit is not None and not (cuts or is_settled):
+        are_errors = y or self._pair or (self._score and _may_be_errors(sample))
+        if are_errors and sample.by_unit is not None and not (cuts or is_settled):
             yield from doubts_about_trimming(sample, self.judged[0])
         yield from filters.doubts_about_units(self.cases, unit, among)
         if not self.literal and self._score and sample.missed is not None and sample.losses is None:
             yield from doubts_about_errors(sample, self._pair, self._score)
             yield from doubts_about_chances(sample, self._features, self._score)
+        flag = self.roles.get("covered") or self.roles.get("missed")
+        if isinstance(flag, str) and not self.literal and sample.rows_are == "new":
+            yield from (faults := [*doubts_about_flags(sample, self._features, flag)])
+            if faults:
+                return  # Wrong flags would make other columns look odd too.
         yield from self._doubts_about_rows(sample, self.cases)
 
     def _doubts_about_rows(self, sample: Sample, cases: "Cases") -> Iterator[Doubt]:
@@ -129,13 +142,19 @@ class Inspection:
             yield Premise(VALUES, CHECKED, "no value is heaped, as a code for a gap would be")
         has_others = self.cases is not None and any(not x.is_judged for x in self._features)
         if sample.by_unit is None:
-            yield Premise(INDEPENDENCE, DECLARED, "each unit is, with all its rows")
+            yield Premise(
+                INDEPENDENCE, DECLARED, statement="Each unit, with all its rows, is one case"
+            )
         elif has_others and not self.independent:
             yield Premise(INDEPENDENCE, CHECKED, "no copies, and no column groups alike rows")
         if self.cases is not None and self.cases.ignored:
             yield Premise(SAMPLE, DECLARED, f"for {', '.join(map(brief, self.cases.ignored))}")
         elif has_others:
-            yield Premise(SAMPLE, CHECKED, "no column marks a part that fares far worse")
+            is_named = self.cases and (
+                self.cases.groups or self.cases.where or "unit" in self.roles
+            )
+            which = "other column" if is_named else "column"
+            yield Premise(SAMPLE, CHECKED, f"no {which} marks a part that fares far worse")
 
     @cached_property
     def _features(self) -> list[Feature]:

@@ -45,10 +45,11 @@ def examined(
     stated = {premise.name: premise for premise in (*looked.premises(), *judged.stated)}
     premises = []
     for name in STATEMENTS:
+        premise = stated.get(name, Premise(name, ASSUMED))
+        premise = replace(premise, statement=judged.statements.get(name, premise.statement))
         if own := [replace(doubt, other=None) for doubt in kept if doubt.premise == name]:
-            premises.append(Premise(name, DOUBTED, doubts=own[:_MOST_DOUBTS]))
+            premises.append(replace(premise, state=DOUBTED, reason="", doubts=own[:_MOST_DOUBTS]))
         elif name not in judged.omitted:
-            premise = stated.get(name, Premise(name, ASSUMED))
             if premise.state == CHECKED and any(doubt.premise == name for doubt in doubts):
                 premise = replace(premise, reason="a sign against it does not change the verdict")
             premises.append(premise)

@@ -174,3 +174,5 @@ class Judged(Generic[Found]):
     """alpha and delta as they were given."""
     omitted: Sequence[str] = ()
     """The premises that this guarantee does not have."""
+    statements: Mapping[str, str] = field(default_factory=dict)
+    """Its own words for those that it has in another form."""

@@ -15,6 +15,7 @@ from certcp.files.layout import canonical
 from certcp.files.sheets import Sheet
 from certcp.inputs.columns import Positions
 from certcp.inputs.levels import level
+from certcp.monitoring.audit.monitor_report import Monitor
 from certcp.monitoring.audit.terms import Promise
 from certcp.monitoring.levels import as_coverage, distinct_cells
 from certcp.monitoring.logs import Log
@@ -38,6 +39,29 @@ def log_doubts(
     yield from _other_levels(log, promise)
     yield from _running_totals(log, judge, order)
     yield from _backtests(log)
+
+
+def stuck_flags(log: Log, result: Monitor, promise: Promise) -> Iterator[Doubt]:
+    """Misses that stop altogether, where the log only says what was covered."""
+    names = log.covered.names
+    flag = names.get("covered") or names.get("missed") or names.get("rate")
+    if flag is None or flag in map(log.sheet.find, log.request.selection.literal):
+        return
+    misses = [total - covered for total, covered in zip(result.total, result.covered, strict=True)]
+    if not (end := len(np.trim_zeros(misses, "b"))):
+        return
+    allowed = min(terms.miss_rate for terms in promise.every)
+    rate, since = min(sum(misses) / sum(result.total[:end]), allowed), sum(result.total[end:])
+    if rate * since > 20:
+        yield Doubt(
+            VALUES,
+            f"None of the {since:,} cases after {result.labels[end - 1]} is missed, as if "
+            f"{flag!r} were no longer worked out.",
+            [
+                Remedy("it is not", advice="work it out again from the outcomes"),
+                Remedy("those cases were all truly covered", {"literal": flag}),
+            ],
+        )
 
 
 def _added_twice(log: Log) -> Iterator[Doubt]:

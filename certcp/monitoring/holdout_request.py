@@ -190,12 +190,11 @@ class HoldoutRequest(LogRequest):
         return time_keys(log.sheet, self.time)
 
     def _doubts(self, log: Log, promise: Promise) -> Iterator[Doubt]:
-        order = newest = None
+        order = periods = None
         if self.time and log.waiting.counts:
-            periods = read_periods(log.selected, self.time, None, None)
+            periods = read_periods(log.selected, self.time, None, None).codes
             order = np.argsort(time_keys(log.selected, self.time))
-            newest = periods.codes == periods.codes.max()
-        yield from log.waiting.doubts(order, newest)
+        yield from log.waiting.doubts(order, periods)
         yield from log_doubts(log, promise, lambda other: self._tested(other)[0], None)
 
     def _turned_round(self, log: Log, result: Holdout) -> str | None:

@@ -17,7 +17,7 @@ from certcp.monitoring.ages import read_age, too_old
 from certcp.monitoring.audit.monitor import Looks, judge_periods, under_rounding
 from certcp.monitoring.audit.monitor_report import Monitor
 from certcp.monitoring.audit.terms import Promise
-from certcp.monitoring.doubts import log_doubts
+from certcp.monitoring.doubts import log_doubts, stuck_flags
 from certcp.monitoring.findings import NOT_ASSUMED, WARNING
 from certcp.monitoring.logs import Log
 from certcp.monitoring.options import LogRequest
@@ -112,9 +112,10 @@ class MonitorRequest(LogRequest):
             when = periods.codes if periods.days is None else periods.days
             if log.waiting.counts:
                 order = np.lexsort((~log.waiting.unpredicted, when))
-                yield from log.waiting.doubts(order, periods.codes == periods.codes.max())
+                yield from log.waiting.doubts(order, periods.codes)
             if age is not None:
                 yield from too_old(age, periods, self.as_of, judged)
+            yield from stuck_flags(log, watched.result, watched.promise)
             yield from log_doubts(
                 log,
                 watched.promise,

@@ -8,6 +8,7 @@ from shlex import quote
 import numpy as np
 import polars as pl
 
+from certcp.cases.statistics import surprise
 from certcp.errors import InputError, brief
 from certcp.files.labels import blank_cells
 from certcp.files.sheets import Sheet
@@ -64,27 +65,45 @@ class Waiting:
         """Whether too many of these rows wait."""
         return self.most is not None and int(self.aside[rows].sum()) > self.most * int(rows.sum())
 
-    def doubts(self, order: Positions | None, newest: Mask | None) -> Iterator[Doubt]:
-        """The `newest` rows may wait, and so may a warm-up of up to a third of the rows."""
+    def doubts(self, order: Positions | None, periods: Positions | None) -> Iterator[Doubt]:
+        """The newest period may wait, and so may a warm-up of up to a third of the rows."""
         if self.most is None or not self.counts:
             return
         order = np.arange(len(self.aside)) if order is None else order
-        due = np.ones(len(order), bool) if newest is None or newest.all() else ~newest
+        due = np.ones(len(order), bool)
+        if periods is not None and np.ptp(periods):
+            due = periods < periods.max()
         warm_up = order[: int(self.unpredicted[order].argmin())]
         if 3 * len(warm_up) <= len(order):
             due[warm_up] = False
+        lately = None if periods is None else self._lately(due, periods, float(self.most))
+        due, which = (due, "rows") if lately is None else (lately, "recent rows")
         if self.holds_up(due):
             aside, rows = int(self.aside[due].sum()), int(due.sum())
             enough = f"{-(-100 * aside // rows)}%"
             yield Doubt(
                 SAMPLE,
-                f"{aside} of {rows} rows have no {' or no '.join(self.counts)}, which is more than "
-                f"{percent(self.most)}, and they may be the misses.",
+                f"{aside} of {rows} {which} have no {' or no '.join(self.counts)}, which is more "
+                f"than {percent(self.most)}, and they may be the misses.",
                 [
                     Remedy("their outcomes can be had", advice="add them to the log"),
                     Remedy("misses are no more likely to be absent", {"max_aside": enough}),
                 ],
             )
+
+    def _lately(self, due: Mask, periods: Positions, most: float) -> Mask | None:
+        """The latest periods, if their gaps are too many and a long past would hide that.
+
+        Outcomes that are only slow to come leave far more gaps in the newest period.
+        """
+        ages = periods.max() - periods
+        newest, worst, found = self.aside[ages == 0].mean(), self.aside[due].mean(), None
+        for power in range(int(ages.max()).bit_length() if newest < 0.5 else 0):
+            gaps = self.aside[rows := due & (ages <= 2**power)]
+            share = gaps.sum() / max(len(gaps), 1)
+            if share > max(worst, most, newest / 2) and surprise(gaps.sum(), len(gaps), most) > 7:
+                worst, found = share, rows
+        return found
 
 
 def refuse_hidden_class(sheet: Sheet, label: str | None, sets: str | None) -> None:

@@ -81,7 +81,7 @@ def with_premises(answer: Answer, premises: Sequence[Premise], spell: Spell) -> 
             facts.append(("Also in doubt", doubt.evidence))
         facts += [(TO_DO, spell(remedy)) for remedy in doubt.remedies]
     facts.append(("Apart from this", f"The report would say: {answer.headline}"))
-    which = "that is" if len(doubts) == 1 else f"all {len(doubts)} doubts are"
+    which = {1: "that is", 2: "both doubts are"}.get(len(doubts), f"all {len(doubts)} doubts are")
     headline = f"INCONCLUSIVE: {doubts[0].evidence} This is no pass until {which} settled."
     return answer._replace(headline=headline, facts=facts, method=[*answer.facts, *answer.method])
 

@@ -88,10 +88,16 @@ class Premise:
     state: str
     reason: str = ""
     doubts: Sequence[Doubt] = ()
+    statement: str = ""
+    """What it says here, if the usual words do not fit."""
+
+    @property
+    def claim(self) -> str:
+        return self.statement or STATEMENTS[self.name]
 
     @property
     def words(self) -> str:
-        return STATEMENTS[self.name] + (f": {self.reason}." if self.reason else ".")
+        return self.claim + (f": {self.reason}." if self.reason else ".")
 
 
 def in_short(premises: Sequence[Premise]) -> list[tuple[str, str]]:
@@ -103,7 +109,7 @@ def in_short(premises: Sequence[Premise]) -> list[tuple[str, str]]:
         )
     if declared := [x.words for x in premises if x.state == DECLARED]:
         lines.append(("Declared", " ".join(declared)))
-    if assumed := [f"{STATEMENTS[x.name]}." for x in premises if x.state == ASSUMED]:
+    if assumed := [f"{x.claim}." for x in premises if x.state == ASSUMED]:
         lines.append(("Assumed", " ".join(assumed)))
     return lines
 

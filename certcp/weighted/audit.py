@@ -221,7 +221,8 @@ def judged_weights(
         return replace(sample_of_scores(audit.placed, scores, None, None), rate=Fraction(1))
 
     premises = stated(audit, declared["margin"], declared["held_out"])
-    return Judged(audit, sample, (), doubts(), premises, {"alpha": alpha}, [EXCHANGEABILITY])
+    words = {SAMPLE: "The rows are one sample, and the weights say how new cases differ from it"}
+    return Judged(audit, sample, (), doubts(), premises, {"alpha": alpha}, [EXCHANGEABILITY], words)
 
 
 def _judge(

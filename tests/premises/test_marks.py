@@ -197,3 +197,152 @@ def test_zero_scores_that_the_columns_bear_out(rng):
     filled = regression(rng)
     filled["y"] = filled.y.mask(pred == 0, filled.pred)
     assert doubted(audit(filled.assign(score=abs(filled.y - filled.pred)))) == ["values"]
+
+
+@pytest.mark.parametrize(
+    ("kept", "words"),
+    [
+        (lambda x: x.y - x.pred < 3, "above the prediction"),
+        (lambda x: x.y - x.pred > -3, "below the prediction"),
+        (lambda x: abs(x.y - x.pred) < 0.13 * x.pred, "percentage errors"),
+    ],
+)
+def test_outliers_removed_by_another_kind_of_error(rng, kept, words):
+    frame = regression(rng)
+    frame["y"] = frame.pred * rng.lognormal(0, 0.12, N)
+    assert audit(frame)
+    assert words in audit(frame[kept(frame)]).doubts[0].evidence
+    assert audit(frame[kept(frame)], ignore="y")
+
+
+def test_bare_scores_that_were_cut_off(rng):
+    scores = np.sort(rng.exponential(5, N))
+    assert doubted(audit(pd.DataFrame({"score": scores[:1000]}))) == ["sample"]
+    assert audit(pd.DataFrame({"score": scores[:1000]}), ignore="score")
+    assert audit(pd.DataFrame({"score": rng.beta(0.4, 1, N)}))
+
+
+def test_outcomes_filled_in_with_rounded_predictions(rng):
+    pred = rng.uniform(300, 900, N)
+    frame = pd.DataFrame({"pred": pred, "y": (pred + rng.normal(0, 200, N)).round(2)})
+    assert audit(frame)
+    filled = frame.y.mask(rng.random(N) < 0.3, pred.round())
+    assert doubted(audit(frame.assign(y=filled))) == ["values"]
+
+
+def test_a_long_file_of_rounded_scores_has_no_copies(rng):
+    frame = pd.DataFrame({"score": rng.uniform(0, 300, 10**6).round(3)})
+    result = audit(frame)
+    assert result
+    assert not any("sign against" in x.words for x in result.premises)
+
+
+def test_an_outcome_with_few_values_has_no_copies():
+    for rng in map(np.random.default_rng, range(30)):
+        y = rng.choice(rng.uniform(0, 20, 14), 60)
+        assert audit(pd.DataFrame({"y": y, "pred": y + rng.normal(size=60)}))
+
+
+def test_days_that_are_barely_alike_are_no_units(rng):
+    day = np.arange(3000) // 10
+    frame = pd.DataFrame({"day": day, "score": abs(rng.normal(size=3000) + 9)})
+    frame["score"] += rng.normal(0, 0.19, 300)[day]
+    assert audit(frame)
+
+
+@pytest.mark.parametrize(
+    "band",
+    [
+        lambda x: pd.qcut(abs(x), 15).astype(str),
+        lambda x: abs(x).between(1.5, 2.5),
+        lambda x: x.round(),
+    ],
+)
+def test_a_band_of_the_score_is_no_part(rng, band):
+    frame = regression(rng)
+    assert audit(frame.assign(k=band(frame.y - frame.pred)))
+
+
+def test_a_part_is_compared_with_one_that_fares_otherwise(rng):
+    log = pd.DataFrame({"k": np.resize(["a", "b"], N), "covered": np.arange(N) % 40 >= 14})
+    result = certcp.audit_file(log, command="holdout", alpha=0.1, n=9)
+    assert not any("sign against" in x.words for x in result.premises)
+    assert not result.doubts
+
+
+def intervals(rng, size=N):
+    """They cover 84%."""
+    pred = rng.normal(50, 15, size)
+    log = {"y": pred + rng.normal(size=size), "lo": pred - 1.4, "hi": pred + 1.4}
+    return pd.DataFrame(log | {"t": np.arange(size) * 12 // size})
+
+
+def holdout(log, **options):
+    columns = {} if "covered" in log else {"y": "y", "lower": "lo", "upper": "hi"}
+    return certcp.audit_file(log, **{"command": "holdout", "alpha": 0.1} | columns | options)
+
+
+def test_a_log_whose_hits_were_written_twice(rng):
+    log = intervals(rng).round({"y": 1})
+    twice = pd.concat([log, log[log.y.between(log.lo, log.hi)]])
+    assert doubted(holdout(twice)) == ["independence"]
+
+
+def test_outcomes_moved_into_their_intervals(rng):
+    log = intervals(rng)
+    assert doubted(holdout(log.assign(y=log.y.clip(lower=log.lo)))) == ["values"]
+    counts = log.assign(y=(log.y * 2).round(), lo=(log.lo * 2).round(), hi=(log.hi * 2).round())
+    assert holdout(counts, alpha=0.12)
+
+
+@pytest.mark.parametrize("flag", ["y <= hi", "y >= lo"])
+def test_a_flag_that_tests_one_end(rng, flag):
+    log = intervals(rng)
+    log["covered"] = log.eval(flag)
+    result = holdout(log)
+    assert doubted(result) == ["rule"]
+    assert holdout(log, **result.doubts[0].remedies[0].options).verdict == "inconsistent"
+    assert holdout(log, literal="covered")
+    assert holdout(log.assign(lo=(log.lo + log.hi) / 2, covered=log.y <= log.hi))
+
+
+def test_a_flag_that_takes_a_blank_for_a_hit(rng):
+    log = intervals(rng)
+    log["y"] = log.y.mask(rng.random(N) < 0.5)
+    log["covered"] = ~((log.y < log.lo) | (log.y > log.hi))
+    assert doubted(holdout(log)) == ["values"]
+    assert holdout(log, literal="covered", independent=True)
+    blank = log.assign(covered=log.covered.astype(float).mask(log.y.isna()))
+    assert holdout(blank, set_aside=True).verdict == "inconsistent"
+    flags = rng.random(N) < 0.92
+    assert holdout(pd.DataFrame({"covered": flags, "note": np.where(flags, "", "late")}))
+
+
+def test_a_flag_that_is_stuck(rng):
+    log = intervals(rng, 6000)[["t"]]
+    log["covered"] = rng.random(6000) < 0.91
+    watch = {"command": "monitor", "time": "t"}
+    assert holdout(log, **watch)
+    log["covered"] |= log.t >= 10
+    assert doubted(holdout(log, **watch)) == ["values"]
+    assert holdout(log, **watch, literal="covered")
+
+
+def test_recent_gaps_are_not_hidden_by_a_long_past(rng):
+    log = intervals(rng, 6000).eval("lo = lo - 0.4").eval("hi = hi + 0.4")
+    watch = {"command": "monitor", "time": "t", "set_aside": True}
+    gaps = log.assign(y=log.y.mask((log.t >= 9) & (rng.random(6000) < 0.2)))
+    result = holdout(gaps, **watch)
+    assert "recent rows" in result.doubts[0].evidence
+    assert holdout(gaps, **watch, **result.doubts[0].remedies[1].options)
+    slow = log.assign(y=log.y.mask(rng.random(6000) < 0.7 * 0.3 ** (11 - log.t)))
+    assert holdout(slow, **watch)
+
+
+def test_premises_are_worded_for_units_and_weights(rng):
+    frame = regression(rng).assign(u=range(N), w=1)
+    by_unit = audit(frame, unit="u")
+    assert "Each unit, with all its rows, is one case." in " ".join(str(by_unit).split())
+    assert any("no other column" in x.words for x in by_unit.premises)
+    weighted = audit(frame, weight="w", test_weight=1)
+    assert not any("like the cases to come" in x.words for x in weighted.premises)

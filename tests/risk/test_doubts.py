@@ -173,7 +173,7 @@ def test_marks_that_the_labels_leave_are_doubted_until_vouched_for():
         ((scores[matched], labels[matched]), "3 times as many"),
         ((scores[copied], labels[copied]), "one class alone"),
     ]:
-        assert words in risk.threshold(*rows, *asked).doubts[0].evidence
+        assert any(words in x.evidence for x in risk.threshold(*rows, *asked).doubts)
         assert risk.threshold(*rows, *asked, ignore="labels", independent=True).passed
 
 

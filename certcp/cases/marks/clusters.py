@@ -55,7 +55,8 @@ def doubt_about_clusters(
         codes = np.unique(codes + feature.size * groups[feature.rows], return_inverse=True)[1]
     found = likeness(values, codes)
     if is_designed:
-        is_alike = found.deviate > LIKELY and (found.correlation > 0.1 or feature.size >= MANY)
+        is_alike = found.deviate > LIKELY and found.correlation > 0.1
+        is_alike |= found.deviate > SURE and feature.size >= MANY
     else:
         is_alike = found.deviate > SURE
         is_alike &= found.correlation > (0.25 if feature.size >= MANY else 0.5)

@@ -1,4 +1,4 @@
-"""What a column of scores was made from, as far as the columns beside it show.
+"""What a column of scores or flags was made from, as far as the columns beside it show.
 
 The rule that production applies is to those columns, so a score that is not quite their error, or
 not the probability of the true label, may have a threshold that is right for nothing deployed.
@@ -12,8 +12,8 @@ import numpy as np
 from certcp.cases.samples import FEW, Feature, Sample
 from certcp.cases.statistics import grid_step, rank_correlation
 from certcp.errors import brief
-from certcp.inputs.columns import Reals
-from certcp.reports.premises import RULE, Doubt, Remedy
+from certcp.inputs.columns import Mask, Reals
+from certcp.reports.premises import RULE, VALUES, Doubt, Remedy
 
 _MOST_COMPARED, _ROWS = 80, 120
 
@@ -115,6 +115,61 @@ def doubts_about_chances(
             "and rejects the likely ones.",
             [turn, as_it_is],
         )
+
+
+def doubts_about_flags(sample: Sample, features: Sequence[Feature], flag: str) -> Iterator[Doubt]:
+    """A log's flag may have been worked out from a blank, or from only one end of an interval."""
+    if (missed := sample.missed) is None:
+        return
+    rate, as_it_is = float(sample.rate), Remedy("the flags are right", {"literal": [flag]})
+    for x in features:
+        is_blank = x.codes == 0 if x.numbers is None else np.isnan(x.values)
+        if (x.numbers is None and x.label(0)) or is_blank.all() or missed[x.rows[is_blank]].any():
+            continue
+        if rate < missed[x.rows[~is_blank]].mean() < 0.5 and is_blank.sum() * rate > 14:
+            yield Doubt(
+                VALUES,
+                f"Every row in which {brief(x.name)} is blank counts as covered, as if the flag "
+                "had been worked out before the outcome was known.",
+                [Remedy("it was", advice="leave the flag blank in those rows"), as_it_is],
+            )
+            return
+    numeric = [x for x in features if x.numbers is not None and x.size > FEW]
+    numeric = [x for x in numeric if x.rows is numeric[-1].rows][-_MOST_COMPARED:]
+    if len(numeric) < 3 or (own := missed[numeric[0].rows[:2000]]).sum() < 10:
+        return
+    table = np.array([x.numbers[x.codes[:2000]] for x in numeric if x.numbers is not None])
+    for sign, roles in ((1, ("y", "lower", "upper")), (-1, ("y", "upper", "lower"))):
+        if ends := _interval_with_one_end_tested(sign * table, own, rate):
+            y, other, tested = names = [numeric[place].name for place in ends]
+            columns = dict(zip(roles, names, strict=True))
+            yield Doubt(
+                RULE,
+                f"The flags in {brief(flag)} compare {brief(y)} only with {brief(tested)}, though "
+                f"{brief(other)} seems to be the other end of an interval.",
+                [Remedy("both ends count", columns, "replace the flag's option by"), as_it_is],
+                columns | {"covered": None, "misses": None},
+            )
+            return
+
+
+def _interval_with_one_end_tested(table: Reals, missed: Mask, rate: float) -> list[int]:
+    """Rows of the table: outcomes, a lower end that some lie under, and the upper end that alone
+    gives these misses. Empty if there are none such.
+    """
+    some = table[:, missed][:, :20]
+    for y, upper in np.argwhere((some[:, None] > some).all(2)).tolist():
+        if not np.array_equal(table[y] > table[upper], missed):
+            continue
+        for lower, ends in enumerate(table):
+            is_an_end = rate / 4 < np.mean(table[y] < ends) < min(2.5 * rate, 0.3)
+            if (
+                is_an_end
+                and (ends <= table[upper]).all()
+                and rank_correlation(ends, table[upper]) > 0.5
+            ):
+                return [y, lower, upper]
+    return []
 
 
 def _is_the_answers(own: Reals, table: Reals, features: Sequence[Feature]) -> bool:

@@ -116,11 +116,7 @@ class Beside:
             if place is None and self._is_a_split(whole, feature, misses):
                 place = int((misses / sizes).argmax())
             if place is not None:
-                worst, rest = place, (misses.sum() - misses[place]) / (sizes.sum() - sizes[place])
-                evidence = (
-                    f"{misses[worst] / sizes[worst]:.0%} of the cases where {name} is "
-                    f"{brief(feature.label(worst))} are missed, but {rest:.0%} of the others"
-                )
+                worst, evidence = place, _contrast(feature, misses, place)
         found = likeness(values, feature.codes)
         is_wide = found.deviate > SURE and found.correlation > 0.5 and sizes[worst] >= 10
         if not evidence and feature.size <= FEW and is_wide:
@@ -211,6 +207,21 @@ class Beside:
         return found
 
 
+def _contrast(feature: Feature, misses: np.ndarray, worst: int) -> str:
+    """With all the other parts, or else with the best; or nothing, if that fares much the same."""
+    sizes, rates = feature.counts, misses / feature.counts
+    rest, others = (misses.sum() - misses[worst]) / (sizes.sum() - sizes[worst]), "the others"
+    if 1.5 * rest > rates[worst]:
+        best = int(np.where(sizes >= 10, rates, 1).argmin())
+        rest, others = rates[best], f"those where it is {brief(feature.label(best))}"
+    if 1.5 * rest > rates[worst]:
+        return ""
+    return (
+        f"{rates[worst]:.0%} of the cases where {brief(feature.name)} is "
+        f"{brief(feature.label(worst))} are missed, but {rest:.0%} of {others}"
+    )
+
+
 def _too_even(sample: Sample, feature: Feature) -> Doubt | None:
     """One threshold leaves each group's misses to chance, and one for each group does not."""
     if sample.missed is None or feature.size <= FEW or np.median(feature.counts) < 5:
@@ -251,6 +262,15 @@ def _goes_with(values: Reals, feature: Feature, least: float = 0.02) -> bool:
 def _follows_the_score(sample: Sample, feature: Feature) -> bool:
     """Whether the column was worked out from the score, as "covered" or "correct" are."""
     scores = sample.scores[feature.rows]
+    y, pred = sample.column("y"), sample.column("pred")
+    if _are_bands(scores, feature):
+        return True
+    if (
+        y is not None
+        and pred is not None
+        and _are_bands(y[feature.rows] - pred[feature.rows], feature)
+    ):
+        return True
     if feature.numbers is not None and feature.size > FEW:
         numbers = feature.numbers[feature.codes]
         return any(abs(rank_correlation(x, scores)) > 0.97 for x in (numbers, np.abs(numbers)))
@@ -266,6 +286,22 @@ def _follows_the_score(sample: Sample, feature: Feature) -> bool:
     is_of_labels = sample.losses is None or "score" not in sample.values
     cuts = (levels >= level for level in range(1, feature.size))
     return all(_is_a_cut(scores, above, is_of_labels) for above in cuts)
+
+
+@np.errstate(invalid="ignore")
+def _are_bands(scores: Reals, feature: Feature) -> bool:
+    """Whether each value stands for a range of the scores, which runs right up to the next."""
+    order = np.argsort(scores)
+    ends, ordered = np.flatnonzero(np.diff(feature.codes[order])), scores[order]
+    if not 0 < len(ends) <= feature.size or (ordered[ends] == ordered[ends + 1]).any():
+        return False
+    distinct = np.unique(ordered)
+    ends = distinct.searchsorted(ordered[ends])
+    ends = ends[(ends >= 3) & (ends < len(distinct) - 4)]
+    if len(distinct) < 4 * feature.size or not len(ends):
+        return False
+    below, above = distinct[ends] - distinct[ends - 3], distinct[ends + 4] - distinct[ends + 1]
+    return bool(np.median((distinct[ends + 1] - distinct[ends]) / np.minimum(below, above)) < 5)
 
 
 def _is_a_cut(scores: Reals, above: Mask, is_of_labels: bool) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from certcp.cases.samples import Feature, Sample, Some, some_rows
-from certcp.cases.statistics import deviate_of_ratio, grid_step
+from certcp.cases.statistics import LIKELY, deviate_of_ratio, grid_step
 from certcp.inputs.columns import Positions, Reals
 from certcp.reports.premises import INDEPENDENCE, RULE, SAMPLE, VALUES, Doubt, Remedy
 from certcp.scores.columns import Scores
@@ -29,10 +29,9 @@ def doubts_about_copies(
             continue
         picked = values if rows.all() else values[rows]
         distinct, counts = np.unique(_without_noise(_by_value(picked)), return_counts=True)
-        if _are_copies(distinct, counts, is_outcome=what == "outcome"):
-            # Outcomes such as wages pile up at round values, but never more evenly than by chance.
+        if _are_copies(distinct, counts, what == "outcome", counts.sum() / max(len(picked), 1)):
             differ = _differ_in_score(sample, values)
-            if differ and np.gcd.reduce(counts) == 1 and counts.var() > 0.7 * (counts.mean() - 1):
+            if differ and np.gcd.reduce(counts) == 1 and not _are_too_even(counts):
                 continue
 
             def once(values: Reals = values) -> object:
@@ -98,20 +97,22 @@ def doubts_about_heaps(sample: Sample, some: Some) -> Iterator[Doubt]:
             and heap == values.max() != 1
             and heap == sample.scores.max()
         ):
-            doubt = _heaped(values == heap, f"{what}, the largest of all", "", some)
-            capped = Remedy("larger scores were cut down to it", advice="export the real ones")
-            yield replace(doubt, remedies=[capped, *doubt.remedies[1:]], other=None)
+            yield _cut(values == heap, f"{what}, the largest of all", some)
             return
     y, pred, lower, upper = map(sample.column, ("y", "pred", "lower", "upper"))
     if pred is None and lower is not None and upper is not None:
         with np.errstate(invalid="ignore"):
             pred = lower / 2 + upper / 2
-    if y is not None and pred is not None and (reach := _filled_within(y[rows], pred[rows])):
+    if y is None:
+        return
+    if pred is not None and (reach := _filled_within(y[rows], pred[rows])):
         what = "have an outcome that equals its prediction"
-        cause = "those outcomes were filled in"
-        yield _heaped(
-            abs(y - pred) <= reach, what, f"{cause}, or the model was fitted on them", some
-        )
+        cause = "those outcomes were filled in, or the model was fitted on them"
+        yield _heaped(abs(y - pred) <= reach, what, cause, some)
+        return
+    for name, end in (("lower", lower), ("upper", upper)):
+        if end is not None and (reach := _filled_within(y[rows], end[rows])):
+            yield _cut(abs(y - end) <= reach, f"have an outcome that equals its {name} end", some)
 
 
 def doubts_about_rounding(sample: Sample) -> Iterator[Doubt]:
@@ -140,34 +141,59 @@ def doubts_about_rounding(sample: Sample) -> Iterator[Doubt]:
         )
 
 
-@np.errstate(all="ignore")
 def doubts_about_trimming(sample: Sample, column: str) -> Iterator[Doubt]:
     """Errors thin out towards the largest, unless the largest were left out.
 
-    Each gap between neighbours, times the number of errors above it, is about as large in the tail
-    as lower down: for normal errors half as large. To ignore `column` settles it.
+    To ignore `column` settles it.
     """
-    top = np.sort(sample.scores[some_rows(len(sample.scores))])[::-1]
-    n, spread = len(top), top[0] - top[-1]
-    last = min(max(n * 3 // 100, 8), 40)
-    if n < 150 or not np.isfinite(spread) or len(np.unique(top[:last])) < 0.8 * last:
+    for place, (what, errors) in enumerate(_kinds_of_error(sample)):
+        # Each further kind is another chance of a needless doubt.
+        if _stop_abruptly(errors, 3.5 if place else 2.5):
+            yield Doubt(
+                SAMPLE,
+                f"The {what} stop abruptly, with many rows just under the largest and none beyond, "
+                "as if the rows with larger ones had been left out.",
+                [
+                    Remedy("such rows were removed as outliers", advice="put them back"),
+                    Remedy("no row was left out for its error", {"ignore": [column]}),
+                ],
+            )
+            return
+
+
+def _kinds_of_error(sample: Sample) -> Iterator[tuple[str, Reals]]:
+    """Those by which outliers are commonly told."""
+    rows = some_rows(len(sample.scores))
+    yield "scores" if "score" in sample.values else "errors", sample.scores[rows]
+    y, pred = sample.column("y"), sample.column("pred")
+    if y is None or pred is None:
         return
+    y, pred = y[rows], pred[rows]
+    with np.errstate(all="ignore"):
+        errors = y - pred
+        shares = [abs(errors) / x for x in (y, pred) if x.min() > 0]
+    for side, own, end in (("above", errors, y.max()), ("below", -errors, y.min())):
+        if np.mean(y == end) < 0.01:  # Outcomes that pile up at an end bound their errors.
+            yield f"errors {side} the prediction", own[own > 0]
+    yield from (("percentage errors", x) for x in shares)
+
+
+@np.errstate(all="ignore")
+def _stop_abruptly(errors: Reals, deviate: float) -> bool:
+    """Each gap between neighbours, times the number of errors above it, is about as large in the
+    tail as lower down: for normal errors half as large.
+    """
+    top, n = np.sort(errors)[::-1], len(errors)
+    last = min(max(n * 3 // 100, 8), 40)
+    if n < 150 or not np.isfinite(top[0] - top[-1]) or len(np.unique(top[:last])) < 0.8 * last:
+        return False
     gaps = np.arange(1, n) * -np.diff(top)
     body = np.sort(gaps[n // 10 : n // 2])[:-1]  # One gap may part two kinds of rows.
-    is_abrupt = deviate_of_ratio(gaps[:last].mean() / body.mean() / 0.45, 2 * last, 2 * len(body))
+    seen = deviate_of_ratio(gaps[:last].mean() / body.mean() / 0.45, 2 * last, 2 * len(body))
     # Errors that are spread evenly, or that taper to their end, are bounded by their nature.
-    is_even = (top.mean() - top[-1]) / spread > 0.5 - 0.9 / n**0.5
-    tapers = last * spread < 0.22 * n * (top[0] - top[last])
-    if is_abrupt < -2.5 and not is_even and not tapers:
-        yield Doubt(
-            SAMPLE,
-            "The errors stop abruptly, with many rows just under the largest and none beyond, as "
-            "if the rows with larger errors had been left out.",
-            [
-                Remedy("such rows were removed as outliers", advice="put them back"),
-                Remedy("no row was left out for its error", {"ignore": [column]}),
-            ],
-        )
+    is_even = (top.mean() - top[-1]) / (top[0] - top[-1]) > 0.5 - 0.9 / n**0.5
+    tapers = top[0] - top[last] > 0.42 * (top[0] - top[4 * last])
+    return bool(seen < -deviate and not is_even and not tapers)
 
 
 def may_be_signed(scores: Scores, name: object, is_loose: bool) -> bool:
@@ -219,21 +245,28 @@ def _without_noise(values: Reals) -> Reals:
     return np.asarray(np.ldexp(fractions.round(12), exponents))
 
 
-def _are_copies(distinct: Reals, counts: np.ndarray, is_outcome: bool) -> bool:
+def _are_too_even(counts: np.ndarray) -> bool:
+    """Outcomes such as wages pile up at round values, but never more evenly than by chance."""
+    ratio = float(counts.var() / (counts.mean() - 1))
+    return ratio < 0.7 and deviate_of_ratio(ratio, len(counts) - 1, 10**6) < -LIKELY
+
+
+def _are_copies(distinct: Reals, counts: np.ndarray, is_outcome: bool, share: float) -> bool:
+    """These are the values of that `share` of the rows."""
     if len(counts) >= 12 and np.gcd.reduce(counts) > 1:
         return True
-    if (
-        np.count_nonzero(counts > 1) < 8
-        or len(counts) > (0.8 if is_outcome else 0.5) * counts.sum()
-    ):
+    if np.count_nonzero(counts > 1) < 8 or counts.mean() < 1.25:
+        return False
+    if counts.mean() < 2 and not (is_outcome or _are_too_even(counts)):
         return False
     # On a grid, about as many pairs of rows lie one step apart as are equal.
     with np.errstate(invalid="ignore"):
         gaps = np.diff(distinct)
     least, low, middle = np.quantile(gaps[np.isfinite(gaps)], [0.02, 0.35, 0.65])
     # A forest's votes lie on a grid but for a few, where a leaf is split.
-    step = max(grid_step(distinct), middle if middle < 1.001 * low else least)
-    neighbours = (counts[1:] * counts[:-1])[gaps < 1.5 * step].sum()
+    step, pairs = middle if middle < 1.001 * low else least, counts[1:] * counts[:-1]
+    in_last_digit = pairs[gaps < 1.5 * grid_step(distinct)].sum() / share
+    neighbours = max(pairs[gaps < 1.5 * step].sum(), in_last_digit)
     is_spread = counts.var() < (4 if is_outcome else 1) * counts.mean()
     return bool(is_spread and (counts * (counts - 1)).sum() > 6 * neighbours)
 
@@ -261,7 +294,7 @@ def _filled_within(y: Reals, pred: Reals) -> float | None:
     """How near its prediction an outcome lies if it was filled in; None unless many were.
 
     They are equal at values that no other outcome has, or at many that hardly another prediction
-    has; or they are equal to the outcomes' last digit, far more often than a few of those apart.
+    has; or they are equal once rounded, far more often than a few last digits apart.
     """
     errors, least = np.abs(y - pred), max(8, 0.02 * len(y))
     noise = 1e-12 * float(np.abs(y).max(initial=0)) + 1e-300
@@ -271,11 +304,20 @@ def _filled_within(y: Reals, pred: Reals) -> float | None:
     is_varied = len(equal) >= 2 * least and len(np.unique(equal)) >= 12
     if is_varied and np.isin(pred[errors > noise], equal).sum() < len(equal) / 2:
         return noise
-    reach = 0.51 * max(grid_step(y), grid_step(pred))
-    close, near = (int(np.count_nonzero(errors <= x)) for x in (reach, 11 * reach))
-    is_fine = np.count_nonzero(errors > 40 * reach) > 2 * (near - close)
-    varies = 4 * len(np.unique(y[errors <= reach])) > close
-    return reach if is_fine and varies and close >= max(least, near - close) else None
+    finest = max(grid_step(y), grid_step(pred))
+    for step in (finest, *(x for x in (0.01, 0.1, 1.0) if x > finest)):
+        reach = 0.51 * step
+        close, near = (int(np.count_nonzero(errors <= x)) for x in (reach, 11 * reach))
+        if close < max(least, near - close):
+            continue
+        filled = y[errors <= reach]
+        is_fine = np.count_nonzero(errors > 40 * reach) > 2 * (near - close)
+        is_rounded = (
+            step == finest or np.mean(abs(filled / step - (filled / step).round()) < 1e-6) > 0.5
+        )
+        if is_fine and is_rounded and len(np.unique(filled)) > min(close / 4, 100):
+            return reach
+    return None
 
 
 def _is_odd(role: str, heap: float, values: Reals) -> bool:
@@ -305,3 +347,10 @@ def _heaped(heap: np.ndarray, what: str, cause: str, some: Some) -> Doubt:
         lambda: some(np.flatnonzero(~heap)),
         of_failures=False,
     )
+
+
+def _cut(heap: np.ndarray, what: str, some: Some) -> Doubt:
+    """To leave these rows out would hide the misses as well."""
+    doubt = _heaped(heap, what, "", some)
+    capped = Remedy("values beyond it were cut down to it", advice="export the real ones")
+    return replace(doubt, remedies=[capped, *doubt.remedies[1:]], other=None)
