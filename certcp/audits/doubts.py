@@ -129,8 +129,8 @@ def doubts_about_ends(scored: Scored, rule: AcceptRule, alpha: Fraction) -> Iter
         )
 
 
-def doubts_about_answers(scored: Scored, rule: AcceptRule) -> Iterator[Doubt]:
-    """A classifier that is hardly ever wrong, though often unsure, has seen these rows before."""
+def doubts_about_answers(scored: Scored, rule: AcceptRule, by_class: bool) -> Iterator[Doubt]:
+    """What a classifier's own probabilities say against the rows. `by_class` if the promise is."""
     if scored.every_class is None or not scored.classes or "score_type" in scored.columns:
         return
     rows = some_rows(len(scored.scores), 10**6 // len(scored.classes))
@@ -138,23 +138,49 @@ def doubts_about_answers(scored: Scored, rule: AcceptRule) -> Iterator[Doubt]:
         own, every = doubles(scored.scores.keys[rows]), scored.every_class(rows)
         if rule.higher_is_better:
             own, every = 1 - own, 1 - every
-        wrong = int(np.count_nonzero(own > every.min(1) + 1e-9))
+        best = every.min(1)
+        wrong = int(np.count_nonzero(own > best + 1e-9))
+        absent = set() if by_class else set(scored.absent)
+        due = {x: 1 - every[:, i].mean() for i, x in enumerate(scored.classes) if x in absent}
         if own.sum() > 30 + 50 * wrong and own.mean() > 0.04:
-            yield Doubt(
-                SAMPLE,
+            evidence = (
                 f"The model is right in {'nearly ' if wrong else ''}every row, though its own "
-                f"probabilities say that it should be wrong in about {own.mean():.0%} of them.",
-                [
-                    Remedy(
-                        "it was trained on these rows, its mistakes were left out, or the labels "
-                        "are its own answers",
-                        advice="use a full sample of other rows, with their true labels",
-                    ),
-                    Remedy(
-                        "it really is that good on new cases", {"ignore": [scored.columns["label"]]}
-                    ),
-                ],
+                f"probabilities say that it should be wrong in about {own.mean():.0%} of them."
             )
+            fault = (
+                "it was trained on these rows, its mistakes were left out, or the labels are its "
+                "own answers"
+            )
+            unless = "it really is that good on new cases"
+        elif lost := [x for x, share in due.items() if share > max(0.02, 20 / len(rows))]:
+            evidence = (
+                f"No row has the class {brief(lost[0])}, though the model's own probabilities say "
+                f"that about {due[lost[0]]:.0%} of them should."
+            )
+            fault, unless = "its rows were left out", "new cases will not have it either"
+        elif _is_cut_off(best):
+            evidence = (
+                f"The model is often about {1 - best.max():.0%} sure of its answer, but never "
+                "less, as if its unsure cases had been left out."
+            )
+            fault, unless = "they were", "new cases will all be as sure"
+        else:
+            return
+        yield Doubt(
+            SAMPLE,
+            evidence,
+            [
+                Remedy(fault, advice="use a full sample of other rows, with their true labels"),
+                Remedy(unless, {"ignore": [scored.columns["label"]]}),
+            ],
+        )
+
+
+def _is_cut_off(best: Reals) -> bool:
+    """Whether the answers' scores, 1 - p, end short of even odds without thinning out."""
+    end = best.max()
+    last, before = best[best > end * 5 / 6], np.count_nonzero(best > end * 4 / 6)
+    return bool(end < 0.45 and len(last) >= max(15, 0.4 * before) and len(np.unique(last)) >= 4)
 
 
 def doubts_about_smoothing(sheet: Sheet, columns: Columns, result: Any) -> Iterator[Doubt]:

@@ -342,7 +342,8 @@ class Calibration:
         alpha, is_loose = result.alpha, result.finding == CONSERVATIVE
         yield from doubts_about_signs(scored, self.columns, self.rule, is_loose)
         if self.columns.label and self.units is None and not self.cases.ignored:
-            yield from doubts_about_answers(scored, self.rule)
+            by_class = scored.columns["label"] in (*self.cases.groups, *self.cases.where)
+            yield from doubts_about_answers(scored, self.rule, by_class)
         if not self.design.quantiles:
             yield from doubts_about_ends(scored, self.rule, alpha)
         if not self.design.margin:

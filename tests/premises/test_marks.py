@@ -346,3 +346,16 @@ def test_premises_are_worded_for_units_and_weights(rng):
     assert any("no other column" in x.words for x in by_unit.premises)
     weighted = audit(frame, weight="w", test_weight=1)
     assert not any("like the cases to come" in x.words for x in weighted.premises)
+
+
+def test_a_classifiers_rows_that_lack_a_class_or_its_unsure_cases(rng):
+    frame, chances, own = classifier(rng)
+
+    def by_label(rows, **options):
+        asked = {"label": "k", "alpha": 0.1, "threshold": quantile(1 - own[rows])}
+        return certcp.audit_file(frame if "where" in options else frame[rows], **asked, **options)
+
+    for rows, words in ((frame.k != "fox", "class 'fox'"), (chances.max(1) > 0.7, "70% sure")):
+        assert words in by_label(rows).doubts[0].evidence
+        assert by_label(rows, ignore="k")
+    assert by_label(frame.k == "cat", where="k=cat")

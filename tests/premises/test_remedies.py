@@ -250,8 +250,8 @@ def test_a_stated_arithmetic_is_the_only_one_tried(arithmetic, tenths):
     frame, threshold = {"label": ["a"] * 99, "p_a": p, "p_b": (1 - p).round(1)}, f"0.{10 - tenths}"
     kind = np.dtype(arithmetic.replace("decimal", "float64")).type
     accepts = arithmetic == "decimal" or 1 - kind(tenths / 10) <= kind(threshold)
-    asked = {"label": "label", "prefix": "p_", "alpha": 0.1, "threshold": threshold}
-    audit = certcp.audit_file(frame, **asked, arithmetic=arithmetic)
+    asked = {"label": "label", "ignore": "label", "alpha": 0.1, "threshold": threshold}
+    audit = certcp.audit_file(frame, **asked, prefix="p_", arithmetic=arithmetic)
     assert (audit.passed, audit.accepted) == (accepts, 95 if accepts else 75)
     assert certcp.verify(*audit.certificate()).passed == accepts
 
