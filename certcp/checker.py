@@ -193,10 +193,19 @@ def covering(alpha: Fraction, delta: Fraction | None) -> str:
     return f"at least {percent(1 - alpha)} of new cases, {how_sure(delta)}"
 
 
+def provided(iid: object) -> str:
+    """The condition without which no promise is proved."""
+    return f", if the cases are {'independent and alike' if iid else 'exchangeable'}"
+
+
+def promising(alpha: Fraction, delta: Fraction | None) -> str:
+    return covering(alpha, delta) + provided(delta)
+
+
 def proviso_in(findings: list[str]) -> str:
     """What a promise must add if some end was taken to accept every case that can occur."""
     rests_on_it = any(" provided that " in text for text in findings)
-    return ", provided that no score can ever fall outside" if rests_on_it else ""
+    return ", and provided that no score can ever fall outside" if rests_on_it else ""
 
 
 def first_few(items: list[str]) -> str:
@@ -460,9 +469,11 @@ def discoveries(claim: Fields) -> list[str]:
         "invalid": "not that rule's at fdr or any lower rate, so nothing is promised of it",
     }
     keeps = "cannot promise to keep" if verdict == "invalid" else "keeps"
+    condition = "" if verdict == "invalid" else ", if the ordinary cases are exchangeable"
     fixed = ", or that its stricter rate was chosen first" if verdict == "conservative" else ""
     return [
-        f"{PROVED}the rule that lists {listed:,} of {m:,} cases as outliers {keeps} {goal}.",
+        f"{PROVED}the rule that lists {listed:,} of {m:,} cases as outliers {keeps} {goal}"
+        f"{condition}.",
         f"{UNPROVED}that the ordinary cases are like the calibration cases{fixed}.",
         f"At {claim.words('fdr')}, {name} discovers {found} of {m} tests against {n} calibration "
         f"scores. A {stranger} score is stranger.",
@@ -777,8 +788,8 @@ def weighted_audit(claim: Fields) -> list[str]:
     require(reached == (verdict == "valid"), f"the threshold is not {verdict}")
     covers = "covers" if reached else "cannot promise to cover"
     return [
-        f"{PROVED}the rule {covers} {covering(alpha, None)}, if their weights are up to "
-        f"{claim.given['test_weight']}{proviso_in([words])}.",
+        f"{PROVED}the rule {covers} {covering(alpha, None)}, if the weights are right and "
+        f"theirs are up to {claim.given['test_weight']}{proviso_in([words])}.",
         f"{FOUND}{words}.",
         f"{UNPROVED}that the weights say exactly how new cases differ from the calibration's, or "
         "that the rule for the threshold was chosen before these cases were seen.",
@@ -1516,6 +1527,8 @@ def risk_in_brief(claim: Fields, choices: list[tuple[str, Choice]], each: str) -
     short = [(title, x) for title, x in choices if x.chosen not in x.stated]
     goals = [title + x.plainly() for title, x in short or choices]
     sure = how_sure(Fraction(claim.given.get("delta", 0)))
+    if not short:
+        sure += provided(claim.given["assumption"] == "i.i.d.")
     if len(choices) == 1:
         lines = [f"{PROVED}{'its test does not show that ' if short else ''}{goals[0]}, {sure}."]
     elif short:
@@ -1657,7 +1670,8 @@ def plan_size(claim: Fields) -> list[str]:
         )
     return [
         f"{PROVED}with {stable:,} calibration cases or more, a threshold set for "
-        f"{percent(1 - alpha)} covers {band} of new cases, with {percent(1 - delta)} confidence.",
+        f"{percent(1 - alpha)} covers {band} of new cases, with {percent(1 - delta)} confidence"
+        f"{provided(iid=True)}.",
         f"The plan is first met at n = {first}, and n = {stable} is the least size from which it "
         f"always is: the marginal rank is finite and covers at least 1 - alpha - below{top} for "
         f"all but a share delta of calibration sets ({levels}), if scores have no ties.",
@@ -1835,7 +1849,7 @@ def class_budget(claim: Fields) -> list[str]:
     return [
         f"{PROVED}{n:,} cases are the fewest that give every class {least:,} or more, with a "
         f"chance of at least {percent(1 - beta)}. With so many, a class's threshold can cover "
-        f"{covering(rule.alpha, rule.delta)}.",
+        f"{promising(rule.alpha, rule.delta)}.",
         f"{UNPROVED}{ASSUMED['i.i.d.']}, or that the shares of its classes are "
         f"{first_few(list(map(percent, shares)))}.",
         f"Among n = {n} rows, and no fewer, each of {len(shares)} classes has {least} scores or "
@@ -1869,13 +1883,13 @@ def limits_rule(claim: Fields) -> tuple[Rule, str, str]:
     """With its promise, exactly and plainly."""
     if "m" not in claim.left:
         rule = Rule.read(claim)
-        return rule, promise(rule), covering(rule.alpha, rule.delta)
+        return rule, promise(rule), promising(rule.alpha, rule.delta)
     j, m, words = claim.whole("at_least"), claim.whole("m"), claim.words("alpha")
     require(1 <= j <= m, "at_least must lie from 1 to m", Rejected)
     covers = f"covers at least {j} of {m} new scores with chance at least 1 - alpha ({words})"
     joint = JointRule(claim.level("alpha"), words, j, m)
     chance = f"with a chance of at least {percent(1 - joint.alpha)}"
-    return joint, covers, f"at least {j:,} of the next {m:,} cases, {chance}"
+    return joint, covers, f"at least {j:,} of the next {m:,} cases, {chance}{provided(iid=False)}"
 
 
 def limits(claim: Fields) -> list[str]:
@@ -1927,7 +1941,7 @@ def quantile_ranks(claim: Fields) -> list[str]:
     ends = f"rank {lower}" if lower else "-inf", f"rank {upper}" if upper <= n else "+inf"
     return [
         f"{PROVED}with {percent(1 - 2 * half)} confidence, the {claim.given['quantile']} quantile "
-        f"lies between {ends[0]} and {ends[1]} of {n:,} sorted values.",
+        f"lies between {ends[0]} and {ends[1]} of {n:,} sorted values{provided(iid=True)}.",
         f"The quantile lies under rank {lower} of n = {n} scores with chance at most delta / 2, "
         f"and over rank {upper} likewise ({words}); neither holds of a rank further in. Rank 0 is "
         "-inf and rank n + 1 is +inf.",
@@ -1952,7 +1966,7 @@ def min_size(claim: Fields) -> list[str]:
     score = f"the score of order {order}, counted from the largest,"
     return [
         f"{PROVED}{n:,} calibration cases are the fewest at which score number {order:,}, counted "
-        f"from the largest, covers {covering(rule.alpha, rule.delta)}.",
+        f"from the largest, covers {promising(rule.alpha, rule.delta)}.",
         f"Among n = {n} scores {score} {promise(rule)}, and among fewer it does not.",
         terms,
     ]
@@ -2008,7 +2022,7 @@ def audit_parts(claim: Fields, columns: list[str], count: Count) -> list[str]:
         words.append("A valid part also keeps that promise at its own alpha.")
     if len(spent) > 1:
         words.append("That holds for each family by itself, not for several at once.")
-    short, goal = found["invalid"], covering(rule.alpha, rule.delta)
+    short, goal = found["invalid"], promising(rule.alpha, rule.delta)
     if short and len(parts) > 1:
         proved = f"in {len(short):,} of its {len(parts):,} parts, the rule cannot promise enough"
     elif short:
@@ -2039,7 +2053,7 @@ def rank(claim: Fields) -> list[str]:
         return [plain, f"No finite rank exists: none of n = {n} scores {promise(rule)}.", terms]
     return [
         f"{PROVED}score number {k:,} of {n:,}, counted from the smallest, is the lowest threshold "
-        f"that can promise to cover {goal}.",
+        f"that can promise to cover {goal}{provided(rule.delta)}.",
         f"Rank {k} of n = {n} scores {promise(rule)}, and no lower rank does.",
         terms,
     ]
@@ -2793,7 +2807,8 @@ def audit_in_brief(samples: list[tuple[str, Sample]], goal: str, assumption: str
     if title:
         which = f"{len(short):,} of {len(samples):,} groups" if short else "each group"
         subject = f"in {which}, the rule"
-    outcome = f"cannot promise to cover {goal}" if short else f"covers {goal}{proviso}"
+    condition = provided(assumption == "i.i.d.")
+    outcome = f"cannot promise to cover {goal}" if short else f"covers {goal}{condition}{proviso}"
     return [
         f"{PROVED}{subject} {outcome}.",
         f"{FOUND}{first_few([name + x.counted() for name, x in short or samples])}.",

@@ -5,7 +5,7 @@ import operator
 
 from .data import attached, bound, by_place, read_scores
 from .fields import INF, KINDS, MINUS_INF, Fields, Number, Rejected, quote, require
-from .plain import FOUND, PROVED, covering, first_few, unchecked
+from .plain import FOUND, PROVED, covering, first_few, provided, unchecked
 from .rules import Rule, promise
 from .table_rules import TableRule
 from .work import spend
@@ -104,7 +104,8 @@ def audit_in_brief(samples: list[tuple[str, Sample]], goal: str, assumption: str
     if title:
         which = f"{len(short):,} of {len(samples):,} groups" if short else "each group"
         subject = f"in {which}, the rule"
-    outcome = f"cannot promise to cover {goal}" if short else f"covers {goal}{proviso}"
+    condition = provided(assumption == "i.i.d.")
+    outcome = f"cannot promise to cover {goal}" if short else f"covers {goal}{condition}{proviso}"
     return [
         f"{PROVED}{subject} {outcome}.",
         f"{FOUND}{first_few([name + x.counted() for name, x in short or samples])}.",

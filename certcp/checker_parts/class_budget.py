@@ -6,7 +6,7 @@ from functools import cache
 
 from .fields import KINDS, Fields, PastLimit, Rejected, amount, require
 from .masses import masses
-from .plain import ASSUMED, PROVED, UNPROVED, covering, first_few, percent
+from .plain import ASSUMED, PROVED, UNPROVED, first_few, percent, promising
 from .rules import Rule, promise
 from .tails import TOO_CLOSE, limit_trials, mark
 from .work import spend
@@ -104,7 +104,7 @@ def class_budget(claim: Fields) -> list[str]:
     return [
         f"{PROVED}{n:,} cases are the fewest that give every class {least:,} or more, with a "
         f"chance of at least {percent(1 - beta)}. With so many, a class's threshold can cover "
-        f"{covering(rule.alpha, rule.delta)}.",
+        f"{promising(rule.alpha, rule.delta)}.",
         f"{UNPROVED}{ASSUMED['i.i.d.']}, or that the shares of its classes are "
         f"{first_few(list(map(percent, shares)))}.",
         f"Among n = {n} rows, and no fewer, each of {len(shares)} classes has {least} scores or "

@@ -68,9 +68,11 @@ def discoveries(claim: Fields) -> list[str]:
         "invalid": "not that rule's at fdr or any lower rate, so nothing is promised of it",
     }
     keeps = "cannot promise to keep" if verdict == "invalid" else "keeps"
+    condition = "" if verdict == "invalid" else ", if the ordinary cases are exchangeable"
     fixed = ", or that its stricter rate was chosen first" if verdict == "conservative" else ""
     return [
-        f"{PROVED}the rule that lists {listed:,} of {m:,} cases as outliers {keeps} {goal}.",
+        f"{PROVED}the rule that lists {listed:,} of {m:,} cases as outliers {keeps} {goal}"
+        f"{condition}.",
         f"{UNPROVED}that the ordinary cases are like the calibration cases{fixed}.",
         f"At {claim.words('fdr')}, {name} discovers {found} of {m} tests against {n} calibration "
         f"scores. A {stranger} score is stranger.",

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from .fields import KINDS, Fields, Rejected, require
 from .new_counts import falls_short
-from .plain import PROVED, covering, percent, unchecked
+from .plain import PROVED, percent, promising, provided, unchecked
 from .rules import Rule, promise
 
 BETWEEN = "lower <= score <= upper"
@@ -25,13 +25,13 @@ def limits_rule(claim: Fields) -> tuple[Rule, str, str]:
     """With its promise, exactly and plainly."""
     if "m" not in claim.left:
         rule = Rule.read(claim)
-        return rule, promise(rule), covering(rule.alpha, rule.delta)
+        return rule, promise(rule), promising(rule.alpha, rule.delta)
     j, m, words = claim.whole("at_least"), claim.whole("m"), claim.words("alpha")
     require(1 <= j <= m, "at_least must lie from 1 to m", Rejected)
     covers = f"covers at least {j} of {m} new scores with chance at least 1 - alpha ({words})"
     joint = JointRule(claim.level("alpha"), words, j, m)
     chance = f"with a chance of at least {percent(1 - joint.alpha)}"
-    return joint, covers, f"at least {j:,} of the next {m:,} cases, {chance}"
+    return joint, covers, f"at least {j:,} of the next {m:,} cases, {chance}{provided(iid=False)}"
 
 
 def limits(claim: Fields) -> list[str]:
@@ -83,7 +83,7 @@ def quantile_ranks(claim: Fields) -> list[str]:
     ends = f"rank {lower}" if lower else "-inf", f"rank {upper}" if upper <= n else "+inf"
     return [
         f"{PROVED}with {percent(1 - 2 * half)} confidence, the {claim.given['quantile']} quantile "
-        f"lies between {ends[0]} and {ends[1]} of {n:,} sorted values.",
+        f"lies between {ends[0]} and {ends[1]} of {n:,} sorted values{provided(iid=True)}.",
         f"The quantile lies under rank {lower} of n = {n} scores with chance at most delta / 2, "
         f"and over rank {upper} likewise ({words}); neither holds of a rank further in. Rank 0 is "
         "-inf and rank n + 1 is +inf.",

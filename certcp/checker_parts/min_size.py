@@ -1,7 +1,7 @@
 """A size is the least that suffices."""
 
 from .fields import KINDS, Fields, Rejected, require
-from .plain import PROVED, covering
+from .plain import PROVED, promising
 from .rules import Rule, promise
 
 
@@ -14,7 +14,7 @@ def min_size(claim: Fields) -> list[str]:
     score = f"the score of order {order}, counted from the largest,"
     return [
         f"{PROVED}{n:,} calibration cases are the fewest at which score number {order:,}, counted "
-        f"from the largest, covers {covering(rule.alpha, rule.delta)}.",
+        f"from the largest, covers {promising(rule.alpha, rule.delta)}.",
         f"Among n = {n} scores {score} {promise(rule)}, and among fewer it does not.",
         terms,
     ]

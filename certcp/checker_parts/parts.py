@@ -11,6 +11,7 @@ from .plain import (
     covering,
     first_few,
     percent,
+    promising,
     proviso_in,
     unchecked,
 )
@@ -61,7 +62,7 @@ def audit_parts(claim: Fields, columns: list[str], count: Count) -> list[str]:
         words.append("A valid part also keeps that promise at its own alpha.")
     if len(spent) > 1:
         words.append("That holds for each family by itself, not for several at once.")
-    short, goal = found["invalid"], covering(rule.alpha, rule.delta)
+    short, goal = found["invalid"], promising(rule.alpha, rule.delta)
     if short and len(parts) > 1:
         proved = f"in {len(short):,} of its {len(parts):,} parts, the rule cannot promise enough"
     elif short:

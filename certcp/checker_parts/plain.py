@@ -35,10 +35,19 @@ def covering(alpha: Fraction, delta: Fraction | None) -> str:
     return f"at least {percent(1 - alpha)} of new cases, {how_sure(delta)}"
 
 
+def provided(iid: object) -> str:
+    """The condition without which no promise is proved."""
+    return f", if the cases are {'independent and alike' if iid else 'exchangeable'}"
+
+
+def promising(alpha: Fraction, delta: Fraction | None) -> str:
+    return covering(alpha, delta) + provided(delta)
+
+
 def proviso_in(findings: list[str]) -> str:
     """What a promise must add if some end was taken to accept every case that can occur."""
     rests_on_it = any(" provided that " in text for text in findings)
-    return ", provided that no score can ever fall outside" if rests_on_it else ""
+    return ", and provided that no score can ever fall outside" if rests_on_it else ""
 
 
 def first_few(items: list[str]) -> str:

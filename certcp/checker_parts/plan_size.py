@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from .fields import KINDS, Fields, PastLimit, Rejected, require
 from .known_tails import KnownTails
-from .plain import PROVED, percent
+from .plain import PROVED, percent, provided
 from .tails import MAX_TRIALS, PRECISIONS, Tail, compare, side
 
 MAX_SHARPNESS = 10**4  # Of a plan: min(alpha, 1 - alpha) over a side's width.
@@ -87,7 +87,8 @@ def plan_size(claim: Fields) -> list[str]:
         )
     return [
         f"{PROVED}with {stable:,} calibration cases or more, a threshold set for "
-        f"{percent(1 - alpha)} covers {band} of new cases, with {percent(1 - delta)} confidence.",
+        f"{percent(1 - alpha)} covers {band} of new cases, with {percent(1 - delta)} confidence"
+        f"{provided(iid=True)}.",
         f"The plan is first met at n = {first}, and n = {stable} is the least size from which it "
         f"always is: the marginal rank is finite and covers at least 1 - alpha - below{top} for "
         f"all but a share delta of calibration sets ({levels}), if scores have no ties.",

@@ -1,7 +1,7 @@
 """A rank is the least that suffices."""
 
 from .fields import KINDS, Fields
-from .plain import PROVED, covering
+from .plain import PROVED, covering, provided
 from .rules import Rule, promise
 
 
@@ -16,7 +16,7 @@ def rank(claim: Fields) -> list[str]:
         return [plain, f"No finite rank exists: none of n = {n} scores {promise(rule)}.", terms]
     return [
         f"{PROVED}score number {k:,} of {n:,}, counted from the smallest, is the lowest threshold "
-        f"that can promise to cover {goal}.",
+        f"that can promise to cover {goal}{provided(rule.delta)}.",
         f"Rank {k} of n = {n} scores {promise(rule)}, and no lower rank does.",
         terms,
     ]

@@ -24,7 +24,7 @@ from .fields import (
     require,
 )
 from .flagged import Tally, Unit, row_tallies
-from .plain import ASSUMED, FOUND, PROVED, UNPROVED, first_few, how_sure, percent
+from .plain import ASSUMED, FOUND, PROVED, UNPROVED, first_few, how_sure, percent, provided
 from .tails import TOO_CLOSE, compare, limit_trials
 
 Table = Callable[..., list[list[str]]]  # The data's columns of these names.
@@ -298,6 +298,8 @@ def risk_in_brief(claim: Fields, choices: list[tuple[str, Choice]], each: str) -
     short = [(title, x) for title, x in choices if x.chosen not in x.stated]
     goals = [title + x.plainly() for title, x in short or choices]
     sure = how_sure(Fraction(claim.given.get("delta", 0)))
+    if not short:
+        sure += provided(claim.given["assumption"] == "i.i.d.")
     if len(choices) == 1:
         lines = [f"{PROVED}{'its test does not show that ' if short else ''}{goals[0]}, {sure}."]
     elif short:

@@ -26,8 +26,8 @@ def weighted_audit(claim: Fields) -> list[str]:
     require(reached == (verdict == "valid"), f"the threshold is not {verdict}")
     covers = "covers" if reached else "cannot promise to cover"
     return [
-        f"{PROVED}the rule {covers} {covering(alpha, None)}, if their weights are up to "
-        f"{claim.given['test_weight']}{proviso_in([words])}.",
+        f"{PROVED}the rule {covers} {covering(alpha, None)}, if the weights are right and "
+        f"theirs are up to {claim.given['test_weight']}{proviso_in([words])}.",
         f"{FOUND}{words}.",
         f"{UNPROVED}that the weights say exactly how new cases differ from the calibration's, or "
         "that the rule for the threshold was chosen before these cases were seen.",

@@ -4,8 +4,11 @@ import hashlib
 import json
 import re
 import shlex
+import shutil
 import subprocess
 import sys
+from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -15,7 +18,18 @@ import pytest
 from markdown_it import MarkdownIt
 
 import certcp
-from tests.deployments.worlds import cases, entry, errors, issued, judged, threshold
+from tests.deployments.questions import MAKERS, question
+from tests.deployments.worlds import (
+    AS_OF,
+    cases,
+    classified,
+    dated,
+    entry,
+    errors,
+    issued,
+    judged,
+    threshold,
+)
 
 HOSTILE = "a|b <i>x</i> ]]> &amp; `c` ```` *d* [e](http://f.example) \\| www.g.example \x07\n# h"
 
@@ -223,3 +237,74 @@ def test_every_output_leads_with_what_broke_and_keeps_each_promise(run):
     assert ["alpha" in x for x in (str(result), result.details())] == [False, True]
     alone = listed({"threshold": 90})
     assert str(alone).splitlines()[0] == str(alone.deployments["a.csv"]).splitlines()[0]
+
+
+def test_the_manuals_steps_check_a_deployments_pack(folder):
+    root = Path(__file__).parents[2]
+    shutil.copytree(root / "docs/examples/delivery", "delivery")
+    certcp.audit_file("delivery/deployments.toml", pack="review")
+    steps = re.findall(r"^python (.* 1-delivery.*)", (root / "docs/packs.md").read_text(), re.M)
+    assert steps == re.findall(r"again with: python (.*)", Path("review/README.txt").read_text())
+    said = [subprocess.check_output([sys.executable, *x.split()], cwd="review") for x in steps]
+    assert b"with 95% confidence, if the cases are independent and alike." in said[0]
+    digest = hashlib.sha256(Path("review/checker.py").read_bytes()).hexdigest()
+    assert (root / "DIGESTS").read_text().count(digest) == 1
+
+
+FORKED = """
+import certcp, multiprocessing
+def work():
+    result = certcp.audit_file("d.toml")
+    certificates = [x.certificate() for x in result.deployments.values()]
+    return result.details(), result.to_dict(), certificates
+expected = work()
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    assert pool.apply_async(work).get(200) == expected
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+def test_every_kind_of_deployment_comes_back_from_a_forked_worker(folder):
+    rng, entries = np.random.RandomState(3), []
+    for command, seed in product(MAKERS, range(6)):
+        asked, name = question(command, seed), f"{command}{seed}"
+        keys = ["file", "new" if command == "shift" else "test"][: len(asked.tables)]
+        files = {key: f"{name}.{key}.csv" for key in keys}
+        for path, table in zip(files.values(), asked.tables, strict=True):
+            pd.DataFrame(table).to_csv(path, index=False)
+        Path("d.toml").write_text(
+            own := entry(name=name, command=command, **files, **asked.options)
+        )
+        with suppress(certcp.InputError):
+            certcp.audit_file("d.toml")
+            entries.append(own)
+    assert {re.findall('command = "(.*)"', x)[0] for x in entries} == set(MAKERS)
+    (calibration, *_), (log, *_) = classified(rng, 300), classified(rng, 600)
+    calibration.to_csv("classes.csv", index=False)
+    dated(log.assign(out="[ant]")).to_csv("log.csv", index=False)
+    for name, keys in (("named", {"set": "out"}), ("unnamed", {})):
+        watch = {"file": "log.csv", "time": "date", "as_of": str(AS_OF)} | keys
+        entries.append(
+            entry(
+                watch,
+                name=name,
+                file="classes.csv",
+                label="label",
+                alpha=0.1,
+                threshold=0.9,
+                max_set_size=4,
+            )
+        )
+    example = Path(__file__).parents[2] / "docs/examples/delivery"
+    shutil.copytree(example, "delivery")
+    own = (example / "deployments.toml").read_text()
+    entries.append(
+        re.sub(
+            r'^(file|threshold_from) = "',
+            r'\1 = "delivery/',
+            re.sub("(?m)^state.*", "", own),
+            flags=re.M,
+        )
+    )
+    Path("d.toml").write_text("".join(entries))
+    subprocess.run([sys.executable, "-c", FORKED], check=True, timeout=300)
