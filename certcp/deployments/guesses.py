@@ -176,11 +176,11 @@ def _tied_ends(sheet: Sheet, columns: Columns) -> Iterator[dict[str, str]]:
     reach = 10 * _middle(abs(y - centre))
     near = {name: x for name, x in others.items() if _middle(abs(x - centre)) <= reach}
 
-    def is_steady(name: str, base: Reals) -> bool:
+    def is_steady(name: str, base: Reals, times: int = 10) -> bool:
         gaps = [(near[name] - base) / x for x in (1, base, 1 if scale is None else scale)]
         # Where the prediction hardly varies, any quiet column keeps its distance.
         follows = _spread(near[name] - base) < _spread(near[name]) or scale is not None
-        return follows and any(10 * _spread(x) < abs(_middle(x)) for x in gaps)
+        return follows and any(times * _spread(x) < abs(_middle(x)) for x in gaps)
 
     lows = {x: is_steady(x, low) for x in near if _middle(near[x] - centre) < 0}
     highs = {x: is_steady(x, high) for x in near if _middle(near[x] - centre) > 0}
@@ -194,8 +194,9 @@ def _tied_ends(sheet: Sheet, columns: Columns) -> Iterator[dict[str, str]]:
             del lows[lower], highs[upper]
             yield {"lower": lower, "upper": upper}
     if columns.signed or not (columns.pred or (columns.lower and columns.upper)):
-        for role, ends in (("lower", lows), ("upper", highs)):
-            yield from ({role: name} for name, steady in ends.items() if steady)
+        # A lone end has no partner to bear it out.
+        for role, ends, base in (("lower", lows, low), ("upper", highs, high)):
+            yield from ({role: name} for name in ends if is_steady(name, base, 50))
 
 
 def _middle(values: Reals) -> float:

@@ -272,3 +272,18 @@ def test_right_ends_and_features_about_the_prediction_raise_no_doubt():
     assert (
         judged(calibration, log.assign(promised=new["pred"] + 10), q, {}).checks["issued"] is None
     )
+
+
+def test_unnamed_ends_of_quantiles_and_of_a_rule_with_one_end():
+    rng = np.random.RandomState(0)
+    old, new = (
+        x.assign(low=x["pred"] - x["scale"], high=x["pred"] + x["scale"]).round(3)
+        for x in (cases(rng, 300), cases(rng, 400))
+    )
+    q, keys = threshold(errors(old) - old["scale"]), {"pred": None, "lower": "low", "upper": "high"}
+    for times, verdict in ((1, None), (0, "inconclusive"), (0.5, "inconclusive")):
+        log = new.assign(lo=new["low"] - times * q, hi=new["high"] + times * q).round(3)
+        assert judged(old, log, q, {}, **keys).checks["issued"] == verdict
+    for used, verdict in ((6, None), (4, "inconclusive")):
+        log = new.assign(cap=new["pred"] + used)
+        assert judged(old, log, 6, {}, signed=True).checks["issued"] == verdict
