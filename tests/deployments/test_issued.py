@@ -285,5 +285,5 @@ def test_unnamed_ends_of_quantiles_and_of_a_rule_with_one_end():
         log = new.assign(lo=new["low"] - times * q, hi=new["high"] + times * q).round(3)
         assert judged(old, log, q, {}, **keys).checks["issued"] == verdict
     for used, verdict in ((6, None), (4, "inconclusive")):
-        log = new.assign(cap=new["pred"] + used)
+        log = new.drop(columns=["low", "high"]).assign(cap=new["pred"] + used)
         assert judged(old, log, 6, {}, signed=True).checks["issued"] == verdict

@@ -49,7 +49,7 @@ def test_files(run, tmp_path, kind, data):
         getattr(pl.DataFrame(deployment.columns), f"write_{suffix}")(path)
         command = ["audit", path, *deployment.options.split(), "--alpha", "0.1", "--json"]
         command += ["--margin", "--literal=0"]  # Only the arithmetic is in question.
-        command += ["--strict"] * strict
+        command += ["--ignore=label"] * (kind == "label") + ["--strict"] * strict
         for name, texts in candidates(deployment, "signed" in kind and seed > 0):
             status, out, err = run(
                 *command, f"--threshold={':'.join(texts)}", "--certificate", claim
