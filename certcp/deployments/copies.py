@@ -58,7 +58,7 @@ def _doubt(look: Look) -> Doubt | None:
     old, new = _codes(*map(np.column_stack, zip(*columns, strict=True)))
     ours, theirs = look.calibration.cases.sheet, look.log.cases.sheet
     drop = Remedy("they are calibration rows", advice="take them out of the log")
-    if len(np.unique(old)) >= _MANY and np.array_equal(np.sort(old), np.sort(new[: len(old)])):
+    if np.array_equal(np.sort(old), np.sort(new[: len(old)])) and len(np.unique(old)) >= _MANY:
         evidence = f"The log's first {len(old):,} rows have just the values of the calibration's."
         return Doubt(SAMPLE, evidence, [drop])
     ignored = {theirs.find(x) for x in listed_columns(look.log.cases.selection.ignore, theirs)}
@@ -89,8 +89,9 @@ def _copies_by(name: str, sheets: tuple[Sheet, Sheet], old: Ints, new: Ints) -> 
         return np.split(ids * size, [len(old)])
 
     first, second = keyed(known)
+    recorded = pl.Series(first + old).implode()
     own, swapped = (
-        np.isin(second + np.roll(new[known], by), first + old, invert=True).sum()
+        pl.Series(second + np.roll(new[known], by)).is_in(recorded).not_().sum()
         for by in (0, len(known) // 2)
     )
     if swapped < 4 * own + _MANY:

@@ -199,7 +199,7 @@ def _refuse_overlap(ours: Cases, theirs: Cases) -> None:
     """Rows that are in both samples would hide a shift."""
     if not ours.whole.cells.equals(theirs.whole.cells):
         return
-    if len(both := np.intersect1d(ours.sheet.lines, theirs.sheet.lines)):
+    if len(both := np.intersect1d(ours.sheet.lines, theirs.sheet.lines, assume_unique=True)):
         raise InputError(
             f"{ours.whole.source}, {ours.whole.unit} {both[0]} is in both samples; give two files, "
             "or part the rows with --where and --new-where"

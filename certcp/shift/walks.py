@@ -30,11 +30,12 @@ class Walk:
 
     @classmethod
     def of(cls, calibration: Scores, new: Scores, higher_is_better: bool) -> Self:
-        keys = [np.sort(x) for x in common_keys(calibration, new)]
-        pooled = np.unique(np.concatenate(keys))
-        if higher_is_better:
-            return cls(*(len(x) - x.searchsorted(pooled)[::-1] for x in keys))
-        return cls(*(x.searchsorted(pooled, "right") for x in keys))
+        pooled = np.concatenate([np.sort(x) for x in common_keys(calibration, new)])
+        order = pooled.argsort(kind="stable")[:: -1 if higher_is_better else 1]  # One merge.
+        ordered = pooled[order]
+        lasts = np.flatnonzero(np.append(ordered[1:] != ordered[:-1], True))
+        ours = (order < len(calibration)).cumsum()[lasts]
+        return cls(ours, lasts + 1 - ours)
 
     @property
     def n(self) -> int:
