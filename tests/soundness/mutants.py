@@ -125,11 +125,11 @@ def install_counters():
                 for block in blocks:
                     if isinstance(block, list) and block and isinstance(block[0], ast.stmt):
                         places = map(functions[top.lineno].place, block)
-                        probes = [ast.parse(f"_counts[{x!r}] += 1").body[0] for x in places]
+                        probes = [ast.parse(f"__runs__[{x!r}] += 1").body[0] for x in places]
                         block[:] = [x for pair in zip(probes, block, strict=True) for x in pair]
         _swap(path, tree, functions.values())
         for function in live_functions()[str(path)]:
-            function.__globals__["_counts"] = counts
+            function.__globals__["__runs__"] = counts
     return counts
 
 
