@@ -1,5 +1,6 @@
 """Many scores that floats cannot tell apart, against their definitions in fractions."""
 
+import itertools
 from bisect import bisect_left, bisect_right
 from fractions import Fraction
 
@@ -11,7 +12,7 @@ import certcp
 from certcp.scores import formulas
 from certcp.scores.class_rules import ClassRule
 from certcp.scores.classes import of_rows
-from certcp.scores.columns import Listed, Scores
+from certcp.scores.columns import FEW, Listed, Scores
 from certcp.scores.derived import derive
 
 HAIR = Fraction(1, 10**400)
@@ -157,3 +158,33 @@ def test_smoothed_p_values_read_each_draw_as_a_level(kind):
     assert certcp.p_values([1, 2, 2, 3], [2] * 40, tau=draws).tolist() == due
     floats = certcp.p_values([1, 2, 2, 3], [2] * 40, tau=draws, floats=True)
     assert floats.tolist() == list(map(float, due))
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["15", "-27", "+300", "41e2", "12E-3"],
+        ["15", "1.5", ".5", "5.", "-0.25e1"],
+        *([str(sign * (2**63 + step))] for sign in (1, -1) for step in (-1, 0, 1)),
+        ["11e-401"],
+    ],
+)
+def test_text_keeps_its_value_with_or_without_a_point(texts):
+    texts = [*texts, *map(str, range(100, 101 + FEW))]  # Fewer are read one by one.
+    column = Listed(np.array(texts, float), items=pl.Series(texts))
+    assert column.rationals().fractions() == list(map(Fraction, texts))
+
+
+def test_no_score_passes_an_infinite_threshold_however_large_the_penalty():
+    scores = certcp.class_scores([[0.5, 0.3, 0.2]], None, "raps", penalty=5, k_reg=0)
+    assert certcp.label_sets(scores, np.inf).tolist() == [[True, True, True]]
+    assert certcp.label_sets(scores, 15).tolist() == [[True, True, False]]
+
+
+def test_rows_that_share_cells_and_lie_on_their_thresholds():
+    chances = np.array([[0.3, 0.3, 0.3, 0.1], [0.5, 0.3, 0.1, 0.1], [0.4, 0.3, 0.2, 0.1]] * 2)
+    exact = np.array([list(every_score(meanings(row), "aps")) for row in chances])
+    scores = certcp.class_scores(chances, None, "aps")
+    for first, second in itertools.product(exact[:3, 0], exact[:3, 1]):
+        limits = np.array([first, second - HAIR, exact[0, 2], 1])
+        assert certcp.label_sets(scores, list(limits)).tolist() == (exact <= limits).tolist()
