@@ -14,13 +14,14 @@ _ENTRY = "entry"
 def checker_source(kind: str | None = None) -> str:
     """The whole checker, or only what a claim of this kind needs."""
     texts = {x.stem: x.read_text("utf-8") for x in sorted(_PARTS.glob("[!_]*.py"))}
-    bodies = {name: ast.parse(text).body for name, text in texts.items()}
     chosen = [x for x in texts if kind is None or f'KINDS["{kind}"] =' in texts[x]]
     if not chosen:
         raise InputError(f"no claim has the kind {brief(kind)}; a later certcp may know it")
     needs: dict[str, list[str]] = {}
+    bodies: dict[str, list[ast.stmt]] = {}
     chosen += [] if _ENTRY in chosen else [_ENTRY]
     for name in chosen:  # The list grows as it is read.
+        bodies[name] = ast.parse(texts[name]).body
         needs[name] = [
             x.module or "" for x in bodies[name] if isinstance(x, ast.ImportFrom) and x.level
         ]

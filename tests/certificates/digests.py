@@ -2,6 +2,7 @@
 
 import hashlib
 import tomllib
+from functools import cache
 from pathlib import Path
 
 from certcp import checker
@@ -15,6 +16,7 @@ def digest(content):
     return hashlib.sha256(content).hexdigest()
 
 
+@cache
 def listing():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
     paths = [ROOT / "certcp/checker.py", ROOT / "certcp/certificates/coq/Makefile"]

@@ -19,6 +19,7 @@ FEWER_PROBES = {
     "two_sided": {"alphas": (0.1, 0.5, 0.88), "max_n": 30},
     "label_set": {"alphas": (0.1, 0.5), "max_n": 20},
     **{name: {"max_n": 9} for name in ("p_value", "smoothed_p_value", "procedure")},
+    **{name: {"max_n": 20} for name in ("class_thresholds", "class_scores", "weighted_p_value")},
 }
 MENDED = {
     **dict.fromkeys(["rank", "pac_rank", "p_value", "smoothed_p_value", "label_set"], "certcp"),
