@@ -103,7 +103,7 @@ class Cases:
             others = selected(self.whole, [x for x in self.conditions if x.column != name])
         except InputError:  # Another condition's column has gaps in the rows that this one drops.
             others = self.whole
-        dropped = others.where(~others.lines.is_in(self.sheet.lines.implode()))
+        dropped = others.where(~others.rows_in(self.sheet))
         codes = dropped.text(name).str.contains(f"^(?:{MISSING_CODE.pattern})(\\.0+)?$")
         return dropped.lines.filter(~(dropped.is_missing(name) | codes))
 

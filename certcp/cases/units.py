@@ -44,7 +44,7 @@ class UnitOptions:
             return np.ones(len(sheet), bool)
         filled = sheet.where(~sheet.lines.is_in(list(sheet.placeholders)))
         kept = selected(filled, [Condition.read(self.among)])
-        return sheet.lines.is_in(kept.lines.implode()).to_numpy()
+        return sheet.rows_in(kept).to_numpy()
 
     def words(self, sheet: Sheet, cover: str) -> str:
         """For the question."""

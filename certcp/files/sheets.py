@@ -152,6 +152,10 @@ class Sheet:
         """Only these rows."""
         return replace(self, cells=self.cells.filter(keep), lines=self.lines.filter(keep))
 
+    def rows_in(self, other: "Sheet") -> pl.Series:
+        """Which rows are also in another part of the same table."""
+        return self.lines.is_in(other.lines.implode())
+
     def head(self) -> "Sheet":
         """Enough rows to tell what the columns hold."""
         return replace(self, cells=self.cells.head(HEAD), lines=self.lines.head(HEAD))

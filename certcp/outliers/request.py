@@ -183,7 +183,7 @@ def _refuse_shared_rows(ours: Cases, theirs: Cases, unit: str | None) -> None:
     whole, other = ours.whole, theirs.whole
     if whole.names != other.names or not whole.cells.equals(other.cells):
         return
-    shared = ours.sheet.lines.filter(ours.sheet.lines.is_in(theirs.sheet.lines.implode()))
+    shared = ours.sheet.lines.filter(ours.sheet.rows_in(theirs.sheet))
     if len(shared):
         raise InputError(
             f"{whole.source}, {whole.unit} {shared[0]} is both a calibration row and a test; give "

@@ -7,8 +7,6 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-import numpy as np
-
 from certcp.cases.requests import Request
 from certcp.cases.samples import Judged
 from certcp.cases.selection import Cases, Selection
@@ -199,7 +197,7 @@ def _refuse_overlap(ours: Cases, theirs: Cases) -> None:
     """Rows that are in both samples would hide a shift."""
     if not ours.whole.cells.equals(theirs.whole.cells):
         return
-    if len(both := np.intersect1d(ours.sheet.lines, theirs.sheet.lines, assume_unique=True)):
+    if len(both := ours.sheet.lines.filter(ours.sheet.rows_in(theirs.sheet))):
         raise InputError(
             f"{ours.whole.source}, {ours.whole.unit} {both[0]} is in both samples; give two files, "
             "or part the rows with --where and --new-where"
